@@ -1,0 +1,73 @@
+// Package config reads .syncmend.yaml, the settings that a repo keeps for itself.
+//
+// The file is as untrusted as the rest of the repo, so it can't name a credential, a server or a path outside the checkout.
+package config
+
+import "github.com/syncmend/syncmend/internal/model"
+
+// FileName is the settings file at the root of a checkout.
+const FileName = ".syncmend.yaml"
+
+// Config is the settings file. Every key is optional.
+type Config struct {
+	// Version is the format's version; absent means 1.
+	Version int    `json:"version,omitempty"`
+	ArgoCD  ArgoCD `json:"argocd,omitzero"`
+	// KubeVersion is what charts are rendered for, unless an Application says otherwise.
+	KubeVersion string `json:"kubeVersion,omitempty"`
+	// RepoAliases are other URLs by which Applications name this repo: a mirror, a fork's upstream, in-cluster Git.
+	RepoAliases []string  `json:"repoAliases,omitempty"`
+	Roots       []string  `json:"roots,omitempty"`
+	Clusters    []Cluster `json:"clusters,omitempty"`
+	// Rendered maps an app's name to a file or folder in the repo that holds its plugin's output.
+	Rendered    map[string]string  `json:"rendered,omitempty"`
+	External    []External         `json:"external,omitempty"`
+	Controllers []model.Controller `json:"controllers,omitempty"`
+	Ignore      []Ignore           `json:"ignore,omitempty"`
+	Level       model.Verdict      `json:"level,omitempty"`
+	// RetryBudget is how long a provider may take, as a Go duration.
+	RetryBudget string `json:"retryBudget,omitempty"`
+	Baseline    string `json:"baseline,omitempty"`
+	Bot         Bot    `json:"bot,omitzero"`
+}
+
+// ArgoCD states Argo CD's own settings where the repo doesn't hold them. It outranks what is found.
+type ArgoCD struct {
+	Version string `json:"version,omitempty"`
+	// ApplicationHealthCheck is "none", "health" (it copies the child's health) or "synced" (it wants Synced too).
+	ApplicationHealthCheck string `json:"applicationHealthCheck,omitempty"`
+	ProgressiveSyncs       *bool  `json:"progressiveSyncs,omitempty"`
+	KustomizeBuildOptions  string `json:"kustomizeBuildOptions,omitempty"`
+}
+
+// Cluster is a cluster that Argo CD knows, for the clusters generator.
+type Cluster struct {
+	Name        string            `json:"name"`
+	Server      string            `json:"server,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// External is something that is installed from outside the repo. Name may be a known controller's, which implies its groups.
+type External struct {
+	Name       string   `json:"name"`
+	APIGroups  []string `json:"apiGroups,omitempty"`
+	Namespaces []string `json:"namespaces,omitempty"`
+	// Objects are written Kind/name or Kind/namespace/name.
+	Objects []string `json:"objects,omitempty"`
+}
+
+// Ignore drops the findings that match all of its globs.
+type Ignore struct {
+	App    string `json:"app,omitempty"`
+	Rule   string `json:"rule,omitempty"`
+	Path   string `json:"path,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Bot holds the settings of the Action and the App.
+type Bot struct {
+	Label       string   `json:"label,omitempty"`
+	MaxOpenPRs  int      `json:"maxOpenPRs,omitempty"`
+	AllowedBots []string `json:"allowedBots,omitempty"`
+}

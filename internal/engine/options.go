@@ -1,0 +1,57 @@
+// Package engine is render, needs, boot and rules as one call.
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+// Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a child process.
+type Options struct {
+	Dir string
+	// RepoURLs name this repo. Empty means the git remotes, else whatever the Applications imply.
+	RepoURLs []string
+	Roots    []string
+	// Apps and Worlds narrow the report. An unknown name is an error.
+	Apps   []string
+	Worlds []string
+	// Evidence selects and ranks the findings.
+	Evidence []model.Evidence
+	// Level is the weakest verdict that is actionable. Empty means the settings' level, else blocks.
+	Level model.Verdict
+	// Baseline is a file of accepted findings. Empty means the one that the settings name, if any.
+	Baseline string
+	// ArgoVersion outranks the version in the settings and the repo.
+	ArgoVersion string
+
+	Offline bool
+	// CacheDir holds fetched sources. Empty means the user's cache folder.
+	CacheDir string
+	// Checkouts maps the URL of another repo to a local folder.
+	Checkouts map[string]string
+	// Hosted is for a service that scans other people's repos: fetching uses none of the user's credentials, and
+	// reaches no private or link-local address outside AllowedNetworks.
+	Hosted          bool
+	AllowedNetworks []string
+	// Isolate renders in copies of this binary, under limits. The binary's main must call ServeWorker first.
+	Isolate bool
+
+	Progress func(message string) `json:"-"`
+}
+
+// Result is one scan of one tree.
+type Result struct {
+	Tree   *source.Tree
+	Repo   *model.Repo
+	Graphs []*model.Graph
+	Report *model.Report
+}
+
+// Scan diagnoses the repo in opts.Dir.
+func Scan(context.Context, Options) (*Result, error) { return nil, errors.ErrUnsupported }
+
+// ServeWorker serves render jobs and exits if this process was started as a worker. Otherwise it returns at once.
+func ServeWorker() {}

@@ -1,0 +1,146 @@
+package model
+
+import "time"
+
+// Repo is everything that was found and rendered in one checkout.
+type Repo struct {
+	Worlds []*World
+	// URLs are the spellings by which Applications name this repo.
+	URLs []string
+	// Notes are what a reader should know that belongs to no one app, such as a file that doesn't parse.
+	Notes []Note
+}
+
+// Note is a remark that is not a finding.
+type Note struct {
+	App      string    `json:"app,omitempty"`
+	Message  string    `json:"message"`
+	Location *Location `json:"location,omitempty"`
+}
+
+// World is one Argo CD with one environment: the apps that boot together, on one cluster or several.
+type World struct {
+	Name string
+	// Apps lists parents before their children.
+	Apps []*App
+	Sets []*AppSet
+	// Bootstrap holds what is applied by hand along with the roots, such as AppProjects. It exists from the start.
+	Bootstrap []*Object
+	Argo      ArgoSettings
+}
+
+// InCluster names the cluster on which Argo CD itself runs.
+const InCluster = "in-cluster"
+
+// Coverage says how much of an app was rendered.
+type Coverage string
+
+// The degrees of coverage.
+const (
+	Full        Coverage = "full"
+	Partial     Coverage = "partial"
+	Catalogued  Coverage = "catalog" // all that wasn't rendered has stand-ins
+	NotRendered Coverage = "none"
+)
+
+// App is one Application, written or generated, with what it renders to.
+type App struct {
+	Name string
+	// Pattern is a glob for the real name when part of Name stands for something that only a live cluster knows.
+	Pattern string
+	// Object is the Application itself. Unless Set is given, it is one of Parent.Objects or a root.
+	Object *Object
+	// Parent is the app that applies Object, or that applies Set. It is nil for a root.
+	Parent *App
+	Set    *AppSet
+	// Params are the generator's parameters for this app.
+	Params Fields
+	// Steps are the indexes of the RollingSync steps that select this app.
+	Steps []int
+
+	Project   string
+	Cluster   string
+	Namespace string // the destination namespace
+	Sources   []Source
+	Automated bool
+	Retry     *Retry
+	Options   []string // syncPolicy.syncOptions
+
+	Objects  []*Object
+	Rendered Coverage
+	Gaps     []Gap
+	// Remarks qualify the render without leaving a gap, such as a revision that fell back to the work tree.
+	Remarks []string
+}
+
+// SourceType is the tool that renders a source.
+type SourceType string
+
+// The source types.
+const (
+	Helm      SourceType = "helm"
+	Kustomize SourceType = "kustomize"
+	Directory SourceType = "directory"
+	Jsonnet   SourceType = "jsonnet"
+	Plugin    SourceType = "plugin"
+)
+
+// Source is one entry of an Application's sources.
+type Source struct {
+	Type     SourceType `json:"type"`
+	Path     string     `json:"path,omitempty"`
+	Chart    string     `json:"chart,omitempty"`
+	RepoURL  string     `json:"repoURL,omitempty"`
+	Revision string     `json:"revision,omitempty"`
+	// Local is set when RepoURL names the scanned repo.
+	Local bool `json:"-"`
+	// Pinned is set when a merge to the checked-out branch would not reach the app: a tag, a commit or another branch.
+	Pinned bool `json:"-"`
+}
+
+// Retry is an Application's retry block, with Argo CD's defaults filled into its backoff.
+type Retry struct {
+	Limit       int // negative for no limit; 0, also when absent, means no retries
+	Duration    time.Duration
+	Factor      int
+	MaxDuration time.Duration
+	Refresh     bool
+}
+
+// AppSet is one ApplicationSet.
+type AppSet struct {
+	Name   string
+	Object *Object
+	Parent *App
+	Apps   []*App
+	// Steps is the number of RollingSync steps; 0 without that strategy.
+	Steps int
+	Gaps  []Gap
+}
+
+// Gap is a part of an app that could not be seen.
+type Gap struct {
+	Reason   string
+	Location Location
+	// Broken is set when the input itself is at fault, so that Argo CD would fail on it too.
+	Broken bool
+	// Remote is what could not be fetched, if that is the reason.
+	Remote *Remote
+	// Covered is set when the catalog supplied stand-ins.
+	Covered bool
+	Source  int
+}
+
+// Remote is a chart, a URL or a folder of another git repo.
+type Remote struct {
+	URL     string // the chart repository, the file or the git repo
+	Chart   string
+	Path    string // the folder in a git repo
+	Version string // a chart version or range, or a git revision
+
+	// Release, Namespace, Values and SkipCRDs are what a chart would be rendered with.
+	Release   string
+	Namespace string
+	Values    Fields
+	SkipCRDs  bool
+}

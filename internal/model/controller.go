@@ -1,0 +1,41 @@
+package model
+
+// Controller describes an operator as data: how to recognise it, and what its objects need and yield.
+type Controller struct {
+	Name string `json:"name"`
+	// Images are globs for the end of the controller's image name, without its tag.
+	Images []string `json:"images,omitempty"`
+	// Packages are the names of the charts, OLM packages and Crossplane packages that install it.
+	Packages []string `json:"packages,omitempty"`
+	// Groups are globs for the API groups that it serves.
+	Groups []string `json:"groups"`
+	// RegistersCRDs is set when the controller creates its own CRDs once it runs.
+	RegistersCRDs bool `json:"registersCRDs,omitempty"`
+	// YieldsSecrets is set when the controller is part of delivering Secrets.
+	YieldsSecrets bool             `json:"yieldsSecrets,omitempty"`
+	Kinds         []ControlledKind `json:"kinds,omitempty"`
+}
+
+// ControlledKind describes one kind of a controller.
+type ControlledKind struct {
+	// Kind may be a glob.
+	Kind          string      `json:"kind"`
+	ClusterScoped bool        `json:"clusterScoped,omitempty"`
+	Needs         []Reference `json:"needs,omitempty"`
+	Yields        []Reference `json:"yields,omitempty"`
+}
+
+// Reference says how an object names another. Name, Namespace and Kind are texts in which {a.b|c} stands for the
+// first of those fields that is set; a path that starts with a dot is read from the object's root, and 'x' is literal.
+type Reference struct {
+	// At is the path of the fields that hold the reference: a.b, with [] for each item, * for each key and ** for any depth.
+	At        string `json:"at,omitempty"`
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+	// Unless is a text like Name; the reference is skipped when it yields anything but "" or "false".
+	Unless string `json:"unless,omitempty"`
+	// Late is set when the object turns healthy without the target, and only can't do its work.
+	Late bool `json:"late,omitempty"`
+}

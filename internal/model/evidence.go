@@ -1,0 +1,71 @@
+package model
+
+// Evidence is what an alert, an issue or a cluster says about one app. Any field may be absent.
+// All its text is redacted, and is still untrusted.
+type Evidence struct {
+	// App is empty when Text must be searched for a known app's name.
+	App          string `json:"app,omitempty"`
+	AppNamespace string `json:"appNamespace,omitempty"`
+	Text         string `json:"text,omitempty"`
+	// Cluster and Namespace are the app's destination, and Paths the folders of its sources.
+	Cluster   string   `json:"cluster,omitempty"`
+	Namespace string   `json:"namespace,omitempty"`
+	Paths     []string `json:"paths,omitempty"`
+	Repo      string   `json:"repo,omitempty"`
+
+	Sync   string `json:"sync,omitempty"`
+	Health string `json:"health,omitempty"`
+	// Phase is the phase of the last operation.
+	Phase string `json:"phase,omitempty"`
+	// Detailed is set when the whole status was seen, so that an absent operation means that none ran.
+	Detailed bool `json:"detailed,omitempty"`
+	// RetriesSpent is set when Argo CD has given up on the revision.
+	RetriesSpent bool   `json:"retriesSpent,omitempty"`
+	Revision     string `json:"revision,omitempty"`
+	// Stale is set when the operation belongs to an older revision than the one the app now compares with.
+	Stale bool `json:"stale,omitempty"`
+	// Recovered is set for a resolved alert, and for an app that is Synced and Healthy with no failed or running operation.
+	Recovered bool `json:"recovered,omitempty"`
+
+	Symptoms []Symptom `json:"symptoms,omitempty"`
+	// Live lists the app's objects that are known to exist, and OutOfSync those that differ or are absent.
+	Live      []Ref `json:"live,omitempty"`
+	OutOfSync []Ref `json:"outOfSync,omitempty"`
+}
+
+// Sign is what an error text shows.
+type Sign string
+
+// The signs.
+const (
+	SignOversized     Sign = "oversized"      // Subject is too large for client-side apply
+	SignUnknownKind   Sign = "unknown-kind"   // validation failed; Missing has the group, and the kind if it is named
+	SignUnservedApply Sign = "unserved-apply" // the same at the real apply, so skipping the dry run is no cure
+	SignNoNamespace   Sign = "no-namespace"   // Missing is the Namespace
+	SignNoProject     Sign = "no-project"     // Missing is the AppProject
+	SignNoObject      Sign = "no-object"      // Missing is a Secret, ConfigMap, ServiceAccount, store, class or scale target
+	SignWebhookDown   Sign = "webhook-down"   // Missing is the webhook's Service
+	SignWaiting       Sign = "waiting"        // the sync waits for Subject, a hook or a gated object
+	SignDeadline      Sign = "deadline"       // Subject passed its deadline or is Degraded; perhaps no pod ever started
+	SignFirstConsumer Sign = "first-consumer" // Subject is a claim that waits for a pod
+	SignNoController  Sign = "no-controller"  // Subject has no status yet, or its store or issuer is not ready
+	SignStage         Sign = "stage"          // a RollingSync step holds the app, or none selects it
+	SignPullSecret    Sign = "pull-secret"    // Missing is an image pull secret; harmless unless the pull fails too
+	SignUnquotedWave  Sign = "unquoted-wave"  // a sync-wave is a YAML number
+	SignPerpetualDiff Sign = "perpetual-diff"
+	SignNotOrdering   Sign = "not-ordering" // another cause; Topic says which
+)
+
+// Symptom is one classified error text.
+type Symptom struct {
+	Sign Sign `json:"sign"`
+	// Topic is a short stable name for the kind of message, such as "image-pull".
+	Topic string `json:"topic"`
+	// Subject is the object that failed or is waited for, and Missing what it lacks, as far as the text names them.
+	Subject Ref `json:"subject,omitzero"`
+	Missing Ref `json:"missing,omitzero"`
+	// Text is the message without its wrappers and noise.
+	Text string `json:"text"`
+	// Advice is what to do if the repo shows no ordering fault behind the message.
+	Advice string `json:"advice,omitempty"`
+}

@@ -1,0 +1,76 @@
+package model
+
+// Mechanism is the way in which an order is broken. It decides which cures can work.
+type Mechanism int
+
+// The mechanisms.
+const (
+	// LateStep: a step of Fault.Gate waits, directly or through a child, for what a later step applies.
+	LateStep Mechanism = iota
+	// LateStage: a RollingSync step waits for what a later step, or the same one, provides.
+	LateStage
+	// NoStage: no RollingSync step selects the app.
+	NoStage
+	// Validation: an unknown kind fails the attempt, and so keeps its own provider from being applied.
+	Validation
+	// Circular: the needs themselves form a cycle, which no order breaks.
+	Circular
+	// Race: the attempt fails until a provider that nothing orders is ready.
+	Race
+	// Hang: a failed apply waits for a sibling of its wave that needs it, so the attempt never ends.
+	Hang
+	// FailedJob: a plain Job passes its deadline while it waits, and no retry runs it again.
+	FailedJob
+	// TooLarge: an object passes the annotation limit under client-side apply.
+	TooLarge
+	// Absent: nothing in the repo provides the need.
+	Absent
+)
+
+// Fault is the broken order behind a finding. Rules state it; the planner chooses the edit.
+type Fault struct {
+	Mechanism Mechanism
+	Graph     *Graph
+	// App is the app that waits.
+	App *App
+	// Chain runs from what waits to what comes too late. TooLarge has one hop, with only a Waiter.
+	Chain []Wait
+	// Also holds the chains of the other objects that the same fault stops.
+	Also [][]Wait
+	// Gate is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
+	Gate          *App
+	Holder, Later *Node
+}
+
+// IntentKind is a change that a patch may make.
+type IntentKind string
+
+// The intents.
+const (
+	SetWave      IntentKind = "wave"          // Object gets Wave
+	SetHook      IntentKind = "hook"          // Object becomes a hook of Phase
+	ObjectOption IntentKind = "object-option" // Object's sync-options gain Option
+	AppOption    IntentKind = "app-option"    // App's syncOptions gain Option, in place of another spelling or value of it
+	SetRetry     IntentKind = "retry"         // App gets Retry
+	SetStage     IntentKind = "stage"         // App's label Label becomes Value
+	AddStep      IntentKind = "step"          // App's set gains a step, at index Wave, that selects Label in Value
+	AddNamespace IntentKind = "namespace"     // App gains a Namespace manifest named Value
+	SetValue     IntentKind = "value"         // the chart that yields Object gets Setting, which removes Object
+)
+
+// Intent is one change to what is rendered, with no word on which file makes it.
+type Intent struct {
+	Kind  IntentKind
+	World *World
+	// App renders Object, or is itself what changes.
+	App    *App
+	Object *Object
+
+	Wave    int
+	Phase   Phase
+	Option  string
+	Retry   Retry
+	Label   string
+	Value   string
+	Setting *ValueSetting
+}

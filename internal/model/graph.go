@@ -1,0 +1,118 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Phase is a phase of a sync.
+type Phase int
+
+// The phases, in order.
+const (
+	PreSync Phase = iota - 1
+	Sync
+	PostSync
+)
+
+func (p Phase) String() string { return [...]string{"PreSync", "Sync", "PostSync"}[p-PreSync] }
+
+// Step is one wave of one phase: what Argo CD applies together and then waits for.
+type Step struct {
+	Phase Phase
+	Wave  int
+}
+
+// Compare orders steps as a sync runs them.
+func (s Step) Compare(other Step) int {
+	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave))
+}
+
+func (s Step) String() string {
+	if s.Phase == Sync {
+		return fmt.Sprintf("wave %d", s.Wave)
+	}
+	return fmt.Sprintf("%s wave %d", s.Phase, s.Wave)
+}
+
+// Graph is one world with every need resolved to its providers.
+type Graph struct {
+	World *World
+	// Nodes holds each app's nodes in the order of their steps. Objects that take no part in a sync have none.
+	Nodes map[*App][]*Node
+	// Creator is the node of the Application or ApplicationSet that brings an app about. Roots have none.
+	Creator map[*App]*Node
+	// Project is each app's need for its AppProject, unless that is the default one.
+	Project map[*App]*Need
+}
+
+// Node is one object as one app applies it.
+type Node struct {
+	App    *App
+	Object *Object
+	// Ref has the namespace that the object lands in.
+	Ref  Ref
+	Step Step
+	Hook bool
+	// Holds is set when the step waits for this node to be ready.
+	Holds bool
+	Needs []*Need
+	// Child is the app that an Application node creates.
+	Child *App
+}
+
+// Bite is the moment at which an unmet need stops an object.
+type Bite int
+
+// The bites, earliest first.
+const (
+	AtValidation Bite = iota // the whole attempt fails and nothing is applied
+	AtApply                  // the object is refused
+	AtReadiness              // the object exists and never turns healthy
+	Soft                     // perhaps never; only evidence raises it
+)
+
+// NeedKind sorts needs by the rule that names them.
+type NeedKind string
+
+// The kinds of need.
+const (
+	NeedCRD        NeedKind = "crd"
+	NeedNamespace  NeedKind = "namespace"
+	NeedProject    NeedKind = "project"
+	NeedWebhook    NeedKind = "webhook"
+	NeedSecret     NeedKind = "secret"
+	NeedController NeedKind = "controller"
+	NeedConsumer   NeedKind = "consumer" // a claim that binds only once a pod uses it
+	NeedObject     NeedKind = "object"
+)
+
+// Need is one thing that a node can't do without.
+type Need struct {
+	Kind NeedKind
+	Bite Bite
+	// Target is what is needed. For a CRD it is the group and kind, with no name.
+	Target Ref
+	// Providers each meet the need alone. With none, the need is assumed to be met from outside the repo.
+	Providers []Provider
+	// Trigger, if given, must exist for the need to bite at all: a webhook's configuration.
+	Trigger *Node
+	// External names the settings entry that declares the provider to be installed from outside.
+	External string
+	// Assumption is what had to be taken for granted for this need to be real.
+	Assumption string
+}
+
+// Provider is a node that meets a need.
+type Provider struct {
+	Node *Node
+	// Ready is set when the node must be ready, not only exist, as when a controller makes the target from it.
+	Ready bool
+}
+
+// Wait is one hop of a chain: Waiter has Need, and Provider would meet it.
+type Wait struct {
+	Waiter   *Node // nil when the app as a whole waits, as for its project
+	Need     *Need
+	Provider *Node // nil when nothing in the repo provides it
+}
