@@ -1,0 +1,111 @@
+// Package testtool gives tests the real programs that they run, the built syncmend, and files to work on.
+//
+// A program that can be neither found nor installed skips the test, or fails it under CI=true.
+package testtool
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+)
+
+// Root returns the module's folder.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	must(t, err)
+	for !exists(filepath.Join(dir, "go.mod")) {
+		if filepath.Dir(dir) == dir {
+			t.Fatal("the test doesn't run inside the module")
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// WriteTree writes files, named by slash-separated paths, into a new temporary folder.
+func WriteTree(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		file := filepath.Join(dir, filepath.FromSlash(name))
+		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		must(t, os.WriteFile(file, []byte(text), 0o644))
+	}
+	return dir
+}
+
+// CopyTree copies a folder of the module into a new temporary folder.
+func CopyTree(t testing.TB, folder string) string {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(t), filepath.FromSlash(folder)))))
+	return dir
+}
+
+// Unavailable skips the test because something outside the module is missing. Under CI=true it fails the test.
+func Unavailable(t testing.TB, what string, why error) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s is needed: %v", what, why)
+	}
+	t.Skipf("%s is needed: %v", what, why)
+}
+
+// once returns a folder of the cache, which fill has filled. Test binaries run side by side, so it takes a file lock.
+func once(name string, fill func(dir string) error) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "syncmend-test", name)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", err
+	}
+	unlock, err := lockedfile.MutexAt(dir + ".lock").Lock()
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	done := filepath.Join(dir, ".complete")
+	if exists(done) {
+		return dir, nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return "", err
+	}
+	if err := fill(dir); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(done, nil, 0o644)
+}
+
+// run runs a command in dir, which it creates, and puts the command's output into the error.
+func run(dir string, command ...string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive", "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
