@@ -54,6 +54,7 @@ const (
 	SignUnquotedWave  Sign = "unquoted-wave"  // a sync-wave is a YAML number
 	SignPerpetualDiff Sign = "perpetual-diff"
 	SignNotOrdering   Sign = "not-ordering" // another cause; Topic says which
+	SignUnrecognised  Sign = "unrecognised" // a failure text that no pattern knows; it may or may not be about order
 )
 
 // Symptom is one classified error text.

@@ -1,0 +1,80 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// inlineData opens a data map as kubectl prints it: JSON, JSON inside a JSON string, or Go's map[...].
+	inlineData = regexp.MustCompile(`\b(?:data|stringData|binaryData)(\\*)"?: ?(\{|map\[)`)
+	blockData  = regexp.MustCompile(`^([ \t]*)(?:data|stringData):[ \t]*$`)
+	secretKind = regexp.MustCompile(`(?m)kind: *["']?Secret\b|^[ \t]*stringData:`)
+)
+
+// maskSecretData masks every inline data map, since a patch error often doesn't say which kind it is about.
+func maskSecretData(text string) string {
+	if !strings.Contains(text, "ata") {
+		return text
+	}
+	var out strings.Builder
+	for {
+		match := inlineData.FindStringSubmatchIndex(text)
+		if match == nil {
+			break
+		}
+		out.WriteString(text[:match[4]] + Mask)
+		text = text[match[1]:]
+		text = text[endOfMap(text, match[3]-match[2]):]
+	}
+	out.WriteString(text)
+	if !secretKind.MatchString(out.String()) {
+		return out.String()
+	}
+	return maskBlocks(out.String())
+}
+
+// endOfMap returns the offset after the bracket that closes an open map, or the end of a text that was cut off.
+// The map's own quotes carry the given number of backslashes.
+func endOfMap(text string, escapes int) int {
+	depth, backslashes, quoted := 1, 0, false
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '\\':
+			backslashes++
+			continue
+		case c == '"' && backslashes%(2*escapes+2) == escapes:
+			quoted = !quoted
+		case strings.HasPrefix(text[i:], "\n\n"):
+			return i
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+		backslashes = 0
+	}
+	return len(text)
+}
+
+// maskBlocks replaces the lines under a YAML data key.
+func maskBlocks(text string) string {
+	var kept []string
+	indent := -1
+	for line := range strings.SplitSeq(text, "\n") {
+		content := strings.TrimLeft(line, " \t")
+		if indent >= 0 && (content == "" || len(line)-len(content) > indent) {
+			continue
+		}
+		indent = -1
+		if match := blockData.FindStringSubmatch(line); match != nil {
+			indent = len(match[1])
+			line = strings.TrimRight(line, " \t") + " " + Mask
+		}
+		kept = append(kept, line)
+	}
+	return strings.Join(kept, "\n")
+}
