@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/catalog/facts"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// builder turns skeletons into the stand-ins of one release.
+type builder struct {
+	marks    *strings.Replacer
+	release  string
+	space    string
+	rules    []facts.Rule
+	switches []string
+}
+
+// releaseAction finds the template actions that can be evaluated in a value which the chart passes through tpl.
+var releaseAction = regexp.MustCompile(`\{\{-?\s*\$?\.Release\.(Name|Namespace)\s*-?\}\}`)
+
+func newBuilder(sample facts.Sample, outcome facts.Outcome, hints facts.Hints, remote model.Remote) builder {
+	// These are the defaults of helm template.
+	release, space := cmp.Or(remote.Release, "release-name"), cmp.Or(remote.Namespace, "default")
+	marks := []string{facts.ReleaseMark, release, facts.NamespaceMark, space}
+	for _, name := range sample.Names {
+		marks = append(marks, name.Mark(), name.Stem(release, remote.Values))
+	}
+	return builder{marks: strings.NewReplacer(marks...), release: release, space: space, rules: outcome.Reachable, switches: hints.Switches}
+}
+
+func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Object, error) {
+	body := model.Fields(facts.Manifest(facts.Substitute(skeleton.Body, b.fill)))
+	text, err := json.Marshal(body)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", skeleton.ID, err)
+	}
+	standIn.AnnotationsValue = b.annotationsValue(skeleton.ID)
+	if runsFirst(body) {
+		standIn.Switch = b.switchOf(skeleton.ID)
+	}
+	group, version := path.Split(body.String("apiVersion"))
+	return &model.Object{
+		Ref: model.Ref{
+			Group:     strings.TrimSuffix(group, "/"),
+			Kind:      body.String("kind"),
+			Namespace: body.String("metadata", "namespace"),
+			Name:      cmp.Or(body.String("metadata", "name"), body.String("metadata", "generateName")),
+		},
+		Version: version,
+		JSON:    text,
+		Body:    body,
+		Size:    max(skeleton.Size, len(text)),
+		StandIn: &standIn,
+	}, nil
+}
+
+func (b builder) fill(text string) string {
+	if !strings.Contains(text, "{") {
+		return text
+	}
+	return releaseAction.ReplaceAllStringFunc(b.marks.Replace(text), func(action string) string {
+		if strings.Contains(action, "Namespace") {
+			return b.space
+		}
+		return b.release
+	})
+}
+
+// annotationsValue picks, of the values that annotate an object, the one that reaches the fewest others and does nothing else.
+func (b builder) annotationsValue(id string) []string {
+	var best facts.Rule
+	for _, rule := range b.rules {
+		if !slices.Contains(rule.Annotates, id) || len(rule.Patch)+len(rule.Add)+len(rule.Remove) > 0 {
+			continue
+		}
+		if best.Path == nil || len(rule.Annotates) < len(best.Annotates) {
+			best = rule
+		}
+	}
+	return best.Path
+}
+
+func (b builder) switchOf(id string) *model.ValueSetting {
+	for _, setting := range b.switches {
+		valuePath, value := facts.ParseSetting(setting)
+		for _, rule := range b.rules {
+			if slices.Equal(rule.Path, valuePath) && rule.HoldsFor(value) && rule.Removes(id) {
+				return &model.ValueSetting{Path: valuePath, Value: value}
+			}
+		}
+	}
+	return nil
+}
