@@ -1,0 +1,24 @@
+// Command syncmend finds and repairs the ordering faults that keep Argo CD apps from syncing.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/syncmend/syncmend/internal/cli"
+	"github.com/syncmend/syncmend/internal/engine"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+func main() {
+	engine.ServeWorker()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := cli.Run(ctx, cli.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Version: version})
+	stop()
+	os.Exit(status)
+}

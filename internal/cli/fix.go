@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair"
+	"github.com/syncmend/syncmend/internal/report"
+)
+
+type fixCommand struct {
+	input  inputFlags
+	report reportFlags
+	write  bool
+	pr     prFlags
+}
+
+func newFixCommand() *cobra.Command {
+	var fix fixCommand
+	cmd := &cobra.Command{
+		Use:   "fix [DIR]",
+		Short: "Show, write or propose the edits that cure the findings",
+		Long: `Scan the repo in DIR, and give each finding the smallest edit that cures it, or advice.
+An edit is offered only after a fresh render and sync get through with it.
+Nothing changes without --write or --pr.`,
+		Example: `  syncmend fix --evidence alert.json
+  syncmend fix --app shop --write
+  GITHUB_TOKEN=... GITHUB_REPOSITORY=example/gitops syncmend fix --evidence alert.json --pr`,
+		RunE: fix.run,
+	}
+	fix.input.addDiagnosisFlags(cmd)
+	fix.report.add(cmd)
+	cmd.Flags().BoolVar(&fix.write, "write", false, "edit the files: all of them, or none")
+	fix.pr.add(cmd)
+	return cmd
+}
+
+func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
+	if err := refuseTogether(cmd, "a pull request leaves the work tree alone", "write", "pr"); err != nil {
+		return err
+	}
+	opts, err := f.input.options(cmd, args)
+	if err != nil {
+		return err
+	}
+	if given(cmd, "pr") {
+		return f.pr.run(cmd, opts, &f.report)
+	}
+	result, err := withProgress(cmd, opts, repair.Fix)
+	if err != nil {
+		return err
+	}
+	found := result.Before
+	// The report comes first, because it quotes the files as they were.
+	if err := f.report.print(cmd, found.Report, found.Tree); err != nil {
+		return err
+	}
+	if f.write {
+		if err := writeEdits(cmd, found); err != nil {
+			return err
+		}
+	} else if edits := len(found.Report.Edits); edits > 0 && f.report.format == string(report.Text) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Nothing was changed. --write edits %s, and --pr opens a draft pull request.\n", report.Count(edits, "file"))
+	}
+	return f.report.outcome(cmd, found.Report, f.write)
+}
+
+// writeEdits runs to its end once it has begun, even after Ctrl-C, so that no file is left half written.
+func writeEdits(cmd *cobra.Command, found *engine.Result) error {
+	if err := cmd.Context().Err(); err != nil {
+		return err
+	}
+	if err := pendingWrite(found.Tree.Dir(), found.Report.Edits); err != nil {
+		return err
+	}
+	for _, edited := range found.Report.Edits {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", escape.Terminal(edited.Path))
+	}
+	return nil
+}
+
+func pendingWrite(string, []model.Edit) error { return errors.ErrUnsupported }

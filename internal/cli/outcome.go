@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+// reportFlags say how scan and fix print their report, and when they fail.
+type reportFlags struct {
+	format  string
+	verbose bool
+	strict  bool
+}
+
+func (f *reportFlags) add(cmd *cobra.Command) {
+	addFormat(cmd, &f.format, string(report.Text), string(report.JSON), string(report.Markdown), string(report.SARIF))
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "print every finding, unseen app and note in full")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "also fail if an app wasn't rendered in full")
+}
+
+// print writes the report to standard output. Lines are quoted from tree, which may be nil.
+func (f *reportFlags) print(cmd *cobra.Command, result *model.Report, tree *source.Tree) error {
+	return output(cmd, func(w io.Writer) error {
+		return report.Write(w, result, report.Options{
+			Format:  report.Format(f.format),
+			Color:   wantsColor(w),
+			Tree:    tree,
+			Verbose: f.verbose || given(cmd, "app"),
+			Version: cmd.Root().Version,
+		})
+	})
+}
+
+// outcome returns errFindings if something remains. Delivered says that the patches were written or proposed.
+func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivered bool) error {
+	if unseen := countUnseen(result); f.strict && unseen > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "syncmend: --strict: %s not rendered in full\n", report.Count(unseen, "app"))
+		return errFindings
+	}
+	remains := func(finding *model.Finding) bool {
+		return (finding.Actionable || finding.Cause) && !(delivered && isPatched(result, finding))
+	}
+	if slices.ContainsFunc(result.Findings, remains) {
+		return errFindings
+	}
+	return nil
+}
+
+func isPatched(result *model.Report, finding *model.Finding) bool {
+	return slices.ContainsFunc(result.Findings, func(other *model.Finding) bool {
+		return other.Fix != nil && other.Fix.State == model.Patch && (other == finding || slices.Contains(other.Fix.Cures, finding.ID))
+	})
+}
+
+func countUnseen(result *model.Report) int {
+	unseen := 0
+	for _, app := range result.Apps {
+		if app.Rendered != model.Full || app.Broken {
+			unseen++
+		}
+	}
+	return unseen
+}
