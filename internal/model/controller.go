@@ -19,10 +19,14 @@ type Controller struct {
 // ControlledKind describes one kind of a controller.
 type ControlledKind struct {
 	// Kind may be a glob.
-	Kind          string      `json:"kind"`
-	ClusterScoped bool        `json:"clusterScoped,omitempty"`
-	Needs         []Reference `json:"needs,omitempty"`
-	Yields        []Reference `json:"yields,omitempty"`
+	Kind          string `json:"kind"`
+	ClusterScoped bool   `json:"clusterScoped,omitempty"`
+	// Degrades is set when a missing input makes the object Degraded rather than Progressing.
+	Degrades bool `json:"degrades,omitempty"`
+	// Datastore is set for a database or broker, which a Job of the same app may well talk to.
+	Datastore bool        `json:"datastore,omitempty"`
+	Needs     []Reference `json:"needs,omitempty"`
+	Yields    []Reference `json:"yields,omitempty"`
 }
 
 // Reference says how an object names another. Name, Namespace and Kind are texts in which {a.b|c} stands for the

@@ -1,5 +1,10 @@
 package model
 
+import (
+	"math"
+	"time"
+)
+
 // Mechanism is the way in which an order is broken. It decides which cures can work.
 type Mechanism int
 
@@ -30,6 +35,7 @@ const (
 // Fault is the broken order behind a finding. Rules state it; the planner chooses the edit.
 type Fault struct {
 	Mechanism Mechanism
+	Verdict   Verdict
 	Graph     *Graph
 	// App is the app that waits.
 	App *App
@@ -40,7 +46,24 @@ type Fault struct {
 	// Gate is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
 	Gate          *App
 	Holder, Later *Node
+	// Window is how long App keeps trying in a race. Forever stands for no limit.
+	Window time.Duration
+	// Affects are the other apps that a cold boot leaves unfinished. Stalls are those of them that would be stuck
+	// even on a cluster where their Applications exist.
+	Affects, Stalls []*App
+	Assumptions     []string
+	// Tentative is set when the fault rests on something unproven, so that only evidence brings it up.
+	Tentative bool
 }
+
+// Forever is the window of an app that never gives up.
+const Forever = time.Duration(math.MaxInt64)
+
+// Last is the hop that comes too late.
+func (f *Fault) Last() Wait { return f.Chain[len(f.Chain)-1] }
+
+// Chains returns Chain and Also together.
+func (f *Fault) Chains() [][]Wait { return append([][]Wait{f.Chain}, f.Also...) }
 
 // IntentKind is a change that a patch may make.
 type IntentKind string

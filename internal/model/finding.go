@@ -87,6 +87,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Location Location `json:"location"`
 	Chain    []Link   `json:"chain"`
+	// Worlds lists every world that has the fault, if there are several.
+	Worlds []string `json:"worlds,omitempty"`
 	// Effect says what happens on a cold boot.
 	Effect string `json:"effect,omitempty"`
 	// Provider names the app that a race waits for. Reports group races by it.
@@ -102,7 +104,9 @@ type Finding struct {
 	Actionable bool `json:"actionable,omitempty"`
 	Fix        *Fix `json:"fix,omitempty"`
 
-	Fault *Fault `json:"-"`
+	// Fault is nil for a finding that is no broken order. Twins are the same fault in other apps made from the same files.
+	Fault *Fault   `json:"-"`
+	Twins []*Fault `json:"-"`
 }
 
 // Link is one object of a chain, which runs from what waits to what it waits for.

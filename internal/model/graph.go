@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"time"
 )
 
 // Phase is a phase of a sync.
@@ -56,7 +57,17 @@ type Node struct {
 	Hook bool
 	// Holds is set when the step waits for this node to be ready.
 	Holds bool
-	Needs []*Need
+	// MayHold is set instead when that depends on an Argo CD version that isn't known.
+	MayHold bool
+	// GivesUp is set when the node turns Degraded once it has waited for Patience.
+	GivesUp  bool
+	Patience time.Duration
+	// Refused is the size of the annotations that a client-side apply would write, if that is past the limit.
+	Refused int
+	// Implied marks a node that is no manifest and is in no app's list: the namespace that CreateNamespace makes,
+	// or a chart that wasn't seen. Its Object is the Application.
+	Implied bool
+	Needs   []*Need
 	// Child is the app that an Application node creates.
 	Child *App
 }
@@ -91,6 +102,9 @@ const (
 type Need struct {
 	Kind NeedKind
 	Bite Bite
+	// IfReal is the bite that a Soft need has once it is raised. An alert raises a Likely one; the others take an error text.
+	IfReal Bite
+	Likely bool
 	// Target is what is needed. For a CRD it is the group and kind, with no name.
 	Target Ref
 	// Providers each meet the need alone. With none, the need is assumed to be met from outside the repo.
@@ -99,6 +113,8 @@ type Need struct {
 	Trigger *Node
 	// External names the settings entry that declares the provider to be installed from outside.
 	External string
+	// Given is set when the target is known to be there from the start.
+	Given bool
 	// Assumption is what had to be taken for granted for this need to be real.
 	Assumption string
 }

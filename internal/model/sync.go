@@ -1,0 +1,67 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// The sync options that bear on order or size. Argo CD compares them letter for letter.
+const (
+	CreateNamespace = "CreateNamespace=true"
+	ServerSideApply = "ServerSideApply=true"
+	Replace         = "Replace=true"
+	SkipDryRun      = "SkipDryRunOnMissingResource=true"
+)
+
+// HasOption reports whether the app's syncOptions hold an option.
+func (a *App) HasOption(option string) bool { return slices.Contains(a.Options, option) }
+
+// Within reports whether the app is ancestor or one of its descendants.
+func (a *App) Within(ancestor *App) bool {
+	for app := a; app != nil; app = app.Parent {
+		if app == ancestor {
+			return true
+		}
+	}
+	return false
+}
+
+// AnnotationList splits a comma-separated annotation.
+func (o *Object) AnnotationList(key string) []string {
+	var items []string
+	for item := range strings.SplitSeq(o.Annotation(key), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// HasOption reports whether the object's own sync options hold an option.
+func (o *Object) HasOption(option string) bool {
+	return slices.Contains(o.AnnotationList(OptionsAnnotation), option)
+}
+
+// RunsPods reports whether the node is a workload that serves for good, unlike a Job.
+func (n *Node) RunsPods() bool {
+	switch n.Ref.GroupKind() {
+	case GroupKind{"apps", "Deployment"}, GroupKind{"apps", "StatefulSet"}, GroupKind{"apps", "DaemonSet"},
+		GroupKind{"apps", "ReplicaSet"}, GroupKind{ArgoGroup, "Rollout"}, GroupKind{"apps.openshift.io", "DeploymentConfig"}:
+		return true
+	}
+	return false
+}
+
+// IsJob reports whether the node runs pods to completion.
+func (n *Node) IsJob() bool { return n.Ref.Is("batch", "Job") || n.Hook && n.Ref.Is("", "Pod") }
+
+// RealBite is when the need bites if it is real.
+func (n *Need) RealBite() Bite {
+	if n.Bite == Soft {
+		return n.IfReal
+	}
+	return n.Bite
+}
+
+// Assumed reports whether nothing shows where the need is met from.
+func (n *Need) Assumed() bool { return len(n.Providers) == 0 && !n.Given && n.External == "" }
