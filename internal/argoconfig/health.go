@@ -1,0 +1,171 @@
+package argoconfig
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const (
+	healthy  = "Healthy"
+	degraded = "Degraded"
+)
+
+// check is a Lua health check.
+type check struct {
+	Script   string `json:"health.lua"`
+	OpenLibs bool   `json:"health.lua.useOpenLibs"`
+}
+
+// healthChecks reads both spellings of the settings. The key for one kind outranks the older nested one.
+func healthChecks(settings map[string]string) map[model.GroupKind]check {
+	checks := map[model.GroupKind]check{}
+	var nested map[string]check
+	_ = yaml.Unmarshal([]byte(settings[customizationsKey]), &nested) // What Argo CD can't read holds no check.
+	for name, c := range nested {
+		checks[groupKind(name, "/")] = c
+	}
+	for key, value := range settings {
+		if name, ok := strings.CutPrefix(key, healthPrefix); ok {
+			checks[groupKind(name, "_")] = check{value, checks[groupKind(name, "_")].OpenLibs || settings[openLibsPrefix+name] == "true"}
+		}
+	}
+	maps.DeleteFunc(checks, func(_ model.GroupKind, c check) bool { return strings.TrimSpace(c.Script) == "" })
+	return checks
+}
+
+func groupKind(name, separator string) model.GroupKind {
+	if group, kind, ok := strings.Cut(name, separator); ok {
+		return model.GroupKind{Group: group, Kind: kind}
+	}
+	return model.GroupKind{Kind: name}
+}
+
+// probe runs each check to learn what it waits for. It returns a message for each that can't be run.
+func (f Finder) probe(ctx context.Context, checks map[model.GroupKind]check, world *model.World, settings *model.ArgoSettings) []string {
+	application := model.GroupKind{Group: model.ArgoGroup, Kind: "Application"}
+	kinds := slices.SortedFunc(maps.Keys(checks), func(a, b model.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	var messages []string
+	forApplications, found := checks[application]
+	for _, kind := range kinds {
+		if matches, _ := path.Match(kind.String(), application.String()); matches && !found {
+			forApplications, found = checks[kind], true
+		}
+		if kind == application {
+			continue
+		}
+		// A check may fail on an object that is barer than any real one, which proves nothing.
+		fresh := model.Fields{"apiVersion": kind.Group + "/v1", "kind": kind.Kind, "metadata": model.Fields{"name": "probe", "generation": 1}, "spec": model.Fields{}}
+		if statuses, err := f.run(ctx, checks[kind], []model.Fields{fresh}); err == nil {
+			if settings.Holds == nil {
+				settings.Holds = map[model.GroupKind]bool{}
+			}
+			settings.Holds[kind] = statuses[0] != healthy
+		}
+	}
+	if found && f.Stated.ApplicationHealthCheck == "" {
+		var err error
+		if settings.AppGate, err = f.probeGate(ctx, forApplications, world); err != nil {
+			messages = append(messages, fmt.Sprintf(
+				"the Application health check can't be run, so what it waits for is unknown; state it as argocd.applicationHealthCheck in .syncmend.yaml: %v", err))
+		}
+	}
+	return messages
+}
+
+// The states in which a child is shown to the check.
+const (
+	missing = iota
+	progressing
+	halfSynced
+	failing
+	states
+)
+
+func childIn(state int, child model.Fields) model.Fields {
+	health := [states]string{"Missing", "Progressing", healthy, degraded}[state]
+	sync := [states]string{"OutOfSync", "Synced", "OutOfSync", "Synced"}[state]
+	phase := [states]string{"Running", "Succeeded", "Running", "Succeeded"}[state]
+	return model.Fields{
+		"apiVersion": model.ArgoGroup + "/v1alpha1", "kind": "Application", "metadata": child["metadata"], "spec": child["spec"],
+		"status": model.Fields{
+			"health": model.Fields{"status": health}, "sync": model.Fields{"status": sync}, "resources": []any{},
+			"operationState": model.Fields{"phase": phase, "message": "probe"},
+		},
+	}
+}
+
+func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (model.AppGate, error) {
+	var children []model.Fields
+	for _, app := range world.Apps {
+		if app.Parent != nil && app.Set == nil {
+			spec := app.Object.Body.Map("spec")
+			children = append(children, model.Fields{
+				"metadata": app.Object.Body["metadata"],
+				"spec":     model.Fields{"project": spec["project"], "destination": spec["destination"], "syncPolicy": spec["syncPolicy"], "source": model.Fields{}},
+			})
+		}
+	}
+	if len(children) == 0 {
+		children = []model.Fields{{
+			"metadata": model.Fields{"name": "probe", "labels": model.Fields{}, "annotations": model.Fields{}},
+			"spec":     model.Fields{"syncPolicy": model.Fields{"automated": model.Fields{}}},
+		}}
+	}
+	var objects []model.Fields
+	for _, child := range children {
+		for state := range states {
+			objects = append(objects, childIn(state, child))
+		}
+	}
+	statuses, err := f.run(ctx, c, objects)
+	if err != nil {
+		return model.AppGate{}, err
+	}
+	return gateOf(children, statuses), nil
+}
+
+// gateOf claims of the check only what holds for every child that it gates.
+func gateOf(children []model.Fields, statuses []string) model.AppGate {
+	gate := model.AppGate{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
+	gated := false
+	for i, child := range children {
+		status := statuses[i*states:]
+		if status[missing] == healthy && status[progressing] == healthy {
+			if gate.Ungated == nil {
+				gate.Ungated = map[string]bool{}
+			}
+			gate.Ungated[child.String("metadata", "name")] = true
+			continue
+		}
+		gated = true
+		gate.NeedsSynced = gate.NeedsSynced && status[halfSynced] != healthy
+		gate.FailsOnDegraded = gate.FailsOnDegraded && status[failing] == degraded
+	}
+	if !gated {
+		return model.AppGate{Waits: model.Off}
+	}
+	return gate
+}
+
+func (f Finder) run(ctx context.Context, c check, objects []model.Fields) ([]string, error) {
+	encoded, err := json.Marshal(luaRequest{c, objects})
+	if err != nil {
+		return nil, err
+	}
+	if encoded, err = f.Runner.Run(ctx, luaJob, encoded); err != nil {
+		return nil, err
+	}
+	var statuses []string
+	err = json.Unmarshal(encoded, &statuses)
+	return statuses, err
+}
