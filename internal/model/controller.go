@@ -11,6 +11,8 @@ type Controller struct {
 	Groups []string `json:"groups"`
 	// RegistersCRDs is set when the controller creates its own CRDs once it runs.
 	RegistersCRDs bool `json:"registersCRDs,omitempty"`
+	// OnlyListedKinds is set when other controllers serve the other kinds of its groups.
+	OnlyListedKinds bool `json:"onlyListedKinds,omitempty"`
 	// YieldsSecrets is set when the controller is part of delivering Secrets.
 	YieldsSecrets bool             `json:"yieldsSecrets,omitempty"`
 	Kinds         []ControlledKind `json:"kinds,omitempty"`
@@ -24,9 +26,11 @@ type ControlledKind struct {
 	// Degrades is set when a missing input makes the object Degraded rather than Progressing.
 	Degrades bool `json:"degrades,omitempty"`
 	// Datastore is set for a database or broker, which a Job of the same app may well talk to.
-	Datastore bool        `json:"datastore,omitempty"`
-	Needs     []Reference `json:"needs,omitempty"`
-	Yields    []Reference `json:"yields,omitempty"`
+	Datastore bool `json:"datastore,omitempty"`
+	// Defines is the kind that the controller starts to serve for each object of this kind; only Group and Kind are read.
+	Defines *Reference  `json:"defines,omitempty"`
+	Needs   []Reference `json:"needs,omitempty"`
+	Yields  []Reference `json:"yields,omitempty"`
 }
 
 // Reference says how an object names another. Name, Namespace and Kind are texts in which {a.b|c} stands for the
@@ -36,10 +40,12 @@ type Reference struct {
 	At        string `json:"at,omitempty"`
 	Group     string `json:"group,omitempty"`
 	Kind      string `json:"kind"`
-	Name      string `json:"name"`
+	Name      string `json:"name,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	// Unless is a text like Name; the reference is skipped when it yields anything but "" or "false".
 	Unless string `json:"unless,omitempty"`
+	// OnlyIf is the opposite of Unless.
+	OnlyIf string `json:"onlyIf,omitempty"`
 	// Late is set when the object turns healthy without the target, and only can't do its work.
 	Late bool `json:"late,omitempty"`
 }

@@ -1,0 +1,167 @@
+// Package needs works out what each object of a world needs, and which objects provide it.
+package needs
+
+import (
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// Knowledge is what holds for every world: the controllers, the health checks and what comes from outside.
+type Knowledge struct {
+	controllers []model.Controller
+	health      healthTable
+	external    []config.External
+}
+
+// Load combines the built-in descriptions with a repo's settings, whose controllers come first.
+func Load(settings config.Config) (*Knowledge, error) {
+	builtIn, err := builtInControllers()
+	if err != nil {
+		return nil, err
+	}
+	known := &Knowledge{controllers: slices.Concat(settings.Controllers, builtIn), health: loadHealthTable()}
+	for _, external := range settings.External {
+		for _, controller := range known.controllers {
+			if controller.Name == external.Name || matchesAny(controller.Packages, external.Name) {
+				external.APIGroups = slices.Concat(external.APIGroups, controller.Groups)
+			}
+		}
+		known.external = append(known.external, external)
+	}
+	return known, nil
+}
+
+// Build resolves every need of a world. Apps on different clusters provide nothing to each other.
+func (k *Knowledge) Build(world *model.World) *model.Graph {
+	graph := &model.Graph{
+		World:   world,
+		Nodes:   map[*model.App][]*model.Node{},
+		Creator: map[*model.App]*model.Node{},
+		Project: map[*model.App]*model.Need{},
+	}
+	byCluster := map[string][]*model.App{}
+	for _, app := range world.Apps {
+		byCluster[app.Cluster] = append(byCluster[app.Cluster], app)
+	}
+	kinds := map[model.GroupKind]*kindFacts{}
+	for _, apps := range byCluster {
+		newCluster(k, graph, apps, kinds).resolve()
+	}
+	linkChildren(graph)
+	k.linkProjects(graph)
+	return graph
+}
+
+func (c *cluster) resolve() {
+	for _, app := range c.apps {
+		for _, node := range c.graph.Nodes[app] {
+			c.needKind(node)
+			c.needNamespace(node)
+			c.needWebhooks(node)
+			c.needPodInputs(node)
+			c.needBuiltInInputs(node)
+			c.needControlledInputs(node)
+		}
+	}
+	for _, app := range c.apps {
+		c.needConsumers(app)
+		c.needDatastores(app)
+		c.suspectInstallers(app)
+	}
+}
+
+func (c *cluster) nodesOf(app *model.App) []*model.Node {
+	var nodes []*model.Node
+	for _, object := range app.Objects {
+		list, hook := phases(object)
+		facts := c.factsOf(object.GroupKind())
+		for _, phase := range list {
+			node := &model.Node{
+				App: app, Object: object, Ref: c.place(object.Ref, app.Namespace),
+				Step: model.Step{Phase: phase, Wave: Wave(object)}, Hook: hook,
+				Holds: facts.holding == model.On, MayHold: facts.holding == model.Unset,
+			}
+			node.Patience, node.GivesUp = patience(object)
+			node.GivesUp = node.GivesUp || facts.described.Degrades
+			node.Refused = refusedSize(node)
+			nodes = append(nodes, node)
+		}
+	}
+	pullForward(nodes)
+	return nodes
+}
+
+func linkChildren(graph *model.Graph) {
+	type applied struct {
+		by     *model.App
+		object *model.Object
+	}
+	nodes := map[applied]*model.Node{}
+	for _, app := range graph.World.Apps {
+		for _, node := range slices.Backward(graph.Nodes[app]) {
+			if node.Ref.Group == model.ArgoGroup {
+				nodes[applied{app, node.Object}] = node
+			}
+		}
+	}
+	gate := graph.World.Argo.AppGate
+	for _, app := range graph.World.Apps {
+		if app.Set != nil {
+			if node := nodes[applied{app.Parent, app.Set.Object}]; node != nil {
+				graph.Creator[app] = node
+			}
+		} else if node := nodes[applied{app.Parent, app.Object}]; node != nil {
+			graph.Creator[app], node.Child = node, app
+			node.Holds = gate.Waits == model.On && !gate.Ungated[app.Name]
+		}
+	}
+}
+
+// linkProjects gives each app its need for an AppProject, which lives with Argo CD whatever the app's cluster.
+func (k *Knowledge) linkProjects(graph *model.Graph) {
+	providers, given := map[string][]model.Provider{}, map[string]bool{}
+	for _, object := range graph.World.Bootstrap {
+		given[object.Name] = given[object.Name] || object.Is(model.ArgoGroup, "AppProject")
+	}
+	for _, app := range graph.World.Apps {
+		for _, node := range graph.Nodes[app] {
+			if !node.Ref.Is(model.ArgoGroup, "AppProject") {
+				continue
+			}
+			providers[node.Ref.Name] = append(providers[node.Ref.Name], model.Provider{Node: node})
+			// Whoever applies a root by hand applies its project too, though the root manages it from then on.
+			for root := app; root != nil; root = root.Parent {
+				given[node.Ref.Name] = given[node.Ref.Name] || root.Parent == nil && root.Project == node.Ref.Name
+			}
+		}
+	}
+	for _, app := range graph.World.Apps {
+		if app.Project == "" || app.Project == "default" {
+			continue
+		}
+		target := model.Ref{Group: model.ArgoGroup, Kind: "AppProject", Name: app.Project}
+		need := &model.Need{Kind: model.NeedProject, Bite: model.AtValidation, Target: target, Given: given[app.Project]}
+		if need.External = k.declaring(target); need.External == "" && !need.Given {
+			need.Providers = providers[app.Project]
+		}
+		graph.Project[app] = need
+	}
+}
+
+// declaring names the settings entry that says a target is installed from outside. A target with no name is a kind.
+func (k *Knowledge) declaring(target model.Ref) string {
+	for _, external := range k.external {
+		if target.Name == "" && matchesAny(external.APIGroups, target.Group) ||
+			target.Is("", "Namespace") && matchesAny(external.Namespaces, target.Name) ||
+			matchesAny(external.Objects, target.Kind+"/"+target.Name) ||
+			matchesAny(external.Objects, target.Kind+"/"+target.Namespace+"/"+target.Name) {
+			return external.Name
+		}
+	}
+	return ""
+}
+
+// Declaring names the settings entry that says an API group is installed from outside, or "".
+func (k *Knowledge) Declaring(group string) string { return k.declaring(model.Ref{Group: group}) }

@@ -1,0 +1,148 @@
+package needs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// needBuiltInInputs covers the kinds of Kubernetes itself that start no pod.
+func (c *cluster) needBuiltInInputs(node *model.Node) {
+	spec := node.Object.Body.Map("spec")
+	switch node.Ref.GroupKind().String() {
+	case "PersistentVolumeClaim":
+		c.needVolume(node, spec)
+	case "autoscaling/HorizontalPodAutoscaler":
+		target := spec.Map("scaleTargetRef")
+		ref := model.Ref{Group: groupOf(target.String("apiVersion")), Kind: target.String("kind"), Name: target.String("name")}
+		if ref.Name != "" {
+			need := c.need(node, model.AtReadiness, c.place(ref, node.Ref.Namespace))
+			need.Providers = existing(need.Providers)
+		}
+	case "apiregistration.k8s.io/APIService":
+		if service := spec.Map("service"); service != nil {
+			node.Needs = append(node.Needs, c.serverNeed(model.NeedObject, model.AtReadiness, service, node))
+		}
+	case "networking.k8s.io/Ingress":
+		if name := spec.String("ingressClassName"); name != "" {
+			need := c.need(node, model.Soft, model.Ref{Group: node.Ref.Group, Kind: "IngressClass", Name: name})
+			need.Assumption = node.Ref.String() + " gets no address without " + need.Target.String()
+		}
+	case rbacGroup + "/RoleBinding", rbacGroup + "/ClusterRoleBinding":
+		role := node.Object.Body.Map("roleRef")
+		if role.String("name") != "" {
+			c.need(node, model.AtReadiness, c.place(model.Ref{Group: rbacGroup, Kind: role.String("kind"), Name: role.String("name")}, node.Ref.Namespace))
+		}
+	}
+}
+
+func groupOf(apiVersion string) string {
+	if group, _, ok := strings.Cut(apiVersion, "/"); ok {
+		return group
+	}
+	return ""
+}
+
+// existing lets providers meet a need by existing, ready or not.
+func existing(providers []model.Provider) []model.Provider {
+	out := slices.Clone(providers)
+	for i := range out {
+		out[i].Ready = false
+	}
+	return out
+}
+
+func (c *cluster) needVolume(claim *model.Node, spec model.Fields) {
+	if name := spec.String("volumeName"); name != "" {
+		c.need(claim, model.AtReadiness, model.Ref{Kind: "PersistentVolume", Name: name})
+	} else if name := spec.String("storageClassName"); name != "" {
+		// A static volume of that class binds with no StorageClass object at all.
+		bite := model.AtReadiness
+		if class := c.storageClass(name); class != nil && class.Body.String("provisioner") == "kubernetes.io/no-provisioner" {
+			bite = model.Soft
+		}
+		c.need(claim, bite, model.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name})
+	}
+}
+
+func (c *cluster) storageClass(name string) *model.Object {
+	if providers := c.providers[model.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}]; len(providers) > 0 {
+		return providers[0].Node.Object
+	}
+	return nil
+}
+
+// needConsumers gives each claim that may bind late a need for a pod that mounts it.
+func (c *cluster) needConsumers(app *model.App) {
+	for _, claim := range c.graph.Nodes[app] {
+		if !claim.Ref.Is("", "PersistentVolumeClaim") {
+			continue
+		}
+		bite, late := c.bindsLate(claim.Object.Body.Map("spec"))
+		if !late {
+			continue
+		}
+		need := &model.Need{Kind: model.NeedConsumer, Bite: bite, IfReal: model.AtReadiness}
+		if bite == model.Soft {
+			need.Assumption = "the storage class of " + claim.Ref.String() + ", which isn't in the repo, waits for a first consumer"
+		}
+		for _, node := range c.graph.Nodes[app] {
+			if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Target == claim.Ref }) {
+				need.Providers = append(need.Providers, model.Provider{Node: node})
+			}
+		}
+		if len(need.Providers) > 0 {
+			need.Target = need.Providers[0].Node.Ref
+			claim.Needs = append(claim.Needs, need)
+		}
+	}
+}
+
+func (c *cluster) bindsLate(claim model.Fields) (model.Bite, bool) {
+	name, stated := claim["storageClassName"].(string)
+	if claim.String("volumeName") != "" || stated && name == "" {
+		return 0, false
+	}
+	if !stated {
+		name = c.defaultClass
+	}
+	class := c.storageClass(name)
+	if class == nil {
+		return model.Soft, true
+	}
+	return model.AtReadiness, class.Body.String("volumeBindingMode") == "WaitForFirstConsumer"
+}
+
+// backends are the workloads that a Service selects.
+func (c *cluster) backends(service model.Ref) []model.Provider {
+	var found []model.Provider
+	for _, provider := range c.providers[service] {
+		selector := provider.Node.Object.Body.Map("spec", "selector")
+		if provider.Node.Ref != service || len(selector) == 0 {
+			continue
+		}
+		for _, workload := range c.workloads[service.Namespace] {
+			labels := workload.Object.Body.Map("spec", "template", "metadata", "labels")
+			if hasLabels(labels, selector) {
+				found = append(found, model.Provider{Node: workload, Ready: true})
+			}
+		}
+	}
+	return found
+}
+
+func hasLabels(labels, wanted model.Fields) bool {
+	for key := range wanted {
+		if _, ok := labels[key]; !ok || labels.String(key) != wanted.String(key) {
+			return false
+		}
+	}
+	return true
+}
+
+// serverNeed is a need for whatever answers behind a Service that the API server calls.
+func (c *cluster) serverNeed(kind model.NeedKind, bite model.Bite, service model.Fields, from *model.Node) *model.Need {
+	target := c.place(model.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}, from.App.Namespace)
+	return &model.Need{Kind: kind, Bite: bite, Target: target, Providers: c.backends(target)}
+}

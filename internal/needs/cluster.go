@@ -1,0 +1,211 @@
+package needs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// cluster indexes what the apps of one cluster provide.
+type cluster struct {
+	known *Knowledge
+	graph *model.Graph
+	apps  []*model.App
+	kinds map[model.GroupKind]*kindFacts
+
+	definitions map[model.GroupKind]*model.Object
+	providers   map[model.Ref][]model.Provider
+	given       map[model.Ref]bool
+	workloads   map[string][]*model.Node // by namespace
+	bindings    map[model.Ref][]*model.Node
+	installs    map[string][]model.Provider // by controller name
+	webhooks    []webhook
+	// defaultClass is the default StorageClass, if the repo defines it.
+	defaultClass string
+}
+
+// kindFacts is what is known of a kind, whatever the cluster.
+type kindFacts struct {
+	holding     model.Switch
+	controllers []*model.Controller
+	described   model.ControlledKind
+}
+
+func newCluster(known *Knowledge, graph *model.Graph, apps []*model.App, kinds map[model.GroupKind]*kindFacts) *cluster {
+	c := &cluster{
+		known: known, graph: graph, apps: apps, kinds: kinds,
+		definitions: map[model.GroupKind]*model.Object{},
+		providers:   map[model.Ref][]model.Provider{},
+		given:       map[model.Ref]bool{},
+		workloads:   map[string][]*model.Node{},
+		bindings:    map[model.Ref][]*model.Node{},
+		installs:    map[string][]model.Provider{},
+	}
+	for _, app := range apps {
+		for _, object := range app.Objects {
+			if IsCRD(object.Ref) {
+				c.definitions[definedKind(object)] = object
+			}
+		}
+	}
+	c.indexGiven()
+	for _, app := range apps {
+		graph.Nodes[app] = c.nodesOf(app)
+		for _, node := range graph.Nodes[app] {
+			c.index(node)
+		}
+		c.indexImplied(app)
+	}
+	for _, app := range apps {
+		for _, node := range graph.Nodes[app] {
+			c.indexWebhooks(node)
+		}
+	}
+	return c
+}
+
+func namespaceRef(name string) model.Ref { return model.Ref{Kind: "Namespace", Name: name} }
+
+func kindRef(kind model.GroupKind) model.Ref { return model.Ref{Group: kind.Group, Kind: kind.Kind} }
+
+// indexGiven records what is there before the first sync: Argo CD's own namespace, and what is applied with the roots.
+func (c *cluster) indexGiven() {
+	for _, app := range c.graph.World.Apps {
+		if app.Parent == nil {
+			c.given[namespaceRef(cmp.Or(app.Object.Namespace, "argocd"))] = true
+		}
+	}
+	for _, object := range c.graph.World.Bootstrap {
+		c.given[c.place(object.Ref, "default")] = true
+		if IsCRD(object.Ref) {
+			c.given[kindRef(definedKind(object))] = true
+		}
+	}
+}
+
+func (c *cluster) index(node *model.Node) {
+	// Only an object that exists for another's sake must be ready; a pod can mount a ConfigMap as soon as it is there.
+	c.provide(node.Ref, node, node.Ref.Group != "" || node.Ref.Kind == "PersistentVolumeClaim")
+	described := c.factsOf(node.Ref.GroupKind()).described
+	for _, yielded := range c.references(node, described.Yields) {
+		c.provide(yielded.target, node, true)
+	}
+	if defined, body := described.Defines, node.Object.Body; defined != nil {
+		c.provide(model.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}, node, true)
+	}
+	switch {
+	case IsCRD(node.Ref):
+		c.provide(kindRef(definedKind(node.Object)), node, false)
+	case node.Ref.Is("storage.k8s.io", "StorageClass") && node.Object.Annotation("storageclass.kubernetes.io/is-default-class") == "true":
+		c.defaultClass = node.Ref.Name
+	case node.Ref.Group == rbacGroup:
+		for _, account := range boundAccounts(node) {
+			c.bindings[account] = append(c.bindings[account], node)
+		}
+	case node.RunsPods():
+		c.workloads[node.Ref.Namespace] = append(c.workloads[node.Ref.Namespace], node)
+	}
+	c.indexInstall(node)
+}
+
+func (c *cluster) indexImplied(app *model.App) {
+	if app.HasOption(model.CreateNamespace) && app.Namespace != "" {
+		ref := namespaceRef(app.Namespace)
+		c.provide(ref, impliedNode(app, ref), false)
+	}
+	c.indexUnseenCharts(app)
+}
+
+func impliedNode(app *model.App, ref model.Ref) *model.Node {
+	return &model.Node{App: app, Object: app.Object, Ref: ref, Implied: true}
+}
+
+func (c *cluster) provide(ref model.Ref, node *model.Node, ready bool) {
+	c.providers[ref] = append(c.providers[ref], model.Provider{Node: node, Ready: ready})
+}
+
+// need adds a need for one object, or returns the one that the node already has.
+func (c *cluster) need(node *model.Node, bite model.Bite, target model.Ref) *model.Need {
+	kind := model.NeedObject
+	switch {
+	case target.Name == "":
+		kind = model.NeedCRD
+	case target.Is("", "Secret"):
+		kind = model.NeedSecret
+	case target.Is("", "Namespace"):
+		kind = model.NeedNamespace
+	}
+	for _, need := range node.Needs {
+		if need.Target == target && need.Kind == kind {
+			need.Bite = min(need.Bite, bite)
+			return need
+		}
+	}
+	need := &model.Need{
+		Kind: kind, Bite: bite, IfReal: model.AtReadiness, Target: target,
+		Given: c.given[target], External: c.known.declaring(target),
+	}
+	if !need.Given && need.External == "" {
+		need.Providers = c.providers[target]
+	}
+	node.Needs = append(node.Needs, need)
+	return need
+}
+
+func (c *cluster) needNamespace(node *model.Node) {
+	name := node.Ref.Namespace
+	if name == "" {
+		return
+	}
+	bite := model.AtApply
+	if node.Object.Namespace == "" && !c.scopeIsKnown(node.Ref.GroupKind()) {
+		bite = model.Soft // the kind may be cluster-scoped
+	}
+	need := c.need(node, bite, namespaceRef(name))
+	need.IfReal = model.AtApply
+	if comesWithCluster(name) {
+		need.Given, need.Providers = true, nil
+	}
+}
+
+func comesWithCluster(namespace string) bool {
+	return slices.Contains([]string{
+		"default", "kube-system", "kube-public", "kube-node-lease", "openshift", "openshift-config", "openshift-config-managed",
+		"openshift-monitoring", "openshift-operators", "openshift-marketplace", "openshift-ingress", "openshift-ingress-operator",
+		"openshift-console", "openshift-machine-api", "openshift-user-workload-monitoring", "openshift-image-registry",
+	}, namespace)
+}
+
+// place gives a ref the namespace that the object lands in.
+func (c *cluster) place(ref model.Ref, fallback string) model.Ref {
+	if c.clusterScoped(ref.GroupKind()) {
+		ref.Namespace = ""
+	} else {
+		ref.Namespace = cmp.Or(ref.Namespace, fallback)
+	}
+	return ref
+}
+
+func (c *cluster) scopeIsKnown(kind model.GroupKind) bool {
+	return IsBuiltIn(kind.Group) || c.definitions[kind] != nil || c.factsOf(kind).described.Kind == kind.Kind
+}
+
+func (c *cluster) clusterScoped(kind model.GroupKind) bool {
+	if crd := c.definitions[kind]; crd != nil {
+		return crd.Body.String("spec", "scope") == "Cluster"
+	}
+	if described := c.factsOf(kind).described; described.Kind == kind.Kind {
+		return described.ClusterScoped
+	}
+	switch kind.Kind {
+	case "Namespace", "Node", "PersistentVolume", "CustomResourceDefinition", "APIService", "StorageClass", "CSIDriver",
+		"PriorityClass", "RuntimeClass", "IngressClass", "PodSecurityPolicy", "VolumeAttributesClass", "DeviceClass",
+		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
+		"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "FlowSchema", "PriorityLevelConfiguration",
+		"VolumeSnapshotClass", "SecurityContextConstraints":
+		return true
+	}
+	return strings.HasPrefix(kind.Kind, "Cluster") && kind.Kind != "Cluster"
+}

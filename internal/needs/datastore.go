@@ -1,0 +1,71 @@
+package needs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+var datastoreImage = regexp.MustCompile(
+	`(^|/)(postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|mongo(db)?|redis|valkey|rabbitmq|kafka|nats|` +
+		`elasticsearch|opensearch|clickhouse(-server)?|cassandra|cockroach|neo4j|minio|etcd|influxdb)$`)
+
+func (c *cluster) isDatastore(node *model.Node) bool {
+	return c.factsOf(node.Ref.GroupKind()).described.Datastore ||
+		node.RunsPods() && slices.ContainsFunc(imagesOf(node), datastoreImage.MatchString)
+}
+
+// needDatastores gives soft needs for the databases and brokers of the same app. A workload needs those whose Service
+// it names. A Job needs them all: its address is usually in a Secret, and a migration moved ahead of its database
+// would be the next deadlock.
+func (c *cluster) needDatastores(app *model.App) {
+	nodes := c.graph.Nodes[app]
+	for _, store := range nodes {
+		if !c.isDatastore(store) {
+			continue
+		}
+		services := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+			return !node.Ref.Is("", "Service") || !slices.ContainsFunc(c.backends(node.Ref), func(p model.Provider) bool { return p.Node == store })
+		})
+		for _, client := range nodes {
+			if podSpec(client) == nil || c.isDatastore(client) || !client.IsJob() && !namesAny(client, services) {
+				continue
+			}
+			for _, part := range append([]*model.Node{store}, services...) {
+				need := c.need(client, model.Soft, part.Ref)
+				if need.Bite == model.Soft {
+					need.Assumption = client.Ref.String() + " can't do its work without " + store.Ref.String()
+				}
+			}
+		}
+	}
+}
+
+func namesAny(client *model.Node, services []*model.Node) bool {
+	var texts []string
+	for _, container := range containersOf(podSpec(client)) {
+		texts = slices.Concat(texts, container.Strings("command"), container.Strings("args"))
+		for _, variable := range container.List("env") {
+			texts = append(texts, variable.String("value"))
+		}
+	}
+	for _, need := range client.Needs {
+		if need.Target.Is("", "ConfigMap") && len(need.Providers) > 0 {
+			data := need.Providers[0].Node.Object.Body.Map("data")
+			for key := range data {
+				texts = append(texts, data.String(key))
+			}
+		}
+	}
+	return slices.ContainsFunc(services, func(service *model.Node) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return hasHost(text, service.Ref.Name) })
+	})
+}
+
+func hasHost(text, host string) bool {
+	return strings.Contains(text, host) && slices.Contains(strings.FieldsFunc(text, func(r rune) bool {
+		return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), host)
+}

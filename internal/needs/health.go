@@ -1,0 +1,123 @@
+package needs
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+//go:embed data/health.txt
+var scriptedHealth string
+
+const defaultProgressDeadline = 600 * time.Second
+
+// healthTable gives the first Argo CD version that checks a kind's health. A key may hold globs.
+type healthTable struct {
+	exact map[model.GroupKind]model.Version
+	globs map[model.GroupKind]model.Version
+}
+
+func loadHealthTable() healthTable {
+	table := healthTable{exact: map[model.GroupKind]model.Version{}, globs: map[model.GroupKind]model.Version{}}
+	for line := range strings.Lines(scriptedHealth) {
+		words := strings.Fields(line)
+		var since model.Version
+		if _, err := fmt.Sscanf(words[1], "%d.%d", &since.Major, &since.Minor); err != nil {
+			continue // a comment
+		}
+		for _, kind := range words[2:] {
+			if strings.Contains(words[0]+kind, "*") {
+				table.globs[model.GroupKind{Group: words[0], Kind: kind}] = since
+			} else {
+				table.exact[model.GroupKind{Group: words[0], Kind: kind}] = since
+			}
+		}
+	}
+	return table
+}
+
+// HasBuiltInHealth mirrors GetHealthCheckFunc in gitops-engine/pkg/health/health.go of Argo CD 3.5.1.
+func HasBuiltInHealth(kind model.GroupKind) bool {
+	switch kind.String() {
+	case "apps/Deployment", "apps/StatefulSet", "apps/ReplicaSet", "apps/DaemonSet", "batch/Job",
+		"Pod", "Service", "PersistentVolumeClaim", "networking.k8s.io/Ingress", "extensions/Ingress",
+		"autoscaling/HorizontalPodAutoscaler", "apiregistration.k8s.io/APIService", "argoproj.io/Workflow":
+		return true
+	}
+	return false
+}
+
+// holding says whether a kind holds its wave. It is Unset when only some versions in use check the kind.
+func (t healthTable) holding(kind model.GroupKind, argo model.ArgoSettings) model.Switch {
+	if holds, ok := lookupKind(argo.Holds, argo.Holds, kind); ok {
+		if holds {
+			return model.On
+		}
+		return model.Off
+	}
+	if HasBuiltInHealth(kind) {
+		return model.On
+	}
+	since, ok := lookupKind(t.exact, t.globs, kind)
+	switch {
+	case !ok || argo.Version.Before(since.Major, since.Minor) && since.AtLeast(2, 11):
+		return model.Off
+	case !argo.Version.Known() && since.AtLeast(3, 0):
+		return model.Unset
+	}
+	return model.On
+}
+
+// lookupKind prefers an exact key, then the longest glob.
+func lookupKind[V any](exact, globs map[model.GroupKind]V, kind model.GroupKind) (V, bool) {
+	value, found := exact[kind]
+	if found {
+		return value, true
+	}
+	best := ""
+	for key, candidate := range globs {
+		name := key.String()
+		if matches(key.Group, kind.Group) && matches(key.Kind, kind.Kind) && (len(name) > len(best) || len(name) == len(best) && name < best) {
+			value, found, best = candidate, true, name
+		}
+	}
+	return value, found
+}
+
+func matches(glob, text string) bool {
+	if glob == text {
+		return true
+	}
+	ok, _ := path.Match(glob, text)
+	return ok
+}
+
+func matchesAny(globs []string, text string) bool {
+	for _, glob := range globs {
+		if matches(glob, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// patience says how long a built-in kind waits before it reads Degraded, if it ever does.
+func patience(object *model.Object) (time.Duration, bool) {
+	switch object.GroupKind().String() {
+	case "apps/Deployment", "argoproj.io/Rollout":
+		if seconds, ok := object.Body.Int("spec", "progressDeadlineSeconds"); ok {
+			return time.Duration(seconds) * time.Second, true
+		}
+		return defaultProgressDeadline, true
+	case "batch/Job":
+		seconds, ok := object.Body.Int("spec", "activeDeadlineSeconds")
+		return time.Duration(seconds) * time.Second, ok
+	case "autoscaling/HorizontalPodAutoscaler":
+		return 0, true
+	}
+	return 0, false
+}

@@ -1,0 +1,123 @@
+package needs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// webhook is one admission webhook that refuses what it can't ask about.
+type webhook struct {
+	configuration *model.Node
+	spec          model.Fields
+	server        *model.Need
+}
+
+func (c *cluster) indexWebhooks(node *model.Node) {
+	if node.Ref.Group != "admissionregistration.k8s.io" {
+		return
+	}
+	for _, spec := range node.Object.Body.List("webhooks") {
+		policy, service := spec.String("failurePolicy"), spec.Map("clientConfig", "service")
+		if service == nil || policy == "Ignore" || policy == "" && node.Object.Version == "v1beta1" {
+			continue
+		}
+		server := c.serverNeed(model.NeedWebhook, model.AtApply, service, node)
+		c.webhooks = append(c.webhooks, webhook{node, spec, server})
+	}
+}
+
+func (c *cluster) needWebhooks(node *model.Node) {
+	for _, hook := range c.webhooks {
+		rule := hook.ruleFor(c, node)
+		if rule == nil || !c.selects(hook.spec, node) || hook.appliedAfter(node) {
+			continue
+		}
+		if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Kind == model.NeedWebhook && n.Target == hook.server.Target }) {
+			continue
+		}
+		need := *hook.server
+		need.Trigger, need.IfReal = hook.configuration, model.AtApply
+		// A webhook for every group is a policy engine's: every object of every app would be in its race.
+		catchAll := slices.Contains(rule.Strings("apiGroups"), "*") && node.App != hook.configuration.App
+		if catchAll || hook.spec["matchConditions"] != nil {
+			need.Bite, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
+		}
+		node.Needs = append(node.Needs, &need)
+	}
+}
+
+// appliedAfter reports whether the node gets in before the webhook exists. Within a wave, built-in kinds go first.
+func (w webhook) appliedAfter(node *model.Node) bool {
+	order := w.configuration.Step.Compare(node.Step)
+	return node.App == w.configuration.App && (order > 0 || order == 0 && IsBuiltIn(node.Ref.Group))
+}
+
+func (w webhook) ruleFor(c *cluster, node *model.Node) model.Fields {
+	if node.Ref.Group == "admissionregistration.k8s.io" {
+		return nil
+	}
+	lists := func(rule model.Fields, key, value string) bool {
+		items, _ := rule[key].([]any)
+		return slices.ContainsFunc(items, func(item any) bool { return item == value || item == "*" || item == "*/*" })
+	}
+	for _, rule := range w.spec.List("rules") {
+		if lists(rule, "apiGroups", node.Ref.Group) && lists(rule, "operations", "CREATE") && lists(rule, "resources", c.plural(node.Ref.GroupKind())) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (c *cluster) plural(kind model.GroupKind) string {
+	if crd := c.definitions[kind]; crd != nil {
+		return crd.Body.String("spec", "names", "plural")
+	}
+	name := strings.ToLower(kind.Kind)
+	switch {
+	case strings.HasSuffix(name, "s"):
+		return name + "es"
+	case strings.HasSuffix(name, "y") && !strings.HasSuffix(name, "ay"):
+		return name[:len(name)-1] + "ies"
+	}
+	return name + "s"
+}
+
+func (c *cluster) selects(hook model.Fields, node *model.Node) bool {
+	if !selectorMatches(hook.Map("objectSelector"), node.Object.Body.Map("metadata", "labels")) {
+		return false
+	}
+	selector, namespace := hook.Map("namespaceSelector"), node.Ref.Namespace
+	if node.Ref.Is("", "Namespace") {
+		namespace = node.Ref.Name
+	}
+	if len(selector) == 0 || namespace == "" {
+		return true
+	}
+	labels := model.Fields{"kubernetes.io/metadata.name": namespace}
+	for _, provider := range c.providers[namespaceRef(namespace)] {
+		from := provider.Node.Object.Body.Map("metadata", "labels")
+		if provider.Node.Implied {
+			from = provider.Node.Object.Body.Map("spec", "syncPolicy", "managedNamespaceMetadata", "labels")
+		}
+		for key, value := range from {
+			labels[key] = value
+		}
+	}
+	return selectorMatches(selector, labels)
+}
+
+func selectorMatches(selector, labels model.Fields) bool {
+	for _, expression := range selector.List("matchExpressions") {
+		key, operator := expression.String("key"), expression.String("operator")
+		_, found := labels[key]
+		if operator == "In" || operator == "NotIn" {
+			found = found && slices.Contains(expression.Strings("values"), labels.String(key))
+		}
+		if found != (operator == "In" || operator == "Exists") {
+			return false
+		}
+	}
+	return hasLabels(labels, selector.Map("matchLabels"))
+}
