@@ -1,0 +1,223 @@
+package boot
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// hop is one edge of a cycle: a clause, and which of its facts the cycle goes on through.
+type hop struct {
+	*clause
+	to fact
+}
+
+// cause is a fault and the clause that, once granted, lets the boot past it.
+type cause struct {
+	fault *model.Fault
+	grant *clause
+}
+
+// blocks finds what no timing gets past. It grants each cause and goes on, so that hidden faults are listed too.
+func (p *play) blocks() []*model.Fault {
+	var goals []fact
+	for _, app := range p.graph.World.Apps {
+		goals = append(goals, p.apps[app].done)
+	}
+	var faults []*model.Fault
+	for {
+		holds := p.solve()
+		var causes []cause
+		for _, members := range p.bottoms(holds, goals) {
+			causes = append(causes, p.causesIn(holds, members)...)
+		}
+		if len(causes) == 0 {
+			return faults
+		}
+		for _, c := range causes {
+			c.fault.Verdict, c.fault.Graph = model.Blocks, p.graph
+			c.fault.Affects = p.appsHangingOn(holds, c, func(*clause) bool { return true })
+			c.fault.Stalls = p.appsHangingOn(holds, c, func(via *clause) bool { return via.link != onCreation })
+			faults = addBlock(faults, c.fault)
+		}
+		for _, c := range causes {
+			c.grant.granted = true
+		}
+	}
+}
+
+func (p *play) appsHangingOn(holds state, c cause, pass func(*clause) bool) []*model.App {
+	var apps []*model.App
+	for _, f := range slices.Sorted(maps.Keys(p.hangingOn(holds, c.grant.owner, pass))) {
+		if app := p.finishing[f]; app != nil && app != c.fault.App {
+			apps = append(apps, app)
+		}
+	}
+	return apps
+}
+
+// causesIn blames the cycles with the fewest needs in them. A longer one passes through needs that are in good order.
+func (p *play) causesIn(holds state, members map[fact]bool) []cause {
+	var causes []cause
+	fewest := len(p.clauses)
+	for _, f := range slices.Sorted(maps.Keys(members)) {
+		for _, c := range p.owned[f] {
+			switch {
+			case holds.meets(c):
+			case c.link == refused:
+				return []cause{{&model.Fault{Mechanism: model.TooLarge, App: c.app, Chain: []model.Wait{{Waiter: c.node}}}, c}}
+			case c.link == unselected:
+				return []cause{{&model.Fault{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
+			case c.link == onNeed:
+				cycle, count := p.cycleThrough(holds, c, fewest)
+				if cycle != nil && count < fewest {
+					causes, fewest = nil, count
+				}
+				// Cycles with several needs overlap, so they are taken one a round.
+				if cycle != nil && (count == 1 || len(causes) == 0) {
+					causes = append(causes, p.explain(cycle))
+				}
+			}
+		}
+	}
+	return causes
+}
+
+// cycleThrough finds the cycle that starts with a need and has the fewest other needs, at most limit in all.
+func (p *play) cycleThrough(holds state, start *clause, limit int) ([]hop, int) {
+	cameBy := map[fact]hop{}
+	var level []hop
+	for _, f := range start.any {
+		level = append(level, hop{start, f})
+	}
+	for count := 1; count <= limit && len(level) > 0; count++ {
+		var next []hop
+		for ; len(level) > 0; level = level[1:] {
+			h := level[0]
+			if _, seen := cameBy[h.to]; seen {
+				continue
+			}
+			if cameBy[h.to] = h; h.to == start.owner {
+				return backtrack(cameBy, start), count
+			}
+			p.eachAwaited(holds, h.to, func(c *clause, to fact) {
+				if c.link == onNeed {
+					next = append(next, hop{c, to})
+				} else {
+					level = append(level, hop{c, to})
+				}
+			})
+		}
+		level = next
+	}
+	return nil, 0
+}
+
+func backtrack(cameBy map[fact]hop, start *clause) []hop {
+	cycle := []hop{cameBy[start.owner]}
+	for cycle[len(cycle)-1].clause != start {
+		cycle = append(cycle, cameBy[cycle[len(cycle)-1].owner])
+	}
+	slices.Reverse(cycle)
+	return cycle
+}
+
+// explain finds the gate that closes a cycle, and reads the chain from just after it.
+func (p *play) explain(cycle []hop) cause {
+	fault := &model.Fault{Mechanism: model.Circular}
+	begin := 0
+	if at := slices.IndexFunc(cycle, func(h hop) bool { return h.link == onStage }); at >= 0 {
+		fault.Mechanism, begin = model.LateStage, at
+	} else if later, holder := lateStep(cycle); holder >= 0 {
+		fault.Mechanism, begin = model.LateStep, holder
+		fault.Gate, fault.Holder, fault.Later = cycle[holder].app, cycle[holder].node, cycle[later].node
+	} else if at := slices.IndexFunc(cycle, p.failsValidation); at >= 0 {
+		fault.Mechanism, begin = model.Validation, at
+	}
+	var first, last *clause
+	for _, h := range slices.Concat(cycle[begin:], cycle[:begin]) {
+		if h.link != onNeed {
+			continue
+		}
+		if first == nil {
+			first = h.clause
+		}
+		last = h.clause
+		provider := h.need.Providers[slices.Index(h.any, h.to)]
+		fault.Chain = append(fault.Chain, model.Wait{Waiter: h.node, Need: h.need, Provider: provider.Node})
+	}
+	fault.App = first.app
+	if fault.Mechanism == model.Validation {
+		return cause{fault, first}
+	}
+	return cause{fault, last}
+}
+
+func (p *play) failsValidation(h hop) bool {
+	return h.link == onNeed && h.node != nil && p.bite(h.node, h.need) == model.AtValidation
+}
+
+// lateStep finds an object whose step waits for a holder of an earlier step of the same app.
+func lateStep(cycle []hop) (later, holder int) {
+	for i, h := range cycle {
+		if h.link != onStep {
+			continue
+		}
+		j := i + 1
+		for j < len(cycle) && cycle[j].link == follows {
+			j++
+		}
+		if j < len(cycle) && cycle[j].link == onHolder && cycle[j].app == h.app {
+			return i, j
+		}
+	}
+	return -1, -1
+}
+
+// addBlock merges a fault into an earlier one with the same root cause, or appends it.
+func addBlock(faults []*model.Fault, fault *model.Fault) []*model.Fault {
+	for _, known := range faults {
+		if sameCause(known, fault) {
+			known.Also = append(known.Also, fault.Chain)
+			known.Affects = union(known.App, known.Affects, fault.Affects, []*model.App{fault.App})
+			known.Stalls = union(known.App, known.Stalls, fault.Stalls, []*model.App{fault.App})
+			return faults
+		}
+	}
+	return append(faults, fault)
+}
+
+func sameCause(known, fault *model.Fault) bool {
+	if known.Mechanism != fault.Mechanism || known.Gate != fault.Gate {
+		return false
+	}
+	switch fault.Mechanism {
+	case model.LateStep:
+		return known.Later == fault.Later || known.App == fault.App && slices.ContainsFunc(known.Chains(), func(chain []model.Wait) bool {
+			sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && (fault.Gate == fault.App || ProviderOf(known) == ProviderOf(fault))
+			return sameWaiter || chain[len(chain)-1].Provider == fault.Last().Provider
+		})
+	case model.LateStage:
+		return ProviderOf(known) == ProviderOf(fault)
+	default:
+		return known.App == fault.App
+	}
+}
+
+// ProviderOf is the app that comes too late, or nil.
+func ProviderOf(fault *model.Fault) *model.App {
+	if provider := fault.Last().Provider; provider != nil {
+		return provider.App
+	}
+	return nil
+}
+
+func union(except *model.App, lists ...[]*model.App) []*model.App {
+	seen := map[*model.App]bool{except: true}
+	return slices.DeleteFunc(slices.Concat(lists...), func(app *model.App) bool {
+		repeated := seen[app]
+		seen[app] = true
+		return repeated
+	})
+}

@@ -1,0 +1,116 @@
+// Package boot plays the first sync of a world on an empty cluster, under Argo CD's rules. It has no I/O and no clock.
+//
+// The play is a fixpoint over facts such as "this object exists" and "that step is reached", not a comparison of
+// wave numbers. What the fixpoint never reaches blocks; what it reaches in an order that nothing enforces is a race.
+package boot
+
+import (
+	"slices"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// Options adjusts a play.
+type Options struct {
+	// Budget is how long a provider may take.
+	Budget time.Duration
+	// Stuck are the apps that evidence names. Their doubtful needs are tried too, and give tentative faults.
+	Stuck map[*model.App]bool
+}
+
+// Play returns the faults of a world, those that block first.
+func Play(graph *model.Graph, opts Options) []*model.Fault {
+	premises := premisesOf(graph)
+	var plays [][]*model.Fault
+	for _, assumed := range premises {
+		plays = append(plays, faultsUnder(graph, assumed, opts.Budget))
+	}
+	faults := weakest(plays, premises)
+	if !slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return opts.Stuck[app] }) {
+		return faults
+	}
+	for _, anyDoubt := range []bool{false, true} {
+		assumed := premises[0]
+		assumed.suspect = func(app *model.App) bool { return opts.Stuck[app] }
+		assumed.raise = func(node *model.Node, need *model.Need) bool {
+			return opts.Stuck[node.App] && (anyDoubt || need.Likely)
+		}
+		for _, fault := range novel(faults, faultsUnder(graph, assumed, opts.Budget)) {
+			if fault.Mechanism != model.Circular {
+				fault.Tentative = true
+				faults = append(faults, fault)
+			}
+		}
+	}
+	return faults
+}
+
+func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*model.Fault {
+	p := newPlay(graph, assumed)
+	faults := p.blocks()
+	if assumed.gate && !assumed.wholeChild {
+		faults = append(faults, novel(faults, lostMoments(graph, assumed))...)
+	}
+	return append(faults, novel(faults, p.races(budget))...)
+}
+
+// lostMoments finds the deadlocks that a parent escapes only if it looks while a half-synced child reads Healthy.
+func lostMoments(graph *model.Graph, assumed premise) []*model.Fault {
+	assumed.wholeChild = true
+	faults := slices.DeleteFunc(newPlay(graph, assumed).blocks(), func(fault *model.Fault) bool {
+		first := fault.Chain[0]
+		// A child that waits for a hook, or whose apply failed, reads Healthy for as long as it waits.
+		return fault.Mechanism != model.LateStep && fault.Mechanism != model.LateStage || first.Waiter == nil ||
+			first.Waiter.Hook || first.Need.RealBite() != model.AtReadiness
+	})
+	for _, fault := range faults {
+		fault.Verdict = model.Latches
+	}
+	return faults
+}
+
+// identity is what makes two faults of different plays the same one.
+type identity struct {
+	app, provider *model.App
+	waiter        *model.Node
+	blocksItself  bool
+}
+
+func identities(fault *model.Fault) []identity {
+	var ids []identity
+	for _, chain := range fault.Chains() {
+		first, last := chain[0], chain[len(chain)-1]
+		id := identity{app: fault.App}
+		if first.Waiter != nil && fault.Mechanism != model.Race {
+			id.app = first.Waiter.App
+		}
+		if last.Provider != nil {
+			id.provider = last.Provider.App
+		}
+		if id.provider == nil || id.provider == id.app {
+			id.waiter, id.blocksItself = first.Waiter, fault.Verdict == model.Blocks
+		}
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func byIdentity(faults []*model.Fault) map[identity]*model.Fault {
+	index := map[identity]*model.Fault{}
+	for _, fault := range slices.Backward(faults) {
+		for _, id := range identities(fault) {
+			index[id] = fault
+		}
+	}
+	return index
+}
+
+// novel returns the candidates that say more than the known faults do.
+func novel(known, candidates []*model.Fault) []*model.Fault {
+	index := byIdentity(known)
+	return slices.DeleteFunc(candidates, func(fault *model.Fault) bool {
+		same := index[identities(fault)[0]]
+		return same != nil && same.Verdict.Strength() >= fault.Verdict.Strength()
+	})
+}

@@ -1,0 +1,84 @@
+package boot
+
+import (
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// premisesOf lists the ways to settle the settings that weren't found, where they matter. Argo CD's defaults come first.
+func premisesOf(graph *model.Graph) []premise {
+	argo := graph.World.Argo
+	premises := []premise{{gate: argo.AppGate.Waits == model.On, wholeChild: argo.AppGate.NeedsSynced, progressive: argo.ProgressiveSyncs == model.On}}
+	if argo.AppGate.Waits == model.Unset && slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return hasLaterStep(graph, app) }) {
+		premises = append(premises, premise{gate: true, progressive: premises[0].progressive})
+	}
+	if argo.ProgressiveSyncs == model.Unset && slices.ContainsFunc(graph.World.Sets, func(set *model.AppSet) bool { return set.Steps > 0 }) {
+		for _, assumed := range slices.Clone(premises) {
+			assumed.progressive = true
+			premises = append(premises, assumed)
+		}
+	}
+	return premises
+}
+
+func hasLaterStep(graph *model.Graph, child *model.App) bool {
+	creator := graph.Creator[child]
+	if creator == nil || creator.Child == nil {
+		return false
+	}
+	siblings := graph.Nodes[creator.App]
+	return siblings[len(siblings)-1].Step != creator.Step
+}
+
+// weakest keeps each fault with the weakest verdict that any premise gives it. One that some premise does away with
+// is tentative. Either way the fault names the premise.
+func weakest(plays [][]*model.Fault, premises []premise) []*model.Fault {
+	var indexes []map[identity]*model.Fault
+	for _, faults := range plays {
+		indexes = append(indexes, byIdentity(faults))
+	}
+	var kept []*model.Fault
+	for at, faults := range plays {
+		for _, fault := range faults {
+			id := identities(fault)[0]
+			outranked := false
+			for i, index := range indexes {
+				switch other := index[id]; {
+				case i == at:
+				case other != nil && other.Verdict == fault.Verdict:
+					outranked = outranked || i < at
+				case other != nil && other.Verdict.Strength() < fault.Verdict.Strength():
+					outranked = true
+				default:
+					fault.Tentative = fault.Tentative || other == nil
+					if len(fault.Assumptions) == 0 {
+						fault.Assumptions = premises[at].against(premises[i])
+					}
+				}
+			}
+			if !outranked {
+				kept = append(kept, fault)
+			}
+		}
+	}
+	return kept
+}
+
+// against says what a premise takes for granted that another doesn't.
+func (p premise) against(other premise) []string {
+	var texts []string
+	switch {
+	case p.gate && !other.gate:
+		texts = append(texts, "Argo CD has a health check for Applications (its settings are not in the repo)")
+	case !p.gate && other.gate:
+		texts = append(texts, "Argo CD has no health check for Applications (its settings are not in the repo)")
+	}
+	switch {
+	case p.progressive && !other.progressive:
+		texts = append(texts, "progressive syncs are enabled (that setting is not in the repo)")
+	case !p.progressive && other.progressive:
+		texts = append(texts, "progressive syncs are not enabled (that setting is not in the repo)")
+	}
+	return texts
+}
