@@ -7,10 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 	"github.com/syncmend/syncmend/internal/source"
 )
 
@@ -21,8 +20,8 @@ var (
 	secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
 	// dataKey matches the keys under which Secrets, their generators and their encrypted forms keep values.
 	dataKey = regexp.MustCompile(`(?i)(^|[\s{,"'])(data|stringData|encryptedData|literals|secretTemplates)["']?\s*:`)
-	// credential matches a key whose value is likely to be secret wherever it stands.
-	credential   = regexp.MustCompile(`(?i)(passw(or)?d|token|api_?key|private_?key|(client|_)secret|secret_?(access_?)?key|\bvalue)["']?\s*[:=]\s*[^\s{]|://[^/\s]*@`)
+	// A value of an env variable or a Helm parameter has its name, which may be a password's, on another line.
+	unnamedValue = regexp.MustCompile(`\bvalue["']?\s*:`)
 	secretHeader = regexp.MustCompile(`^(apiVersion|kind|metadata|type):`)
 	keyAndValue  = regexp.MustCompile(`^(\s*(?:- )?[^\s#:]+:\s+)([^\s#].*)$`)
 )
@@ -36,9 +35,8 @@ func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	all := lines(string(decoded))
-	if err != nil || location.Line > len(all) {
+	all := lines(string(manifest.Text(data)))
+	if location.Line > len(all) {
 		return "", false
 	}
 	line := strings.TrimRight(all[location.Line-1], " \t")
@@ -55,7 +53,7 @@ func mayBeSecret(all []string, index int) bool {
 		end++
 	}
 	path := ancestors(all[start : index+1])
-	if credential.MatchString(all[index]) || slices.ContainsFunc(path, dataKey.MatchString) {
+	if line := all[index]; redact.Text(line) != redact.Printable(line) || unnamedValue.MatchString(line) || slices.ContainsFunc(path, dataKey.MatchString) {
 		return true
 	}
 	return slices.ContainsFunc(all[start:end], secretKind.MatchString) && !secretHeader.MatchString(path[len(path)-1])
