@@ -41,6 +41,7 @@ func commands() []*cobra.Command {
 		newScanCommand(),
 		newFixCommand(),
 		newRenderCommand(),
+		newGraphCommand(),
 	}
 }
 
