@@ -1,0 +1,5 @@
+image: registry.example.com/shop
+replicas: 2
+database:
+  host: db.example.com
+  name: shop
