@@ -91,6 +91,12 @@ func (q *Queue) Depth(ctx context.Context) (waiting, running int, err error) {
 	return waiting, running, err
 }
 
+// Unfinished reports whether a job of this kind is waiting or running.
+func (q *Queue) Unfinished(ctx context.Context, kind string) (bool, error) {
+	var id int64
+	return database.Row(ctx, q.db, []any{&id}, `SELECT id FROM syncmend_job WHERE state IN ('waiting', 'running') AND kind = $1 LIMIT 1`, kind)
+}
+
 // Retry makes a job due now, with all its attempts restored.
 func (q *Queue) Retry(ctx context.Context, id int64) error {
 	return q.change(ctx, func(c *change) error {

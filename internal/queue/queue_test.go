@@ -129,8 +129,8 @@ func repeatsAndMerges(t *testing.T, address string) {
 func flapping(t *testing.T, address string) {
 	q := open(t, address, queue.Options{})
 	submit(t, q, queue.Receipt{Queued: 1}, event("bystander", "0"))
-	for _, off := range []queue.Event{{Kind: "test", Key: "a"}, {Kind: "test", Subject: "a"}} {
-		off.Withdraw = "it recovered"
+	off := queue.Event{Kind: "test", Key: "a", Withdraw: "it recovered"}
+	for range 2 {
 		submit(t, q, queue.Receipt{Queued: 1}, event("a", "1"))
 		submit(t, q, queue.Receipt{Withdrawn: 1}, off, off)
 		if job := list(t, q)[0]; job.State != queue.Done || job.Outcome != queue.Withdrawn || job.Reason != "it recovered" {

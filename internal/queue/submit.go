@@ -37,8 +37,7 @@ type Event struct {
 	Remember time.Duration
 	// Delay is how long the job waits before it first runs.
 	Delay time.Duration
-	// Withdraw, unless empty, turns the event into a reason to call off the waiting job with its kind and Key,
-	// or, if it has no Key, all those with its kind and Subject.
+	// Withdraw, unless empty, turns the event into a reason to call off the waiting job with its kind and Key.
 	Withdraw string
 }
 
@@ -201,11 +200,7 @@ func (c *change) insert(ctx context.Context, event Event) (int64, error) {
 
 // withdraw also forgets the job's deliveries, so that an alert that flaps back is not taken for a repeat.
 func (c *change) withdraw(ctx context.Context, event Event, receipt *Receipt) error {
-	column, value := "merge_key", event.mergeKey()
-	if event.Key == "" {
-		column, value = "subject", clip(event.Subject, maxLabel)
-	}
-	jobs, err := selectJobs(ctx, c, `WHERE state = 'waiting' AND `+column+` = $1 AND kind = $2`, value, event.Kind)
+	jobs, err := selectJobs(ctx, c, `WHERE state = 'waiting' AND merge_key = $1`, event.mergeKey())
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,6 @@ CREATE TABLE syncmend_job (
 );
 CREATE INDEX syncmend_job_expiry ON syncmend_job (state, expires_at);
 CREATE INDEX syncmend_job_merge ON syncmend_job (merge_key) WHERE state = 'waiting';
-CREATE INDEX syncmend_job_subject ON syncmend_job (subject) WHERE state = 'waiting';
 CREATE INDEX syncmend_job_next ON syncmend_job (lane, background, due_at) WHERE state = 'waiting';
 CREATE UNIQUE INDEX syncmend_job_lane ON syncmend_job (lane) WHERE state = 'running' AND lane <> '';
 
@@ -39,14 +38,15 @@ CREATE TABLE syncmend_repo (
     installation BIGINT  NOT NULL,
     name         TEXT    NOT NULL,
     indexed      BOOLEAN NOT NULL DEFAULT FALSE,
-    commit_sha   TEXT    NOT NULL DEFAULT ''
+    pushed_at    BIGINT  NOT NULL DEFAULT 0,
+    commit_sha   TEXT    NOT NULL DEFAULT '',
+    label        TEXT    NOT NULL DEFAULT ''
 );
 
 CREATE TABLE syncmend_app (
     repo_id BIGINT NOT NULL,
     name    TEXT   NOT NULL,
-    pattern TEXT   NOT NULL,
-    cluster TEXT   NOT NULL
+    pattern TEXT   NOT NULL
 );
 CREATE INDEX syncmend_app_repo ON syncmend_app (repo_id);
 CREATE INDEX syncmend_app_name ON syncmend_app (name);
