@@ -15,7 +15,7 @@ build:
 
 # A dry run leaves the fault in place, so syncmend exits 1.
 demo: build
-	$(BINARY) fix examples/gitops --evidence examples/alert.json --offline || [ $$? -eq 1 ]
+	@$(BINARY) fix examples/gitops --evidence examples/alert.json --offline || [ $$? -eq 1 ]
 
 test:
 	go test -p 2 -timeout 30m ./...
