@@ -2,14 +2,13 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/catalog/facts"
+	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -28,7 +27,11 @@ var releaseAction = regexp.MustCompile(`\{\{-?\s*\$?\.Release\.(Name|Namespace)\
 func newBuilder(sample facts.Sample, outcome facts.Outcome, hints facts.Hints, remote model.Remote) builder {
 	// These are the defaults of helm template.
 	release, space := cmp.Or(remote.Release, "release-name"), cmp.Or(remote.Namespace, "default")
-	marks := []string{facts.ReleaseMark, release, facts.NamespaceMark, space}
+	version := sample.Version
+	if groups := pinnedVersion.FindStringSubmatch(remote.Version); groups != nil {
+		version = groups[1]
+	}
+	marks := []string{facts.ReleaseMark, release, facts.NamespaceMark, space, facts.VersionMark, facts.Dashed(version)}
 	for _, name := range sample.Names {
 		marks = append(marks, name.Mark(), name.Stem(release, remote.Values))
 	}
@@ -37,7 +40,7 @@ func newBuilder(sample facts.Sample, outcome facts.Outcome, hints facts.Hints, r
 
 func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Object, error) {
 	body := model.Fields(facts.Manifest(facts.Substitute(skeleton.Body, b.fill)))
-	text, err := json.Marshal(body)
+	object, err := manifest.FromFields(body, model.Origin{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", skeleton.ID, err)
 	}
@@ -45,20 +48,8 @@ func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Ob
 	if runsFirst(body) {
 		standIn.Switch = b.switchOf(skeleton.ID)
 	}
-	group, version := path.Split(body.String("apiVersion"))
-	return &model.Object{
-		Ref: model.Ref{
-			Group:     strings.TrimSuffix(group, "/"),
-			Kind:      body.String("kind"),
-			Namespace: body.String("metadata", "namespace"),
-			Name:      cmp.Or(body.String("metadata", "name"), body.String("metadata", "generateName")),
-		},
-		Version: version,
-		JSON:    text,
-		Body:    body,
-		Size:    max(skeleton.Size, len(text)),
-		StandIn: &standIn,
-	}, nil
+	object.Size, object.StandIn = max(skeleton.Size, object.Size), &standIn
+	return object, nil
 }
 
 func (b builder) fill(text string) string {

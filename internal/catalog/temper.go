@@ -17,6 +17,9 @@ func temper(objects, neighbour map[string]facts.Object) {
 			delete(objects, id)
 			continue
 		}
+		if runsFirst(other.Body) && !runsFirst(object.Body) && !hasPods(object.Body) {
+			object.Body = other.Body // a hook's need may already have become a hook too
+		}
 		if object.Size > facts.SizeLimit && other.Size <= facts.SizeLimit {
 			object.Size = other.Size
 		}

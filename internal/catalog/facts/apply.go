@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -98,8 +99,7 @@ func (r Rule) HoldsFor(value any) bool {
 	case bool:
 		return Truthy(value) == is
 	default:
-		text, isText := value.(string)
-		return isText && text == is
+		return fmt.Sprint(value) == fmt.Sprint(is)
 	}
 }
 

@@ -3,6 +3,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -15,7 +16,12 @@ const (
 	ReleaseMark   = "${release}"
 	NamespaceMark = "${namespace}"
 	ValueMark     = "${value}"
+	// VersionMark stands for the chart's version, Dashed.
+	VersionMark = "${version}"
 )
+
+// Dashed writes a version as charts do in a name.
+func Dashed(version string) string { return strings.NewReplacer(".", "-", "+", "-").Replace(version) }
 
 // Match says which remote sources an entry stands for. Addresses have no scheme, and are compared in lower case.
 type Match struct {
