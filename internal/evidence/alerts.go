@@ -1,0 +1,117 @@
+package evidence
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// Alert is one app's part of a webhook post.
+type Alert struct {
+	Evidence model.Evidence
+	// Key is the same for every repeat of an alert. Alertmanager's and Grafana's keep it when they resolve.
+	Key      string
+	Resolved bool
+	// Since is when the alert or the stuck operation began; zero if the sender doesn't say.
+	Since time.Time
+}
+
+// Alerts reads a post from Argo CD Notifications, Alertmanager or Grafana, or a dispatch payload. Valid JSON that tells
+// of no app, such as a test notification, gives no alerts and no error. Other input gives *MalformedError or ErrTooLarge.
+func Alerts(body []byte) ([]Alert, error) {
+	if len(body) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	values, err := decodeJSON(bytes.TrimPrefix(body, []byte("\ufeff")))
+	if err != nil {
+		return nil, err
+	}
+	alerts, known := fromValue(values, 0)
+	if !known {
+		prose := shorten(strings.Join(proseIn(values, 0), "\n"), MaxTextSize)
+		alerts = plainAlerts(slices.DeleteFunc(fromText(prose, 0), func(e model.Evidence) bool { return e.App == "" }))
+	}
+	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Evidence.App == "" && a.Evidence.Text == "" }), nil
+}
+
+func (s status) alert() Alert {
+	alert := plainAlert(s.evidence())
+	// An operation that ended before this revision arrived says nothing of how long the app has been stuck.
+	if active(s.Phase) || failed(s.Phase) && !alert.Evidence.Stale {
+		alert.Since = s.started
+	}
+	return alert
+}
+
+// plainAlert keys an alert that has no identity of its own on the state that it reports.
+func plainAlert(e model.Evidence) Alert {
+	key := digest([]string{e.AppNamespace, e.App, e.Text, e.Cluster, e.Repo, e.Revision, e.Sync, e.Health, e.Phase})
+	return Alert{Evidence: e, Key: "app:" + key, Resolved: e.Recovered}
+}
+
+func plainAlerts(all []model.Evidence) []Alert {
+	var alerts []Alert
+	for _, e := range all {
+		alerts = append(alerts, plainAlert(e))
+	}
+	return alerts
+}
+
+func digest(value any) string {
+	// Only YAML can hold what JSON can't encode, and keys are used for JSON alone.
+	encoded, _ := json.Marshal(value)
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:16])
+}
+
+// fromAlertmanager also reads Grafana's posts, which have the same shape.
+func fromAlertmanager(post model.Fields) []Alert {
+	var alerts []Alert
+	for _, alert := range post.List("alerts") {
+		if synthetic(alert) {
+			continue
+		}
+		e, ok := alertEvidence(alert)
+		if !ok {
+			continue
+		}
+		resolved := cmp.Or(alert.String("status"), post.String("status")) == "resolved"
+		e.Recovered = resolved
+		identity := []any{alert["fingerprint"], alert["startsAt"]}
+		if alert.String("fingerprint") == "" {
+			identity[0] = alert["labels"]
+		}
+		alerts = append(alerts, Alert{Evidence: e, Key: "alert:" + digest(identity), Resolved: resolved, Since: timeOf(alert["startsAt"])})
+	}
+	return alerts
+}
+
+// synthetic recognises Grafana's test notifications, and its alerts about a query that failed or returned nothing.
+func synthetic(alert model.Fields) bool {
+	reason := alert.String("annotations", "grafana_state_reason")
+	return slices.Contains([]string{"TestAlert", "DatasourceNoData", "DatasourceError"}, alert.String("labels", "alertname")) ||
+		strings.Contains(reason, "NoData") || strings.Contains(reason, "Error")
+}
+
+// alertEvidence takes no symptoms from annotations: they are written before the fault, and list what it might be.
+func alertEvidence(alert model.Fields) (model.Evidence, bool) {
+	labels := alert.Map("labels")
+	var s status
+	s.setName(field(labels, "name", "exported_name", "application", "application_name"), field(labels, "exported_namespace", "namespace"))
+	s.Cluster, s.Namespace, s.Repo = word(labels["dest_server"]), word(labels["dest_namespace"]), word(labels["repo"])
+	s.Sync, s.Health, s.Phase = payloadSync(labels), payloadHealth(labels), phaseState(labels["phase"])
+	if s.App != "" {
+		return s.Evidence, true
+	}
+	aboutArgo := s.Sync != "" || s.Health != "" || s.Cluster != "" || strings.Contains(strings.ToLower(labels.String("alertname")), "argo")
+	annotations := alert.Map("annotations")
+	s.Text = word(annotations.String("summary") + " " + annotations.String("description") + " " + annotations.String("message"))
+	return s.Evidence, aboutArgo && s.Text != ""
+}

@@ -1,0 +1,202 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const (
+	maxName        = 253
+	maxSymptomText = 1000
+	// maxSymptoms bounds one app's symptoms. Those past it repeat the same fault for more objects.
+	maxSymptoms = 200
+)
+
+// failures classifies a message that is known to be an error. carrier is the object that reported it, if known.
+func failures(text string, carrier model.Ref) []model.Symptom {
+	lines := unwrap(oneLine(clean(text)))
+	for i := range lines {
+		lines[i].failure = true
+	}
+	return classify(lines, func(int) model.Ref { return carrier })
+}
+
+// recognised classifies a message that may be no error at all.
+func recognised(text string, carrier model.Ref) []model.Symptom {
+	if text == "" {
+		return nil
+	}
+	return classify(unwrap(oneLine(clean(text))), func(int) model.Ref { return carrier })
+}
+
+// A hit is a symptom with the bytes that it was read from.
+type hit struct {
+	start, end int
+	symptom    model.Symptom
+}
+
+// classify finds the symptoms in lines, in their order. carrier gives the object that a line is about.
+func classify(lines []line, carrier func(line int) model.Ref) []model.Symptom {
+	text := join(lines)
+	starts := make([]int, len(lines)+1)
+	for i, l := range lines {
+		starts[i+1] = starts[i] + len(l.text) + 1
+	}
+	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
+
+	var hits []hit
+	taken := func(start, end int) bool {
+		return slices.ContainsFunc(hits, func(h hit) bool { return h.start < end && start < h.end })
+	}
+	for _, vague := range []bool{false, true} {
+		for _, p := range patterns() {
+			if p.vague != vague || !strings.Contains(text, p.hint) {
+				continue
+			}
+			for _, match := range p.re.FindAllStringSubmatchIndex(text, maxSymptoms) {
+				first, last := lineAt(match[0]), lineAt(match[1]-1)
+				from, to := starts[first], starts[last+1]
+				if taken(match[0], match[1]) || vague && taken(from, to) {
+					continue
+				}
+				s := refine(p.symptom(text, match), p, text, match)
+				s.Text = excerpt(text[from:to], match[1]-from)
+				hits = append(hits, hit{match[0], match[1], withCarrier(s, carrier(first))})
+			}
+		}
+	}
+	for i, l := range lines {
+		if len(hits) < maxSymptoms && l.failure && strings.ContainsFunc(l.text, unicode.IsLetter) && !taken(starts[i], starts[i+1]) {
+			hits = append(hits, hit{starts[i], starts[i+1], unrecognised(l.text, carrier(i))})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
+	var symptoms []model.Symptom
+	for _, h := range hits {
+		symptoms = Merge(symptoms, onePerName(h.symptom))
+	}
+	return symptoms
+}
+
+// excerpt shortens a long message from the middle, so that both its subject and the match that ends at end survive.
+func excerpt(text string, end int) string {
+	if end > maxSymptomText {
+		tail := strings.ToValidUTF8(text[end-maxSymptomText/2:], "")
+		text = shorten(text, maxSymptomText/4) + " " + tail
+	}
+	return shorten(oneLine(text), maxSymptomText)
+}
+
+func unrecognised(text string, subject model.Ref) model.Symptom {
+	return model.Symptom{
+		Sign: model.SignUnrecognised, Topic: "unrecognised", Subject: subject, Text: shorten(text, maxSymptomText),
+		Advice: "This error is not one that syncmend knows. Read it in full with `argocd app get APP --show-operation`.",
+	}
+}
+
+// refine settles what a wording alone can't.
+func refine(s model.Symptom, p pattern, text string, match []int) model.Symptom {
+	switch {
+	case s.Sign == model.SignUnknownKind || s.Sign == model.SignUnservedApply:
+		s.Subject.Group, s.Subject.Kind = s.Missing.Group, s.Missing.Kind
+		if s.Subject.Kind == "" {
+			s.Subject.Group = ""
+		}
+		// A kind of the same name in another group is no version of this one.
+		i := p.re.SubexpIndex("installed")
+		otherVersion := i >= 0 && text[match[2*i]:match[2*i+1]] == s.Missing.Group
+		if otherVersion || builtIn(s.Missing.Group) {
+			s.Sign, s.Topic, s.Advice = model.SignNotOrdering, topicWrongVersion, adviceWrongVersion
+		}
+	case s.Topic == "scale-target":
+		s.Missing.Kind = kindNamed(s.Missing.Kind).Kind
+	case s.Topic == "project-denied":
+		s.Advice += " " + projectLine(text[match[0]:match[1]], s.Subject)
+	}
+	return s
+}
+
+// projectLine says which entry an AppProject lacks.
+func projectLine(denial string, subject model.Ref) string {
+	switch words := strings.Fields(denial); {
+	case subject.Kind != "":
+		return "That takes `{group: \"" + subject.Group + "\", kind: " + subject.Kind + "}` under clusterResourceWhitelist or namespaceResourceWhitelist, and on neither blacklist."
+	case subject.Namespace != "":
+		return "That takes an entry with `namespace: " + subject.Namespace + "` under destinations."
+	case words[1] == "repo":
+		return "That takes the repository's URL under sourceRepos."
+	}
+	return "That takes the app's server and namespace under destinations."
+}
+
+// withCarrier fills in what the object that reported a message tells about it.
+func withCarrier(s model.Symptom, carrier model.Ref) model.Symptom {
+	if carrier.Name != "" && within(model.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
+		carrier.Namespace = cmp.Or(carrier.Namespace, s.Subject.Namespace)
+		carrier.Group = cmp.Or(carrier.Group, s.Subject.Group)
+		s.Subject = carrier
+	}
+	if s.Sign == model.SignUnknownKind && s.Missing.Kind == "" && s.Subject.Kind != "" && within(s.Missing, s.Subject) {
+		s.Missing = model.Ref{Group: s.Subject.Group, Kind: s.Subject.Kind}
+	}
+	if clusterScoped(s.Subject.Kind) {
+		s.Subject.Namespace = ""
+	}
+	besideSubject := s.Sign == model.SignNoObject || s.Sign == model.SignPullSecret || s.Sign == model.SignNoController
+	if besideSubject && s.Missing.Name != "" && s.Missing.Namespace == "" && !clusterScoped(s.Missing.Kind) {
+		s.Missing.Namespace = s.Subject.Namespace
+	}
+	return s
+}
+
+// onePerName splits a symptom whose message lists several missing objects.
+func onePerName(s model.Symptom) []model.Symptom {
+	var symptoms []model.Symptom
+	for name := range strings.SplitSeq(s.Missing.Name, ",") {
+		s.Missing.Name = strings.TrimSpace(name)
+		symptoms = append(symptoms, s)
+	}
+	return symptoms
+}
+
+// Merge adds symptoms to a list. Of two that tell the same fault, the one that names more stays, in the earlier place.
+func Merge(list, more []model.Symptom) []model.Symptom {
+	for _, s := range more {
+		if slices.ContainsFunc(list, func(known model.Symptom) bool { return repeats(s, known) }) {
+			continue
+		}
+		if i := slices.IndexFunc(list, func(known model.Symptom) bool { return repeats(known, s) }); i >= 0 {
+			list[i] = s
+		} else if len(list) < maxSymptoms {
+			list = append(list, s)
+		}
+	}
+	return list
+}
+
+// repeats reports whether s says nothing that known doesn't.
+func repeats(s, known model.Symptom) bool {
+	if !within(s.Subject, known.Subject) || !within(s.Missing, known.Missing) {
+		return false
+	}
+	switch {
+	case s.Sign == model.SignUnrecognised:
+		return strings.Contains(known.Text, strings.TrimSuffix(s.Text, "."))
+	case s.Topic == topicUnknownKind && known.Topic == topicWrongVersion:
+		// The operation's own message reads the same for a missing CRD and a wrong version.
+		return s.Missing.Kind == ""
+	}
+	return s.Topic == known.Topic
+}
+
+// within reports whether every field that part has is the same in whole.
+func within(part, whole model.Ref) bool {
+	agrees := func(a, b string) bool { return a == "" || a == b }
+	return agrees(part.Group, whole.Group) && agrees(part.Kind, whole.Kind) &&
+		agrees(part.Namespace, whole.Namespace) && agrees(part.Name, whole.Name)
+}

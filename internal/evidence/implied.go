@@ -1,0 +1,89 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// implied gives the symptoms of an app that is OutOfSync with no operation to blame.
+func (s status) implied() []model.Symptom {
+	if s.Sync != outOfSync || active(s.Phase) || failed(s.Phase) && !s.Stale {
+		return nil
+	}
+	list := s.leftovers()
+	if len(list) == 0 && !slices.ContainsFunc(s.Symptoms, func(known model.Symptom) bool { return known.Topic == topicPrune }) {
+		list = s.perpetualDiffs()
+	}
+	switch {
+	case !s.manual:
+	case !s.generated:
+		list = append(list, model.Symptom{Sign: model.SignNotOrdering, Topic: topicManual, Text: "automated sync is off", Advice: adviceManual})
+	case s.Phase == "" || s.Stale:
+		list = append(list, model.Symptom{
+			Sign: model.SignStage, Topic: topicStage, Text: "an ApplicationSet owns the app, automated sync is off, and no sync of this revision has started",
+			Advice: "With RollingSync, check that a step selects this app and that the apps of earlier steps are Synced and Healthy. Without it, sync the app by hand.",
+		})
+	}
+	return list
+}
+
+// leftovers reports the objects to be pruned, if they are all that differs.
+func (s status) leftovers() []model.Symptom {
+	var list []model.Symptom
+	for _, r := range s.resources {
+		if r.status != outOfSync || r.hook {
+			continue
+		}
+		if !r.extra {
+			return nil
+		}
+		list = append(list, model.Symptom{
+			Sign: model.SignNotOrdering, Topic: topicPrune, Subject: r.Ref, Text: r.String() + " is no longer in Git", Advice: advicePrune,
+		})
+	}
+	return list
+}
+
+// perpetualDiffs reports what still differs although this very revision was synced and nothing is missing.
+func (s status) perpetualDiffs() []model.Symptom {
+	if s.Phase != succeeded || s.Stale || s.dryRun || s.Health == missing {
+		return nil
+	}
+	live := make(map[model.Ref]bool, len(s.Live))
+	for _, ref := range s.Live {
+		live[ref] = true
+	}
+	var list []model.Symptom
+	for _, ref := range s.OutOfSync {
+		if !live[ref] {
+			return nil
+		}
+		list = append(list, perpetualDiff(ref))
+	}
+	if len(list) == 0 {
+		return []model.Symptom{perpetualDiff(model.Ref{})}
+	}
+	return list
+}
+
+func perpetualDiff(subject model.Ref) model.Symptom {
+	return model.Symptom{
+		Sign: model.SignPerpetualDiff, Topic: "perpetual-diff", Subject: subject, Text: "the sync succeeded, yet the app is still OutOfSync",
+		Advice: "The cluster changes what is applied, or the chart renders differently each time; `argocd app diff` shows the field. " +
+			"Write that value out in Git, turn on ServerSideDiff=true, or list the field under ignoreDifferences.",
+	}
+}
+
+// withoutReason reports a failed sync whose message gives no cause, as Argo CD before 3.5 does for a failed validation.
+func withoutReason(text string) []model.Symptom {
+	all := wrappers().FindAllString(oneLine(text), maxSymptoms)
+	if len(all) == 0 {
+		return nil
+	}
+	return []model.Symptom{{
+		Sign: model.SignUnrecognised, Topic: "no-reason", Text: strings.TrimRight(clean(all[len(all)-1]), ": "),
+		Advice: "The message gives no cause. The sync result does: `argocd app get APP -o json`.",
+	}}
+}

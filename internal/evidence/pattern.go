@@ -1,0 +1,114 @@
+package evidence
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// A message is one kind of error text, in all its wordings.
+type message struct {
+	sign  model.Sign
+	topic string
+	// subject and missing hold what the kind of message implies; a wording's placeholders add to them.
+	subject, missing model.Ref
+	// wordings are regular expressions in which a space also matches a line break. One that ends in .* keeps
+	// later messages from matching the rest of its line.
+	wordings []string
+	// vague messages count only on a line that says nothing more exact.
+	vague  bool
+	advice string
+}
+
+type pattern struct {
+	*message
+	re *regexp.Regexp
+	// hint is a word that every match holds. Looking for it first is far cheaper than running re.
+	hint string
+}
+
+const (
+	nameChars  = `\w(?:[\w.:-]*\w)?`
+	groupChars = `[a-z0-9][a-z0-9.-]*`
+	kindChars  = `\b[A-Z][A-Za-z0-9]*`
+)
+
+// compile expands a wording. Lower-case placeholders name the subject, and upper-case ones what is missing.
+func compile(wording string) *regexp.Regexp {
+	return regexp.MustCompile(strings.NewReplacer(
+		" ", `\s`,
+		"{object}", `(?P<kind>`+kindChars+`)(?:\.(?P<group>`+groupChars+`))?\s"(?P<name>[^"\s]+)"`,
+		"{task}", `(?P<group>`+groupChars+`)?/(?P<kind>`+kindChars+`)/(?P<name>`+nameChars+`-?)`,
+		"{kind}", `(?P<kind>`+kindChars+`)`,
+		"{group}", `(?P<group>`+groupChars+`)`,
+		"{ns}", `(?P<ns>[a-z0-9-]*)`,
+		"{name}", `(?P<name>`+nameChars+`)`,
+		"{KIND}", `(?P<KIND>`+kindChars+`)`,
+		"{GROUP}", `(?P<GROUP>`+groupChars+`)`,
+		"{NS}", `(?P<NS>[a-z0-9-]+)`,
+		"{NAME}", `(?P<NAME>`+nameChars+`)`,
+		"{any}", `(?s:.{0,600}?)`,
+	).Replace(wording))
+}
+
+// patterns are tried in order, and the first to match a stretch of text has it.
+var patterns = sync.OnceValue(func() []pattern {
+	var all []pattern
+	for _, m := range slices.Concat(lookalikes(), orderingMessages(), otherMessages()) {
+		for _, wording := range m.wordings {
+			re := compile(wording)
+			all = append(all, pattern{message: &m, re: re, hint: longestWord(re)})
+		}
+	}
+	return all
+})
+
+// longestWord returns the longest literal that re can't match without.
+func longestWord(re *regexp.Regexp) string {
+	tree, err := syntax.Parse(re.String(), syntax.Perl)
+	if err != nil {
+		return ""
+	}
+	parts := []*syntax.Regexp{tree}
+	if tree.Op == syntax.OpConcat {
+		parts = tree.Sub
+	}
+	longest := ""
+	for _, part := range parts {
+		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(longest) {
+			longest = string(part.Rune)
+		}
+	}
+	return longest
+}
+
+// symptom reads the placeholders of one match.
+func (p pattern) symptom(text string, match []int) model.Symptom {
+	s := model.Symptom{Sign: p.sign, Topic: p.topic, Subject: p.subject, Missing: p.missing, Advice: p.advice}
+	fields := map[string]*string{
+		"group": &s.Subject.Group, "kind": &s.Subject.Kind, "ns": &s.Subject.Namespace, "name": &s.Subject.Name,
+		"GROUP": &s.Missing.Group, "KIND": &s.Missing.Kind, "NS": &s.Missing.Namespace, "NAME": &s.Missing.Name,
+	}
+	for i, placeholder := range p.re.SubexpNames() {
+		start, end := match[2*i], match[2*i+1]
+		if field := fields[placeholder]; field != nil && start >= 0 && end-start <= maxName && !cutOff(text[end:]) {
+			*field = text[start:end]
+		}
+	}
+	return s
+}
+
+// cutOff reports whether the text after a name shows that the name lost its end.
+func cutOff(after string) bool {
+	after = strings.TrimPrefix(after, "-")
+	return strings.HasPrefix(after, "…") || strings.HasPrefix(after, "...")
+}
+
+// lazy defers compiling an expression, which most runs of the program never need.
+func lazy(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}

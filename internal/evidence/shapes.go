@@ -1,0 +1,182 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxNesting bounds envelopes within envelopes, such as an issue in an event whose body holds a list.
+const maxNesting = 8
+
+// fromValue reads decoded JSON or YAML. known is false when the value has none of the shapes of evidence.
+func fromValue(value any, depth int) (alerts []Alert, known bool) {
+	if depth > maxNesting {
+		return nil, false
+	}
+	if list, ok := value.([]any); ok {
+		known = len(list) == 0
+		for _, item := range list {
+			more, ok := fromValue(item, depth+1)
+			alerts, known = append(alerts, more...), known || ok
+		}
+		return alerts, known
+	}
+	doc := model.AsFields(value)
+	if statuses := statusesIn(doc); statuses != nil {
+		for _, s := range statuses {
+			alerts = append(alerts, s.alert())
+		}
+		return alerts, true
+	}
+	switch {
+	case doc["alerts"] != nil:
+		return fromAlertmanager(doc), true
+	case doc.Map("labels") != nil && doc["startsAt"] != nil:
+		return fromAlertmanager(model.Fields{"alerts": []any{value}}), true
+	case doc.Map("involvedObject") != nil || doc.Map("regarding") != nil:
+		return plainAlerts(fromEventDocument(doc)), true
+	case doc.String("title") != "" && doc["body"] != nil:
+		return plainAlerts(fromIssue(doc.String("title"), doc.String("body"), depth+1)), true
+	}
+	for _, envelope := range []string{"client_payload", "items", "app", "application", "issue", "inputs", "result"} {
+		if alerts, known = fromValue(doc[envelope], depth+1); known {
+			return alerts, true
+		}
+	}
+	_, emptyList := doc["items"]
+	return nil, emptyList
+}
+
+// statusesIn reads the shapes that hold an Application's status, or a piece of it.
+func statusesIn(doc model.Fields) []status {
+	kind := doc.String("kind")
+	switch {
+	case doc == nil, doc["msg"] != nil && doc["level"] != nil:
+		return nil
+	case kind == "ApplicationSet":
+		return applicationSet(doc)
+	case kind == "Application", kind == "" && (doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))):
+		return []status{applicationStatus(doc)}
+	case kind == "" && payloadName(doc) != "":
+		return []status{payloadStatus(doc)}
+	case isStatus(doc):
+		return []status{applicationStatus(model.Fields{"status": doc})}
+	case doc.String("phase") != "" && (doc["syncResult"] != nil || doc["startedAt"] != nil):
+		return []status{applicationStatus(model.Fields{"status": model.Fields{"operationState": doc}})}
+	case doc.String("message") != "" && (strings.HasSuffix(doc.String("type"), "Error") || strings.HasSuffix(doc.String("type"), "ResourceWarning")):
+		return []status{{conditions: []condition{{doc.String("type"), doc.String("message")}}}}
+	}
+	return nil
+}
+
+func isStatus(doc model.Fields) bool {
+	return doc.Map("sync") != nil || doc.Map("operationState") != nil
+}
+
+// field returns the first of several spellings that a payload has. Users write these templates themselves.
+func field(doc model.Fields, keys ...string) any {
+	for _, key := range keys {
+		if doc[key] != nil {
+			return doc[key]
+		}
+	}
+	return nil
+}
+
+// state reads "sync": "OutOfSync" and "sync": {"status": "OutOfSync"} alike.
+func state(doc model.Fields, keys ...string) any {
+	value := field(doc, keys...)
+	if nested := model.AsFields(value); nested != nil {
+		return nested["status"]
+	}
+	return value
+}
+
+func payloadSync(doc model.Fields) string {
+	return syncState(state(doc, "sync", "syncStatus", "sync_status"))
+}
+
+func payloadHealth(doc model.Fields) string {
+	return healthState(state(doc, "health", "healthStatus", "health_status"))
+}
+
+func payloadName(doc model.Fields) string {
+	name := word(field(doc, "app", "application", "appName", "app_name"))
+	if name == "" && (payloadSync(doc) != "" || payloadHealth(doc) != "" || doc["operationState"] != nil) {
+		return word(doc["name"])
+	}
+	return name
+}
+
+var guidance = lazy(`(?i)runbook|hint|help|doc|cause|advice|url|link`)
+
+// payloadStatus reads a repository_dispatch payload or a Notifications body. Only the app's name is required.
+func payloadStatus(doc model.Fields) status {
+	var s status
+	s.setName(payloadName(doc), field(doc, "appNamespace", "app_namespace"))
+	s.readSpec(doc.Map("spec"))
+	_, knowsPolicy := doc.Map("spec")["syncPolicy"]
+	s.manual = s.manual && knowsPolicy
+	s.generated = doc.String("owner") == "ApplicationSet"
+	s.Cluster = cmp.Or(s.Cluster, word(field(doc, "cluster", "dest_server")))
+	s.Namespace = cmp.Or(s.Namespace, word(doc["dest_namespace"]))
+	s.Repo = cmp.Or(word(field(doc, "repo", "repoURL", "repo_url")), s.Repo)
+	s.Sync, s.Health = payloadSync(doc), payloadHealth(doc)
+	s.compared = revisions(doc)
+	_, s.Detailed = doc["operationState"]
+	s.readConditions(doc.List("conditions"))
+	s.readOperation(doc.Map("operationState"))
+	s.readResults(doc.List("failed_resources"))
+	s.Phase = cmp.Or(s.Phase, phaseState(field(doc, "phase", "operationPhase")))
+	s.message = cmp.Or(s.message, doc.String("message"))
+	if text := doc.String("error"); word(text) != "" {
+		s.conditions = append(s.conditions, condition{"Error", text})
+	}
+	if word(s.message) == "" {
+		s.message = ""
+	}
+	for _, key := range slices.Sorted(maps.Keys(doc)) {
+		if text := doc.String(key); strings.Contains(text, " ") && key != "message" && key != "error" && !guidance().MatchString(key) {
+			s.remarks = append(s.remarks, text)
+		}
+	}
+	s.remarks = append(s.remarks, doc.Strings("conditions")...)
+	return s
+}
+
+func fromEventDocument(event model.Fields) []model.Evidence {
+	e := model.Evidence{Symptoms: FromEvent(event)}
+	if e.Symptoms == nil {
+		return nil
+	}
+	if object := EventObject(event); object.Is(model.ArgoGroup, "Application") {
+		e.App, e.AppNamespace = object.Name, object.Namespace
+	} else {
+		e.Text = object.Namespace + " " + object.Name
+	}
+	return []model.Evidence{e}
+}
+
+// proseIn gathers the strings of a document of no known shape, such as a chat message or a log line.
+func proseIn(value any, depth int) []string {
+	var all []string
+	switch v := value.(type) {
+	case string:
+		return []string{v}
+	case []any:
+		for _, item := range v {
+			all = append(all, proseIn(item, depth+1)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			if depth < maxNesting && !strings.Contains(key, "runbook") {
+				all = append(all, proseIn(v[key], depth+1)...)
+			}
+		}
+	}
+	return all
+}

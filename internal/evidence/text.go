@@ -1,0 +1,136 @@
+package evidence
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+var (
+	// namings are the phrases that can only be followed by an app's name.
+	namings = lazy(`https?://[^/\s]+(?:/[\w-]+)?/applications/((?:[a-z0-9-]+/)?[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(…|\.\.\.|-)?` +
+		`|(?:sync operation of application|Failed to sync application) ([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(…|\.\.\.|-)?` +
+		`|Application ([a-z0-9][a-z0-9.-]*) (?:has degraded|sync is 'Unknown')` +
+		`|"(?:app|application)" *: *"([\w./-]+)"`)
+	saysOutOfSync = lazy(`(?i)\bout[ -]?of[ -]?sync\b`)
+	saysHealth    = lazy(`\b(?:Missing|Degraded|Progressing)\b`)
+	saysFailed    = lazy(`sync operation of application \S+ has failed|Failed to sync application`)
+	saysWaiting   = lazy(`waiting for (?:completion of hook|healthy state of)|Retrying attempt #|Retrying operation`)
+	// eventRow finds the object in a row of `kubectl get events`, and podRow in one of `kubectl get pods`.
+	eventRow = lazy(`^(?:([a-z][a-z0-9-]*) )?\S+(?: \(x\d+ over \S+\))? (?:Warning|Normal) \w+ ([A-Za-z]+)/([\w.-]+) `)
+	podRow   = lazy(`^(?:([a-z0-9-]+) )?([a-z0-9][a-z0-9.-]*) \d+/\d+ [A-Z]`)
+)
+
+// fromText reads free text: pasted logs, and the output of argocd and kubectl. named counts the apps that are known already.
+func fromText(text string, named int) []model.Evidence {
+	statuses, rest := cutCommandOutput(text)
+	var all []model.Evidence
+	for _, s := range statuses {
+		all = append(all, s.evidence())
+	}
+	rest = clean(rest)
+	loose := looseEvidence(rest)
+	names := namedApps(rest)
+	if named+len(all) > 0 || len(names) == 0 {
+		return combine(append(all, loose))
+	}
+	for _, name := range names {
+		var s status
+		s.setName(name, nil)
+		all = append(all, s.Evidence)
+	}
+	return combine(append(all, loose))
+}
+
+func namedApps(text string) []string {
+	var names []string
+	for _, match := range namings().FindAllStringSubmatch(text, maxSymptoms) {
+		name := match[1] + match[3] + match[5] + match[6]
+		if cut := match[2]+match[4] != ""; !cut && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	// The stock notification names its app twice: bare, and in a link with its namespace.
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(names, func(other string) bool { return strings.HasSuffix(other, "/"+name) })
+	})
+}
+
+// looseEvidence reads cleaned text that has no structure.
+func looseEvidence(text string) model.Evidence {
+	e := model.Evidence{Text: strings.TrimSpace(text), Health: saysHealth().FindString(text)}
+	if saysOutOfSync().MatchString(text) {
+		e.Sync = outOfSync
+	}
+	switch e.RetriesSpent = gaveUp().MatchString(text); {
+	case e.RetriesSpent || saysFailed().MatchString(text):
+		e.Phase = "Failed"
+	case saysWaiting().MatchString(text):
+		e.Phase = running
+	}
+	lines := unwrap(text)
+	carriers := carriersOf(lines)
+	e.Symptoms = classify(lines, func(i int) model.Ref { return carriers[i] })
+	if e.Symptoms == nil && e.Sync == outOfSync && e.Health != missing && strings.Contains(text, "successfully synced") {
+		e.Symptoms = []model.Symptom{perpetualDiff(model.Ref{})}
+	}
+	if e.Symptoms == nil {
+		e.Symptoms = withoutReason(text)
+	}
+	return e
+}
+
+var describeCommand = lazy(`\bdescribe ([A-Za-z]+)[ /]`)
+
+// carriersOf gives the object that each line is about: the one in its row, or the one that `kubectl describe` is printing.
+func carriersOf(lines []line) []model.Ref {
+	carriers := make([]model.Ref, len(lines))
+	var described, kind model.Ref
+	for i, l := range lines {
+		key, value, _ := strings.Cut(l.text, ": ")
+		switch {
+		case key == "Name" && i+1 < len(lines) && strings.HasPrefix(lines[i+1].text, "Namespace:"):
+			described = kind
+			described.Name, described.Namespace = shorten(value, maxName), word(strings.TrimPrefix(lines[i+1].text, "Namespace:"))
+		case described.Kind == "" && (key == "Kind" || key == "Node"):
+			named := kindNamed(cmp.Or(map[string]string{"Node": "Pod"}[key], value))
+			described.Group, described.Kind = named.Group, named.Kind
+		case strings.Contains(l.text, "describe "):
+			if match := describeCommand().FindStringSubmatch(l.text); match != nil {
+				described, kind = model.Ref{}, kindNamed(match[1])
+			}
+		}
+		if described.Kind != "" && described.Kind != "Application" {
+			carriers[i] = described
+		}
+		if ref := rowObject(l.text); ref.Kind != "" {
+			carriers[i] = ref
+		}
+	}
+	return carriers
+}
+
+func rowObject(row string) model.Ref {
+	if !strings.Contains(row, "/") {
+		return model.Ref{}
+	}
+	if match := eventRow().FindStringSubmatch(row); match != nil {
+		ref := kindNamed(match[2])
+		ref.Namespace, ref.Name = match[1], match[3]
+		return ref
+	}
+	if match := podRow().FindStringSubmatch(row); match != nil {
+		return model.Ref{Kind: "Pod", Namespace: match[1], Name: match[2]}
+	}
+	return model.Ref{}
+}
+
+func submatch(re *regexp.Regexp, text string) string {
+	if match := re.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
