@@ -1,0 +1,124 @@
+package incident
+
+import (
+	"context"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// answer writes up the incident, and keeps that as the one comment on its issue.
+func (r *run) answer(ctx context.Context, trigger Trigger, diagnosis *Diagnosis) error {
+	write := func(commit string, explain func(*model.Finding) string) string {
+		page := r.newPage(commit)
+		page.explain = explain
+		page.answer(r.result.Outcomes, trigger, diagnosis)
+		return page.String()
+	}
+	r.result.Markdown = write(r.Commit, nil)
+	if trigger.Issue == 0 {
+		return nil
+	}
+	err := r.unlessClosedToUs(trigger.Issue, r.post(ctx, comment{
+		number: trigger.Issue, kind: issueComment, gist: write("", nil),
+		body: func() string {
+			return write(r.Commit, func(finding *model.Finding) string { return r.explain(ctx, finding) })
+		},
+	}))
+	switch reason := remedy(err); {
+	case reason == "":
+		return err
+	case r.result.Has(Refused):
+		r.warn("The issue got no comment either: %v.", err)
+		return nil
+	default:
+		return &explainedError{reason, err}
+	}
+}
+
+// explainedError says what to do about the error that it wraps.
+type explainedError struct {
+	text string
+	err  error
+}
+
+func (e *explainedError) Error() string { return e.text }
+func (e *explainedError) Unwrap() error { return e.err }
+
+func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis) {
+	apps := alertedApps(trigger, diagnosis)
+	explained := slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Finding != nil && o.Finding.Verdict != model.Unknown })
+	switch {
+	case diagnosis.Report == nil:
+		p.add("syncmend has nothing to diagnose: %s", text(sentence(diagnosis.Unknown)))
+		return
+	case len(trigger.Evidence) > 0 && len(apps) == 0:
+		p.add("syncmend can't tell which app this is about. Put the name of its Application in the title.")
+		apps = []string{"APP"}
+	case !explained && len(apps) > 0:
+		p.add("Nothing that syncmend can see in the repo explains why %s is stuck.", some(mapped(apps, code), maxNames))
+	case !explained:
+		p.add("syncmend finds nothing to patch.")
+	}
+	p.outcomes(outcomes)
+	p.unseen(diagnosis.Report, apps)
+	if !explained && len(apps) > 0 {
+		p.add("Argo CD's own error text would settle it. Paste what this prints into the issue's description, and add the label again:")
+		p.fence("sh", "argocd app get "+escape.Shell(apps[0])+" --show-operation")
+	}
+}
+
+func (p *page) outcomes(outcomes []Outcome) {
+	for _, outcome := range outcomes[:min(len(outcomes), maxRows)] {
+		switch finding := outcome.Finding; {
+		case finding == nil:
+			p.add("#%d: %s", outcome.Number, text(outcome.Reason))
+		case slices.Contains([]State{Opened, Updated, Unchanged}, outcome.State):
+			// These share their words, so that a repeated alert leaves the comment as it is.
+			p.add("**#%d has a fix for %s.** %s", outcome.Number, code(finding.App), text(sentence(finding.Message)))
+		default:
+			p.undelivered(outcome)
+		}
+	}
+	p.more(len(outcomes) - maxRows)
+}
+
+// undelivered gives in full what no pull request of ours carries.
+func (p *page) undelivered(outcome Outcome) {
+	finding := outcome.Finding
+	p.add("### %s", text(title(finding)))
+	p.cause(finding)
+	switch {
+	case outcome.Number != 0:
+		p.add("**#%d:** %s", outcome.Number, text(outcome.Reason))
+	case outcome.URL != "":
+		p.add("**%s** [Open the pull request](%s)", text(outcome.Reason), outcome.URL)
+	case outcome.State != Advised:
+		p.add("**%s**", text(outcome.Reason))
+	}
+	if finding.Fix == nil || outcome.State == Declined {
+		return
+	}
+	p.fence("diff", finding.Fix.Diff)
+	p.field("Advice", finding.Fix.Advice)
+	p.fence("", finding.Fix.Snippet)
+	p.afterMerge(finding.Fix)
+	p.explanation(finding)
+}
+
+func (p *page) unseen(report *model.Report, apps []string) {
+	var lines []string
+	for _, app := range report.Apps {
+		if app.Rendered != model.Full && slices.Contains(apps, app.Name) {
+			lines = append(lines, code(app.Name)+": "+text(app.Reason))
+		}
+	}
+	for _, note := range report.Notes {
+		if note.App != "" && slices.Contains(apps, note.App) {
+			lines = append(lines, code(note.App)+": "+text(note.Message))
+		}
+	}
+	p.list("Not seen in full", lines)
+}
+

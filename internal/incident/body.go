@@ -1,0 +1,131 @@
+package incident
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const footer = "Close this and the fix will not be offered again. Push a commit and syncmend leaves the branch to you."
+
+// issueLine matches the references before the footer.
+var issueLine = regexp.MustCompile(`(?m)^(For #\d+(, #\d+)*\. )?` + regexp.QuoteMeta(footer) + `\s*$`)
+
+func title(finding *model.Finding) string {
+	what := finding.Rule
+	if hasPatch(finding) {
+		what = cmp.Or(finding.Fix.Summary, "repair "+finding.Rule)
+	}
+	return inert(finding.App+": "+what, maxTitle)
+}
+
+// pullBody puts first what a reader needs to decide, and to finish the repair.
+func (r *run) pullBody(ctx context.Context, finding *model.Finding, m marker, remark string) string {
+	fix := finding.Fix
+	p := r.newPage(r.head)
+	p.explain = func(finding *model.Finding) string { return r.explain(ctx, finding) }
+	p.cause(finding)
+	p.changes(fix)
+	p.afterMerge(fix)
+	p.order(finding)
+	p.reach(finding)
+	p.list("Checked at "+code(short(r.Commit)), mapped(fix.Checked, text))
+	p.list("Not checked", mapped(fix.NotChecked, text))
+	p.list("Assumed", mapped(finding.Assumptions, text))
+	p.explanation(finding)
+	p.field("Note", remark)
+	return m.String() + "\n" + p.String() + "\n---\n" + closing(m.Issues) + "\n"
+}
+
+// closing refers to the issues with a word that doesn't close them: the app is not well until it has synced.
+func closing(issues []int) string {
+	if len(issues) == 0 {
+		return footer
+	}
+	return "For " + strings.Join(mapped(issues, func(n int) string { return fmt.Sprintf("#%d", n) }), ", ") + ". " + footer
+}
+
+// withIssues rewrites the references alone, and so keeps what people have added to the body.
+func withIssues(body string, issues []int) string {
+	lines := issueLine.FindAllStringIndex(body, -1)
+	if len(lines) == 0 {
+		return body
+	}
+	last := lines[len(lines)-1]
+	return body[:last[0]] + closing(issues) + "\n" + body[last[1]:]
+}
+
+func (p *page) cause(finding *model.Finding) {
+	cause := fmt.Sprintf("**%s** %s", text(sentence(finding.Message)), p.place(finding.Location))
+	if finding.Effect != "" {
+		cause += "\nOn a cold boot: " + text(sentence(finding.Effect))
+	}
+	p.add("%s", cause)
+	labels := fmt.Sprintf("Rule %s, verdict %s.", code(finding.Rule), code(string(finding.Verdict)))
+	if finding.Basis == model.Observed {
+		p.add("%s **Observed:** what Argo CD reports confirms it.", labels)
+	} else {
+		p.add("%s **Inferred** from the repo: no error text confirms it.", labels)
+	}
+	p.fence("text", clip(strings.Join(finding.Evidence, "\n"), maxText))
+}
+
+func (p *page) changes(fix *model.Fix) {
+	rows := [][]string{{"File", "Change"}}
+	for _, change := range fix.Changes {
+		where := p.place(change.Location)
+		if slices.ContainsFunc(fix.Edits, func(edit model.Edit) bool { return edit.Path == change.File && edit.Before == nil }) {
+			where = code(change.File) + " (new)"
+		}
+		rows = append(rows, []string{where, text(change.What)})
+	}
+	if len(rows) > 1 {
+		p.table(rows)
+	}
+}
+
+func (p *page) afterMerge(fix *model.Fix) {
+	for i, action := range fix.AfterMerge[:min(len(fix.AfterMerge), maxRows)] {
+		if i == 0 {
+			p.add("#### After merging")
+		}
+		p.add("%s", text(action.Why))
+		p.fence("sh", action.Command)
+	}
+	p.more(len(fix.AfterMerge) - maxRows)
+}
+
+func (p *page) reach(finding *model.Finding) {
+	reached := mapped(finding.Fix.Reach, func(app model.Reached) string {
+		name := code(app.App)
+		if app.World != finding.World {
+			name += " in " + code(app.World)
+		}
+		if app.Cluster != "" && app.Cluster != model.InCluster {
+			name += " on " + code(app.Cluster)
+		}
+		return name
+	})
+	p.add("#### Reach and checks")
+	if len(reached) > 0 {
+		p.add("**Changes:** %s.", some(reached, maxRows))
+	}
+	if len(finding.Affects) > 0 {
+		p.add("**Also held up by the fault:** %s.", some(mapped(finding.Affects, code), maxNames))
+	}
+	p.list("Side effects", mapped(finding.Fix.SideEffects, text))
+}
+
+func (p *page) explanation(finding *model.Finding) {
+	if p.explain == nil {
+		return
+	}
+	if paragraph := p.explain(finding); paragraph != "" {
+		p.add("> **Written by a language model, and not checked.** %s", text(paragraph))
+	}
+}

@@ -1,0 +1,83 @@
+package incident
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// Query says what to diagnose. Pull requests store it, so that it can be asked again of a later commit.
+type Query struct {
+	Evidence []model.Evidence `json:"evidence,omitempty"`
+	Apps     []string         `json:"apps,omitempty"`
+	Level    model.Verdict    `json:"level,omitempty"`
+	Roots    []string         `json:"roots,omitempty"`
+}
+
+// Diagnosis is the answer to a Query. Unlike a bare report, it keeps its edits through encoding/json.
+type Diagnosis struct {
+	// Report has a fix for each finding.
+	Report *model.Report
+	// Unknown, in place of Report, says that the repo defines none of the apps that were asked about.
+	Unknown string
+}
+
+type wireDiagnosis struct {
+	Report  *model.Report
+	Unknown string
+	// Edits has an entry for each finding.
+	Edits [][]model.Edit
+}
+
+// MarshalJSON adds the edits, which a report's own JSON leaves out.
+func (d Diagnosis) MarshalJSON() ([]byte, error) {
+	wire := wireDiagnosis{Report: d.Report, Unknown: d.Unknown}
+	for _, finding := range d.findings() {
+		var edits []model.Edit
+		if finding.Fix != nil {
+			edits = finding.Fix.Edits
+		}
+		wire.Edits = append(wire.Edits, edits)
+	}
+	return json.Marshal(wire)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (d *Diagnosis) UnmarshalJSON(data []byte) error {
+	var wire wireDiagnosis
+	if err := json.Unmarshal(data, &wire); err != nil {
+		return err
+	}
+	d.Report, d.Unknown = wire.Report, wire.Unknown
+	for i, finding := range d.findings() {
+		if finding.Fix != nil && i < len(wire.Edits) {
+			finding.Fix.Edits = wire.Edits[i]
+		}
+	}
+	return nil
+}
+
+func (d Diagnosis) findings() []*model.Finding {
+	if d.Report == nil {
+		return nil
+	}
+	return d.Report.Findings
+}
+
+func (r *run) diagnose(ctx context.Context, query Query) (*Diagnosis, error) {
+	key, err := json.Marshal(query)
+	if err != nil {
+		return nil, err
+	}
+	if r.diagnoses[string(key)] == nil {
+		if r.diagnoses[string(key)], err = r.Diagnose(ctx, query); err != nil {
+			return nil, err
+		}
+	}
+	return r.diagnoses[string(key)], nil
+}
+
+func hasPatch(finding *model.Finding) bool {
+	return finding.Fix != nil && finding.Fix.State == model.Patch && len(finding.Fix.Edits) > 0
+}

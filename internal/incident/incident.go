@@ -1,0 +1,142 @@
+// Package incident takes one incident from its trigger to a pull request, and looks after that pull request.
+//
+// GitHub is the only state. Every step first reads what is there, so a run that is cut short or that races
+// another is finished by the next, with no duplicate.
+package incident
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const (
+	// DefaultLabel is the label that hands an issue to the bot.
+	DefaultLabel = "argo-autofix"
+	// DefaultMaxOpenPRs caps our open pull requests, since a cluster rebuild fires every alert at once.
+	DefaultMaxOpenPRs = 5
+)
+
+// ErrStale means that what was diagnosed is not what the base branch holds. A run on the branch's head cures it.
+var ErrStale = errors.New("the checkout differs from the base branch")
+
+// Bot works on one branch of one repository.
+type Bot struct {
+	Forge *forge.Client
+	// Base is the branch that pull requests go into. Empty means the default branch.
+	Base string
+	// Commit is the commit that Diagnose sees.
+	Commit string
+	// Worktree is given in place of Commit when Diagnose sees a folder that may hold anything.
+	// Its manifests must equal those at the head of Base.
+	Worktree string
+	// Folder is the slash-separated path, within the repository, of the folder that Diagnose scans.
+	Folder     string
+	MaxOpenPRs int
+	// DryRun reads GitHub and changes nothing there.
+	DryRun   bool
+	Diagnose func(context.Context, Query) (*Diagnosis, error)
+	// Explain, if given, returns a model's paragraph on a finding, or "". It is asked only for a text that will be posted.
+	Explain func(context.Context, *model.Finding) string
+}
+
+// State is what became of a finding or of a pull request.
+type State string
+
+// The states.
+const (
+	Opened    State = "opened"
+	Updated   State = "updated"
+	Unchanged State = "unchanged"
+	Closed    State = "closed"     // the base no longer has the fault
+	Declined  State = "declined"   // a person closed the pull request
+	TakenOver State = "taken-over" // a person has pushed to the branch
+	Capped    State = "capped"     // too many of our pull requests are open
+	Refused   State = "refused"    // a setting or a permission stops the pull request
+	Planned   State = "planned"    // a dry run would have made a change
+	Advised   State = "advised"    // there is no patch
+)
+
+// Outcome is what became of one root cause.
+type Outcome struct {
+	State State
+	// Reason is a sentence for a person, in plain text.
+	Reason string
+	// Finding is nil when the base no longer has it.
+	Finding *model.Finding
+	// Number and URL are the pull request's. Without one, URL may be a page from which a person can open it.
+	Number int
+	URL    string
+}
+
+// Result is what a run did. It holds what was done so far also when the run ends in an error.
+type Result struct {
+	// Report is nil if nothing was diagnosed.
+	Report   *model.Report
+	Outcomes []Outcome
+	// Warnings, in plain text, tell of what went wrong without stopping the work.
+	Warnings []string
+	// Markdown is the whole result for a reader, as the issue's comment has it.
+	Markdown string
+}
+
+// Has reports whether an outcome is in this state.
+func (r *Result) Has(state State) bool {
+	return slices.ContainsFunc(r.Outcomes, func(o Outcome) bool { return o.State == state })
+}
+
+// run is one call of a Bot, with what it has read of GitHub.
+type run struct {
+	Bot
+	repo forge.Repo
+	// head is the commit that the base branch had when the run began. New commits are built on it.
+	head   string
+	result *Result
+
+	login        func() (string, error)
+	trees        map[string]map[string]forge.File
+	diagnoses    map[string]*Diagnosis
+	explanations map[string]string
+}
+
+func (b Bot) start(ctx context.Context, result *Result) (*run, error) {
+	repo, err := b.Forge.Repo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.Base, b.MaxOpenPRs = cmp.Or(b.Base, repo.DefaultBranch), cmp.Or(b.MaxOpenPRs, DefaultMaxOpenPRs)
+	if b.Folder == "." {
+		b.Folder = ""
+	}
+	head, err := b.Forge.Head(ctx, b.Base)
+	if err != nil {
+		return nil, err
+	}
+	b.Commit = cmp.Or(b.Commit, head)
+	return &run{
+		Bot: b, repo: repo, head: head, result: result,
+		login: sync.OnceValues(func() (string, error) { return b.Forge.Login(ctx) }),
+		trees: map[string]map[string]forge.File{}, diagnoses: map[string]*Diagnosis{}, explanations: map[string]string{},
+	}, nil
+}
+
+func (r *run) warn(format string, args ...any) {
+	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *run) explain(ctx context.Context, finding *model.Finding) string {
+	if _, asked := r.explanations[finding.ID]; !asked && r.Explain != nil {
+		r.explanations[finding.ID] = r.Explain(ctx, finding)
+	}
+	return r.explanations[finding.ID]
+}
+
+func about(pull forge.Pull, state State, reason string) Outcome {
+	return Outcome{State: state, Reason: reason, Number: pull.Number, URL: pull.URL}
+}

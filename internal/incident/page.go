@@ -1,0 +1,155 @@
+package incident
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/report"
+)
+
+// How much of one thing is shown.
+const (
+	maxTitle = 120
+	maxText  = 1500
+	maxFence = 16 << 10
+	maxRows  = 20
+	maxNames = 8
+	// maxPage leaves room in a body for the marker, and for a footer that is never dropped.
+	maxPage = forge.MaxBody - 24<<10
+)
+
+// activeInCommits matches the start of what GitHub acts on in a title or a commit message: mentions, references,
+// and orders such as [skip ci].
+var activeInCommits = regexp.MustCompile(`(?i)@|#\d|gh-\d|://|\[\w|<!`)
+
+// page builds Markdown from blocks. All text from outside reaches it through text, code or fence.
+type page struct {
+	repoURL, commit, folder string
+	// explain may be nil.
+	explain func(*model.Finding) string
+
+	blocks  []string
+	size    int
+	dropped bool
+}
+
+func (r *run) newPage(commit string) *page {
+	return &page{repoURL: r.repo.URL, commit: commit, folder: r.Folder}
+}
+
+// add drops a block that doesn't fit, whole, so that no fence or table is ever left open.
+func (p *page) add(format string, args ...any) {
+	block := strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")
+	if p.size+len(block) > maxPage {
+		p.dropped = true
+		return
+	}
+	p.blocks, p.size = append(p.blocks, block), p.size+len(block)+len("\n\n")
+}
+
+func (p *page) String() string {
+	out := strings.Join(p.blocks, "\n\n") + "\n"
+	if p.dropped {
+		out += "\nParts are left out to fit GitHub's size limit. `syncmend fix` prints everything.\n"
+	}
+	return out
+}
+
+func (p *page) field(label, value string) {
+	if value != "" {
+		p.add("**%s:** %s", label, text(value))
+	}
+}
+
+// list takes items that are already escaped.
+func (p *page) list(label string, items []string) {
+	switch len(items) {
+	case 0:
+	case 1:
+		p.add("**%s:** %s", label, items[0])
+	default:
+		p.add("**%s:**\n- %s", label, strings.Join(items[:min(len(items), maxRows)], "\n- "))
+		p.more(len(items) - maxRows)
+	}
+}
+
+// table takes cells that are already escaped. The first row is the head.
+func (p *page) table(rows [][]string) {
+	lines := mapped(rows[:min(len(rows), maxRows+1)], func(row []string) string { return "| " + strings.Join(row, " | ") + " |" })
+	p.add("%s\n%s|\n%s", lines[0], strings.Repeat("|---", len(rows[0])), strings.Join(lines[1:], "\n"))
+	p.more(len(rows) - 1 - maxRows)
+}
+
+func (p *page) more(count int) {
+	if count > 0 {
+		p.add("And %d more.", count)
+	}
+}
+
+func (p *page) fence(lang, content string) {
+	if content == "" {
+		return
+	}
+	p.add("%s", escape.Fence(lang, clip(content, maxFence)))
+	p.dropped = p.dropped || len(content) > maxFence
+}
+
+// link makes escaped text a link to a line.
+func (p *page) link(label string, at model.Location) string {
+	if at.File == "" {
+		return label
+	}
+	at.File = path.Join(p.folder, at.File)
+	return "[" + label + "](" + report.LineURL(p.repoURL+"/blob/"+p.commit, at) + ")"
+}
+
+func (p *page) place(at model.Location) string {
+	if at.File == "" {
+		return ""
+	}
+	return p.link(code(model.Location{File: path.Join(p.folder, at.File), Line: at.Line}.String()), at)
+}
+
+func text(value string) string { return escape.Markdown(clip(value, maxText)) }
+
+func code(value string) string { return escape.Code(clip(value, maxText)) }
+
+// inert makes text one line for a title or a commit message, which are not Markdown.
+func inert(value string, limit int) string {
+	return clip(activeInCommits.ReplaceAllStringFunc(escape.Terminal(value), func(match string) string {
+		return match[:1] + "\u200b" + match[1:]
+	}), limit)
+}
+
+func clip(value string, limit int) string {
+	if len(value) <= limit {
+		return value
+	}
+	for limit > 0 && !utf8.RuneStart(value[limit]) {
+		limit--
+	}
+	return value[:limit] + "…"
+}
+
+func sentence(value string) string { return strings.TrimRight(value, ". \n") + "." }
+
+func some(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+func mapped[T any](items []T, convert func(T) string) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}

@@ -1,0 +1,161 @@
+package incident
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxOccurrences bounds the search for the branch of a fault that keeps coming back.
+const maxOccurrences = 50
+
+// propose sees to it that a finding has its one pull request.
+func (r *run) propose(ctx context.Context, finding *model.Finding, trigger Trigger) (Outcome, error) {
+	p, err := r.onBase(ctx, finding)
+	if err != nil {
+		return Outcome{}, err
+	}
+	open, err := r.openPulls(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	m := r.newMarker(p, trigger.Query, r.result.Report).withIssue(trigger.Issue)
+	if at := slices.IndexFunc(open, func(pull ownPull) bool { return r.inScope(pull) && pull.ID == finding.ID }); at >= 0 {
+		pull := open[at]
+		if pull.Basis == model.Observed && m.Basis != model.Observed && pull.Patch != m.Patch {
+			// A bare alert doesn't overrule the patch that an error text led to.
+			return r.refreshPull(ctx, pull)
+		}
+		return r.update(ctx, pull, p, m)
+	}
+	for _, pull := range open {
+		if pull.Base == r.Base && (pull.Patch == p.digest || slices.Contains(pull.Cures, finding.ID)) {
+			return about(pull.Pull, Unchanged, "An open pull request already cures it."), nil
+		}
+	}
+	return r.proposeAnew(ctx, p, m, len(open))
+}
+
+func (r *run) inScope(pull ownPull) bool { return pull.Base == r.Base && pull.Folder == r.Folder }
+
+func (r *run) proposeAnew(ctx context.Context, p *patch, m marker, open int) (Outcome, error) {
+	for occurrence := 1; occurrence <= maxOccurrences; occurrence++ {
+		branch := r.branchName(m.ID, occurrence)
+		pull, used, err := r.lastWord(ctx, branch)
+		switch {
+		case err != nil:
+			return Outcome{}, err
+		case pull.Open:
+			return r.join(ctx, pull, p, m)
+		case pull.Number != 0:
+			return about(pull, Declined, "A person closed its pull request. Reopen that to have the fix again."), nil
+		case used:
+			continue
+		case open >= r.MaxOpenPRs:
+			return r.capped(), nil
+		case occurrence > 1:
+			// To an old checkout, a fault that was just cured looks like one that came back.
+			if err := r.requireCurrent(ctx); err != nil {
+				return Outcome{}, err
+			}
+		}
+		return r.open(ctx, branch, p, m)
+	}
+	return Outcome{}, fmt.Errorf("the fault %s has come back more than the limit of %d times", m.ID, maxOccurrences)
+}
+
+// lastWord returns the branch's pull request that is open, or else that a person closed. Failing both, it says whether
+// one was merged or withdrawn.
+func (r *run) lastWord(ctx context.Context, branch string) (last forge.Pull, used bool, err error) {
+	owner, _, _ := strings.Cut(r.repo.Name, "/")
+	pulls, err := r.Forge.PullsFrom(ctx, owner, branch)
+	if err != nil {
+		return forge.Pull{}, false, err
+	}
+	for _, pull := range pulls {
+		if pull.Open {
+			return pull, false, nil
+		}
+		trusted, err := r.trusted(ctx, pull)
+		if err != nil {
+			return forge.Pull{}, false, err
+		}
+		if m, _ := readMarker(pull.Body); pull.Merged || trusted && m.Withdrawn {
+			last, used = forge.Pull{}, true
+		} else if trusted {
+			last = pull
+		}
+	}
+	return last, used, nil
+}
+
+// join takes up a pull request that another run, or a person, opened from the finding's branch.
+func (r *run) join(ctx context.Context, pull forge.Pull, p *patch, m marker) (Outcome, error) {
+	own, ok, err := r.own(ctx, pull)
+	if err != nil || !ok || !r.inScope(own) {
+		return about(pull, TakenOver, "A person manages the pull request of its branch, so syncmend leaves that alone."), err
+	}
+	return r.update(ctx, own, p, m)
+}
+
+func (r *run) capped() Outcome {
+	return Outcome{State: Capped, Reason: fmt.Sprintf(
+		"No pull request was opened, because %d of syncmend's are open, which is the limit (bot.maxOpenPRs). Merge or close one, and trigger it again.",
+		r.MaxOpenPRs)}
+}
+
+func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outcome, error) {
+	byHand := Outcome{URL: fmt.Sprintf("%s/compare/%s...%s?expand=1", r.repo.URL, url.PathEscape(r.Base), branch)}
+	_, err := r.push(ctx, branch, p, 0)
+	switch {
+	case errors.Is(err, errTakenOver):
+		byHand.State, byHand.Reason = TakenOver, "A person has pushed to the branch "+branch+", so syncmend leaves it to them."
+		return byHand, nil
+	case err != nil:
+		return Outcome{}, err
+	case r.DryRun:
+		return Outcome{State: Planned, Reason: "Dry run: a draft pull request would be opened from " + branch + "."}, nil
+	}
+	pull, err := r.createPull(ctx, branch, p, m)
+	if errors.Is(err, forge.ErrExists) {
+		if other, _, err := r.lastWord(ctx, branch); err != nil {
+			return Outcome{}, err
+		} else if other.Open {
+			return r.join(ctx, other, p, m)
+		}
+	}
+	if err != nil {
+		return byHand, err
+	}
+	return r.keepUnderCap(ctx, ownPull{pull, m})
+}
+
+const noDrafts = "This repository has no draft pull requests (a private one needs GitHub Team or Enterprise for them), so this is an ordinary one."
+
+func (r *run) createPull(ctx context.Context, branch string, p *patch, m marker) (forge.Pull, error) {
+	wanted := forge.Pull{Title: title(p.finding), Body: r.pullBody(ctx, p.finding, m, ""), Branch: branch, Base: r.Base, Draft: true}
+	pull, err := r.Forge.CreatePull(ctx, wanted)
+	if !errors.Is(err, forge.ErrNoDrafts) {
+		return pull, err
+	}
+	r.warn("%s", noDrafts)
+	wanted.Draft, wanted.Body = false, r.pullBody(ctx, p.finding, m, noDrafts)
+	return r.Forge.CreatePull(ctx, wanted)
+}
+
+// keepUnderCap counts again, since runs for other faults may have opened theirs meanwhile. The newest give way.
+func (r *run) keepUnderCap(ctx context.Context, pull ownPull) (Outcome, error) {
+	opened := about(pull.Pull, Opened, "Opened a pull request.")
+	open, err := r.openPulls(ctx)
+	if err != nil || slices.IndexFunc(open, func(other ownPull) bool { return other.Number == pull.Number }) < r.MaxOpenPRs {
+		return opened, err
+	}
+	return r.capped(), r.withdraw(ctx, pull, "Closed, because other runs opened pull requests at the same moment and the limit was reached. "+
+		"The fix will be offered again.")
+}
