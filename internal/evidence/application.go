@@ -131,11 +131,6 @@ func applicationSet(set model.Fields) []status {
 	return []status{s}
 }
 
-// FromEvent classifies a Kubernetes Event. One that no pattern knows gives nothing, since most warnings pass by themselves.
-func FromEvent(event model.Fields) []model.Symptom {
-	return recognised(cmp.Or(event.String("message"), event.String("note")), EventObject(event))
-}
-
 // EventObject is the object that an Event is about.
 func EventObject(event model.Fields) model.Ref {
 	object := event.Map("involvedObject")

@@ -26,8 +26,8 @@ func failures(text string, carrier model.Ref) []model.Symptom {
 	return classify(lines, func(int) model.Ref { return carrier })
 }
 
-// recognised classifies a message that may be no error at all.
-func recognised(text string, carrier model.Ref) []model.Symptom {
+// Recognise classifies a message about carrier that may be no error at all, such as an event. Unknown text gives nothing.
+func Recognise(text string, carrier model.Ref) []model.Symptom {
 	if text == "" {
 		return nil
 	}
@@ -139,6 +139,7 @@ func withCarrier(s model.Symptom, carrier model.Ref) model.Symptom {
 	if carrier.Name != "" && within(model.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
 		carrier.Namespace = cmp.Or(carrier.Namespace, s.Subject.Namespace)
 		carrier.Group = cmp.Or(carrier.Group, s.Subject.Group)
+		carrier.Name = withoutHookSuffix(carrier.Name)
 		s.Subject = carrier
 	}
 	if s.Sign == model.SignUnknownKind && s.Missing.Kind == "" && s.Subject.Kind != "" && within(s.Missing, s.Subject) {

@@ -149,7 +149,7 @@ func payloadStatus(doc model.Fields) status {
 }
 
 func fromEventDocument(event model.Fields) []model.Evidence {
-	e := model.Evidence{Symptoms: FromEvent(event)}
+	e := model.Evidence{Symptoms: Recognise(cmp.Or(event.String("message"), event.String("note")), EventObject(event))}
 	if e.Symptoms == nil {
 		return nil
 	}

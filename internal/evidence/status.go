@@ -162,7 +162,7 @@ func (s status) reported() []model.Symptom {
 	if failed(s.Phase) || strings.Contains(s.message, "Retrying attempt") {
 		list = Merge(list, failures(s.message, model.Ref{}))
 	} else {
-		list = Merge(list, recognised(s.message, model.Ref{}))
+		list = Merge(list, Recognise(s.message, model.Ref{}))
 	}
 	list = Merge(list, s.waits())
 	for _, c := range s.conditions {
@@ -172,11 +172,11 @@ func (s status) reported() []model.Symptom {
 		if r.health == degraded {
 			list = Merge(list, unhealthy(r))
 		} else if r.health != healthy {
-			list = Merge(list, recognised(r.message, r.Ref))
+			list = Merge(list, Recognise(r.message, r.Ref))
 		}
 	}
 	for _, remark := range s.remarks {
-		list = Merge(list, recognised(remark, model.Ref{}))
+		list = Merge(list, Recognise(remark, model.Ref{}))
 	}
 	return list
 }
@@ -188,14 +188,14 @@ func (s status) resultSymptoms(r resource) []model.Symptom {
 	case failed(r.phase):
 		return unhealthy(r)
 	case r.phase == running && active(s.Phase), r.status == "PruneSkipped" && s.Sync != synced:
-		return recognised(r.message, r.Ref)
+		return Recognise(r.message, r.Ref)
 	}
 	return nil
 }
 
 // unhealthy reads an object that was applied and then failed. Its message may still be that of the apply.
 func unhealthy(r resource) []model.Symptom {
-	if symptoms := recognised(r.message, r.Ref); symptoms != nil {
+	if symptoms := Recognise(r.message, r.Ref); symptoms != nil {
 		return symptoms
 	}
 	text := r.String() + " is Degraded"
@@ -243,5 +243,5 @@ func (c condition) symptoms() []model.Symptom {
 	case strings.HasSuffix(c.kind, "Error"):
 		return failures(c.message, model.Ref{})
 	}
-	return recognised(c.message, model.Ref{})
+	return Recognise(c.message, model.Ref{})
 }

@@ -1,0 +1,110 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const (
+	applicationsPath = "api/v1/applications"
+	// maxEventRequests bounds the objects of one app whose events are read, since each takes a request.
+	maxEventRequests = 20
+)
+
+// argo reads through the Argo CD API. It never passes refresh, which makes the controller work even for a read-only token.
+type argo struct{ client *client }
+
+func newArgo(opts Options) (*argo, error) {
+	server := strings.TrimSpace(opts.ArgoServer)
+	if !strings.Contains(server, "://") {
+		server = "https://" + server
+	}
+	base, err := url.Parse(server)
+	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
+		return nil, errors.New("the Argo CD server must be a host name or an https URL")
+	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxParallel, IdleConnTimeout: 10 * time.Second}
+	if opts.CAFile != "" {
+		roots := x509.NewCertPool()
+		if pem, err := os.ReadFile(opts.CAFile); err != nil || !roots.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("can't read a certificate from %s", opts.CAFile)
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	return &argo{newClient(base, transport, strings.TrimSpace(opts.Token))}, nil
+}
+
+func inNamespace(namespace string) url.Values {
+	if namespace == "" {
+		return url.Values{}
+	}
+	return url.Values{"appNamespace": {namespace}}
+}
+
+func (a *argo) eachApp(ctx context.Context, namespace string, visit func(model.Fields)) error {
+	return a.client.list(ctx, applicationsPath, inNamespace(namespace), visit)
+}
+
+func (a *argo) app(ctx context.Context, namespace, name string) (model.Fields, error) {
+	var app model.Fields
+	err := a.client.get(ctx, applicationsPath+"/"+name, inNamespace(namespace), &app)
+	// Argo CD answers 403 for an app that doesn't exist, so as not to reveal which do.
+	if hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound) {
+		return nil, fmt.Errorf("%w, or the token may not read it", ErrNotFound)
+	}
+	return app, err
+}
+
+func (a *argo) observe(ctx context.Context, app model.Fields) (observation, error) {
+	seen := observation{health: map[model.Ref]model.Fields{}}
+	path, namespace := applicationsPath+"/"+url.PathEscape(app.String("metadata", "name")), app.String("metadata", "namespace")
+	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event model.Fields) { seen.addEvent(event, model.Ref{}) })
+
+	var tree model.Fields
+	failure = cmp.Or(failure, a.client.get(ctx, path+"/resource-tree", inNamespace(namespace), &tree))
+	nodes := map[string]model.Fields{}
+	for _, node := range tree.List("nodes") {
+		nodes[node.String("uid")] = node
+	}
+	requests := 0
+	for _, node := range tree.List("nodes") {
+		ref, health := refOf(node), node.Map("health")
+		seen.health[ref] = health
+		if node.String("uid") == "" || health == nil || health.String("status") == "Healthy" {
+			continue
+		}
+		owner := refOf(topOwner(nodes, node))
+		seen.remarks = append(seen.remarks, remark{about: owner, text: health.String("message")})
+		if requests++; requests <= maxEventRequests {
+			query := inNamespace(namespace)
+			query.Set("resourceName", ref.Name)
+			query.Set("resourceNamespace", ref.Namespace)
+			query.Set("resourceUID", node.String("uid"))
+			failure = cmp.Or(failure, a.client.list(ctx, path+"/events", query, func(event model.Fields) { seen.addEvent(event, owner) }))
+		}
+	}
+	return seen, failure
+}
+
+// topOwner follows a node's parents to the object that is in Git. Owner references can form a loop.
+func topOwner(nodes map[string]model.Fields, node model.Fields) model.Fields {
+	for range len(nodes) {
+		parents := node.List("parentRefs")
+		if len(parents) == 0 || nodes[parents[0].String("uid")] == nil {
+			break
+		}
+		node = nodes[parents[0].String("uid")]
+	}
+	return node
+}
