@@ -34,7 +34,7 @@ func (d *document) addLast(at *cursor, indent int, lines []string) []attempt {
 	return []attempt{{last}, {first}, {terminated}}
 }
 
-func (d *document) addEntry(at *cursor, key string, value *Value, beside string) []attempt {
+func (d *document) addEntry(at *cursor, key string, value *Value, op Op) []attempt {
 	if budget := maxCopied; !value.within(&budget) {
 		return nil
 	}
@@ -44,10 +44,14 @@ func (d *document) addEntry(at *cursor, key string, value *Value, beside string)
 	h, lastKey := d.habits(), at.node.Content[len(at.node.Content)-2]
 	indent := d.column(d.start(at.node.Content[0]))
 	lines := h.entry(h.scalar(String(key), lastKey.Style, false), value)
-	if end, ok := d.endOfBranch(at, beside); ok {
+	if end, ok := d.endOfBranch(at, op.Beside); ok {
 		return []attempt{{d.linesAfter(end, indent, lines)}}
 	}
-	return d.addLast(at, indent, lines)
+	attempts := d.addLast(at, indent, lines)
+	if op.Early && d.syntax == YAML && strings.Contains(d.maskedLine(d.nextLine(attempts[0][0].end)), "{") {
+		return append([]attempt{attempts[1]}, attempts...)
+	}
+	return attempts
 }
 
 func (d *document) addItem(at *cursor, index int, value *Value) []attempt {

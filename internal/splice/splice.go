@@ -63,6 +63,9 @@ type Op struct {
 	Index int
 	// Beside names a key whose conditional, in a template, a new sibling should share.
 	Beside string
+	// Early keeps a new key off the last line of its map where a flow map follows. A diff shows the line after a
+	// change, and that one may hold a Secret's data.
+	Early bool
 }
 
 var (
@@ -127,7 +130,7 @@ func (d *document) attempts(at *cursor, rest Path, op Op, want *Value) []attempt
 		return append(d.mergeAlias(at, rest, want), d.replace(at, want)...)
 	case len(rest) > 0 && at.node.Kind == yaml.MappingNode && !isEmpty(at.node):
 		key, _ := keyOf(rest[0])
-		return d.addEntry(at, key, want.at(rest[:1]), op.Beside)
+		return d.addEntry(at, key, want.at(rest[:1]), op)
 	case len(rest) > 0 || isEmpty(at.node) && op.Verb != Remove || op.Verb == Set:
 		return d.replace(at, want)
 	case op.Verb == Insert:

@@ -1,0 +1,243 @@
+package edit
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// outcome is what a draft does to the render.
+type outcome struct {
+	draft *draft
+	repo  *model.Repo
+	met   map[*goal]bool
+	// problem is the first difference that no goal asks for. It never quotes a value.
+	problem  string
+	others   int
+	reach    []model.Reached
+	restarts []string
+}
+
+// keeps reports whether all that an earlier outcome met is still met.
+func (o *outcome) keeps(earlier *outcome) bool {
+	for g := range earlier.met {
+		if !o.met[g] {
+			return false
+		}
+	}
+	return true
+}
+
+type comparison struct {
+	outcome
+	before, after *index
+	goals         []*goal
+	// intended are the changes on the goals' own subjects, which other instances of the same text may repeat.
+	intended []intended
+}
+
+type intended struct {
+	goal    *goal
+	on      subject
+	touches []leaf
+	changes map[leaf]change
+}
+
+func (i intended) covers(l leaf) bool { return slices.ContainsFunc(i.touches, l.isUnder) }
+
+func compare(before, after *index, goals []*goal) *outcome {
+	c := &comparison{outcome: outcome{met: map[*goal]bool{}}, before: before, after: after, goals: goals}
+	for _, g := range goals {
+		if g.isMet(after) {
+			c.met[g] = true
+			c.expect(g)
+		}
+	}
+	for _, key := range before.ids {
+		if now, exists := after.subjects[key]; exists {
+			c.changed(before.subjects[key], now)
+		} else {
+			c.removed(before.subjects[key])
+		}
+	}
+	for _, key := range after.ids {
+		if _, existed := before.subjects[key]; !existed {
+			c.added(after.subjects[key])
+		}
+	}
+	return &c.outcome
+}
+
+func (c *comparison) expect(g *goal) {
+	for _, w := range g.ways {
+		if !w.met(c.after.subjects[g.id]) {
+			continue
+		}
+		key := g.id
+		if w.on != nil {
+			key, _ = c.before.find(w.on.app, w.on.obj)
+			c.reached(g.subject.world, g.subject.is)
+		}
+		if was, now := c.before.subjects[key], c.after.subjects[key]; now.obj != nil {
+			c.intended = append(c.intended, intended{g, was, w.touches, changesOf(was.obj, now.obj)})
+		}
+	}
+}
+
+func (c *comparison) fail(format string, args ...any) {
+	if c.problem == "" {
+		c.problem = fmt.Sprintf(format, args...)
+	}
+}
+
+func (c *comparison) reached(world *model.World, app *model.App) {
+	if app == nil {
+		return
+	}
+	if entry := (model.Reached{App: app.Name, World: world.Name, Cluster: app.Cluster}); !slices.Contains(c.reach, entry) {
+		c.reach = append(c.reach, entry)
+	}
+}
+
+func (c *comparison) changed(was, now subject) {
+	if was.is != nil && now.is != nil && len(now.is.Gaps) > len(was.is.Gaps) {
+		c.fail("breaks the render of %s: %s", was.is.Name, now.is.Gaps[len(now.is.Gaps)-1].Reason)
+	}
+	changes := changesOf(was.obj, now.obj)
+	isOther := false
+	for _, l := range slices.Sorted(maps.Keys(changes)) {
+		switch c.judge(was, l, changes[l]) {
+		case asked:
+			c.reached(was.world, affected(was, l))
+		case repeated:
+			isOther = true
+			c.reached(was.world, affected(was, l))
+		case followed:
+			c.restarted(was, l)
+		case unasked:
+			c.fail("would also change %s of %s", dotted(l.keys()), was.obj.Ref)
+		case discounted:
+		}
+	}
+	if isOther {
+		c.others++
+	}
+}
+
+// affected is the app whose sync a leaf bears on: an Application's annotations order its parent's.
+func affected(s subject, l leaf) *model.App {
+	if s.is != nil && (s.app == nil || !l.isUnder(leafAt("metadata", "annotations"))) {
+		return s.is
+	}
+	return s.app
+}
+
+func (c *comparison) restarted(s subject, l leaf) {
+	c.reached(s.world, s.app)
+	if !l.isUnder(leafAt("spec", "template")) || s.app == nil {
+		return
+	}
+	if name := fmt.Sprintf("%s of %s", s.obj.Ref, s.app.Name); !slices.Contains(c.restarts, name) {
+		c.restarts = append(c.restarts, name)
+	}
+}
+
+type judgement int
+
+const (
+	unasked judgement = iota
+	asked
+	repeated // the same change on another instance of the same text
+	followed // a checksum
+	discounted
+)
+
+func (c *comparison) judge(s subject, l leaf, made change) judgement {
+	if slices.ContainsFunc(c.intended, func(i intended) bool { return i.on.isSame(s) && i.covers(l) }) {
+		return asked
+	}
+	for _, i := range c.intended {
+		// A stage move that takes the app's neighbours along orders nothing.
+		movesNeighbour := i.goal.intent.Kind == model.SetStage && s.world.Name == i.on.world.Name && s.isGenerated()
+		if i.on.sharesTextWith(s) && i.covers(l) && reflect.DeepEqual(i.changes[l], made) && !movesNeighbour {
+			return repeated
+		}
+	}
+	switch {
+	case carriesInput(s.obj, l):
+		return c.judgeInput(s)
+	case s.obj.Volatile && !isOrdering(l):
+		return discounted
+	case isChecksum(l, made):
+		return followed
+	}
+	return unasked
+}
+
+func isOrdering(l leaf) bool {
+	keys := []string{model.WaveAnnotation, model.HookAnnotation, model.OptionsAnnotation, model.HelmHookAnnotation, model.HelmWeightAnnotation}
+	return slices.ContainsFunc(keys, func(key string) bool { return l == leafAt("metadata", "annotations", key) })
+}
+
+func (c *comparison) judgeInput(s subject) judgement {
+	verdict := unasked
+	for g := range c.met {
+		for _, maker := range g.subject.makers() {
+			if maker.isSame(s) {
+				return discounted
+			}
+			if maker.sharesTextWith(s) {
+				verdict = repeated
+			}
+		}
+	}
+	return verdict
+}
+
+// removed allows a chart's switch to take a hook away together with the hooks that only serve it.
+func (c *comparison) removed(s subject) {
+	isHook := hasAnnotation(s.obj, model.HelmHookAnnotation) || hasAnnotation(s.obj, model.HookAnnotation)
+	isOther := false
+	for _, g := range c.goals {
+		if g.intent.Kind != model.SetValue || !c.met[g] || s.app == nil || g.subject.app == nil {
+			continue
+		}
+		if s.app == g.subject.app && (isHook || s.obj == g.subject.obj) {
+			c.reached(s.world, s.app)
+			return
+		}
+		isOther = isOther || isHook && s.obj.Origin.Remote == g.subject.obj.Origin.Remote
+	}
+	if !isOther {
+		c.fail("would remove %s", s.obj.Ref)
+		return
+	}
+	c.others++
+	c.reached(s.world, s.app)
+}
+
+func (c *comparison) added(s subject) {
+	isOther := false
+	for _, g := range c.goals {
+		if s.app == nil {
+			break
+		}
+		own := g.subject.is
+		if g.intent.Kind == model.AddNamespace && s.obj.Is("", "Namespace") && s.obj.Name == g.intent.Value {
+			if s.app.Name == own.Name && s.world.Name == g.subject.world.Name {
+				c.reached(s.world, s.app)
+				return
+			}
+			isOther = true
+		}
+	}
+	if !isOther {
+		c.fail("would add %s", s.obj.Ref)
+		return
+	}
+	c.others++
+	c.reached(s.world, s.app)
+}

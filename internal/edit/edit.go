@@ -1,0 +1,198 @@
+// Package edit turns intents into edits of the files that a person would edit. It guesses freely where a field comes
+// from, and accepts a guess only if a fresh render then differs by the intents and by nothing else.
+package edit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+// State is a tree with what it renders to.
+type State struct {
+	Tree *source.Tree
+	Repo *model.Repo
+}
+
+// Result is a set of intents made real.
+type Result struct {
+	State State
+	// Edits are relative to the State that was passed in. There are none if every intent was already met.
+	Edits   []model.Edit
+	Changes []model.Change
+	// Reach lists the apps whose objects or settings change.
+	Reach []model.Reached
+	// Others counts the objects that no intent names and that get the same change, through a shared template or base.
+	Others int
+	// Restarts names the workloads whose pods restart, because a checksum in their template follows from the edit.
+	Restarts []string
+}
+
+// Refusal says why an intent was not made real, and what a person should change instead.
+type Refusal struct {
+	Reason string
+	// Snippet is the exact change, as YAML.
+	Snippet  string
+	Location model.Location
+	// Intent is the one that couldn't be met.
+	Intent model.Intent
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// maxTries is the most sites that are rendered for one intent.
+const maxTries = 14
+
+// Apply makes all of the intents real in an overlay, or returns a *Refusal. The intents name objects of state.Repo.
+func Apply(ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error), intents []model.Intent) (*Result, error) {
+	s := &search{before: newIndex(state.Repo), finder: newFinder(state.Tree, state.Repo), intents: intents, load: load}
+	goals, err := s.goals()
+	if err != nil {
+		return nil, err
+	}
+	if len(goals) == 0 {
+		return &Result{State: state}, nil
+	}
+	s.finder.aimAt(goals)
+	for _, g := range goals {
+		if g.sites = s.finder.sitesOf(g); len(g.sites) == 0 {
+			return nil, s.refuse(g)
+		}
+	}
+	s.all = goals
+	best, err := s.run(ctx, newDraft(state.Tree))
+	if err != nil {
+		return nil, err
+	}
+	return &Result{
+		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Changes: best.draft.changes,
+		Reach: best.reach, Others: best.others, Restarts: best.restarts,
+	}, nil
+}
+
+type search struct {
+	before  *index
+	finder  *finder
+	intents []model.Intent
+	load    func(context.Context, *source.Tree) (*model.Repo, error)
+	all     []*goal
+	// tried holds the outcome of every overlay, as different sites often come to the same bytes.
+	tried map[string]*outcome
+}
+
+// run tries the likeliest site of every goal in one render, which nearly always settles it, and then goal by goal.
+func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
+	current, err := s.firstSites(ctx, start, s.all)
+	if err != nil {
+		return nil, err
+	}
+	if met := slices.DeleteFunc(slices.Clone(s.all), func(g *goal) bool { return !current.met[g] }); len(met) < len(s.all) {
+		if current, err = s.firstSites(ctx, start, met); err != nil {
+			return nil, err
+		}
+	}
+	if current.problem != "" || current.others > 0 && slices.ContainsFunc(s.all, (*goal).mayBeNarrower) {
+		current = &outcome{draft: start}
+	}
+	for _, g := range s.all {
+		if current.met[g] {
+			continue
+		}
+		if current, err = s.bestSite(ctx, current, g); err != nil {
+			return nil, err
+		}
+	}
+	return current, nil
+}
+
+func (s *search) firstSites(ctx context.Context, start *draft, goals []*goal) (*outcome, error) {
+	if len(goals) == 0 {
+		return &outcome{draft: start}, nil
+	}
+	d := start
+	for _, g := range goals {
+		for _, site := range g.sites {
+			if next, err := d.with(site, g.what); err == nil {
+				d = next
+				break
+			}
+		}
+	}
+	return s.try(ctx, d)
+}
+
+// bestSite adds one goal to what is already met, at the site that changes the fewest other objects.
+func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outcome, error) {
+	var best *outcome
+	for _, site := range g.sites[:min(len(g.sites), maxTries)] {
+		d, err := current.draft.with(site, g.what)
+		if err != nil {
+			g.failed(err.Error())
+			continue
+		}
+		next, err := s.try(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		if next.problem != "" {
+			g.failed(fmt.Sprintf("an edit of %s %s", d.lastFile(), next.problem))
+		}
+		if next.problem != "" || !next.met[g] || !next.keeps(current) {
+			continue
+		}
+		if best == nil || next.others < best.others {
+			best = next
+		}
+		if next.others <= current.others || site.reach > 0 {
+			break
+		}
+	}
+	if best == nil {
+		return nil, s.refuse(g)
+	}
+	return best, nil
+}
+
+func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
+	if len(d.files) == 0 {
+		return &outcome{draft: d}, nil
+	}
+	id := d.fingerprint()
+	if known, ok := s.tried[id]; ok {
+		return known, nil
+	}
+	repo, err := s.load(ctx, d.tree())
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	result := &outcome{}
+	if err != nil {
+		result.problem = "keeps the repo from loading: " + err.Error()
+	} else {
+		result = compare(s.before, newIndex(repo), s.all)
+	}
+	result.draft, result.repo = d, repo
+	if s.tried == nil {
+		s.tried = map[string]*outcome{}
+	}
+	s.tried[id] = result
+	return result, nil
+}
+
+func (s *search) refuse(g *goal) *Refusal {
+	reason := g.obstacle
+	if reason == "" {
+		reason = "no safe edit was found that would " + g.what
+		if g.failure != "" {
+			reason += ": " + g.failure
+		}
+	}
+	return s.refusal(g.intent, g.subject, reason)
+}
+
+func (s *search) refusal(intent model.Intent, about subject, reason string) *Refusal {
+	return &Refusal{Reason: reason, Snippet: Snippet(s.intents), Location: s.finder.locator.Object(about.app, about.obj), Intent: intent}
+}

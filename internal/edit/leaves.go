@@ -1,0 +1,109 @@
+package edit
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// leaf is the path of a scalar or list, with a separator that no key holds.
+type leaf string
+
+const separator = "\x00"
+
+func leafAt(keys ...string) leaf { return leaf(strings.Join(keys, separator) + separator) }
+
+func (l leaf) child(key string) leaf { return l + leaf(key+separator) }
+
+func (l leaf) isUnder(parent leaf) bool { return strings.HasPrefix(string(l), string(parent)) }
+
+func (l leaf) keys() []string {
+	return strings.Split(strings.TrimSuffix(string(l), separator), separator)
+}
+
+// change is a leaf before and after. An absent leaf is nil, and so an empty map is the same as none.
+type change struct{ before, after any }
+
+func changesOf(before, after *model.Object) map[leaf]change {
+	if before == after || len(before.JSON) > 0 && bytes.Equal(before.JSON, after.JSON) {
+		return nil
+	}
+	changes := map[leaf]change{}
+	addChanges(changes, "", wholeBody(before), wholeBody(after))
+	return changes
+}
+
+// wholeBody has the schemas that the Body of a CRD leaves out.
+func wholeBody(obj *model.Object) map[string]any {
+	var body map[string]any
+	if json.Unmarshal(obj.JSON, &body) != nil {
+		return obj.Body
+	}
+	return body
+}
+
+func addChanges(changes map[leaf]change, at leaf, before, after any) {
+	if reflect.DeepEqual(before, after) {
+		return
+	}
+	old, oldIsMap := members(at, before)
+	now, nowIsMap := members(at, after)
+	if !oldIsMap || !nowIsMap {
+		changes[at] = change{before, after}
+		return
+	}
+	for key, value := range old {
+		addChanges(changes, at.child(key), value, now[key])
+	}
+	for key, value := range now {
+		if _, seen := old[key]; !seen {
+			addChanges(changes, at.child(key), nil, value)
+		}
+	}
+}
+
+// members opens a value that is compared part by part. Sync options are a set, and sources go by position.
+func members(at leaf, value any) (model.Fields, bool) {
+	list, isList := value.([]any)
+	if !isList {
+		fields := model.AsFields(value)
+		return fields, fields != nil || value == nil
+	}
+	fields := model.Fields{}
+	for i, item := range list {
+		switch option, isString := item.(string); {
+		case at == leafAt("spec", "syncPolicy", "syncOptions") && isString:
+			fields[option] = true
+		case at == leafAt("spec", "sources"):
+			fields[strings.Repeat("+", i+1)] = item
+		default:
+			return nil, false
+		}
+	}
+	return fields, true
+}
+
+// carriesInput reports whether a leaf of an Application or a set is only input to what that object yields.
+// A change there is judged by its effect.
+func carriesInput(obj *model.Object, l leaf) bool {
+	keys := l.keys()
+	if len(keys) < 2 || keys[0] != "spec" {
+		return false
+	}
+	if obj.Is(model.ArgoGroup, "ApplicationSet") {
+		return slices.Contains([]string{"generators", "template", "templatePatch"}, keys[1])
+	}
+	return obj.Is(model.ArgoGroup, "Application") && (slices.Contains(keys, "helm") || slices.Contains(keys, "kustomize"))
+}
+
+// isChecksum knows the annotation by which a chart restarts pods when a file that they read changes.
+func isChecksum(l leaf, c change) bool {
+	keys := l.keys()
+	name := strings.ToLower(keys[len(keys)-1])
+	isDigest := strings.Contains(name, "checksum") || strings.Contains(name, "hash") || strings.Contains(name, "sha256")
+	return isDigest && c.before != nil && c.after != nil && len(keys) > 2 && keys[len(keys)-2] == "annotations"
+}
