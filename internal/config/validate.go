@@ -184,7 +184,6 @@ func (v *validator) controllers(controllers []model.Controller) {
 func (v *validator) references(at string, references []model.Reference) {
 	for i, reference := range references {
 		v.require(reference.Kind != "", item(at, i)+".kind", "is required")
-		v.require(reference.Name != "", item(at, i)+".name", "is required")
 	}
 }
 
