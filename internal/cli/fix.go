@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/report"
 )
@@ -70,12 +69,9 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	return f.report.outcome(cmd, found.Report, f.write)
 }
 
-// writeEdits runs to its end once it has begun, even after Ctrl-C, so that no file is left half written.
+// writeEdits is not run under await: after Ctrl-C it must get to clean up, however long that takes.
 func writeEdits(cmd *cobra.Command, found *engine.Result) error {
-	if err := cmd.Context().Err(); err != nil {
-		return err
-	}
-	if err := pendingWrite(found.Tree.Dir(), found.Report.Edits); err != nil {
+	if err := edit.WriteContext(cmd.Context(), found.Tree.Dir(), found.Report.Edits); err != nil {
 		return err
 	}
 	for _, edited := range found.Report.Edits {
@@ -83,5 +79,3 @@ func writeEdits(cmd *cobra.Command, found *engine.Result) error {
 	}
 	return nil
 }
-
-func pendingWrite(string, []model.Edit) error { return errors.ErrUnsupported }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -41,7 +40,7 @@ func (f *reportFlags) print(cmd *cobra.Command, result *model.Report, tree *sour
 // outcome returns errFindings if something remains. Delivered says that the patches were written or proposed.
 func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivered bool) error {
 	if unseen := countUnseen(result); f.strict && unseen > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "syncmend: --strict: %s not rendered in full\n", report.Count(unseen, "app"))
+		warn(cmd, "--strict: "+report.Count(unseen, "app")+" not rendered in full")
 		return errFindings
 	}
 	remains := func(finding *model.Finding) bool {

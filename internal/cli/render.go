@@ -67,7 +67,7 @@ func (r *renderCommand) run(cmd *cobra.Command, args []string) error {
 	for _, app := range apps {
 		printed.Apps = append(printed.Apps, app.AppReport)
 		if app.Rendered != model.Full {
-			fmt.Fprintln(cmd.ErrOrStderr(), escape.Terminal("syncmend: "+app.Name+" was not rendered in full: "+app.Reason))
+			warn(cmd, app.Name+" was not rendered in full: "+app.Reason)
 		}
 	}
 	return r.report.outcome(cmd, &printed, false)

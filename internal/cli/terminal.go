@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/syncmend/syncmend/internal/escape"
 )
 
 // cleanupTime is how long interrupted work gets to stop its workers and remove its temporary files.
@@ -40,6 +43,10 @@ func await[T any](ctx context.Context, work func() (T, error)) (T, error) {
 func output(cmd *cobra.Command, write func(io.Writer) error) error {
 	_, err := await(cmd.Context(), func() (struct{}, error) { return struct{}{}, write(cmd.OutOrStdout()) })
 	return err
+}
+
+func warn(cmd *cobra.Command, message string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "syncmend:", escape.Terminal(message))
 }
 
 // terminalWidth returns 0 unless w is a terminal that understands escape sequences.
