@@ -74,21 +74,22 @@ func around(versions []*semver.Version, version *semver.Version) choice {
 		return choice{tooOld: true}
 	case upper == len(versions):
 		return choice{nearest: lower, other: lower}
-	case kinship(version, versions[upper]) > kinship(version, versions[lower]):
+	case slices.Compare(distance(version, versions[upper]), distance(version, versions[lower])) < 0:
 		return choice{nearest: upper, other: lower, exact: true}
 	}
 	return choice{nearest: lower, other: upper, exact: true}
 }
 
-// kinship counts the leading numbers that two versions share.
-func kinship(a, b *semver.Version) int {
+// distance is how far apart two versions are, in the first of their numbers that differs.
+func distance(a, b *semver.Version) []uint64 {
+	gap := func(x, y uint64) uint64 { return max(x, y) - min(x, y) }
 	switch {
 	case a.Major() != b.Major():
-		return 0
+		return []uint64{gap(a.Major(), b.Major()), 0, 0}
 	case a.Minor() != b.Minor():
-		return 1
+		return []uint64{0, gap(a.Minor(), b.Minor()), 0}
 	}
-	return 2
+	return []uint64{0, 0, gap(a.Patch(), b.Patch())}
 }
 
 // lender returns the sample whose rules stand for those of a sample: itself, or the nearest that has its own.
