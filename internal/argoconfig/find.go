@@ -42,6 +42,7 @@ func (f Finder) renderSettings(found *Clue) model.ArgoSettings {
 // Find returns a world's settings, and notes on the health checks that can't be run. The only error is the context's.
 func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSettings, []model.Note, error) {
 	deployed := findInstall(world)
+	f.Clues = slices.DeleteFunc(slices.Clone(f.Clues), func(c *Clue) bool { return deployed.foreign[c.Location.File] })
 	owned := slices.DeleteFunc(slices.Clone(f.Clues), func(c *Clue) bool { return !deployed.owns(c.Location.File) })
 	found := f.combine(deployed, owned)
 

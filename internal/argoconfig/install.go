@@ -16,6 +16,8 @@ type install struct {
 	seesSettings, seesParameters bool
 	// unpatched is set when the manifests are out of reach, so that the repo's patches to them must be read as files.
 	unpatched bool
+	// foreign holds the files of the other Argo CDs that the world deploys.
+	foreign map[string]bool
 }
 
 func findInstall(world *model.World) install {
@@ -32,7 +34,7 @@ func findInstall(world *model.World) install {
 		}
 		return len(namespaces) == 0 || namespace == "" || namespaces[namespace]
 	}
-	var found install
+	found := install{foreign: map[string]bool{}}
 	for _, app := range world.Apps {
 		if app.Cluster != model.InCluster {
 			continue
@@ -44,13 +46,20 @@ func findInstall(world *model.World) install {
 			}
 		}
 		for _, object := range app.Objects {
-			if object.StandIn == nil && isPart(object) && ours(app, object.Namespace) {
+			switch {
+			case object.StandIn != nil || !isPart(object):
+			case ours(app, object.Namespace):
 				found.addObject(object)
+			default:
+				found.foreign[object.Origin.File] = true
 			}
 		}
 		if len(found.clues) > before {
 			found.apps = append(found.apps, app)
 		}
+	}
+	for _, clue := range found.clues {
+		delete(found.foreign, clue.Location.File)
 	}
 	return found
 }
