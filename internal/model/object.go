@@ -45,6 +45,8 @@ type Object struct {
 	Size    int
 	Origin  Origin
 	StandIn *StandIn
+	// Known is what the catalog says of the values that reach this object, when a third-party chart was really rendered.
+	Known *StandIn
 	// Volatile is set when two renders of the same input differ, as with a random password.
 	Volatile bool
 }

@@ -28,6 +28,7 @@ const (
 	FromValues    OriginKind = "values" // an entry in the values of a chart such as argocd-apps, read without the chart
 	FromSet       OriginKind = "set"    // an ApplicationSet's template; File is the set's
 	FromCatalog   OriginKind = "catalog"
+	FromEvidence  OriginKind = "evidence" // unrendered, and known only from an error text
 )
 
 // Origin is the chain of files that made an object. It is resolved to lines only for findings and edits.

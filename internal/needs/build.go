@@ -34,7 +34,8 @@ func Load(settings config.Config) (*Knowledge, error) {
 }
 
 // Build resolves every need of a world. Apps on different clusters provide nothing to each other.
-func (k *Knowledge) Build(world *model.World) *model.Graph {
+// Reported holds the objects that error texts show an app to have beyond those that were rendered.
+func (k *Knowledge) Build(world *model.World, reported map[*model.App][]*model.Object) *model.Graph {
 	graph := &model.Graph{
 		World:   world,
 		Nodes:   map[*model.App][]*model.Node{},
@@ -47,7 +48,7 @@ func (k *Knowledge) Build(world *model.World) *model.Graph {
 	}
 	kinds := map[model.GroupKind]*kindFacts{}
 	for _, apps := range byCluster {
-		newCluster(k, graph, apps, kinds).resolve()
+		newCluster(k, graph, apps, kinds, reported).resolve()
 	}
 	linkChildren(graph)
 	k.linkProjects(graph)
@@ -72,9 +73,9 @@ func (c *cluster) resolve() {
 	}
 }
 
-func (c *cluster) nodesOf(app *model.App) []*model.Node {
+func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node {
 	var nodes []*model.Node
-	for _, object := range app.Objects {
+	for _, object := range objects {
 		list, hook := phases(object)
 		facts := c.factsOf(object.GroupKind())
 		for _, phase := range list {
@@ -143,15 +144,15 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 		}
 		target := model.Ref{Group: model.ArgoGroup, Kind: "AppProject", Name: app.Project}
 		need := &model.Need{Kind: model.NeedProject, Bite: model.AtValidation, Target: target, Given: given[app.Project]}
-		if need.External = k.declaring(target); need.External == "" && !need.Given {
+		if need.External = k.Declaring(target); need.External == "" && !need.Given {
 			need.Providers = providers[app.Project]
 		}
 		graph.Project[app] = need
 	}
 }
 
-// declaring names the settings entry that says a target is installed from outside. A target with no name is a kind.
-func (k *Knowledge) declaring(target model.Ref) string {
+// Declaring names the settings entry that says a target is installed from outside. A target with no name is a kind.
+func (k *Knowledge) Declaring(target model.Ref) string {
 	for _, external := range k.external {
 		if target.Name == "" && matchesAny(external.APIGroups, target.Group) ||
 			target.Is("", "Namespace") && matchesAny(external.Namespaces, target.Name) ||
@@ -163,5 +164,4 @@ func (k *Knowledge) declaring(target model.Ref) string {
 	return ""
 }
 
-// Declaring names the settings entry that says an API group is installed from outside, or "".
-func (k *Knowledge) Declaring(group string) string { return k.declaring(model.Ref{Group: group}) }
+

@@ -33,7 +33,10 @@ type kindFacts struct {
 	described   model.ControlledKind
 }
 
-func newCluster(known *Knowledge, graph *model.Graph, apps []*model.App, kinds map[model.GroupKind]*kindFacts) *cluster {
+func newCluster(
+known *Knowledge, graph *model.Graph, apps []*model.App,
+kinds map[model.GroupKind]*kindFacts, reported map[*model.App][]*model.Object,
+) *cluster {
 	c := &cluster{
 		known: known, graph: graph, apps: apps, kinds: kinds,
 		definitions: map[model.GroupKind]*model.Object{},
@@ -52,7 +55,7 @@ func newCluster(known *Knowledge, graph *model.Graph, apps []*model.App, kinds m
 	}
 	c.indexGiven()
 	for _, app := range apps {
-		graph.Nodes[app] = c.nodesOf(app)
+		graph.Nodes[app] = c.nodesOf(app, slices.Concat(app.Objects, reported[app]))
 		for _, node := range graph.Nodes[app] {
 			c.index(node)
 		}
@@ -145,7 +148,7 @@ func (c *cluster) need(node *model.Node, bite model.Bite, target model.Ref) *mod
 	}
 	need := &model.Need{
 		Kind: kind, Bite: bite, IfReal: model.AtReadiness, Target: target,
-		Given: c.given[target], External: c.known.declaring(target),
+		Given: c.given[target], External: c.known.Declaring(target),
 	}
 	if !need.Given && need.External == "" {
 		need.Providers = c.providers[target]

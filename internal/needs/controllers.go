@@ -123,7 +123,7 @@ func (c *cluster) needControlledInputs(node *model.Node) {
 	if len(facts.controllers) == 0 {
 		return
 	}
-	if c.known.declaring(kindRef(node.Ref.GroupKind())) == "" {
+	if c.known.Declaring(kindRef(node.Ref.GroupKind())) == "" {
 		need := &model.Need{Kind: model.NeedController, Bite: model.AtReadiness}
 		for _, controller := range facts.controllers {
 			if installs := c.installs[controller.Name]; len(installs) > 0 {
