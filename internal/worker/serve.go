@@ -1,0 +1,102 @@
+package worker
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"strconv"
+	"time"
+)
+
+// memoryVariable is all of a worker's environment. It marks the process as a worker, and holds its memory limit.
+const memoryVariable = "SYNCMEND_WORKER_MEMORY"
+
+const (
+	// A render makes much garbage and keeps little, so collecting seldom saves about a third of its time.
+	gcPercent     = 400
+	watchInterval = 20 * time.Millisecond
+)
+
+// Serve runs jobs for a Pool and then exits, if this process was started as a worker. Otherwise it returns at once.
+func Serve(jobs Jobs) {
+	memory, err := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64)
+	if err != nil {
+		return
+	}
+	replies := os.Stdout
+	confine(memory)
+
+	orders := make(chan message)
+	go receive(orders)
+	for order := range orders {
+		if err := answer(jobs, order).write(replies); err != nil {
+			os.Exit(1)
+		}
+	}
+}
+
+// receive keeps reading while a job runs, so that a runaway job doesn't outlive its parent.
+func receive(orders chan<- message) {
+	requests := bufio.NewReader(os.Stdin)
+	for {
+		order, err := readMessage(requests)
+		if err != nil {
+			os.Exit(0)
+		}
+		orders <- order
+	}
+}
+
+func answer(jobs Jobs, order message) (reply message) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = message{label: fmt.Sprint("the job panicked: ", cause)}
+		}
+	}()
+	body, err := jobs.Run(context.Background(), order.label, order.body)
+	if err == nil {
+		err = message{body: body}.checkSize()
+	}
+	if err != nil {
+		return message{label: cmp.Or(err.Error(), "the job failed")}
+	}
+	return message{body: body}
+}
+
+// confine closes the ways out that libraries leave open. With no PATH, they find no program to run either.
+func confine(memory int64) {
+	os.Stdout = os.Stderr
+	log.SetOutput(io.Discard)
+	http.DefaultTransport = noNetwork{}
+
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(memory * 3 / 4)
+	debug.SetMaxStack(int(memory / 4))
+	capAllocations(memory)
+	go watchMemory(memory)
+}
+
+type noNetwork struct{}
+
+func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("a worker has no network")
+}
+
+func watchMemory(limit int64) {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for range time.Tick(watchInterval) {
+		metrics.Read(samples)
+		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(limit) {
+			fmt.Fprintln(os.Stderr, "fatal error: out of memory")
+			os.Exit(2)
+		}
+	}
+}
