@@ -1,0 +1,100 @@
+// Package job is what every renderer works with inside a worker: confined files, fetched sources, and its output.
+package job
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// WantKind says how something is fetched.
+type WantKind string
+
+// The things that can be fetched.
+const (
+	WantChart WantKind = "chart"
+	WantFile  WantKind = "file"
+	WantRepo  WantKind = "repo"
+)
+
+// Want is something outside the repo that a render needs. A worker fetches nothing: it asks, and is run again.
+type Want struct {
+	Kind    WantKind
+	URL     string
+	Chart   string `json:",omitempty"`
+	Version string `json:",omitempty"`
+}
+
+// Fetched is the answer to a Want.
+type Fetched struct {
+	Want Want
+	// Path is a chart's archive or a repo's folder, and Data a file's bytes.
+	Path    string `json:",omitempty"`
+	Data    []byte `json:",omitempty"`
+	Failure string `json:",omitempty"`
+}
+
+// Session is the state of one render.
+type Session struct {
+	Fetched []Fetched
+	// NoFetching is set when asking would be of no use.
+	NoFetching bool
+	// StandIns supplies objects for what can't be fetched.
+	StandIns func(model.Remote) ([]*model.Object, bool)
+
+	// Wants are the questions that have no answer yet. While there are any, the render's output is thrown away.
+	Wants []Want
+	// Reads are the parts of the work tree that the output depends on.
+	Reads Reads
+
+	opened []*Files
+}
+
+// Fetch returns what was fetched for want, or an *Unseen. A want that is new is noted.
+func (s *Session) Fetch(want Want) (Fetched, error) {
+	for _, fetched := range s.Fetched {
+		if fetched.Want != want {
+			continue
+		}
+		if fetched.Failure != "" {
+			return fetched, &Unseen{Reason: fetched.Failure}
+		}
+		return fetched, nil
+	}
+	if !s.NoFetching && !slices.Contains(s.Wants, want) {
+		s.Wants = append(s.Wants, want)
+	}
+	return Fetched{}, &Unseen{Reason: "fetching is off"}
+}
+
+// Waiting reports whether the render will be run again, so that costly work can be left until then.
+func (s *Session) Waiting() bool { return len(s.Wants) > 0 }
+
+// Close releases the folders that the session opened.
+func (s *Session) Close() error {
+	var errs []error
+	for _, files := range s.opened {
+		errs = append(errs, files.tree.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Missing returns the gap for something that couldn't be fetched, and its stand-ins if there are any.
+func (s *Session) Missing(remote model.Remote, at model.Location, cause error) Output {
+	name := Describe(remote)
+	gap := model.Gap{Reason: fmt.Sprintf("%s was not fetched: %s", name, Brief(cause.Error())), Location: at, Remote: &remote}
+	var out Output
+	if s.StandIns != nil && !s.Waiting() {
+		var standIns []*model.Object
+		standIns, gap.Covered = s.StandIns(remote)
+		for _, shared := range standIns {
+			object := *shared
+			object.Origin = model.Origin{Kind: model.FromCatalog, Remote: name}
+			out.Objects = append(out.Objects, &object)
+		}
+	}
+	out.Gaps = []model.Gap{gap}
+	return out
+}

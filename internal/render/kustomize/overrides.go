@@ -1,0 +1,100 @@
+package kustomize
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/kustomize/api/types"
+)
+
+// Overrides is an Application's kustomize block.
+type Overrides struct {
+	NamePrefix              string            `json:"namePrefix,omitempty"`
+	NameSuffix              string            `json:"nameSuffix,omitempty"`
+	Namespace               string            `json:"namespace,omitempty"`
+	Images                  []string          `json:"images,omitempty"`
+	Replicas                []Replicas        `json:"replicas,omitempty"`
+	CommonLabels            map[string]string `json:"commonLabels,omitempty"`
+	LabelWithoutSelector    bool              `json:"labelWithoutSelector,omitempty"`
+	LabelIncludeTemplates   bool              `json:"labelIncludeTemplates,omitempty"`
+	CommonAnnotations       map[string]string `json:"commonAnnotations,omitempty"`
+	Patches                 []types.Patch     `json:"patches,omitempty"`
+	Components              []string          `json:"components,omitempty"`
+	IgnoreMissingComponents bool              `json:"ignoreMissingComponents,omitempty"`
+}
+
+// Replicas sets the size of one workload.
+type Replicas struct {
+	Name  string             `json:"name"`
+	Count intstr.IntOrString `json:"count"`
+}
+
+// applyTo does what Argo CD 3.5's util/kustomize/kustomize.go does with kustomize edit.
+func (o Overrides) applyTo(top *unit) {
+	k := &top.kustomization
+	for field, value := range map[*string]string{&k.NamePrefix: o.NamePrefix, &k.NameSuffix: o.NameSuffix, &k.Namespace: o.Namespace} {
+		if value != "" {
+			*field = value
+		}
+	}
+	for _, image := range o.Images {
+		k.Images = setImage(k.Images, image)
+	}
+	for _, replicas := range o.Replicas {
+		k.Replicas = slices.DeleteFunc(k.Replicas, func(old types.Replica) bool { return old.Name == replicas.Name })
+		k.Replicas = append(k.Replicas, types.Replica{Name: replicas.Name, Count: int64(replicas.Count.IntValue())})
+	}
+	if o.LabelWithoutSelector && len(o.CommonLabels) > 0 {
+		k.Labels = append(k.Labels, types.Label{Pairs: o.CommonLabels, IncludeTemplates: o.LabelIncludeTemplates})
+	} else {
+		k.CommonLabels = merged(k.CommonLabels, o.CommonLabels) //nolint:staticcheck // kustomize edit still writes it
+	}
+	k.CommonAnnotations = merged(k.CommonAnnotations, o.CommonAnnotations)
+	k.Patches = append(k.Patches, o.Patches...)
+	for _, component := range o.Components {
+		_, err := top.files.Find(path.Join(top.dir, component))
+		if (err == nil || !o.IgnoreMissingComponents) && !slices.Contains(k.Components, component) {
+			k.Components = append(k.Components, component)
+		}
+	}
+}
+
+func merged(base, over map[string]string) map[string]string {
+	if base == nil {
+		return over
+	}
+	maps.Copy(base, over)
+	return base
+}
+
+// setImage reads [old=]name[:tag][@digest], in which * keeps what the kustomization has.
+func setImage(images []types.Image, override string) []types.Image {
+	old, reference, renames := strings.Cut(override, "=")
+	if !renames {
+		reference = override
+	}
+	var image types.Image
+	reference, image.Digest, _ = strings.Cut(reference, "@")
+	if colon := strings.LastIndex(reference, ":"); colon > strings.LastIndex(reference, "/") {
+		reference, image.NewTag = reference[:colon], reference[colon+1:]
+	}
+	if image.Name = reference; renames {
+		image.Name, image.NewName = old, reference
+	}
+	var existing types.Image
+	if at := slices.IndexFunc(images, func(other types.Image) bool { return other.Name == image.Name }); at >= 0 {
+		existing = images[at]
+		images = slices.Delete(images, at, at+1)
+	}
+	for field, kept := range map[*string]string{&image.NewName: existing.NewName, &image.NewTag: existing.NewTag, &image.Digest: existing.Digest} {
+		if *field == "*" {
+			*field = kept
+		}
+	}
+	images = append(images, image)
+	slices.SortStableFunc(images, func(a, b types.Image) int { return strings.Compare(a.Name, b.Name) })
+	return images
+}
