@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/needs"
+)
+
+// Reported makes up the objects that error texts show in the unrendered part of an app, so that the boot can play them.
+func Reported(world *model.World, subjects []Subject) map[*model.App][]*model.Object {
+	reported := map[*model.App][]*model.Object{}
+	for _, subject := range subjects {
+		for _, app := range subject.Apps {
+			if app.Rendered == model.Full || !slices.Contains(world.Apps, app) {
+				continue
+			}
+			for _, symptom := range subject.Evidence.Symptoms {
+				ref, ok := shownBy(world, app, symptom)
+				rendered := func(o *model.Object) bool {
+					return o.GroupKind() == ref.GroupKind() && (symptom.Sign != model.SignNoNamespace || cmp.Or(o.Namespace, app.Namespace) == ref.Namespace)
+				}
+				if ok && !slices.ContainsFunc(slices.Concat(app.Objects, reported[app]), rendered) {
+					reported[app] = append(reported[app], reportedObject(ref, symptom))
+				}
+			}
+		}
+	}
+	return reported
+}
+
+const unnamed = "(unnamed)"
+
+func shownBy(world *model.World, app *model.App, symptom model.Symptom) (model.Ref, bool) {
+	ref := symptom.Subject
+	ref.Name = cmp.Or(ref.Name, unnamed)
+	switch symptom.Sign {
+	case model.SignUnknownKind, model.SignUnservedApply:
+		ref.Group, ref.Kind = symptom.Missing.Group, symptom.Missing.Kind
+		if ref.Kind == "" && slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == ref.Group }) {
+			return ref, false
+		}
+		ref.Kind = cmp.Or(ref.Kind, anyKindOf(world, ref.Group), "resource")
+		return ref, ref.Group != ""
+	case model.SignNoNamespace:
+		ref.Kind, ref.Namespace = cmp.Or(ref.Kind, "object"), symptom.Missing.Name
+		return ref, ref.Namespace != ""
+	case model.SignWebhookDown:
+		return ref, ref.Kind != ""
+	default:
+		return ref, false
+	}
+}
+
+func anyKindOf(world *model.World, group string) string {
+	for _, app := range world.Apps {
+		for _, object := range app.Objects {
+			if needs.IsCRD(object.Ref) && object.Body.String("spec", "group") == group {
+				return object.Body.String("spec", "names", "kind")
+			}
+		}
+	}
+	return ""
+}
+
+func reportedObject(ref model.Ref, symptom model.Symptom) *model.Object {
+	object := &model.Object{Ref: ref, Origin: model.Origin{Kind: model.FromEvidence}}
+	if symptom.Sign == model.SignUnservedApply {
+		object.Body = model.Fields{"metadata": map[string]any{"annotations": map[string]any{model.OptionsAnnotation: model.SkipDryRun}}}
+	}
+	return object
+}

@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/needs"
+)
+
+// constraint says that one of some nodes comes no later than a waiter. All are nodes of one app.
+type constraint struct {
+	waiter *model.Node
+	any    []*model.Node
+	// before is set when a shared wave would converge only through a failure and a retry, or lose an intended order.
+	before bool
+	// mends marks the order that the fault breaks. Other constraints that don't hold today count only for a moved Job.
+	mends bool
+	soft  bool
+}
+
+// within finds the node of gate that is a node, or that brings its app about.
+func within(graph *model.Graph, gate *model.App, node *model.Node) *model.Node {
+	for node != nil && node.App != gate {
+		node = graph.Creator[node.App]
+	}
+	if node == nil || node.Implied {
+		return nil
+	}
+	return node
+}
+
+// constraintFor projects a need onto the nodes of gate. It fails if the need can be met without regard to their order.
+func constraintFor(graph *model.Graph, gate *model.App, waiter *model.Node, need *model.Need) (constraint, bool) {
+	c := constraint{waiter: waiter, soft: need.Bite == model.Soft}
+	for _, provider := range need.Providers {
+		node := within(graph, gate, provider.Node)
+		pulledForward := node == provider.Node && (needs.IsCRD(node.Ref) || node.Ref.Is("", "Namespace"))
+		if node == nil || node == waiter || pulledForward {
+			return c, false
+		}
+		c.any = append(c.any, node)
+		c.before = wantsEarlier(waiter, need, provider)
+	}
+	return c, len(c.any) > 0
+}
+
+func wantsEarlier(waiter *model.Node, need *model.Need, provider model.Provider) bool {
+	switch node := provider.Node; {
+	case node.App != waiter.App || need.Kind == model.NeedProject:
+		return true
+	case node.Ref.Is("", "PersistentVolumeClaim") || need.Kind == model.NeedConsumer:
+		return false // a claim may bind only once its pod is there
+	case node.Hook && node.Step.Phase == model.PostSync:
+		return false // it may need the very workload that needs it
+	}
+	return waiter.Hook && waiter.Holds || need.RealBite() == model.AtApply || waiter.GivesUp && waiter.Patience == 0
+}
+
+// constraintsOf lists the orders among the nodes of gate: their own needs, and those of the apps under them.
+func constraintsOf(graph *model.Graph, gate *model.App) []constraint {
+	var all []constraint
+	add := func(waiter *model.Node, need *model.Need) {
+		if c, ok := constraintFor(graph, gate, waiter, need); ok {
+			all = append(all, c)
+		}
+	}
+	for _, app := range graph.World.Apps {
+		if !app.Within(gate) {
+			continue
+		}
+		creator := within(graph, gate, graph.Creator[app])
+		if need := graph.Project[app]; need != nil && creator != nil {
+			add(creator, need)
+		}
+		for _, node := range graph.Nodes[app] {
+			for _, need := range node.Needs {
+				if waiter := within(graph, gate, node); waiter != nil {
+					add(waiter, need)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// followers keeps each hook Job ahead of the workloads that it precedes, but for those that it needs itself.
+func followers(nodes []*model.Node, all []constraint) []constraint {
+	var kept []constraint
+	for _, hook := range nodes {
+		if !hook.Hook || !hook.Holds {
+			continue
+		}
+		needed := closure(hook, all)
+		for _, node := range nodes {
+			if (node.RunsPods() || node.IsJob()) && node.Object != hook.Object && node.Step.Compare(hook.Step) > 0 && !needed[node] {
+				kept = append(kept, constraint{waiter: node, any: []*model.Node{hook}, before: true})
+			}
+		}
+	}
+	return kept
+}
+
+// closure is what a node needs, directly or not. A claim's other consumers are no need of its first.
+func closure(node *model.Node, all []constraint) map[*model.Node]bool {
+	seen := map[*model.Node]bool{node: true}
+	for grew := true; grew; {
+		grew = false
+		for _, c := range all {
+			if seen[c.waiter] && !slices.ContainsFunc(c.any, func(n *model.Node) bool { return seen[n] }) {
+				seen[c.any[0]], grew = true, true
+			}
+		}
+	}
+	return seen
+}
+
+// lateSteps are the orders that a LateStep fault breaks.
+func (p planner) lateSteps() []constraint {
+	var broken []constraint
+	for _, chain := range p.Chains() {
+		for _, wait := range chain {
+			waiter := within(p.Graph, p.Gate, wait.Waiter)
+			if wait.Waiter == nil {
+				waiter = p.Holder
+			}
+			if waiter == nil {
+				continue
+			}
+			if c, ok := constraintFor(p.Graph, p.Gate, waiter, wait.Need); ok {
+				c.mends = true
+				broken = append(broken, c)
+			}
+		}
+	}
+	if !closure(p.Holder, broken)[p.Later] && !slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.Later) }) {
+		// The chain runs through other apps.
+		broken = append(broken, constraint{waiter: p.Holder, any: []*model.Node{p.Later}, before: true, mends: true})
+	}
+	return broken
+}
+
+// hangs puts the object that may be refused ahead of the sibling that would wait for it.
+func (p planner) hangs() []constraint {
+	return []constraint{{waiter: p.Holder, any: []*model.Node{p.Last().Waiter}, before: true, mends: true}}
+}

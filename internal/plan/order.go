@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxMoves ends a search whose constraints chase each other.
+const maxMoves = 500
+
+// order is one attempt to satisfy the constraints on an app's nodes, from one choice of step for the first waiter.
+type order struct {
+	planner
+	constraints []constraint
+	spacing     int
+	// relaxed lets a moved node share a wave with what it would rather follow.
+	relaxed bool
+	moved   map[*model.Node]model.Step
+	// delayed nodes push their dependants later; all others pull their providers earlier.
+	delayed map[*model.Node]bool
+}
+
+func (o *order) at(node *model.Node) model.Step {
+	if step, ok := o.moved[node]; ok {
+		return step
+	}
+	return node.Step
+}
+
+func (o *order) hasMoved(node *model.Node) bool { return o.at(node) != node.Step }
+
+// demand says whether a constraint counts, and whether it asks for an earlier wave. What holds today must go on holding.
+func (o *order) demand(c constraint) (counts, before bool) {
+	today := slices.MinFunc(c.any, func(a, b *model.Node) int { return a.Step.Compare(b.Step) }).Step.Compare(c.waiter.Step)
+	switch {
+	case today < 0:
+		return true, c.before
+	case c.mends && (today > 0 || o.Mechanism != model.LateStep), o.hasMoved(c.waiter) && (c.waiter.IsJob() || today > 0 && !c.soft):
+		return true, c.before && !o.relaxed
+	}
+	return today == 0, false
+}
+
+func (o *order) solve() bool {
+	for range maxMoves {
+		at := slices.IndexFunc(o.constraints, o.violated)
+		if at < 0 {
+			return true
+		}
+		if !o.mend(o.constraints[at]) {
+			return false
+		}
+	}
+	return false
+}
+
+func (o *order) violated(c constraint) bool {
+	counts, before := o.demand(c)
+	return counts && !slices.ContainsFunc(c.any, func(node *model.Node) bool {
+		order := o.at(node).Compare(o.at(c.waiter))
+		return order < 0 || order == 0 && !before
+	})
+}
+
+func (o *order) mend(c constraint) bool {
+	gap := 0
+	if _, before := o.demand(c); before {
+		gap = o.spacing
+	}
+	provider := slices.MinFunc(c.any, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
+	earlier, later := o.at(c.waiter), o.at(provider)
+	earlier.Wave, later.Wave = earlier.Wave-gap, later.Wave+gap
+	if o.at(provider).Phase != earlier.Phase && !provider.Hook {
+		earlier.Wave = min(earlier.Wave, provider.Step.Wave)
+	}
+	if !o.delayed[provider] && o.move(provider, earlier) {
+		return true
+	}
+	o.delayed[c.waiter] = true
+	return o.move(c.waiter, later)
+}
+
+func (o *order) move(node *model.Node, to model.Step) bool {
+	if to != node.Step && (o.pinned(node) || to.Phase != node.Step.Phase && !o.mayChangePhase(node, to.Phase)) {
+		return false
+	}
+	o.moved[node] = to
+	return true
+}
+
+// mayChangePhase lets a hook into Sync, and lets into PreSync only what can be deleted and made anew on each sync.
+func (o *order) mayChangePhase(node *model.Node, to model.Phase) bool {
+	if node.Hook || to != model.PreSync {
+		return node.Hook && (to == model.Sync || !node.Holds && to == model.PreSync)
+	}
+	switch node.Ref.Kind {
+	case "ConfigMap":
+		return true
+	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
+		return !slices.ContainsFunc(o.constraints, func(c constraint) bool { return c.waiter.RunsPods() && slices.Contains(c.any, node) })
+	}
+	return false
+}
+
+// movedNodes lists the nodes that end up elsewhere, in their new order.
+func (o *order) movedNodes(gate *model.App) []*model.Node {
+	nodes := slices.DeleteFunc(slices.Clone(o.Graph.Nodes[gate]), func(node *model.Node) bool { return !o.hasMoved(node) })
+	slices.SortStableFunc(nodes, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
+	return nodes
+}
+
+// cost counts the objects moved. One that turns into a hook counts more, since it is then recreated on each sync.
+func (o *order) cost() int {
+	const perObject, perNewHook, forSharing = 10, 35, 100
+	cost := 0
+	for node := range o.moved {
+		switch {
+		case !node.Hook && o.at(node).Phase != model.Sync:
+			cost += perNewHook
+		case o.hasMoved(node) && node.RunsPods():
+			cost += perObject + 1 // all else being equal, leave the workloads where people expect them
+		case o.hasMoved(node):
+			cost += perObject
+		}
+	}
+	if o.relaxed {
+		cost += forSharing
+	}
+	return cost
+}

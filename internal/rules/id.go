@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// hashSuffix matches what Kustomize and charts append to a name when its content changes.
+var hashSuffix = regexp.MustCompile(`-([2456789bcdfghkmt]{10}|[0-9a-f]*[0-9][0-9a-f]*|v?[0-9][0-9.-]*)$`)
+
+// ID hashes the parts that name a root cause. Pull requests and baselines store the result, so it must not change.
+func ID(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:4])
+}
+
+// faultID leaves out lines, waves, the verdict and the world. A fault inside one app is named by its files, so that
+// all apps made from those files share it.
+func faultID(fault *model.Fault) string {
+	first, last := fault.Chain[0], fault.Last()
+	switch {
+	case fault.Mechanism == model.NoStage:
+		return ID("no-stage", appKey(fault.App))
+	case fault.Mechanism == model.TooLarge:
+		return ID("size", nodeKey(first.Waiter))
+	case last.Provider == nil:
+		return ID("outside", appKey(fault.App), last.Need.Target.Group, outsideName(last.Need))
+	case last.Provider.App != fault.App:
+		return ID("across", appKey(fault.App), appKey(last.Provider.App))
+	}
+	return ID("within", nodeKey(first.Waiter), nodeKey(last.Provider))
+}
+
+func outsideName(need *model.Need) string {
+	if need.Kind == model.NeedCRD {
+		return "" // error texts often name only the group
+	}
+	return need.Target.String()
+}
+
+// appKey is the same for the apps that one ApplicationSet makes from one source for several clusters.
+func appKey(app *model.App) string {
+	if app.Set == nil {
+		return app.Object.Origin.File + ":" + app.Name
+	}
+	key := app.Object.Origin.File + ":" + app.Set.Name
+	for _, source := range app.Sources {
+		key += ":" + source.Path + source.Chart
+	}
+	for _, layer := range app.Object.Origin.Layers {
+		if layer.Kind == model.LayerParameters {
+			key += ":" + layer.File
+		}
+	}
+	return key
+}
+
+func nodeKey(node *model.Node) string {
+	if node == nil {
+		return ""
+	}
+	origin := node.Object.Origin
+	switch {
+	case origin.File == "" || node.Implied:
+		return appKey(node.App) + ":" + node.Ref.Kind + ":" + hashSuffix.ReplaceAllString(node.Ref.Name, "")
+	case origin.Kind == model.FromTemplate:
+		return origin.File + ":" + node.Ref.Kind + ":" + strconv.Itoa(origin.Index)
+	case origin.Name != "":
+		return origin.File + ":" + node.Ref.Kind + ":" + origin.Name
+	}
+	return origin.File + ":" + node.Ref.Kind + ":" + hashSuffix.ReplaceAllString(node.Ref.Name, "")
+}

@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/locate"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/needs"
+)
+
+// remark is a setting that does nothing, with the text that finds its line.
+type remark struct{ text, message string }
+
+// IdleSettings points out what an app's own files set to no effect, or to an effect that nobody wants.
+func IdleSettings(lines *locate.Locator, graph *model.Graph, app *model.App) []model.Note {
+	var notes []model.Note
+	note := func(renderedBy *model.App, object *model.Object, remarks []remark) {
+		for _, r := range remarks {
+			if object.Origin.File != "" {
+				at := lines.Mention(renderedBy, object, r.text)
+				notes = append(notes, model.Note{App: app.Name, Message: object.Ref.String() + ": " + r.message, Location: &at})
+			}
+		}
+	}
+	note(cmp.Or(app.Parent, app), app.Object, idleInApp(app, graph.World.Argo.Version))
+	for _, object := range app.Objects {
+		note(app, object, idleInObject(object))
+	}
+	for _, node := range graph.Nodes[app] {
+		note(app, node.Object, vanishingInputs(node))
+	}
+	return notes
+}
+
+func idleInObject(object *model.Object) []remark {
+	var remarks []remark
+	if object.Label(model.WaveAnnotation) != "" {
+		remarks = append(remarks, remark{model.WaveAnnotation, "sync-wave is a label here, and Argo CD reads only the annotation"})
+	}
+	nested := object.Body.Get("spec", "template", "metadata", "annotations", model.WaveAnnotation) != nil
+	if nested && object.Annotation(model.WaveAnnotation) == "" && !object.Is(model.ArgoGroup, "ApplicationSet") {
+		remarks = append(remarks, remark{model.WaveAnnotation, "sync-wave under spec.template does nothing; it belongs in the object's own metadata"})
+	}
+	if wave := object.Annotation(model.WaveAnnotation); wave != "" {
+		if _, err := strconv.Atoi(wave); err != nil {
+			remarks = append(remarks, remark{model.WaveAnnotation, fmt.Sprintf("sync-wave %q is not an integer, so Argo CD ignores it", wave)})
+		}
+	}
+	for _, hook := range object.AnnotationList(model.HookAnnotation) {
+		if !needs.IsHookType(hook) {
+			remarks = append(remarks, remark{model.HookAnnotation, fmt.Sprintf("%q is no hook type that Argo CD knows", hook)})
+		}
+	}
+	if object.HasOption(model.CreateNamespace) {
+		remarks = append(remarks, remark{model.CreateNamespace, model.CreateNamespace + " works only in an Application's syncPolicy.syncOptions"})
+	}
+	return append(remarks, misspelt(object.AnnotationList(model.OptionsAnnotation))...)
+}
+
+func idleInApp(app *model.App, version model.Version) []remark {
+	remarks := misspelt(app.Options)
+	spec := app.Object.Body.Map("spec")
+	for _, key := range []string{"syncOptions", "retry"} {
+		if spec[key] != nil || spec.Get("syncPolicy", "automated", key) != nil {
+			remarks = append(remarks, remark{key, key + " does nothing here; it belongs directly under syncPolicy"})
+		}
+	}
+	if _, limited := spec.Int("syncPolicy", "retry", "limit"); app.Retry != nil && !limited {
+		remarks = append(remarks, remark{"retry", "a retry block with no limit means no retries at all"})
+	}
+	if app.HasOption(model.SkipDryRun) && version.Before(3, 1) {
+		remarks = append(remarks, remark{model.SkipDryRun, model.SkipDryRun + " works on an Application only from Argo CD 3.1"})
+	}
+	if app.HasOption(model.Replace) && app.HasOption(model.ServerSideApply) {
+		remarks = append(remarks, remark{model.ServerSideApply, model.ServerSideApply + " does nothing beside " + model.Replace + ", which wins"})
+	}
+	return remarks
+}
+
+func misspelt(options []string) []remark {
+	var remarks []remark
+	for _, option := range options {
+		for _, known := range []string{model.CreateNamespace, model.ServerSideApply, model.Replace, model.SkipDryRun} {
+			if option != known && strings.EqualFold(strings.ReplaceAll(option, " ", ""), known) {
+				remarks = append(remarks, remark{option, fmt.Sprintf("Argo CD ignores %q; the option is spelt %s", option, known)})
+			}
+		}
+	}
+	return remarks
+}
+
+// vanishingInputs finds a workload that reads a hook which is deleted once it has succeeded.
+func vanishingInputs(node *model.Node) []remark {
+	if node.Hook || !node.RunsPods() {
+		return nil
+	}
+	lasts := func(p model.Provider) bool {
+		policies := slices.Concat(p.Node.Object.AnnotationList(model.DeletePolicyAnnotation), p.Node.Object.AnnotationList(model.HelmDeleteAnnotation))
+		return !p.Node.Hook || !slices.Contains(policies, "HookSucceeded") && !slices.Contains(policies, "hook-succeeded")
+	}
+	var remarks []remark
+	for _, need := range node.Needs {
+		if need.Bite == model.AtReadiness && len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, lasts) {
+			remarks = append(remarks, remark{need.Target.Name, "it needs " + need.Target.String() + ", a hook that is deleted once the sync has succeeded"})
+		}
+	}
+	return remarks
+}
