@@ -1,0 +1,186 @@
+package discover
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// form is the way in which a person applies a candidate.
+type form int
+
+const (
+	plainFile form = iota
+	overlay
+	chart
+	// chartValues is a values file for the argocd-apps chart, as Terraform installs it.
+	chartValues
+)
+
+// candidate is something that a person may apply by hand, and that may yield Applications.
+type candidate struct {
+	form form
+	// path is the file or the folder.
+	path string
+	// values are the values files of one environment of a chart, its own last.
+	values      []string
+	environment string
+	// shelf is the path that shows that nobody deploys it, if one does.
+	shelf string
+	// objects are all that it yields, once it is rendered.
+	objects []*model.Object
+	gaps    []model.Gap
+}
+
+// key is the path that an app reads if it, and no person, applies the candidate.
+func (c *candidate) key() string {
+	if len(c.values) > 0 {
+		return c.values[len(c.values)-1]
+	}
+	return c.path
+}
+
+func (c *candidate) dir() string {
+	if c.form == plainFile || c.form == chartValues {
+		return path.Dir(c.path)
+	}
+	return c.path
+}
+
+// candidates lists all that no kustomization or chart includes.
+func (ld *load) candidates(l *layout) []*candidate {
+	var all []*candidate
+	for _, f := range ld.index.files {
+		if c := ld.fileCandidate(l, f); c != nil {
+			all = append(all, c)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(ld.index.kustomizations)) {
+		if l.yields[dir] && ld.inRoots(dir) && !ld.index.kustomizations[dir].kustomization.component && !ld.isBase(l, dir) {
+			all = append(all, &candidate{form: overlay, path: dir, environment: folderEnvironment(dir)})
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(ld.index.charts)) {
+		if l.yields[dir] && ld.index.kustomizations[dir] == nil && !ld.isIncluded(l, dir) {
+			all = append(all, ld.chartCandidates(dir)...)
+		}
+	}
+	for _, c := range all {
+		c.shelf = ld.shelf(c.path)
+		if by := l.disabled[c.path]; by != "" && !slices.Contains(ld.roots, c.path) {
+			c.shelf = by
+		}
+	}
+	return all
+}
+
+func (ld *load) fileCandidate(l *layout, f *file) *candidate {
+	if !f.mentionsApps && !f.appValues || path.Ext(f.name) == ".tpl" || !ld.inRoots(f.name) || ld.index.chartOf(f.name) != "" {
+		return nil
+	}
+	if (l.fragments[f.name] || ld.isIncluded(l, f.name)) && !slices.Contains(ld.roots, f.name) {
+		return nil
+	}
+	c := &candidate{form: plainFile, path: f.name, environment: fileEnvironment(f.name)}
+	if f.appValues {
+		// Beside a chart, the file is that chart's.
+		if c.form = chartValues; ld.index.charts[path.Dir(f.name)] != nil {
+			return nil
+		}
+	}
+	return c
+}
+
+// isIncluded doesn't count a test or an example that includes the real thing.
+func (ld *load) isIncluded(l *layout, name string) bool {
+	return slices.ContainsFunc(l.includers[name], func(dir string) bool { return ld.counts(dir, name) })
+}
+
+func (ld *load) counts(includer, included string) bool {
+	return ld.inRoots(includer) && (ld.shelf(includer) == "" || ld.shelf(included) != "")
+}
+
+// isBase spares an environment on which another beside it is built, as staging may be on production.
+func (ld *load) isBase(l *layout, dir string) bool {
+	isEnvironment := environmentWord.MatchString(path.Base(dir)) && !strings.Contains(path.Base(dir), "base")
+	return slices.ContainsFunc(l.includers[dir], func(includer string) bool {
+		return ld.counts(includer, dir) && (!isEnvironment || path.Dir(includer) != path.Dir(dir))
+	})
+}
+
+var (
+	valuesWord   = regexp.MustCompile(`^values[-_.]?|[-_.]values$`)
+	notForDeploy = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|schema|secrets?|enc|sops|ci|lint|template|templates|charts|crds|tests)($|[-_./])`)
+)
+
+// chartCandidates returns the chart with its own values, then with each environment's.
+func (ld *load) chartCandidates(dir string) []*candidate {
+	var shared []string
+	var all []*candidate
+	if ld.inRoots(dir) {
+		all = append(all, &candidate{form: chart, path: dir, environment: folderEnvironment(dir)})
+	}
+	for _, name := range ld.tree.Files(dir) {
+		switch environment := valuesEnvironment(strings.TrimPrefix(name, dir+"/")); {
+		case sharedName.MatchString(environment):
+			shared = append(shared, name)
+		case environment != "" && ld.inRoots(name):
+			all = append(all, &candidate{form: chart, path: dir, values: []string{name}, environment: environment})
+		}
+	}
+	for _, c := range all {
+		if len(c.values) > 0 {
+			c.values = slices.Concat(shared, c.values)
+		}
+	}
+	return all
+}
+
+// valuesEnvironment returns the environment whose values a file of a chart holds, or "".
+func valuesEnvironment(name string) string {
+	if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" || notForDeploy.MatchString(name) {
+		return ""
+	}
+	base, folder := stem(name), path.Dir(name)
+	isValues := valuesWord.MatchString(base)
+	switch {
+	case folder == "." && (isValues || environmentWord.MatchString(base)):
+		return valuesWord.ReplaceAllString(base, "")
+	case folder == "values" || environmentsDir.MatchString(folder):
+		return valuesWord.ReplaceAllString(base, "")
+	case base == "values":
+		return cmp.Or(folderEnvironment(folder), folderEnvironment(strings.Replace(folder, "values/", "envs/", 1)))
+	}
+	return ""
+}
+
+// application is an Application that renders the candidate as a person would.
+func (c *candidate) application(repoURL string) map[string]any {
+	local := map[string]any{"repoURL": repoURL, "path": c.path}
+	sources := []any{local}
+	var files []any
+	for _, name := range c.values {
+		files = append(files, "/"+name)
+	}
+	switch c.form {
+	case chart:
+		local["helm"] = map[string]any{"valueFiles": files}
+	case chartValues:
+		sources = []any{
+			map[string]any{
+				"repoURL": "https://argoproj.github.io/argo-helm", "chart": "argocd-apps", "targetRevision": "*",
+				"helm": map[string]any{"valueFiles": []any{"$repo/" + c.path}},
+			},
+			map[string]any{"repoURL": repoURL, "ref": "repo"},
+		}
+	}
+	return map[string]any{
+		"apiVersion": model.ArgoGroup + "/v1alpha1", "kind": "Application", "metadata": map[string]any{"name": "bootstrap"},
+		"spec": map[string]any{"sources": sources, "destination": map[string]any{"name": model.InCluster, "namespace": "argocd"}},
+	}
+}

@@ -1,0 +1,261 @@
+package discover
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+const (
+	defaultWorld = "default"
+	// shareRatio keeps a large cluster from being copied into two small strays that happen to clash.
+	shareRatio = 3
+)
+
+// group is a set of roots that one Argo CD can hold together.
+type group struct {
+	name  string
+	roots []*seed
+	// dir and environment are those of the first root, which is the largest.
+	dir, environment string
+	size             int
+	// claims maps each thing of which a world has only one to what the group has there.
+	claims map[string]any
+}
+
+// groupIntoWorlds keeps roots together unless they clash: by an app's name, by deploying the same workload, or by being
+// two environments of one chart or base.
+func groupIntoWorlds(roots []*seed) []*group {
+	groups := singles(roots)
+	groups = fuse(groups, func(g *group) string { return g.dir + "\x00" + g.environment })
+	twins := twinFolders(groups)
+	groups = fuse(groups, func(g *group) string {
+		for dir := g.dir; dir != "." && g.environment == ""; dir = path.Dir(dir) {
+			if twins[dir] {
+				return dir
+			}
+		}
+		return ""
+	})
+	groups = fuse(groups, func(g *group) string { return g.environment })
+
+	environments, others := splitEnvironments(groups)
+	var worlds []*group
+	for _, g := range others {
+		if !share(g, environments) {
+			worlds = placeNearest(g, worlds)
+		}
+	}
+	return named(slices.Concat(worlds, environments))
+}
+
+// singles makes a group of each root of a plain file, and of all the roots of each overlay or chart.
+func singles(roots []*seed) []*group {
+	var groups []*group
+	byCandidate := map[*candidate]*group{}
+	for _, root := range roots {
+		g := &group{roots: []*seed{root}, dir: root.dir(), environment: environmentOf(root), size: len(root.all), claims: claimsOf(root)}
+		if whole := byCandidate[root.candidate]; whole != nil && root.form != plainFile {
+			whole.add(g)
+			continue
+		}
+		byCandidate[root.candidate], groups = g, append(groups, g)
+	}
+	return groups
+}
+
+// environmentOf falls back on the folder from which a root applies other apps.
+func environmentOf(root *seed) string {
+	if root.environment != "" || root.app == nil || len(root.next) == 0 || len(root.app.Sources) != 1 {
+		return root.environment
+	}
+	return folderEnvironment(root.app.Sources[0].Path)
+}
+
+func claimsOf(root *seed) map[string]any {
+	type definition struct {
+		node        *node
+		environment string
+	}
+	claims, environment := map[string]any{}, environmentOf(root)
+	if root.form != plainFile {
+		claims["text "+cmp.Or(root.object.Origin.File, root.path)] = root.candidate
+	}
+	for _, n := range root.all {
+		claims[n.Object.Kind+" "+n.home+" "+n.Object.Name] = definition{n, environment}
+		if n.app == nil {
+			continue
+		}
+		for _, object := range n.app.Objects {
+			if object.Group == "apps" && object.StandIn == nil {
+				claims[object.Kind+" "+n.app.Cluster+" "+cmp.Or(object.Namespace, n.app.Namespace)+"/"+object.Name] = n
+			}
+		}
+	}
+	return claims
+}
+
+func (g *group) clashes(other *group) bool {
+	few, many := g.claims, other.claims
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	for key, value := range few {
+		if theirs, both := many[key]; both && theirs != value {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *group) add(other *group) {
+	g.roots, g.size = append(g.roots, other.roots...), g.size+other.size
+	maps.Copy(g.claims, other.claims)
+}
+
+// fuse joins the groups that have the same key, other than "", and don't clash. The largest come first.
+func fuse(groups []*group, key func(*group) string) []*group {
+	largestFirst := func(a, b *group) int { return cmp.Compare(b.size, a.size) }
+	slices.SortStableFunc(groups, largestFirst)
+	var fused []*group
+	byKey := map[string][]*group{}
+	for _, g := range groups {
+		k := key(g)
+		if at := slices.IndexFunc(byKey[k], func(earlier *group) bool { return !earlier.clashes(g) }); at >= 0 {
+			byKey[k][at].add(g)
+			continue
+		}
+		if fused = append(fused, g); k != "" {
+			byKey[k] = append(byKey[k], g)
+		}
+	}
+	slices.SortStableFunc(fused, largestFirst)
+	return fused
+}
+
+// twinFolders finds folders such as east and west, which hold clashing roots at the same place within them.
+func twinFolders(groups []*group) map[string]bool {
+	twins := map[string]bool{}
+	owners := map[string][]*group{}
+	for _, g := range groups {
+		for key := range g.claims {
+			owners[key] = append(owners[key], g)
+		}
+	}
+	for key, rivals := range owners {
+		a := strings.Split(rivals[0].dir, "/")
+		for _, rival := range rivals[1:] {
+			b := strings.Split(rival.dir, "/")
+			if n := commonDepth(a, b); rival.claims[key] != rivals[0].claims[key] && len(a) == len(b) && n < len(a) && slices.Equal(a[n+1:], b[n+1:]) {
+				twins[path.Join(a[:n+1]...)], twins[path.Join(b[:n+1]...)] = true, true
+			}
+		}
+	}
+	return twins
+}
+
+func commonDepth(a, b []string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// splitEnvironments believes a name such as prod only if the group clashes with that of another environment.
+func splitEnvironments(groups []*group) (environments, others []*group) {
+	for _, g := range groups {
+		isRival := func(other *group) bool { return other != g && other.environment != "" && other.clashes(g) }
+		if g.environment != "" && slices.ContainsFunc(groups, isRival) {
+			environments = append(environments, g)
+		} else {
+			others = append(others, g)
+		}
+	}
+	return environments, others
+}
+
+// share adds a group that belongs to no environment to each that can take it.
+func share(g *group, environments []*group) bool {
+	if len(environments) == 0 || g.environment != "" && g.environment == folderEnvironment(g.dir) {
+		return false
+	}
+	shared := false
+	for _, environment := range environments {
+		if g.size <= shareRatio*environment.size && !environment.clashes(g) {
+			environment.add(g)
+			shared = true
+		}
+	}
+	return shared
+}
+
+func placeNearest(g *group, worlds []*group) []*group {
+	var nearest *group
+	depth := -1
+	for _, world := range worlds {
+		if d := commonDepth(strings.Split(g.dir, "/"), strings.Split(world.dir, "/")); d > depth && !world.clashes(g) {
+			nearest, depth = world, d
+		}
+	}
+	if nearest == nil {
+		return append(worlds, g)
+	}
+	if nearest.add(g); g.environment != "" && g.environment != nearest.environment {
+		nearest.environment = ""
+	}
+	return worlds
+}
+
+// named gives each world its environment's name. Failing that the largest is the default, and the others are named for
+// where they are.
+func named(worlds []*group) []*group {
+	taken := map[string]bool{}
+	twins := twinFolders(worlds)
+	for _, g := range worlds {
+		names := []string{g.environment}
+		for dir := g.dir; dir != "."; dir = path.Dir(dir) {
+			if twins[dir] {
+				names = append(names, path.Base(dir))
+			}
+		}
+		if g.environment == "" {
+			names = append(names, defaultWorld)
+		}
+		own := stem(g.roots[0].key())
+		names = append(names, own, path.Base(g.dir), path.Base(path.Dir(g.dir))+"-"+path.Base(g.dir))
+		at := slices.IndexFunc(names, func(name string) bool { return name != "" && name[0] != '.' && !taken[name] })
+		if at >= 0 {
+			g.name = names[at]
+		}
+		for n := 2; g.name == "" || taken[g.name]; n++ {
+			g.name = fmt.Sprintf("%s-%d", cmp.Or(own, defaultWorld), n)
+		}
+		taken[g.name] = true
+		slices.SortStableFunc(g.roots, func(a, b *seed) int { return cmp.Compare(a.key(), b.key()) })
+	}
+	return worlds
+}
+
+// signature is equal for two worlds that deploy the same, as do two copies of one root.
+func signature(world *model.World) string {
+	var parts []string
+	for _, app := range world.Apps {
+		text := app.Object.JSON
+		if app.Parent == nil && len(appsAmong(app.Objects)) > 0 {
+			text = nil
+		}
+		parts = append(parts, fmt.Sprintf("%s %s %x", app.Name, app.Cluster, sha256.Sum256(text)))
+	}
+	for _, set := range world.Sets {
+		parts = append(parts, set.Name)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n")
+}

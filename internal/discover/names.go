@@ -1,0 +1,77 @@
+package discover
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What the names of files and folders say about their use.
+var (
+	environmentWord = regexp.MustCompile(`(?i)(?:^|[-_.])(dev|development|stage|staging|stg|prod|production|prd|preprod|qa|uat|test|testing|integration|local|sandbox)\d*(?:$|[-_.])`)
+	productionWord  = regexp.MustCompile(`(?i)(?:^|[-_.])(prod|production|prd|live)\d*(?:$|[-_.])`)
+	environmentsDir = regexp.MustCompile(`(?i)^(overlays?|clusters?|envs?|environments?)$`)
+	sharedName      = regexp.MustCompile(`(?i)^_?(bases?|common|shared|global|defaults?|components|all)$`)
+	retiredWord     = regexp.MustCompile(`(?i)(?:^|[-_.])(disabled?|archived?|archives|deprecated|retired|unused|inactive|obsolete|graveyard|attic|decommissioned|bak)(?:$|[-_.])`)
+	sampleName      = regexp.MustCompile(`(?i)^[-_.]*(examples?|samples?|docs?|tests?|testdata|e2e|fixtures?|old|trash|skeletons?|\.github)_*$`)
+	sampleFile      = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|^(example|sample|template)$`)
+)
+
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
+// folderEnvironment returns the environment that a folder belongs to by its path, such as prod for clusters/prod/apps.
+func folderEnvironment(dir string) string {
+	parent := ""
+	for segment := range strings.SplitSeq(dir, "/") {
+		if environmentWord.MatchString(segment) ||
+			environmentsDir.MatchString(parent) && !sharedName.MatchString(segment) && !environmentsDir.MatchString(segment) {
+			return segment
+		}
+		parent = segment
+	}
+	return ""
+}
+
+// fileEnvironment also reads the file's own name, as in root-prod.yaml.
+func fileEnvironment(name string) string {
+	if environment := folderEnvironment(path.Dir(name)); environment != "" {
+		return environment
+	}
+	if word := environmentWord.FindStringSubmatch(stem(name)); word != nil {
+		return word[1]
+	}
+	return ""
+}
+
+// shelf returns the part of a path that marks it as something that nobody deploys, or "". What the user gave as a root
+// is never such a part.
+func (ld *load) shelf(name string) string {
+	from := "."
+	for _, root := range ld.roots {
+		if within(name, root) && root != "." && (from == "." || len(root) > len(from)) {
+			from = root
+		}
+	}
+	shelf := ""
+	for part := name; part != from && part != "."; part = path.Dir(part) {
+		base := path.Base(part)
+		if ld.index.byName[part] != nil {
+			if sampleFile.MatchString(stem(base)) {
+				shelf = part
+			}
+		} else if retiredWord.MatchString(base) || sampleName.MatchString(base) && !ld.isEnvironment(part) {
+			shelf = part
+		}
+	}
+	return shelf
+}
+
+// isEnvironment tells clusters/test from a folder of tests.
+func (ld *load) isEnvironment(dir string) bool {
+	parent := path.Dir(dir)
+	return environmentWord.MatchString(path.Base(dir)) && (environmentsDir.MatchString(path.Base(parent)) ||
+		slices.ContainsFunc([]string{"prod", "production", "prd", "staging", "stage", "dev"}, func(sibling string) bool {
+			return ld.tree.IsDir(path.Join(parent, sibling))
+		}))
+}

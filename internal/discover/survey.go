@@ -1,0 +1,187 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/appset"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// node is an Application or an ApplicationSet, shared by all that yield the same one.
+type node struct {
+	lead
+	visited
+	id   nodeID
+	next []*node
+	// reads holds the folders, values files and plain files from which it renders Applications.
+	reads []string
+}
+
+type nodeID struct {
+	manifest digest
+	home     string
+}
+
+// survey follows Applications without regard to worlds, to learn what reaches what.
+type survey struct {
+	*load
+	setting setting
+	nodes   map[nodeID]*node
+	// asked counts the names that the repo had when the first node was rendered.
+	asked int
+}
+
+// follow visits leads and all that they yield, and returns their nodes.
+func (s *survey) follow(ctx context.Context, leads []lead) ([]*node, error) {
+	var pending []*node
+	place := func(l lead) *node {
+		id := nodeID{sha256.Sum256(l.Object.JSON), l.home}
+		if s.nodes[id] == nil {
+			s.nodes[id] = &node{lead: l, id: id}
+			pending = append(pending, s.nodes[id])
+		}
+		return s.nodes[id]
+	}
+	first := make([]*node, len(leads))
+	for i, l := range leads {
+		first[i] = place(l)
+	}
+	// What lies past a limit is reported when its world is grown.
+	for depth := 0; len(pending) > 0 && depth < MaxDepth && len(s.nodes) <= MaxApps; depth++ {
+		level := pending
+		pending = nil
+		if err := s.visitAll(ctx, level); err != nil {
+			return nil, err
+		}
+		for _, n := range level {
+			for _, child := range n.children {
+				n.next = append(n.next, place(child))
+			}
+		}
+	}
+	return first, nil
+}
+
+func (s *survey) visitAll(ctx context.Context, level []*node) error {
+	objects := make([]*model.Object, len(level))
+	for i, n := range level {
+		objects[i] = n.Object
+	}
+	s.repo.learn(objects)
+	if s.asked < 0 {
+		s.asked = len(s.repo.names)
+	}
+	if len(s.tree.Overlay()) == 0 {
+		s.opts.Progress("rendering " + count(len(level), "Application"))
+	}
+	_, err := mapParallel(ctx, level, func(ctx context.Context, n *node) (_ struct{}, err error) {
+		if n.visited, err = s.visit(ctx, n.lead, s.setting); n.app != nil {
+			n.reads = readsOf(n.app, n.children)
+		}
+		return struct{}{}, err
+	})
+	return err
+}
+
+func readsOf(app *model.App, children []lead) []string {
+	var reads []string
+	for _, s := range app.Sources {
+		if s.Local && s.Path != "" && s.Type != model.Directory {
+			reads = append(reads, path.Clean(s.Path))
+		}
+	}
+	for _, child := range children {
+		// Overlays share the files of their base, so only a file that is read as it stands counts.
+		origin := child.Object.Origin
+		if len(origin.Layers) == 0 || origin.Kind == model.FromValues {
+			reads = append(reads, origin.File)
+		}
+		for _, layer := range origin.Layers {
+			if layer.Kind == model.LayerValues {
+				reads = append(reads, layer.File)
+			}
+		}
+	}
+	// A values file is taken even if its chart is out of reach, or yields no Application.
+	for _, s := range appset.Sources(app.Object.Body.Map("spec")) {
+		for _, name := range s.Strings("helm", "valueFiles") {
+			if ref, rest, _ := strings.Cut(name, "/"); ref == "" || ref[0] == '$' {
+				reads = append(reads, path.Clean(rest))
+			} else {
+				reads = append(reads, path.Join(s.String("path"), name))
+			}
+		}
+	}
+	slices.Sort(reads)
+	return slices.Compact(reads)
+}
+
+// closure returns a node and all that it leads to.
+func closure(from *node) []*node {
+	all, seen := []*node{from}, map[*node]bool{from: true}
+	for i := 0; i < len(all); i++ {
+		for _, n := range all[i].next {
+			if !seen[n] {
+				seen[n], all = true, append(all, n)
+			}
+		}
+	}
+	return all
+}
+
+// unreached returns the seeds that no other reaches. Of those that reach each other, it keeps the one that applies the most.
+func unreached(seeds []*seed) []*seed {
+	byPath, byNode := map[string][]*seed{}, map[*node][]*seed{}
+	for _, s := range seeds {
+		byNode[s.node] = append(byNode[s.node], s)
+		byPath[s.key()] = append(byPath[s.key()], s)
+		if file := s.Object.Origin.File; s.form == overlay && file != "" {
+			byPath[file] = append(byPath[file], s)
+		}
+	}
+	reachedBy := map[*seed]map[*seed]bool{}
+	for _, s := range seeds {
+		reachedBy[s] = map[*seed]bool{}
+	}
+	for _, s := range seeds {
+		for _, n := range s.all {
+			for _, name := range n.reads {
+				for _, other := range byPath[name] {
+					reachedBy[other][s] = true
+				}
+			}
+			for _, child := range n.next {
+				for _, other := range byNode[child] {
+					// An overlay that nothing points at is an environment of its own, even if some of its apps are another's too.
+					reachedBy[other][s] = reachedBy[other][s] || other.form == plainFile
+				}
+			}
+		}
+	}
+	order := map[*seed]int{}
+	for i, s := range seeds {
+		order[s] = i
+	}
+	return slices.DeleteFunc(slices.Clone(seeds), func(s *seed) bool {
+		for other, reaches := range reachedBy[s] {
+			outranks := cmp.Or(cmp.Compare(len(other.next), len(s.next)), cmp.Compare(order[s], order[other])) > 0
+			if reaches && other != s && (!reachedBy[other][s] || outranks) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
