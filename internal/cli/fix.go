@@ -43,6 +43,9 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	if err := refuseTogether(cmd, "a pull request leaves the work tree alone", "write", "pr"); err != nil {
 		return err
 	}
+	if err := refuseWithout(cmd, "pr", "base"); err != nil {
+		return err
+	}
 	opts, err := f.input.options(cmd, args)
 	if err != nil {
 		return err

@@ -22,10 +22,12 @@ func (f *reportFlags) add(cmd *cobra.Command) {
 	addFormat(cmd, &f.format, string(report.Text), string(report.JSON), string(report.Markdown), string(report.SARIF))
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "print every finding, unseen app and note in full")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "also fail if an app wasn't rendered in full")
+	cmd.Flags().Bool("explain", false, explainUsage)
 }
 
 // print writes the report to standard output. Lines are quoted from tree, which may be nil.
 func (f *reportFlags) print(cmd *cobra.Command, result *model.Report, tree *source.Tree) error {
+	addExplanations(cmd, result)
 	return output(cmd, func(w io.Writer) error {
 		return report.Write(w, result, report.Options{
 			Format:  report.Format(f.format),

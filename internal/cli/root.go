@@ -42,6 +42,8 @@ func commands() []*cobra.Command {
 		newFixCommand(),
 		newRenderCommand(),
 		newGraphCommand(),
+		newInitCommand(),
+		newActionCommand(),
 	}
 }
 

@@ -121,4 +121,3 @@ func (p *page) unseen(report *model.Report, apps []string) {
 	}
 	p.list("Not seen in full", lines)
 }
-

@@ -127,8 +127,13 @@ func (r *run) checkWorktree(ctx context.Context) error {
 		return err
 	}
 	defer tree.Close()
+	names := slices.Sorted(maps.Keys(files))
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, r.Folder+"/") }) {
+		// The folder may be a copy of the repository that only happens to lie in another checkout.
+		r.Folder = ""
+	}
 	var differing []string
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for _, name := range names {
 		local, inside := strings.CutPrefix(name, strings.TrimPrefix(r.Folder+"/", "/"))
 		file := files[name]
 		if !inside || !isRegular(file) || !manifestName.MatchString(name) || strings.HasPrefix(name, ".github/") || file.Size > source.MaxFileSize {

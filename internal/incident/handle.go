@@ -30,11 +30,14 @@ func (b Bot) Handle(ctx context.Context, trigger Trigger) (*Result, error) {
 	if err := r.checkWorktree(ctx); err != nil {
 		return result, err
 	}
+	if r.Commit != r.head {
+		r.warn("The checkout is at %s, but %s is at %s.", short(r.Commit), r.Base, short(r.head))
+	}
 	diagnosis, err := r.diagnose(ctx, trigger.Query)
 	if err != nil {
 		return result, err
 	}
-	result.Report = diagnosis.Report
+	result.Report, result.Unknown = diagnosis.Report, diagnosis.Unknown
 	if err := r.deliver(ctx, trigger, diagnosis); err != nil {
 		return result, err
 	}

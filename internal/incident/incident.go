@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/syncmend/syncmend/internal/forge"
@@ -75,10 +76,20 @@ type Outcome struct {
 	URL    string
 }
 
+// String says what happened in one line of plain text.
+func (o Outcome) String() string {
+	line := strings.TrimSpace(o.Reason + " " + o.URL)
+	if o.Finding == nil {
+		return line
+	}
+	return o.Finding.App + " (" + o.Finding.Rule + "): " + line
+}
+
 // Result is what a run did. It holds what was done so far also when the run ends in an error.
 type Result struct {
-	// Report is nil if nothing was diagnosed.
+	// Report is nil if nothing was diagnosed. Unknown then says so if that is because the repo lacks the apps.
 	Report   *model.Report
+	Unknown  string
 	Outcomes []Outcome
 	// Warnings, in plain text, tell of what went wrong without stopping the work.
 	Warnings []string
@@ -99,10 +110,9 @@ type run struct {
 	head   string
 	result *Result
 
-	login        func() (string, error)
-	trees        map[string]map[string]forge.File
-	diagnoses    map[string]*Diagnosis
-	explanations map[string]string
+	login     func() (string, error)
+	trees     map[string]map[string]forge.File
+	diagnoses map[string]*Diagnosis
 }
 
 func (b Bot) start(ctx context.Context, result *Result) (*run, error) {
@@ -122,7 +132,7 @@ func (b Bot) start(ctx context.Context, result *Result) (*run, error) {
 	return &run{
 		Bot: b, repo: repo, head: head, result: result,
 		login: sync.OnceValues(func() (string, error) { return b.Forge.Login(ctx) }),
-		trees: map[string]map[string]forge.File{}, diagnoses: map[string]*Diagnosis{}, explanations: map[string]string{},
+		trees: map[string]map[string]forge.File{}, diagnoses: map[string]*Diagnosis{},
 	}, nil
 }
 
@@ -131,10 +141,10 @@ func (r *run) warn(format string, args ...any) {
 }
 
 func (r *run) explain(ctx context.Context, finding *model.Finding) string {
-	if _, asked := r.explanations[finding.ID]; !asked && r.Explain != nil {
-		r.explanations[finding.ID] = r.Explain(ctx, finding)
+	if finding.Explanation == "" && r.Explain != nil {
+		finding.Explanation = r.Explain(ctx, finding)
 	}
-	return r.explanations[finding.ID]
+	return finding.Explanation
 }
 
 func about(pull forge.Pull, state State, reason string) Outcome {

@@ -103,6 +103,8 @@ type Finding struct {
 	// Actionable is set when the finding fails a scan, and when fix sets out to patch it.
 	Actionable bool `json:"actionable,omitempty"`
 	Fix        *Fix `json:"fix,omitempty"`
+	// Explanation is a language model's paragraph, if one was asked for. Nothing has checked it.
+	Explanation string `json:"modelExplanation,omitempty"`
 
 	// Fault is nil for a finding that is no broken order. Twins are the same fault in other apps made from the same files.
 	Fault *Fault   `json:"-"`

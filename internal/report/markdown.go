@@ -99,6 +99,7 @@ func (m *markdownWriter) finding(f *model.Finding) {
 	m.field("On a cold boot", f.Effect)
 	m.field("Evidence", f.Evidence...)
 	m.field("Assumes", f.Assumptions...)
+	m.field("Written by a language model, and not checked", f.Explanation)
 	if f.Fix != nil {
 		m.fix(f.Fix)
 	}

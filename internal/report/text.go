@@ -99,6 +99,7 @@ func (t *textWriter) finding(f *model.Finding) {
 	}
 	t.field("evidence", f.Evidence...)
 	t.field("assumes", f.Assumptions...)
+	t.field("written by a language model, and not checked", f.Explanation)
 	if f.Fix != nil {
 		t.fix(f.Fix)
 	}

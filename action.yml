@@ -1,0 +1,107 @@
+name: syncmend
+description: Find why an Argo CD app is stuck, and open one draft pull request with the smallest edit that cures it.
+branding:
+  icon: git-pull-request
+  color: orange
+
+inputs:
+  token:
+    description: A token that may write contents, pull requests and issues. With an App's token, the pull request starts your other workflows.
+    default: ${{ github.token }}
+  path:
+    description: The folder to scan, relative to the workspace.
+    default: .
+  base:
+    description: The branch that is checked out, and that pull requests go into. The default is the branch that the workflow runs on.
+  dry-run:
+    description: Report in the log and the summary, and change nothing on GitHub.
+    default: "false"
+  label:
+    description: The label that hands an issue to syncmend. The default is bot.label in .syncmend.yaml, or argo-autofix.
+  allowed-bots:
+    description: Bots that may add the label, separated by commas, besides bot.allowedBots in .syncmend.yaml.
+  max-open-prs:
+    description: How many of syncmend's pull requests may be open. The default is bot.maxOpenPRs in .syncmend.yaml, or 5.
+  level:
+    description: The weakest verdict that is patched, and that fails the check of a pull request (blocks, latches or heals).
+  offline:
+    description: Fetch no remote chart or repo.
+    default: "false"
+  app:
+    description: On workflow_dispatch, the stuck app. The default is the workflow's input of this name.
+  evidence:
+    description: On workflow_dispatch, an error text or an Application with its status. The default is the workflow's input of this name.
+  argocd-server:
+    description: On schedule, the Argo CD to ask for stuck apps. Without it, the kubeconfig is used.
+  argocd-token:
+    description: A token for argocd-server that may get applications.
+  stuck-after:
+    description: On schedule, how long an app may be unsynced or unhealthy before it counts as stuck.
+  explain:
+    description: Add a language model's explanation. It needs SYNCMEND_EXPLAIN_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL, in env.
+    default: "false"
+  version:
+    description: The release to run. The default is the tag at which the Action is used; at any other ref it is built from source.
+  releases-url:
+    description: Where releases are downloaded from, for a mirror.
+    default: https://github.com/syncmend/syncmend/releases/download
+
+outputs:
+  result:
+    description: What happened, such as opened, unchanged, advised, ignored, passed or faults-added.
+    value: ${{ steps.run.outputs.result }}
+  pull-request-number:
+    description: The number of the pull request for the incident's cause, if there is one.
+    value: ${{ steps.run.outputs.pull-request-number }}
+  pull-request-url:
+    description: The address of that pull request.
+    value: ${{ steps.run.outputs.pull-request-url }}
+  findings:
+    description: The number of findings. In the check of a pull request, of those that it adds.
+    value: ${{ steps.run.outputs.findings }}
+  report-file:
+    description: A file with those findings as JSON.
+    value: ${{ steps.run.outputs.report-file }}
+  sarif-file:
+    description: A file with those findings as SARIF.
+    value: ${{ steps.run.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: download
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" download
+      env:
+        SYNCMEND_VERSION: ${{ inputs.version }}
+        SYNCMEND_ACTION_REF: ${{ github.action_ref }}
+        SYNCMEND_RELEASES_URL: ${{ inputs.releases-url }}
+    - if: steps.download.outputs.binary == ''
+      uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+    - id: build
+      if: steps.download.outputs.binary == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" build
+    - id: run
+      shell: bash
+      run: '"$SYNCMEND_BINARY" action'
+      env:
+        SYNCMEND_BINARY: ${{ steps.download.outputs.binary || steps.build.outputs.binary }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        INPUT_LABEL: ${{ inputs.label }}
+        INPUT_ALLOWED_BOTS: ${{ inputs.allowed-bots }}
+        INPUT_MAX_OPEN_PRS: ${{ inputs.max-open-prs }}
+        INPUT_LEVEL: ${{ inputs.level }}
+        INPUT_OFFLINE: ${{ inputs.offline }}
+        INPUT_APP: ${{ inputs.app }}
+        INPUT_EVIDENCE: ${{ inputs.evidence }}
+        INPUT_ARGOCD_SERVER: ${{ inputs.argocd-server }}
+        INPUT_ARGOCD_TOKEN: ${{ inputs.argocd-token }}
+        INPUT_STUCK_AFTER: ${{ inputs.stuck-after }}
+        INPUT_EXPLAIN: ${{ inputs.explain }}

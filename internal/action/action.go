@@ -1,0 +1,155 @@
+// Package action is the GitHub Action: it reads the runner's event, hands it to an incident, and reports to the runner.
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/checkout"
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/explain"
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/remote"
+	"github.com/syncmend/syncmend/prompts"
+)
+
+// Options is what the Action gets from its process.
+type Options struct {
+	Getenv func(string) string
+	// Log takes the job's log, with its workflow commands.
+	Log     io.Writer
+	Version string
+	// DryRun and Explain switch on what the inputs of those names do.
+	DryRun, Explain bool
+	// Isolate is as in engine.Options.
+	Isolate bool
+}
+
+// job is one run of the Action.
+type job struct {
+	Options
+	runner runner
+	inputs inputs
+	event  event
+
+	// top is the checkout, of which engine.Dir is a part.
+	top      string
+	engine   engine.Options
+	settings config.Bot
+	bot      incident.Bot
+}
+
+// Run handles the event that started the job, and returns the number of faults that a checked pull request adds.
+// An error means that the bot could not do its work.
+func Run(ctx context.Context, opts Options) (added int, err error) {
+	j := &job{Options: opts, runner: runner{getenv: opts.Getenv, log: opts.Log}}
+	if opts.Getenv("GITHUB_EVENT_NAME") == "" {
+		return 0, errors.New("GITHUB_EVENT_NAME is not set: this command runs in a GitHub workflow; elsewhere use `syncmend fix --pr`")
+	}
+	added, err = j.run(ctx)
+	if reason, ok := errors.AsType[ignored](err); ok {
+		j.runner.annotate("notice", model.Location{}, "", string(reason))
+		return 0, j.runner.finish(map[string]string{"result": "ignored"}, "Nothing to do: "+plain(string(reason)))
+	}
+	if err != nil {
+		j.runner.annotate("error", model.Location{}, "", err.Error())
+		_ = j.runner.finish(nil, "**syncmend could not finish:** "+plain(err.Error()))
+	}
+	return added, err
+}
+
+// ignored ends a job that has nothing to do, with the reason.
+type ignored string
+
+func (i ignored) Error() string { return string(i) }
+
+func (j *job) run(ctx context.Context) (int, error) {
+	var err error
+	if j.event, err = readEvent(j.Getenv); err != nil {
+		return 0, err
+	}
+	if j.inputs, err = readInputs(j.Getenv); err != nil {
+		return 0, err
+	}
+	if err := j.openCheckout(); err != nil {
+		return 0, err
+	}
+	if err := j.makeBot(); err != nil {
+		return 0, err
+	}
+	switch j.event.name {
+	case "issues":
+		return 0, j.onIssue(ctx)
+	case "repository_dispatch", "workflow_dispatch":
+		return 0, j.onDispatch(ctx)
+	case "schedule":
+		return 0, j.onSchedule(ctx)
+	case "push":
+		return 0, j.onPush(ctx)
+	case "pull_request", "pull_request_target":
+		return j.onPullRequest(ctx)
+	default:
+		return 0, ignored(fmt.Sprintf("syncmend doesn't act on the event %s.", j.event.name))
+	}
+}
+
+func (j *job) openCheckout() error {
+	dir := j.inputs.path
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(j.Getenv("GITHUB_WORKSPACE"), cmp.Or(dir, "."))
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
+		return fmt.Errorf("there is no checkout in %s: put actions/checkout before this step, and check the input path", dir)
+	}
+	settings, err := checkout.Settings(dir)
+	if err != nil {
+		return err
+	}
+	j.settings = config.Bot{
+		Label:       cmp.Or(j.inputs.label, settings.Label, incident.DefaultLabel),
+		MaxOpenPRs:  cmp.Or(j.inputs.maxOpenPRs, settings.MaxOpenPRs),
+		AllowedBots: slices.Concat(j.inputs.allowedBots, settings.AllowedBots),
+	}
+	j.engine = engine.Options{Dir: dir, Level: j.inputs.level, Offline: j.inputs.offline, Isolate: j.Isolate}
+	j.top, j.bot.Folder, err = checkout.Top(dir)
+	if workspace, _, _ := checkout.Top(j.Getenv("GITHUB_WORKSPACE")); j.bot.Folder == "." && remote.Head(j.top) == "" {
+		// Without git on the runner, actions/checkout unpacks an archive into the workspace.
+		if folder, err := filepath.Rel(workspace, j.top); err == nil && filepath.IsLocal(folder) {
+			j.top, j.bot.Folder = workspace, filepath.ToSlash(folder)
+		}
+	}
+	return err
+}
+
+func (j *job) makeBot() error {
+	token := cmp.Or(j.inputs.token, j.Getenv("GITHUB_TOKEN"))
+	if token == "" {
+		return errors.New("there is no token: set GITHUB_TOKEN, or the input token")
+	}
+	var err error
+	if j.bot.Forge, err = forge.New(j.Getenv("GITHUB_REPOSITORY"), forge.Options{APIURL: j.Getenv("GITHUB_API_URL"), Token: token}); err != nil {
+		return fmt.Errorf("GITHUB_REPOSITORY or GITHUB_API_URL: %w", err)
+	}
+	if j.bot.Commit = remote.Head(j.top); j.bot.Commit == "" {
+		j.bot.Worktree = j.engine.Dir
+	}
+	j.bot.Base = cmp.Or(j.inputs.base, branchOf(j.Getenv("GITHUB_REF")))
+	j.bot.MaxOpenPRs, j.bot.DryRun, j.bot.Diagnose = j.settings.MaxOpenPRs, j.DryRun || j.inputs.dryRun, checkout.Diagnoser(j.engine)
+	if j.Explain || j.inputs.explain {
+		if opts, err := prompts.FromEnv(j.Getenv); err != nil {
+			j.runner.warn("There is no explanation: " + err.Error())
+		} else {
+			j.bot.Explain = explain.With(opts, j.runner.warn)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/checkout"
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+func (j *job) onPullRequest(ctx context.Context) (int, error) {
+	pull := j.event.PullRequest
+	if j.event.Action == "closed" {
+		return 0, ignored("The pull request is closed.")
+	}
+	// A stranger's pull request must not fetch with the runner's credentials, or from its private network.
+	j.engine.Hosted = !strings.EqualFold(pull.GetHead().GetRepo().GetFullName(), pull.GetBase().GetRepo().GetFullName())
+	j.bot.Commit = cmp.Or(j.bot.Commit, j.Getenv("GITHUB_SHA"))
+	baseCommit, err := j.baseOfCheckout(ctx)
+	if err != nil {
+		return 0, err
+	}
+	head, err := checkout.Diagnose(ctx, j.engine, incident.Query{})
+	if err != nil {
+		return 0, err
+	}
+	base, err := j.scanBase(ctx, baseCommit)
+	if err != nil {
+		return 0, err
+	}
+	check, err := j.bot.Check(ctx, pull.GetNumber(), base, head.Report)
+	for _, warning := range check.Warnings {
+		j.runner.warn(warning)
+	}
+	if head.Unknown != "" {
+		j.runner.warn("There is nothing to check: " + head.Unknown)
+	}
+	return len(check.Added), errors.Join(err, j.publishCheck(check))
+}
+
+// baseOfCheckout returns the commit from which the checkout differs by just the pull request. The event's own base may
+// be older or newer than that, and would blame the pull request for other people's commits.
+func (j *job) baseOfCheckout(ctx context.Context) (string, error) {
+	pull := j.event.PullRequest
+	head := pull.GetHead().GetSHA()
+	if j.bot.Commit == head {
+		return j.bot.Forge.MergeBase(ctx, pull.GetBase().GetSHA(), head)
+	}
+	commit, err := j.bot.Forge.Commit(ctx, j.bot.Commit)
+	if err != nil {
+		return "", err
+	}
+	if len(commit.Parents) != 2 || commit.Parents[1] != head {
+		return "", fmt.Errorf("the checkout is at %.7s, which is neither the pull request's head %.7s nor its merge commit", commit.SHA, head)
+	}
+	return commit.Parents[0], nil
+}
+
+// scanBase returns nil for a base without Applications.
+func (j *job) scanBase(ctx context.Context, commit string) (*model.Report, error) {
+	dir, err := os.MkdirTemp(j.Getenv("RUNNER_TEMP"), "syncmend-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := j.rewind(ctx, commit, dir); err != nil {
+		return nil, fmt.Errorf("rebuild the base commit %.7s: %w", commit, err)
+	}
+	opts := j.engine
+	opts.Dir = filepath.Join(dir, filepath.FromSlash(j.bot.Folder))
+	if err := os.MkdirAll(opts.Dir, 0o755); err != nil {
+		return nil, err
+	}
+	result, err := engine.Scan(ctx, opts)
+	if _, badSettings := errors.AsType[*config.Error](err); badSettings {
+		return nil, ignored(fmt.Sprintf("There is nothing to compare with, because the base's settings are invalid: %v", err))
+	}
+	if checkout.IsUnknown(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("scan the base commit %.7s: %w", commit, err)
+	}
+	return result.Report, result.Tree.Close()
+}
+
+func (j *job) publishCheck(check *incident.CheckResult) error {
+	outputs := map[string]string{"result": "passed"}
+	if len(check.Added) > 0 {
+		outputs["result"] = "faults-added"
+	}
+	err := j.publishReport(check.Report, outputs)
+	for _, finding := range fromTop(check.Report, j.bot.Folder).Findings {
+		j.runner.annotate("error", finding.Location, finding.App+": "+finding.Rule, finding.Message)
+	}
+	for _, app := range check.Report.Apps {
+		j.runner.warn(app.Name + " no longer renders: " + app.Reason)
+	}
+	return errors.Join(err, j.runner.finish(outputs, check.Markdown))
+}

@@ -1,0 +1,74 @@
+package action
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// maxEvent is the size past which GitHub sends no event.
+const maxEvent = 25 << 20
+
+// event holds the fields that we read, of any kind of event.
+type event struct {
+	name string
+
+	Action        string              `json:"action"`
+	Sender        *github.User        `json:"sender"`
+	Label         *github.Label       `json:"label"`
+	Issue         *github.Issue       `json:"issue"`
+	PullRequest   *github.PullRequest `json:"pull_request"`
+	ClientPayload json.RawMessage     `json:"client_payload"`
+	Inputs        map[string]any      `json:"inputs"`
+	Ref           string              `json:"ref"`
+	Deleted       bool                `json:"deleted"`
+}
+
+func readEvent(getenv func(string) string) (event, error) {
+	e := event{name: getenv("GITHUB_EVENT_NAME")}
+	file, err := os.Open(getenv("GITHUB_EVENT_PATH"))
+	if err != nil {
+		return e, fmt.Errorf("can't read the event in GITHUB_EVENT_PATH: %w", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxEvent+1))
+	switch {
+	case err != nil:
+		return e, fmt.Errorf("can't read the event in GITHUB_EVENT_PATH: %w", err)
+	case len(data) > maxEvent:
+		return e, e.malformed(fmt.Errorf("it is larger than the limit of %d MiB", maxEvent>>20))
+	}
+	if err := json.Unmarshal(data, &e); err != nil {
+		return e, e.malformed(err)
+	}
+	switch {
+	case e.name == "issues" && e.Issue.GetNumber() <= 0:
+		return e, e.malformed(errors.New("it has no issue"))
+	case strings.HasPrefix(e.name, "pull_request") && (e.PullRequest.GetNumber() <= 0 || e.PullRequest.GetHead().GetSHA() == ""):
+		return e, e.malformed(errors.New("it has no pull request"))
+	}
+	return e, nil
+}
+
+func (e event) malformed(cause error) error {
+	return fmt.Errorf("the %s event is malformed: %w", e.name, cause)
+}
+
+// input is a text that was typed into the form of a workflow_dispatch.
+func (e event) input(name string) string {
+	text, _ := e.Inputs[name].(string)
+	return strings.TrimSpace(text)
+}
+
+// branchOf is "" for a tag or a pull request's ref.
+func branchOf(ref string) string {
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		return branch
+	}
+	return ""
+}

@@ -1,0 +1,86 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/report"
+)
+
+// publish tells the runner what an incident did, also if it then failed.
+func (j *job) publish(result *incident.Result, failure error) error {
+	outputs := map[string]string{"result": "nothing"}
+	errs := []error{failure, j.publishReport(result.Report, outputs)}
+	for _, warning := range result.Warnings {
+		j.runner.warn(warning)
+	}
+	if result.Unknown != "" {
+		j.runner.warn("There is nothing to diagnose: " + result.Unknown)
+	}
+	for _, outcome := range result.Outcomes {
+		switch outcome.State {
+		case incident.Refused:
+			errs = append(errs, errors.New(outcome.String()))
+		case incident.Capped:
+			j.runner.warn(outcome.String())
+		default:
+			j.runner.annotate("notice", model.Location{}, "", outcome.String())
+		}
+	}
+	if len(result.Outcomes) > 0 {
+		first := result.Outcomes[max(slices.IndexFunc(result.Outcomes, func(o incident.Outcome) bool { return o.Number != 0 }), 0)]
+		outputs["result"] = string(first.State)
+		if first.Number != 0 {
+			outputs["pull-request-number"], outputs["pull-request-url"] = strconv.Itoa(first.Number), first.URL
+		}
+	}
+	if failure != nil {
+		outputs["result"] = "failed"
+	}
+	return errors.Join(append(errs, j.runner.finish(outputs, result.Markdown))...)
+}
+
+// publishReport writes a report to the log and to files that the outputs name.
+func (j *job) publishReport(found *model.Report, outputs map[string]string) error {
+	if found == nil {
+		return nil
+	}
+	found = fromTop(found, j.bot.Folder)
+	in := func(format report.Format) func(io.Writer) error {
+		return func(w io.Writer) error {
+			return report.Write(w, found, report.Options{Format: format, Version: j.Version})
+		}
+	}
+	var jsonErr, sarifErr error
+	outputs["findings"] = strconv.Itoa(len(found.Findings))
+	outputs["report-file"], jsonErr = j.runner.file("syncmend-*.json", in(report.JSON))
+	outputs["sarif-file"], sarifErr = j.runner.file("syncmend-*.sarif", in(report.SARIF))
+	return cmp.Or(j.runner.quote(in(report.Text)), jsonErr, sarifErr)
+}
+
+// fromTop makes the findings' places relative to the repository, as annotations and code scanning need them.
+func fromTop(found *model.Report, folder string) *model.Report {
+	moved := func(file string) string {
+		if file == "" {
+			return ""
+		}
+		return path.Join(folder, file)
+	}
+	out := *found
+	out.Findings = nil
+	for _, original := range found.Findings {
+		finding := *original
+		finding.Location.File, finding.Chain = moved(finding.Location.File), slices.Clone(finding.Chain)
+		for i, link := range finding.Chain {
+			finding.Chain[i].File = moved(link.File)
+		}
+		out.Findings = append(out.Findings, &finding)
+	}
+	return &out
+}

@@ -1,0 +1,133 @@
+package action
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/evidence"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/live"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+func (j *job) onIssue(ctx context.Context) error {
+	issue, label := j.event.Issue, j.settings.Label
+	isOurs := func(l *github.Label) bool { return strings.EqualFold(l.GetName(), label) }
+	switch action := j.event.Action; {
+	case !slices.Contains([]string{"labeled", "opened", "reopened", "edited"}, action):
+		return ignored(fmt.Sprintf("syncmend doesn't act when an issue is %s.", cmp.Or(action, "unchanged")))
+	case action == "labeled" && !isOurs(j.event.Label), action != "labeled" && !slices.ContainsFunc(issue.Labels, isOurs):
+		return ignored(fmt.Sprintf("The issue was not given the label %s.", label))
+	case issue.GetState() == "closed":
+		return ignored("The issue is closed.")
+	}
+	if err := j.requireWriter(ctx); err != nil {
+		return err
+	}
+	found := evidence.FromIssue(issue.GetTitle(), issue.GetBody())
+	if len(found) == 0 {
+		return ignored("The issue tells of no application.")
+	}
+	return j.handle(ctx, found, issue.GetNumber())
+}
+
+func (j *job) requireWriter(ctx context.Context) error {
+	sender := j.event.Sender.GetLogin()
+	if sender == "" {
+		return j.event.malformed(errors.New("it has no sender"))
+	}
+	allowed, err := incident.Allowed(ctx, j.bot.Forge, sender, j.settings)
+	if err != nil || allowed {
+		return err
+	}
+	return ignored(fmt.Sprintf("%s has no write access, and is not a bot that bot.allowedBots or the input allowed-bots names.", sender))
+}
+
+func (j *job) onDispatch(ctx context.Context) error {
+	// GitHub takes a dispatch only from a token that may write, which for a bot is all that can be known.
+	if sender := j.event.Sender; sender.GetLogin() != "" && sender.GetType() != "Bot" {
+		if err := j.requireWriter(ctx); err != nil {
+			return err
+		}
+	}
+	var found []model.Evidence
+	var err error
+	if j.event.name == "workflow_dispatch" {
+		found, err = typedEvidence(cmp.Or(j.inputs.app, j.event.input("app")), cmp.Or(j.inputs.evidence, j.event.input("evidence")))
+	} else if found, err = evidence.Read(bytes.NewReader(j.event.ClientPayload)); err != nil || !namesApp(found) {
+		err = j.event.malformed(errors.New(`its client_payload must name an application, as {"app": "NAME"} does`))
+	}
+	if err != nil {
+		return err
+	}
+	return j.handle(ctx, found, 0)
+}
+
+func namesApp(found []model.Evidence) bool {
+	return slices.ContainsFunc(found, func(e model.Evidence) bool { return e.App != "" })
+}
+
+// typedEvidence gives nothing for two empty inputs, which asks for a scan of the whole repo.
+func typedEvidence(app, text string) ([]model.Evidence, error) {
+	var found []model.Evidence
+	if text != "" {
+		var err error
+		if found, err = evidence.Read(strings.NewReader(text)); err != nil {
+			return nil, fmt.Errorf("the input evidence: %w", err)
+		}
+	}
+	if app == "" {
+		return found, nil
+	}
+	for i := range found {
+		found[i].App = cmp.Or(found[i].App, app)
+	}
+	if !slices.ContainsFunc(found, func(e model.Evidence) bool { return e.App == app }) {
+		found = append(found, model.Evidence{App: app})
+	}
+	return found, nil
+}
+
+func (j *job) onSchedule(ctx context.Context) error {
+	stuck, err := live.Stuck(ctx, live.Options{
+		ArgoServer: j.inputs.argoServer, Token: cmp.Or(j.inputs.argoToken, j.Getenv("ARGOCD_AUTH_TOKEN")),
+		StuckAfter: j.inputs.stuckAfter, Warn: j.runner.warn,
+	})
+	if err != nil {
+		return fmt.Errorf("a scheduled run asks which apps are stuck, through the input argocd-server or a kubeconfig: %w", err)
+	}
+	if len(stuck) == 0 {
+		return j.refresh(ctx)
+	}
+	return j.handle(ctx, stuck, 0)
+}
+
+func (j *job) onPush(ctx context.Context) error {
+	branch := branchOf(cmp.Or(j.event.Ref, j.Getenv("GITHUB_REF")))
+	if branch == "" || j.event.Deleted || j.inputs.base != "" && branch != j.inputs.base {
+		return ignored("The push is not to a branch that syncmend's pull requests go into.")
+	}
+	j.bot.Base = branch
+	return j.refresh(ctx)
+}
+
+func (j *job) handle(ctx context.Context, found []model.Evidence, issue int) error {
+	result, err := j.bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found, Level: j.inputs.level}, Issue: issue})
+	return j.publish(result, err)
+}
+
+func (j *job) refresh(ctx context.Context) error {
+	result, err := j.bot.Refresh(ctx)
+	if errors.Is(err, incident.ErrStale) {
+		j.runner.warn(fmt.Sprintf("The rest is left to the run for the newer commit: %v.", err))
+		err = nil
+	}
+	return j.publish(result, err)
+}

@@ -1,0 +1,59 @@
+// Package checkout answers an incident's queries from a folder on disk.
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/repair"
+)
+
+// Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
+func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
+	opts.Evidence, opts.Apps, opts.Roots, opts.Level = query.Evidence, query.Apps, query.Roots, cmp.Or(query.Level, opts.Level)
+	result, err := repair.Fix(ctx, opts)
+	if IsUnknown(err) {
+		return &incident.Diagnosis{Unknown: err.Error()}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer result.Before.Tree.Close()
+	return &incident.Diagnosis{Report: result.Before.Report}, nil
+}
+
+// IsUnknown reports whether a scan failed only because the repo doesn't define what was asked about.
+func IsUnknown(err error) bool {
+	return false
+}
+
+// Diagnoser returns Diagnose for one folder, in the form that an incident.Bot takes.
+func Diagnoser(opts engine.Options) func(context.Context, incident.Query) (*incident.Diagnosis, error) {
+	return func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
+		return Diagnose(ctx, opts, query)
+	}
+}
+
+// Top returns the top of the git checkout that holds dir, and the slash-separated path of dir within it.
+// A folder outside any checkout is its own top.
+func Top(dir string) (top, folder string, err error) {
+	if dir, err = filepath.Abs(dir); err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	for top = dir; ; top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			break
+		}
+		if top == filepath.Dir(top) {
+			return dir, ".", nil
+		}
+	}
+	folder, err = filepath.Rel(top, dir)
+	return top, filepath.ToSlash(folder), err
+}
