@@ -34,6 +34,7 @@ type reply struct {
 type objectHead struct {
 	Origin   model.Origin
 	StandIn  *model.StandIn `json:",omitempty"`
+	Known    *model.StandIn `json:",omitempty"`
 	Volatile bool           `json:",omitempty"`
 	Size     int
 	Length   int
@@ -44,7 +45,7 @@ type objectHead struct {
 func (r reply) encode() ([]byte, error) {
 	total := 0
 	for _, object := range r.Objects {
-		head := objectHead{Origin: object.Origin, StandIn: object.StandIn, Volatile: object.Volatile, Size: object.Size, Length: len(object.JSON)}
+		head := objectHead{Origin: object.Origin, StandIn: object.StandIn, Known: object.Known, Volatile: object.Volatile, Size: object.Size, Length: len(object.JSON)}
 		if manifest.IsCRD(object) {
 			head.Body = object.Body
 		}
@@ -86,7 +87,7 @@ func decodeReply(encoded []byte) (reply, error) {
 			body = model.AsFields(value)
 		}
 		object := manifest.Assemble(body, text, head.Origin)
-		object.Size, object.StandIn, object.Volatile = head.Size, head.StandIn, head.Volatile
+		object.Size, object.StandIn, object.Known, object.Volatile = head.Size, head.StandIn, head.Known, head.Volatile
 		r.Objects = append(r.Objects, object)
 	}
 	return r, nil

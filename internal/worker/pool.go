@@ -103,7 +103,7 @@ func (p *Pool) exchange(ctx context.Context, worker *process, order message) (me
 		return message{}, ctx.Err()
 	case !inTime:
 		return message{}, context.Cause(timed)
-	case worker.ranOutOfMemory():
+	case worker.crash.OutOfMemory():
 		return message{}, &LimitError{Limit: fmt.Sprintf("the memory limit of %d MiB", p.limits.Memory>>20)}
 	}
 	return message{}, worker.obituary()

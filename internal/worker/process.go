@@ -2,13 +2,13 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 )
 
 // process is the parent's end of one worker.
@@ -16,7 +16,7 @@ type process struct {
 	cmd      *exec.Cmd
 	requests io.Writer
 	replies  *bufio.Reader
-	crash    *crashLog
+	crash    *CrashLog
 }
 
 func start(memory int64) (*process, error) {
@@ -27,7 +27,7 @@ func start(memory int64) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a worker: %w", err)
 	}
-	worker := &process{cmd: exec.Command(binary), crash: &crashLog{}}
+	worker := &process{cmd: exec.Command(binary), crash: &CrashLog{}}
 	worker.cmd.Env = []string{memoryVariable + "=" + strconv.FormatInt(memory, 10)}
 	worker.cmd.Stderr = worker.crash
 	requests, inErr := worker.cmd.StdinPipe()
@@ -56,32 +56,6 @@ func (w *process) stop() {
 	_ = w.cmd.Wait()
 }
 
-func (w *process) ranOutOfMemory() bool {
-	for _, sign := range []string{"out of memory", "cannot allocate", "stack overflow"} {
-		if strings.Contains(w.crash.line, sign) {
-			return true
-		}
-	}
-	return false
-}
-
 func (w *process) obituary() error {
-	if w.crash.line != "" {
-		return fmt.Errorf("the worker died: %s", strings.TrimSpace(w.crash.line))
-	}
-	return fmt.Errorf("the worker died: %s", w.cmd.ProcessState)
-}
-
-// crashLog keeps the line with which the Go runtime announces a crash, and drops the libraries' warnings.
-type crashLog struct{ line string }
-
-func (c *crashLog) Write(data []byte) (int, error) {
-	for line := range strings.Lines(string(data)) {
-		// The runtime prints a line in several writes.
-		unfinished := c.line != "" && !strings.HasSuffix(c.line, "\n") && len(c.line) < 1024
-		if unfinished || c.line == "" && strings.HasPrefix(line, "fatal error: ") {
-			c.line += line
-		}
-	}
-	return len(data), nil
+	return fmt.Errorf("the worker died: %s", cmp.Or(w.crash.Line(), w.cmd.ProcessState.String()))
 }

@@ -6,7 +6,11 @@ import "syscall"
 const runtimeOverhead = 256 << 20
 
 // capAllocations has the kernel refuse one huge allocation, which would be filled before watchMemory saw it.
+// The hard limit stays, so that a child can set a limit of its own.
 func capAllocations(memory int64) {
-	limit := uint64(memory + runtimeOverhead)
-	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit})
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_DATA, &limit) == nil {
+		limit.Cur = min(uint64(memory+runtimeOverhead), limit.Max)
+		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &limit)
+	}
 }

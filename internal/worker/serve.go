@@ -11,19 +11,14 @@ import (
 	"net/http"
 	"os"
 	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
-	"time"
 )
 
 // memoryVariable is all of a worker's environment. It marks the process as a worker, and holds its memory limit.
 const memoryVariable = "SYNCMEND_WORKER_MEMORY"
 
-const (
-	// A render makes much garbage and keeps little, so collecting seldom saves about a third of its time.
-	gcPercent     = 400
-	watchInterval = 20 * time.Millisecond
-)
+// A render makes much garbage and keeps little, so it pays to collect seldom.
+const gcPercent = 400
 
 // Serve runs jobs for a Pool and then exits, if this process was started as a worker. Otherwise it returns at once.
 func Serve(jobs Jobs) {
@@ -78,25 +73,11 @@ func confine(memory int64) {
 	http.DefaultTransport = noNetwork{}
 
 	debug.SetGCPercent(gcPercent)
-	debug.SetMemoryLimit(memory * 3 / 4)
-	debug.SetMaxStack(int(memory / 4))
-	capAllocations(memory)
-	go watchMemory(memory)
+	LimitMemory(memory)
 }
 
 type noNetwork struct{}
 
 func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("a worker has no network")
-}
-
-func watchMemory(limit int64) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for range time.Tick(watchInterval) {
-		metrics.Read(samples)
-		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(limit) {
-			fmt.Fprintln(os.Stderr, "fatal error: out of memory")
-			os.Exit(2)
-		}
-	}
 }

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type chart struct {
 	// files leaves out charts/, whose content is in subcharts.
 	files     []*file
 	subcharts []*chart
+	// published says where a third party's chart comes from, whether it was fetched or is vendored.
+	published *model.Remote
 	// absent is set for a placeholder.
 	absent *absence
 	// chosen is the version that a range came to.
@@ -100,13 +103,7 @@ func (c *chart) subchart(alias string) *chart {
 			name, versions = dependency.Name, dependency.Version
 		}
 	}
-	var named *chart
-	for _, subchart := range c.subcharts {
-		if subchart.metadata.Name == name && (named == nil || !satisfies(named.metadata.Version, versions)) {
-			named = subchart
-		}
-	}
-	return named
+	return cmp.Or(find(c.subcharts, name, versions), find(c.subcharts, name, ""))
 }
 
 // site is where a file that Helm names sits among the charts.

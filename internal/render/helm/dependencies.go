@@ -21,8 +21,8 @@ import (
 
 const (
 	requirementsFile = "requirements.yaml"
-	// probeFile is a placeholder's one template. It prints the values that Helm would have given the real chart.
-	probeFile = "templates/values.json"
+	// probeFile is a template of ours that prints the values which Helm gives a chart. A placeholder has no other.
+	probeFile = "templates/syncmend-values.json"
 )
 
 // absence is why a chart has a placeholder.
@@ -41,8 +41,17 @@ func placeholder(name string, absent absence) *chart {
 	}
 	c := &chart{metadata: chart3.Metadata{APIVersion: "v2", Name: name, Version: version}, absent: &absent}
 	metadata, _ := json.Marshal(c.metadata)
-	c.files = []*file{{name: chartFile, data: metadata}, {name: probeFile, data: []byte("{{ toJson .Values }}")}}
+	c.files = []*file{{name: chartFile, data: metadata}, probe()}
 	return c
+}
+
+func probe() *file { return &file{name: probeFile, data: []byte("{{ toJson .Values }}")} }
+
+func (c *chart) publishedAt(repository string) {
+	if c.published == nil {
+		c.published = &model.Remote{URL: repository, Chart: c.metadata.Name, Version: c.metadata.Version}
+		c.files = append(c.files, probe())
+	}
 }
 
 func isExact(version string) bool {
@@ -71,6 +80,7 @@ func (l *loader) fetch(remote model.Remote, at model.Location) (*chart, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", job.Describe(remote), err)
 	}
+	c.publishedAt(remote.URL)
 	if !isExact(remote.Version) {
 		c.chosen = c.metadata.Version
 	}
@@ -82,7 +92,16 @@ func (c *chart) addDependencies(session *job.Session, files *job.Files, dir stri
 	vendored, load := slices.Clone(c.subcharts), newLoader(session)
 	list := cmp.Or(c.file(requirementsFile), c.file(chartFile))
 	for i, dependency := range c.metadata.Dependencies {
-		if dependency == nil || has(vendored, dependency.Name, "") || has(c.subcharts, dependency.Name, dependency.Version) {
+		if dependency == nil {
+			continue
+		}
+		if copied := find(vendored, dependency.Name, ""); copied != nil {
+			if job.IsURL(dependency.Repository) || strings.HasPrefix(dependency.Repository, "oci://") {
+				copied.publishedAt(dependency.Repository)
+			}
+			continue
+		}
+		if find(c.subcharts, dependency.Name, dependency.Version) != nil {
 			continue
 		}
 		at := files.Mention(list.local, list.data, "name: "+dependency.Name)
@@ -109,10 +128,13 @@ func placeAt(at model.Location, err error) error {
 	return &manifest.Error{Location: at, Cause: err.Error()}
 }
 
-func has(charts []*chart, name, versions string) bool {
-	return slices.ContainsFunc(charts, func(c *chart) bool {
-		return c.metadata.Name == name && (versions == "" || satisfies(c.metadata.Version, versions))
-	})
+func find(charts []*chart, name, versions string) *chart {
+	for _, c := range charts {
+		if c.metadata.Name == name && (versions == "" || satisfies(c.metadata.Version, versions)) {
+			return c
+		}
+	}
+	return nil
 }
 
 func (l *loader) dependency(files *job.Files, dir string, dependency *chart3.Dependency, version string, at model.Location) (*chart, error) {

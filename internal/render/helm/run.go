@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,15 +36,19 @@ func (r *run) all() error {
 			r.addCRDs(r.root.locate(name), first.crds[name])
 		}
 	}
+	var known []*model.Object
 	for _, name := range slices.Sorted(maps.Keys(first.templates)) {
 		site, text := r.root.locate(name), first.templates[name]
 		switch {
 		case site.chart().absent != nil:
 			r.addAbsent(site, text)
+		case site.name == probeFile && site.chart().published != nil:
+			known = append(known, r.standInsOf(*site.chart().published, text)...)
 		case !strings.HasSuffix(name, "NOTES.txt"):
 			r.addTemplate(site, text, second.templates[name])
 		}
 	}
+	r.markKnown(known)
 	r.remarkDuplicateValues()
 	return nil
 }
@@ -138,28 +141,6 @@ func (r Release) keeps(object *model.Object) bool {
 		}
 	}
 	return !r.SkipHooks
-}
-
-// addAbsent takes what a placeholder printed.
-func (r *run) addAbsent(site site, printed string) {
-	absent := site.chart().absent
-	remote := absent.remote
-	remote.Release, remote.Namespace, remote.SkipCRDs = r.release.Name, r.release.Namespace, r.release.SkipCRDs
-	if err := json.Unmarshal([]byte(printed), &remote.Values); err != nil {
-		r.out.Fail(absent.at, fmt.Errorf("the values of %s have no JSON form", job.Describe(remote)))
-		return
-	}
-	if isArgoApps(remote) {
-		r.out.Add(r.argoApps(site, remote))
-		return
-	}
-	missing := r.session.Missing(remote, absent.at, absent.cause)
-	layers := site.layers(r.release.Values)
-	missing.Objects = slices.DeleteFunc(missing.Objects, func(object *model.Object) bool { return !r.release.keeps(object) })
-	for _, object := range missing.Objects {
-		object.Origin.Layers = layers
-	}
-	r.out.Add(missing)
 }
 
 func (r *run) remarkDuplicateValues() {

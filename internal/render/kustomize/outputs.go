@@ -76,7 +76,7 @@ func (in *input) describe(object *model.Object) {
 	if in.object == nil {
 		return
 	}
-	object.Volatile = in.object.Volatile
+	object.Volatile, object.Known = in.object.Volatile, in.object.Known
 	if object.StandIn = in.object.StandIn; object.StandIn != nil {
 		object.Size = in.object.Size
 	}
