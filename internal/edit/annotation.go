@@ -28,6 +28,10 @@ func hasAnnotation(obj *model.Object, key string) bool {
 	return obj.Body.Get("metadata", "annotations", key) != nil
 }
 
+func isHook(obj *model.Object) bool {
+	return hasAnnotation(obj, model.HelmHookAnnotation) || hasAnnotation(obj, model.HookAnnotation)
+}
+
 func waveGoal(obj *model.Object, wave int, siblings []model.Intent) *goal {
 	value := splice.Quoted(strconv.Itoa(wave))
 	byWave := annotating(obj, model.WaveAnnotation, value)

@@ -60,12 +60,12 @@ func compare(before, after *index, goals []*goal) *outcome {
 		if now, exists := after.subjects[key]; exists {
 			c.changed(before.subjects[key], now)
 		} else {
-			c.removed(before.subjects[key])
+			c.appeared(before.subjects[key], "remove")
 		}
 	}
 	for _, key := range after.ids {
 		if _, existed := before.subjects[key]; !existed {
-			c.added(after.subjects[key])
+			c.appeared(after.subjects[key], "add")
 		}
 	}
 	return &c.outcome
@@ -174,7 +174,7 @@ func (c *comparison) judge(s subject, l leaf, made change) judgement {
 	case isChecksum(l, made):
 		return followed
 	}
-	return unasked
+	return c.judgeWhole(s)
 }
 
 func isOrdering(l leaf) bool {
@@ -197,47 +197,36 @@ func (c *comparison) judgeInput(s subject) judgement {
 	return verdict
 }
 
-// removed allows a chart's switch to take a hook away together with the hooks that only serve it.
-func (c *comparison) removed(s subject) {
-	isHook := hasAnnotation(s.obj, model.HelmHookAnnotation) || hasAnnotation(s.obj, model.HookAnnotation)
-	isOther := false
-	for _, g := range c.goals {
-		if g.intent.Kind != model.SetValue || !c.met[g] || s.app == nil || g.subject.app == nil {
-			continue
-		}
-		if s.app == g.subject.app && (isHook || s.obj == g.subject.obj) {
-			c.reached(s.world, s.app)
-			return
-		}
-		isOther = isOther || isHook && s.obj.Origin.Remote == g.subject.obj.Origin.Remote
+// appeared judges an object that only one of the renders has.
+func (c *comparison) appeared(s subject, verb string) {
+	switch c.judgeWhole(s) {
+	case asked:
+	case repeated:
+		c.others++
+	default:
+		c.fail("would %s %s", verb, s.obj.Ref)
 	}
-	if !isOther {
-		c.fail("would remove %s", s.obj.Ref)
-		return
-	}
-	c.others++
 	c.reached(s.world, s.app)
 }
 
-func (c *comparison) added(s subject) {
-	isOther := false
-	for _, g := range c.goals {
-		if s.app == nil {
-			break
+// judgeWhole allows a new Namespace, and whatever a chart's own switch does to that chart's objects.
+func (c *comparison) judgeWhole(s subject) judgement {
+	verdict := unasked
+	for g := range c.met {
+		var owner *model.App
+		switch mine, theirs := s.obj.Origin, g.subject.obj.Origin; {
+		case g.intent.Kind == model.AddNamespace && s.obj.Is("", "Namespace") && s.obj.Name == g.intent.Value:
+			owner = g.subject.is
+		case g.intent.Kind == model.SetValue && mine.Source == theirs.Source && mine.Remote == theirs.Remote:
+			owner = g.subject.app
 		}
-		own := g.subject.is
-		if g.intent.Kind == model.AddNamespace && s.obj.Is("", "Namespace") && s.obj.Name == g.intent.Value {
-			if s.app.Name == own.Name && s.world.Name == g.subject.world.Name {
-				c.reached(s.world, s.app)
-				return
-			}
-			isOther = true
+		if owner == nil || s.app == nil {
+			continue
 		}
+		if s.app.Name == owner.Name && s.world.Name == g.subject.world.Name {
+			return asked
+		}
+		verdict = repeated
 	}
-	if !isOther {
-		c.fail("would add %s", s.obj.Ref)
-		return
-	}
-	c.others++
-	c.reached(s.world, s.app)
+	return verdict
 }

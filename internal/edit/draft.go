@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -32,6 +33,13 @@ type draft struct {
 	fileLinks func() map[string]string
 	changes   []model.Change
 	what      string
+	// spliced keeps two goals that share a list from both adding to it.
+	spliced []fileOp
+}
+
+type fileOp struct {
+	file string
+	splice.Op
 }
 
 func newDraft(base *source.Tree) *draft {
@@ -66,6 +74,10 @@ func (d *draft) get(name string, syntax splice.Syntax, path splice.Path) splice.
 }
 
 func (d *draft) splice(name string, syntax splice.Syntax, op splice.Op) error {
+	this := fileOp{realName(d.base, name), op}
+	if op.Verb == splice.Insert && slices.ContainsFunc(d.spliced, func(done fileOp) bool { return reflect.DeepEqual(done, this) }) {
+		return nil
+	}
 	before, err := d.read(name)
 	if err != nil {
 		return err
@@ -74,6 +86,7 @@ func (d *draft) splice(name string, syntax splice.Syntax, op splice.Op) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	d.spliced = append(slices.Clip(d.spliced), this)
 	d.put(name, before, after)
 	return nil
 }

@@ -77,7 +77,7 @@ func (g *goal) mayBeNarrower() bool { return len(g.sites) > 1 && g.sites[0].reac
 func (g *goal) isMet(after *index) bool {
 	now, exists := after.subjects[g.id]
 	if g.intent.Kind == model.SetValue {
-		return !exists
+		return !exists || isHook(g.subject.obj) && !isHook(now.obj)
 	}
 	if !exists {
 		return false

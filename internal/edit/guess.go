@@ -18,14 +18,14 @@ func (f *finder) guessedSites(s subject, layers []layer, c clues, fd field) []si
 		return nil
 	}
 	absolute, relative := c.passedOn(fd)
+	var sites []site
+	if known := cmp.Or(s.obj.StandIn, s.obj.Known); known != nil && len(known.AnnotationsValue) > 0 && isAnnotation(fd) {
+		sites = narrowest(layers, fd.at(pathOf(known.AnnotationsValue).With(fd.lastKey())))
+	}
 	if s.obj.Origin.Kind == model.FromCatalog {
-		if s.obj.StandIn == nil || len(s.obj.StandIn.AnnotationsValue) == 0 || !isAnnotation(fd) {
-			return nil
-		}
-		return narrowest(layers, fd.at(pathOf(s.obj.StandIn.AnnotationsValue).With(fd.lastKey())))
+		return sites
 	}
 	isOpaque := len(c.near) == 0 && !f.hasLiteralText(s)
-	var sites []site
 	for _, entry := range entriesNamed(layers, c) {
 		guesses := relative
 		if isOpaque {

@@ -77,7 +77,8 @@ func members(at leaf, value any) (model.Fields, bool) {
 	for i, item := range list {
 		switch option, isString := item.(string); {
 		case at == leafAt("spec", "syncPolicy", "syncOptions") && isString:
-			fields[option] = true
+			times, _ := fields[option].(int)
+			fields[option] = times + 1
 		case at == leafAt("spec", "sources"):
 			fields[strings.Repeat("+", i+1)] = item
 		default:

@@ -118,23 +118,35 @@ func (f *finder) kustomizeValues(s subject) []layer {
 }
 
 // narrowest writes a value in the layer that reaches the fewest other apps; among equals, in one that has its section.
+// If that layer takes no splice, the next does.
 func narrowest(layers []layer, fd field) []site {
-	var best []site
-	bestHasSection := false
+	var near, far []site
+	overridden := false
 	for _, l := range layers {
-		sites := l.writeAt(fd)
-		if len(sites) == 0 {
+		// Inline values that don't exist yet would outrank all the rest.
+		if overridden && l.root.Exists() {
 			continue
 		}
-		hasSection := l.root.Get(l.prefix.With(fd.path[0])...).Exists()
-		if best == nil || sites[0].reach < best[0].reach || sites[0].reach == best[0].reach && hasSection && !bestHasSection {
-			best, bestHasSection = sites, hasSection
-		}
-		if best[0].reach == 0 && l.root.Get(l.prefix.With(fd.path...)...).Exists() {
-			return sites // it would win over any layer below
+		overridden = overridden || l.root.Get(l.prefix.With(fd.path...)...).Exists()
+		sites := l.writeAt(fd)
+		if sites = sites[:min(len(sites), 1)]; l.root.Get(l.prefix.With(fd.path[0])...).Exists() {
+			near = append(near, sites...)
+		} else {
+			far = append(far, sites...)
 		}
 	}
-	return best[:min(len(best), 2)]
+	sites := narrowestFirst(append(near, far...))
+	if len(sites) == 0 {
+		return nil
+	}
+	return []site{{sites[0].reach, func(d *draft) (err error) {
+		for _, s := range sites {
+			if err = s.apply(d); err == nil {
+				break
+			}
+		}
+		return err
+	}}}
 }
 
 func takesValues(obj *model.Object) bool {

@@ -37,6 +37,7 @@ func open(data []byte, syntax Syntax) *file {
 	if syntax == Template {
 		f.actions = scanActions(data)
 		f.masked = f.mask()
+		f.markBlockStrings()
 	}
 	offset := len(data) - len(bytes.TrimPrefix(data, []byte(byteOrderMark)))
 	f.starts = []int{offset}

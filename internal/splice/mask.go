@@ -2,6 +2,7 @@ package splice
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"sort"
 	"strconv"
@@ -116,6 +117,47 @@ func (f *file) mask() []byte {
 		}
 	}
 	return masked
+}
+
+var blockHeader = regexp.MustCompile(`^([\s-]*)\S.*:\s+[|>][+-]?\s*(?:#.*)?$`)
+
+// markBlockStrings puts a mark on the lines of actions in each block string. Left blank, one at its start would
+// count as indentation, and one at its end would fall outside it.
+func (f *file) markBlockStrings() {
+	for line := 0; line < len(f.data); line = f.nextLine(line) {
+		header := blockHeader.FindStringSubmatch(f.maskedLine(line))
+		if header == nil {
+			continue
+		}
+		body, indent := f.blockStringAfter(line, len(header[1]))
+		leading := true
+		for _, line = range body {
+			text := f.maskedLine(line)
+			written := string(f.data[line:f.lineEnd(line)])
+			if strings.TrimSpace(text) != "" {
+				leading = false
+			} else if indent > 0 && len(text) > indent && (leading || indentOf(written) >= indent && hasContent(written)) {
+				f.masked[line+indent], leading = '#', false
+			}
+		}
+	}
+}
+
+// blockStringAfter returns the starts of the lines that may belong to a block string, and its indentation or 0.
+func (f *file) blockStringAfter(header, keyIndent int) (body []int, indent int) {
+	printed := 0
+	for line := f.nextLine(header); line < len(f.data); line = f.nextLine(line) {
+		if text := f.maskedLine(line); strings.TrimSpace(text) != "" {
+			if indentOf(text) <= keyIndent {
+				break
+			}
+			indent = cmp.Or(indent, indentOf(text))
+		} else if n, _ := f.printedIndent(line); n > keyIndent {
+			printed = cmp.Or(printed, n)
+		}
+		body = append(body, line)
+	}
+	return body, cmp.Or(indent, printed)
 }
 
 func (f *file) isPartOfScalar(blanked []byte, a action) bool {

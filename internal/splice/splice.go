@@ -98,7 +98,12 @@ func Apply(data []byte, syntax Syntax, op Op) ([]byte, error) {
 		return Apply(lifted, syntax, op)
 	}
 	reached := op.Path[1 : len(op.Path)-len(rest)]
-	return doc.firstProven(doc.attempts(at, rest, op, want.at(reached)), want)
+	attempts := doc.attempts(at, rest, op, want.at(reached))
+	if op.Verb == Extend {
+		// The new lines may hold actions, which a second parse doesn't see.
+		return doc.firstProvenAround(attempts, op.Path[1:])
+	}
+	return doc.firstProven(attempts, want)
 }
 
 // patch replaces a range of bytes.
@@ -175,11 +180,16 @@ func (d *document) applyInside(at *cursor, rest Path, op Op) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	want, err := d.value.changed(op.Path[1:len(op.Path)-len(rest)], Op{Value: &Value{kind: anything}})
+	return d.firstProvenAround([]attempt{{{start, end, d.withLineEnds(start, body)}}}, op.Path[1:len(op.Path)-len(rest)])
+}
+
+// firstProvenAround is firstProven for an edit within one string: all but that string must stay.
+func (d *document) firstProvenAround(attempts []attempt, path Path) ([]byte, error) {
+	want, err := d.value.changed(path, Op{Value: &Value{kind: anything}})
 	if err != nil {
 		return nil, err
 	}
-	return d.firstProven([]attempt{{{start, end, d.withLineEnds(start, body)}}}, want)
+	return d.firstProven(attempts, want)
 }
 
 // withLineEnds gives the file's line ends to a text that was too short to show its own.

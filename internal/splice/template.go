@@ -27,15 +27,15 @@ func (d *document) scopeOf(at *cursor) *scope {
 }
 
 // printedIndent is the indentation of what a line of actions prints; ok is false if it prints nothing.
-func (d *document) printedIndent(lineStart int) (indent int, ok bool) {
-	for _, a := range d.actionsIn(lineStart, d.lineEnd(lineStart)) {
+func (f *file) printedIndent(lineStart int) (indent int, ok bool) {
+	for _, a := range f.actionsIn(lineStart, f.lineEnd(lineStart)) {
 		if a.role != prints {
 			continue
 		}
 		if indent, says := a.indent(); says {
 			return indent, true
 		}
-		return d.column(a.start), true
+		return f.column(a.start), true
 	}
 	return 0, false
 }
