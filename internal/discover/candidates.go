@@ -149,7 +149,7 @@ func valuesEnvironment(name string) string {
 	base, folder := stem(name), path.Dir(name)
 	isValues := valuesWord.MatchString(base)
 	switch {
-	case folder == "." && (isValues || environmentWord.MatchString(base)):
+	case folder == "." && (isValues || environmentWord.MatchString(base) && !strings.Contains(base, "values")):
 		return valuesWord.ReplaceAllString(base, "")
 	case folder == "values" || environmentsDir.MatchString(folder):
 		return valuesWord.ReplaceAllString(base, "")

@@ -19,8 +19,11 @@ import (
 // unnamedRepo is the URL of the scanned repo when nothing gives it one.
 const unnamedRepo = "https://this-repo.invalid/checkout"
 
-// strongPathCount is how many paths must exist here for an unrelated URL to be taken for this repo.
-const strongPathCount = 3
+// How many of its paths must exist here for another URL to be taken for this repo.
+const (
+	somePaths = 3
+	manyPaths = 10
+)
 
 // standIn matches a URL that is filled in on the way to the cluster, or that only the cluster can reach.
 var standIn = regexp.MustCompile(`\$\{?\w|^<.*>$|^file:|^\w+://([^/@]*@)?([\w-]+|[\w.-]+\.(svc|local|internal)|[\w-]+\.[\w-]+:\d+)(:\d+)?/`)
@@ -125,8 +128,15 @@ func (id *identity) convinces(c *claim) bool {
 	sameName := slices.ContainsFunc(id.names, func(name string) bool {
 		return path.Base(giturl.Normalize(name)) == path.Base(giturl.Normalize(c.spellings[0]))
 	})
-	// A project's upstream often has the same name and layout, so the name counts only while nothing names this repo.
-	return c.found >= strongPathCount || standIn.MatchString(c.spellings[0]) || sameName && !id.isUsed()
+	// An upstream often has this repo's name, and a team's repo its layout. So once Applications use the known URL,
+	// another needs more in its favour.
+	switch used := id.isUsed(); {
+	case standIn.MatchString(c.spellings[0]), sameName && !used:
+		return true
+	case sameName, !used:
+		return c.found >= somePaths
+	}
+	return c.found >= manyPaths
 }
 
 func (id *identity) isUsed() bool {

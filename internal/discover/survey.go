@@ -158,8 +158,8 @@ func unreached(seeds []*seed) []*seed {
 			}
 			for _, child := range n.next {
 				for _, other := range byNode[child] {
-					// An overlay that nothing points at is an environment of its own, even if some of its apps are another's too.
-					reachedBy[other][s] = reachedBy[other][s] || other.form == plainFile
+					// An overlay of many apps that nothing points at keeps them all, even those that are another's too.
+					reachedBy[other][s] = reachedBy[other][s] || other.form == plainFile || len(byPath[other.key()]) == 1
 				}
 			}
 		}

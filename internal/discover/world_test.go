@@ -113,6 +113,7 @@ func TestRepoURL(t *testing.T) {
 		"a mirror":             {at(other, "a", "b", "c"), Options{RepoURLs: given}, true, true},
 		"in-cluster Git":       {at("http://gitea.gitea:3000/ops/repo", "a"), Options{RepoURLs: given}, true, true},
 		"a renamed owner":      {at("https://github.com/old/gitops", "a"), Options{RepoURLs: given}, true, true},
+		"a team's repo of the same layout": {at(other, "a", "b", "c") + app("own", "b"), Options{RepoURLs: given}, false, false},
 		"an upstream":          {at("https://github.com/old/gitops", "a") + app("own", "b"), Options{RepoURLs: given}, false, false},
 	} {
 		repo := loadRepo(t, files{"apps.yaml": c.apps, "a/x.yaml": settings, "b/x.yaml": settings, "c/x.yaml": settings}, c.opts)
