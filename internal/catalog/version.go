@@ -25,6 +25,7 @@ var (
 	pinnedVersion = regexp.MustCompile(`^(?:=\s*|[a-zA-Z][\w/-]*?[-/])?v?(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$`)
 	// releaseBranch takes the line from a branch such as release-1.2.
 	releaseBranch = regexp.MustCompile(`^[a-zA-Z][\w-]*?[-/]v?(\d+\.\d+)$`)
+	commit        = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	firstNumber   = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 )
 
@@ -41,12 +42,13 @@ func choose(versions []*semver.Version, asked string) choice {
 	}
 	newest := choice{nearest: len(versions) - 1, other: len(versions) - 1}
 	constraint, err := semver.NewConstraint(asked)
-	if err != nil {
+	if err != nil || commit.MatchString(asked) {
 		return newest
 	}
 	for i, version := range slices.Backward(versions) {
 		if constraint.Check(version) {
-			return choice{nearest: i, other: i, exact: withinOneLine(constraint, version)}
+			oldest := versions[slices.IndexFunc(versions, constraint.Check)]
+			return choice{nearest: i, other: i, exact: sameLine(oldest, version) && withinOneLine(constraint, version)}
 		}
 	}
 	start, err := semver.NewVersion(firstNumber.FindString(asked))
@@ -63,6 +65,8 @@ func withinOneLine(constraint *semver.Constraints, version *semver.Version) bool
 	minor, major := version.IncMinor(), version.IncMajor()
 	return !constraint.Check(&minor) && !constraint.Check(&major)
 }
+
+func sameLine(a, b *semver.Version) bool { return a.Major() == b.Major() && a.Minor() == b.Minor() }
 
 func around(versions []*semver.Version, version *semver.Version) choice {
 	upper, measured := slices.BinarySearchFunc(versions, version, (*semver.Version).Compare)

@@ -78,7 +78,6 @@ func (s Store) indexWith(match facts.Match) ([]byte, error) {
 	if !known {
 		index = slices.Insert(index, at, facts.Match{Entry: match.Entry})
 	}
-	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
 	own := &index[at]
 	own.Charts, own.URLs, own.Paths = union(own.Charts, match.Charts), union(own.URLs, match.URLs), union(own.Paths, match.Paths)
 	if len(own.Charts)+len(own.URLs)+len(own.Paths) == 0 {
@@ -86,6 +85,19 @@ func (s Store) indexWith(match facts.Match) ([]byte, error) {
 	}
 	data, err := facts.Lines(index)
 	return append(data, '\n'), err
+}
+
+// Combine adds new hints to those that an entry has kept. New values replace the old ones.
+func Combine(kept, given facts.Hints) facts.Hints {
+	if given.Values != nil {
+		kept.Values = given.Values
+	}
+	kept.Probes, kept.Switches, kept.Skip = union(kept.Probes, given.Probes), union(kept.Switches, given.Switches), union(kept.Skip, given.Skip)
+	return kept
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // write replaces a file whole or not at all.

@@ -9,7 +9,6 @@ import (
 	"log"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -31,6 +30,7 @@ type request struct {
 	derive.Options
 	match facts.Match
 	store string
+	list  bool
 }
 
 func run(arguments []string, out io.Writer) error {
@@ -39,11 +39,18 @@ func run(arguments []string, out io.Writer) error {
 		return err
 	}
 	store := derive.Store(r.store)
+	if r.list {
+		table, err := store.Table()
+		if err == nil {
+			_, err = io.WriteString(out, table)
+		}
+		return err
+	}
 	kept, _, err := store.Load(r.match.Entry)
 	if err != nil {
 		return err
 	}
-	r.Hints = combine(kept, r.Hints)
+	r.Hints = derive.Combine(kept, r.Hints)
 	sample, err := derive.Measure(r.Options)
 	if err != nil {
 		return err
@@ -84,11 +91,12 @@ func parse(arguments []string, out io.Writer) (request, error) {
 	repeatable(&r.Hints.Probes, "probe", "also try the value `path`, or path=value")
 	repeatable(&r.Hints.Switches, "switch", "the `path=value` with which the chart's makers say to turn a hook off")
 	repeatable(&r.Hints.Skip, "skip", "leave out the templates that match the `glob`")
-	flags.Func("values", "a `file` of the values without which the chart doesn't render", func(file string) (err error) {
+	flags.Func("values", "a `file` of the values without which the chart doesn't render", func(file string) error {
 		values, err := common.ReadValuesFile(file)
 		r.Hints.Values = values.AsMap()
 		return err
 	})
+	flags.BoolVar(&r.list, "list", false, "print the table of entries, and derive nothing")
 	flags.BoolVar(&r.DefaultsOnly, "defaults-only", false, "render only the defaults, and borrow the nearest version's rules")
 	flags.IntVar(&r.Budget, "budget", derive.DefaultBudget, "stop combining values after this many `renders`")
 	if err := flags.Parse(arguments); err != nil {
@@ -96,6 +104,7 @@ func parse(arguments []string, out io.Writer) (request, error) {
 	}
 	r.Inputs, r.Version = flags.Args(), strings.TrimPrefix(r.Version, "v")
 	switch {
+	case r.list:
 	case !entryName.MatchString(r.match.Entry) || r.match.Entry+".json" == facts.IndexFile:
 		return r, errors.New("-entry needs a name of lower-case letters, digits and dashes, other than index")
 	case r.Version == "" || r.Source.Repo == "" || r.Source.Ref == "" || r.Source.Path == "":
@@ -104,14 +113,4 @@ func parse(arguments []string, out io.Writer) (request, error) {
 		return r, errors.New("name a chart, or manifests and folders, after the flags")
 	}
 	return r, nil
-}
-
-// combine adds new hints to those that the entry has kept.
-func combine(kept, given facts.Hints) facts.Hints {
-	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
-	if given.Values != nil {
-		kept.Values = given.Values
-	}
-	kept.Probes, kept.Switches, kept.Skip = union(kept.Probes, given.Probes), union(kept.Switches, given.Switches), union(kept.Skip, given.Skip)
-	return kept
 }
