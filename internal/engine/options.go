@@ -2,11 +2,7 @@
 package engine
 
 import (
-	"context"
-	"errors"
-
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/source"
 )
 
 // Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a child process.
@@ -41,17 +37,3 @@ type Options struct {
 
 	Progress func(message string) `json:"-"`
 }
-
-// Result is one scan of one tree.
-type Result struct {
-	Tree   *source.Tree
-	Repo   *model.Repo
-	Graphs []*model.Graph
-	Report *model.Report
-}
-
-// Scan diagnoses the repo in opts.Dir.
-func Scan(context.Context, Options) (*Result, error) { return nil, errors.ErrUnsupported }
-
-// ServeWorker serves render jobs and exits if this process was started as a worker. Otherwise it returns at once.
-func ServeWorker() {}

@@ -163,5 +163,3 @@ func (k *Knowledge) Declaring(target model.Ref) string {
 	}
 	return ""
 }
-
-

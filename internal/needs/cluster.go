@@ -34,8 +34,8 @@ type kindFacts struct {
 }
 
 func newCluster(
-known *Knowledge, graph *model.Graph, apps []*model.App,
-kinds map[model.GroupKind]*kindFacts, reported map[*model.App][]*model.Object,
+	known *Knowledge, graph *model.Graph, apps []*model.App,
+	kinds map[model.GroupKind]*kindFacts, reported map[*model.App][]*model.Object,
 ) *cluster {
 	c := &cluster{
 		known: known, graph: graph, apps: apps, kinds: kinds,

@@ -4,8 +4,12 @@ package repair
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
+	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/model"
 )
 
 // Result is a scan whose findings have their fixes, and the scan of the tree with all patches laid over it.
@@ -15,4 +19,135 @@ type Result struct {
 }
 
 // Fix scans the repo and gives every finding a fix. It writes nothing.
-func Fix(context.Context, engine.Options) (*Result, error) { return nil, errors.ErrUnsupported }
+func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
+	session, err := engine.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	before, err := session.Scan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &mender{session: session, before: before, known: strengths(before)}
+	var cures []*cure
+	for _, finding := range before.Report.Findings {
+		if finding.Fault == nil || finding.Fix != nil && finding.Fix.State == model.Patch {
+			continue
+		}
+		if !finding.Actionable {
+			m.advise(finding, nil)
+			continue
+		}
+		if opts.Progress != nil {
+			opts.Progress("mending " + finding.App)
+		}
+		found, err := m.cure(ctx, &cure{state: before}, finding)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err != nil {
+			m.advise(finding, err)
+			continue
+		}
+		m.describe(finding, found)
+		cures = append(cures, found)
+	}
+	all, err := m.merge(ctx, cures)
+	if err != nil {
+		return nil, err
+	}
+	before.Report.Edits = m.edits(all.state)
+	return &Result{Before: before, After: all.state}, nil
+}
+
+// mender holds what every cure of one run is checked against.
+type mender struct {
+	session *engine.Session
+	before  *engine.Result
+	known   map[faultKey]int
+}
+
+// merge lays all cures over one tree. Those that edit different files and get on are simply joined; the others are
+// planned again on top of the rest.
+func (m *mender) merge(ctx context.Context, cures []*cure) (*cure, error) {
+	switch len(cures) {
+	case 0:
+		return &cure{state: m.before}, nil
+	case 1:
+		return cures[0], nil
+	}
+	all, rest, err := m.joinDisjoint(ctx, cures)
+	if err != nil {
+		return nil, err
+	}
+	for _, alone := range rest {
+		pending := findFault(all.state, keyOf(alone.target))
+		if pending == nil {
+			continue
+		}
+		next, err := m.cure(ctx, &cure{state: all.state}, pending)
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case err != nil:
+			m.withdraw(alone, err)
+		default:
+			all = next
+		}
+	}
+	return all, nil
+}
+
+func (m *mender) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, rest []*cure, err error) {
+	files := map[string][]byte{}
+	for _, alone := range cures {
+		edits := m.edits(alone.state)
+		if slices.ContainsFunc(edits, func(e model.Edit) bool { return files[e.Path] != nil }) {
+			continue
+		}
+		for _, e := range edits {
+			files[e.Path] = e.After
+		}
+	}
+	tree := m.before.Tree.With(files)
+	repo, err := m.session.Load(ctx, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := m.session.Judge(tree, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	if m.firstNew(state) != nil {
+		return cures[0], cures[1:], nil
+	}
+	return &cure{state: state}, cures, nil
+}
+
+// withdraw takes back a patch that works alone and not together with the others.
+func (m *mender) withdraw(alone *cure, why error) {
+	for _, finding := range m.before.Report.Findings {
+		if finding == alone.target || slices.Contains(alone.cures, finding.ID) {
+			finding.Fix = nil
+			m.advise(finding, errors.Join(errConflict, why))
+		}
+	}
+}
+
+// edits lists the files in which a state differs from the checkout.
+func (m *mender) edits(state *engine.Result) []model.Edit {
+	var edits []model.Edit
+	for path, after := range state.Tree.Overlay() {
+		before, err := m.before.Tree.ReadFile(path)
+		if err != nil || !slices.Equal(before, after) {
+			edits = append(edits, model.Edit{Path: path, Before: before, After: after})
+		}
+	}
+	slices.SortFunc(edits, func(a, b model.Edit) int { return strings.Compare(a.Path, b.Path) })
+	return edits
+}
+
+func stateOf(result *engine.Result) edit.State {
+	return edit.State{Tree: result.Tree, Repo: result.Repo}
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/baseline"
+	"github.com/syncmend/syncmend/internal/boot"
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/discover"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/needs"
+	"github.com/syncmend/syncmend/internal/remote"
+	"github.com/syncmend/syncmend/internal/render"
+	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/worker"
+)
+
+// Session scans one checkout, and then that checkout with edits, rendering again only what an edit reaches.
+type Session struct {
+	// Tree stays open after Close, because reports quote from it. The runtime releases it.
+	Tree *source.Tree
+	// Budget is how long a provider may take.
+	Budget time.Duration
+
+	opts     Options
+	settings config.Config
+	known    *needs.Knowledge
+	accepted baseline.Accepted
+	loader   *discover.Loader
+	pool     *worker.Pool
+}
+
+func jobs() worker.Jobs {
+	all := render.Jobs()
+	maps.Copy(all, discover.Jobs())
+	return all
+}
+
+// ServeWorker serves render jobs and exits if this process was started as a worker. Otherwise it returns at once.
+func ServeWorker() { worker.Serve(jobs()) }
+
+// Scan diagnoses the repo in opts.Dir.
+func Scan(ctx context.Context, opts Options) (*Result, error) {
+	session, err := Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return session.Scan(ctx)
+}
+
+// Open reads the settings. It renders nothing yet.
+func Open(opts Options) (*Session, error) {
+	tree, err := source.Open(cmp.Or(opts.Dir, "."))
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Tree: tree, opts: opts}
+	if err := s.readSettings(); err != nil {
+		return nil, err
+	}
+	fetcher, err := remote.New(remote.Options{
+		Offline: opts.Offline, CacheDir: opts.CacheDir, Checkouts: opts.Checkouts,
+		Hosted: opts.Hosted, AllowedNetworks: opts.AllowedNetworks, Progress: opts.Progress,
+	})
+	if err != nil {
+		return nil, err
+	}
+	var runner worker.Runner = jobs()
+	if opts.Isolate {
+		s.pool = worker.NewPool(worker.Limits{})
+		runner = s.pool
+	}
+	s.loader = discover.New(discover.Options{
+		Renderer: render.New(render.Options{Runner: runner, Fetcher: fetcher}), Runner: runner, Fetcher: fetcher,
+		Config: s.settings, RepoURLs: opts.RepoURLs, Roots: opts.Roots, ArgoVersion: opts.ArgoVersion,
+		Evidence: opts.Evidence, Progress: opts.Progress,
+	})
+	return s, nil
+}
+
+func (s *Session) readSettings() (err error) {
+	if s.settings, err = config.Load(s.Tree); err != nil {
+		return err
+	}
+	if s.known, err = needs.Load(s.settings); err != nil {
+		return err
+	}
+	s.Budget = boot.DefaultBudget
+	if s.settings.RetryBudget != "" {
+		if s.Budget, err = time.ParseDuration(s.settings.RetryBudget); err != nil {
+			return fmt.Errorf("%s: retryBudget: %w", config.FileName, err)
+		}
+	}
+	name, read := s.opts.Baseline, os.ReadFile
+	if name == "" {
+		name, read = s.settings.Baseline, s.Tree.ReadFile
+	}
+	if name == "" {
+		return nil
+	}
+	data, err := read(name)
+	if err != nil {
+		return fmt.Errorf("can't read the baseline: %w", err)
+	}
+	s.accepted, err = baseline.Parse(name, data)
+	return err
+}
+
+// Close stops the workers.
+func (s *Session) Close() {
+	if s.pool != nil {
+		s.pool.Close()
+	}
+}
+
+// Load finds and renders the apps of the checkout, or of the checkout with edits.
+func (s *Session) Load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
+	return s.loader.Load(ctx, tree)
+}
+
+// Scan diagnoses the checkout as it is.
+func (s *Session) Scan(ctx context.Context) (*Result, error) {
+	repo, err := s.Load(ctx, s.Tree)
+	if err != nil {
+		return nil, err
+	}
+	return s.Judge(s.Tree, repo)
+}
