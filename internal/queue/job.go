@@ -20,6 +20,13 @@ const (
 	Failed  State = "failed"
 )
 
+// The outcomes that the queue itself gives. A Handler has others.
+const (
+	Withdrawn = "withdrawn" // called off while it waited
+	Retrying  = "retrying"
+	Errored   = "error"
+)
+
 // Job is one stored piece of work. Its JSON is what `syncmend jobs` prints.
 type Job struct {
 	ID   int64  `json:"id"`

@@ -15,9 +15,6 @@ import (
 // commitTimeout keeps the reply to a webhook inside the 10 seconds that GitHub waits.
 const commitTimeout = 8 * time.Second
 
-// Withdrawn is the outcome of a job that was called off before it ran.
-const Withdrawn = "withdrawn"
-
 // ErrFull is returned by Submit while Options.MaxWaiting jobs wait.
 var ErrFull = errors.New("the queue is full")
 

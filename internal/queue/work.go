@@ -156,11 +156,11 @@ func (c *change) end(ctx context.Context, job Job, result Result, failure error)
 	_, permanent := errors.AsType[*Permanent](failure)
 	switch {
 	case permanent:
-		job.State, job.Outcome, job.Reason = Failed, "error", failure.Error()
+		job.State, job.Outcome, job.Reason = Failed, Errored, failure.Error()
 	case failure != nil && job.Attempts >= c.queue.MaxAttempts:
-		job.State, job.Outcome, job.Reason = Failed, "error", fmt.Sprintf("gave up after %d attempts: %v", job.Attempts, failure)
+		job.State, job.Outcome, job.Reason = Failed, Errored, fmt.Sprintf("gave up after %d attempts: %v", job.Attempts, failure)
 	case failure != nil:
-		job.State, job.Outcome, job.Reason = Waiting, "retrying", failure.Error()
+		job.State, job.Outcome, job.Reason = Waiting, Retrying, failure.Error()
 		job.Due = c.now.Add(c.queue.backoff(job.Attempts))
 	case result.Again != nil:
 		job.State, job.Lane, job.Due = Waiting, result.Again.Lane, c.now.Add(result.Again.After)

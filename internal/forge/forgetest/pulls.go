@@ -46,7 +46,7 @@ func (r *Repo) describePull(pull Pull) JSON {
 	described := JSON{
 		"number": pull.Number, "html_url": fmt.Sprintf("%s/pull/%d", r.URL(), pull.Number),
 		"title": pull.Title, "body": pull.Body, "state": pull.state(), "draft": pull.Draft, "user": User(pull.Author),
-		"head": JSON{"ref": pull.Head, "repo": source}, "base": JSON{"ref": pull.Base, "repo": r.Describe()},
+		"head": JSON{"ref": pull.Head, "sha": r.Head(pull.Head), "repo": source}, "base": JSON{"ref": pull.Base, "repo": r.Describe()},
 	}
 	if pull.Merged {
 		described["merged_at"] = "2027-01-15T08:00:00Z"

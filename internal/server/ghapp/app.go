@@ -1,0 +1,146 @@
+// Package ghapp acts as the GitHub App: it signs in with the App's key, and hands out access to one repository at a time.
+package ghapp
+
+import (
+	"context"
+	"crypto/rsa"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
+	"github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/server/task"
+)
+
+const (
+	// maxWait is short because a job that waits out a rate limit in the queue holds no worker.
+	maxWait  = 10 * time.Second
+	pageSize = 100
+)
+
+// Permissions are what the App asks for, and what a job's token has.
+func Permissions() *github.InstallationPermissions {
+	return &github.InstallationPermissions{
+		Metadata: new("read"), Contents: new("write"), Issues: new("write"), PullRequests: new("write"),
+	}
+}
+
+// App is safe for concurrent use.
+type App struct {
+	id     int64
+	key    *rsa.PrivateKey
+	apiURL string
+	// api calls as the App itself, and anonymous with no credentials.
+	api, anonymous *github.Client
+
+	mu     sync.Mutex
+	login  string
+	tokens map[task.Repo]token
+}
+
+// New takes the App's private key in PEM form. It makes no call.
+func New(id int64, privateKey []byte, apiURL string) (*App, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(privateKey)
+	if err != nil {
+		return nil, errors.New("the App's private key is not an unencrypted RSA key in PEM form, as GitHub hands out")
+	}
+	a := &App{id: id, key: key, apiURL: apiURL, tokens: map[task.Repo]token{}}
+	if a.anonymous, err = forge.NewAPI(a.options("")); err != nil {
+		return nil, err
+	}
+	signed := a.options("")
+	signed.Transport = a.signer(http.DefaultTransport)
+	a.api, err = forge.NewAPI(signed)
+	return a, err
+}
+
+func (a *App) options(token string) forge.Options {
+	return forge.Options{APIURL: a.apiURL, Token: token, MaxWait: maxWait}
+}
+
+// signer returns a new transport each time, because ghinstallation writes to it when it fetches a token.
+func (a *App) signer(next http.RoundTripper) *ghinstallation.AppsTransport {
+	signer := ghinstallation.NewAppsTransportFromPrivateKey(next, a.id, a.key)
+	signer.BaseURL = a.anonymous.BaseURL.String()
+	return signer
+}
+
+// Login returns the name under which the App writes.
+func (a *App) Login(ctx context.Context) (string, error) {
+	a.mu.Lock()
+	login := a.login
+	a.mu.Unlock()
+	if login != "" {
+		return login, nil
+	}
+	app, _, err := a.api.Apps.Get(ctx, "")
+	if status := forge.Status(err); status == http.StatusUnauthorized || status == http.StatusNotFound {
+		return "", fmt.Errorf("GitHub doesn't accept the App's id %d with its private key; check both, and this machine's clock", a.id)
+	}
+	if err != nil {
+		return "", fmt.Errorf("can't sign in as the App: %w", err)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.login = app.GetSlug() + "[bot]"
+	return a.login, nil
+}
+
+// Installations lists the ids of the installations that aren't suspended.
+func (a *App) Installations(ctx context.Context) ([]int64, error) {
+	var ids []int64
+	for page := 1; page != 0; {
+		installations, response, err := a.api.Apps.ListInstallations(ctx, &github.ListOptions{Page: page, PerPage: pageSize})
+		if err != nil {
+			return nil, fmt.Errorf("can't list the App's installations: %w", err)
+		}
+		for _, installation := range installations {
+			if installation.SuspendedAt == nil {
+				ids = append(ids, installation.GetID())
+			}
+		}
+		page = response.NextPage
+	}
+	return ids, nil
+}
+
+// Listed is a repository of an installation.
+type Listed struct {
+	task.Repo
+	// Pushed is when any branch last changed.
+	Pushed time.Time
+}
+
+// Repos lists an installation's repositories that aren't archived, with a token that can read nothing but their names.
+func (a *App) Repos(ctx context.Context, installation int64) ([]Listed, error) {
+	names := &github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Metadata: new("read")}}
+	token, err := a.mint(ctx, installation, names)
+	if err != nil {
+		return nil, err
+	}
+	api, err := forge.NewAPI(a.options(token.value))
+	if err != nil {
+		return nil, err
+	}
+	var repos []Listed
+	for page := 1; page != 0; {
+		list, response, err := api.Apps.ListRepos(ctx, &github.ListOptions{Page: page, PerPage: pageSize})
+		if err != nil {
+			return nil, fmt.Errorf("can't list the repositories of installation %d: %w", installation, err)
+		}
+		for _, repo := range list.Repositories {
+			if !repo.GetArchived() {
+				found := task.Repo{ID: repo.GetID(), Installation: installation, Name: repo.GetFullName()}
+				repos = append(repos, Listed{Repo: found, Pushed: repo.GetPushedAt().Time})
+			}
+		}
+		page = response.NextPage
+	}
+	return repos, nil
+}

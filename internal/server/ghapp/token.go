@@ -1,0 +1,84 @@
+package ghapp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/server/task"
+)
+
+// minLife is how much of its hour a token must have left to be given to another job.
+const minLife = 30 * time.Minute
+
+// ErrNoAccess means that the App was uninstalled or suspended, or lost the repository or a permission.
+var ErrNoAccess = errors.New("the App has no access")
+
+type token struct {
+	value   string
+	expires time.Time
+}
+
+// repoToken returns a token for that repository alone. It goes by id, which survives a rename.
+func (a *App) repoToken(ctx context.Context, repo task.Repo) (string, error) {
+	repo.Name = ""
+	a.mu.Lock()
+	maps.DeleteFunc(a.tokens, func(_ task.Repo, t token) bool { return time.Until(t.expires) < minLife })
+	kept, ok := a.tokens[repo]
+	a.mu.Unlock()
+	if ok {
+		return kept.value, nil
+	}
+	made, err := a.mint(ctx, repo.Installation, &github.InstallationTokenOptions{RepositoryIDs: []int64{repo.ID}, Permissions: Permissions()})
+	if err != nil {
+		return "", err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.tokens[repo] = made
+	return made.value, nil
+}
+
+// Forget drops a repository's token, so that the next Open asks GitHub whether the App still has access.
+func (a *App) Forget(repo task.Repo) {
+	repo.Name = ""
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.tokens, repo)
+}
+
+func (a *App) mint(ctx context.Context, installation int64, scope *github.InstallationTokenOptions) (token, error) {
+	retrying := a.anonymous.Client().Transport
+	transport := ghinstallation.NewFromAppsTransport(a.signer(retrying), installation)
+	transport.InstallationTokenOptions = scope
+	value, err := transport.Token(ctx)
+	if refusal, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && refusal.Response != nil {
+		return token{}, explainRefusal(installation, refusal.Response)
+	}
+	if err != nil {
+		return token{}, err
+	}
+	expires, _, err := transport.Expiry()
+	return token{value, expires}, err
+}
+
+func explainRefusal(installation int64, response *http.Response) error {
+	defer response.Body.Close()
+	refusal := &forge.Error{What: fmt.Sprint("get a token for installation ", installation), Status: response.StatusCode}
+	if answer, ok := errors.AsType[*github.ErrorResponse](github.CheckResponse(response)); ok {
+		refusal.Message = answer.Message
+	}
+	switch response.StatusCode {
+	case http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity:
+		return fmt.Errorf("%w: %w", ErrNoAccess, refusal)
+	default:
+		return refusal
+	}
+}
