@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +30,7 @@ func (f *evidenceFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.live.Namespace, "app-namespace", "", "with --live, the `NAME` of the Applications' namespace (default: all that may be read)")
 	flags.StringVar(&f.live.ArgoServer, "argocd-server", "", "with --live, ask the Argo CD at this `URL`, with the token in ARGOCD_AUTH_TOKEN")
 	flags.StringVar(&f.live.CAFile, "argocd-ca", "", "with --argocd-server, trust the certificate in `FILE`")
-	flags.DurationVar(&f.live.StuckAfter, "stuck-after", 15*time.Minute, "with --live, how long an app may be unsynced or unhealthy before it counts as stuck")
+	flags.DurationVar(&f.live.StuckAfter, "stuck-after", live.DefaultStuckAfter, "with --live, how long an app may be unsynced or unhealthy before it counts as stuck")
 }
 
 func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
@@ -43,8 +42,8 @@ func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.live.StuckAfter < 0 {
-		return nil, errors.New("--stuck-after can't be negative")
+	if f.live.StuckAfter <= 0 {
+		return nil, errors.New("--stuck-after must be more than zero, such as 1s or 15m")
 	}
 	return await(cmd.Context(), func() ([]model.Evidence, error) {
 		var all []model.Evidence
