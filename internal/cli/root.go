@@ -44,6 +44,10 @@ func commands() []*cobra.Command {
 		newGraphCommand(),
 		newInitCommand(),
 		newActionCommand(),
+		newServeCommand(),
+		newJobsCommand(),
+		newAppCommand(),
+		newSandboxCommand(),
 	}
 }
 

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: syncmend
+description: The syncmend GitHub App, which repairs Argo CD syncs that are stuck on order
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.25.0-0"

@@ -1,0 +1,209 @@
+package server_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/database"
+	"github.com/syncmend/syncmend/internal/database/dbtest"
+	"github.com/syncmend/syncmend/internal/evidence"
+	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/server/webhook"
+)
+
+var (
+	fullChaos = flag.Bool("chaos.full", false, "send 1,000 deliveries for 20 faults, instead of 80 for 4")
+	chaosSeed = flag.Uint64("chaos.seed", 1, "the seed of the deliveries, the kills and GitHub's failures")
+)
+
+type fault struct {
+	repo  *forgetest.Repo
+	app   string
+	issue int
+}
+
+// addFaults installs repos that have as many faults each as may have a pull request open.
+func (w *world) addFaults(repos, each int) (faults []fault) {
+	for r := range repos {
+		var apps []string
+		for a := range min(each, incident.DefaultMaxOpenPRs) {
+			apps = append(apps, fmt.Sprintf("app%d%d", r, a))
+		}
+		repo := w.install(fmt.Sprint("acme/team", r), stuckApps(w.t, apps...))
+		for _, app := range apps {
+			faults = append(faults, fault{repo, app, repo.AddIssue(issueTitle(app), "")})
+		}
+	}
+	return faults
+}
+
+// fleet is the replicas behind one load balancer: one on SQLite, two on PostgreSQL.
+type fleet struct {
+	*world
+	replicas []*replica
+	turn     atomic.Int64
+}
+
+func (w *world) serveFleet(flags ...string) *fleet {
+	f := &fleet{world: w, replicas: []*replica{w.serve(flags...)}}
+	if database.IsPostgres(w.database) {
+		f.replicas = append(f.replicas, w.serve(flags...))
+		w.app.SetWebhook(f.replicas[0].url(webhook.GitHubPath), f.replicas[1].url(webhook.GitHubPath))
+	}
+	return f
+}
+
+// report tells of a fault in one of the three ways, once. It returns the queue's name for the delivery.
+func (f *fleet) report(about fault, serial int) (delivery string, acknowledged bool) {
+	var guid string
+	var status int
+	switch serial % 3 {
+	case 0:
+		guid, status = f.app.Deliver("issues", labelled(about.repo, maintainer, about.issue, about.app))
+	case 1:
+		guid, status = f.app.Deliver("repository_dispatch", dispatch(about.repo, about.app))
+	default:
+		post := alertPost("firing", fmt.Sprint(serial), about.app)
+		alerts, _ := evidence.Alerts(post)
+		status, _ = f.replicas[f.turn.Add(1)%int64(len(f.replicas))].postAlerts("", post)
+		return task.ForAlert(alerts[0], "", 0, time.Now()).Delivery, status == http.StatusAccepted
+	}
+	return webhook.Delivery(guid), status == http.StatusAccepted
+}
+
+// chaos kills servers and fails GitHub's calls.
+type chaos struct {
+	*fleet
+	mu     sync.Mutex
+	random *rand.Rand
+	// midWrite asks for a kill while a job is between two changes to GitHub.
+	midWrite      chan struct{}
+	failed, kills int
+}
+
+func (c *chaos) roll(sides int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.random.IntN(sides)
+}
+
+// spoil fails one call in ten: before it takes effect or after, with a status or a cut connection.
+func (c *chaos) spoil(call forgetest.Call) forgetest.Fault {
+	if call.Method != http.MethodGet && strings.HasPrefix(call.Path, "/repos/") && c.roll(6) == 0 {
+		select {
+		case c.midWrite <- struct{}{}:
+		default:
+		}
+	}
+	if c.roll(10) != 0 {
+		return forgetest.Fault{}
+	}
+	fault := forgetest.Fault{Status: http.StatusBadGateway, Applied: c.roll(2) == 0, Drop: c.roll(2) == 0}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.failed++
+	return fault
+}
+
+func (c *chaos) killUntil(done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-c.midWrite:
+		case <-time.After(time.Duration(500+c.roll(5000)) * time.Millisecond):
+		}
+		victim := c.replicas[c.roll(len(c.replicas))]
+		victim.kill()
+		victim.start()
+		c.kills++
+	}
+}
+
+func TestChaos(t *testing.T) {
+	repos, each, deliveries := 2, 2, 80
+	if *fullChaos {
+		repos, each, deliveries = 4, 5, 1000
+	}
+	dbtest.Each(t, func(t *testing.T, address func(testing.TB) string) {
+		w := newWorld(t, address(t))
+		faults := w.addFaults(repos, each)
+		c := &chaos{random: rand.New(rand.NewPCG(*chaosSeed, 0)), midWrite: make(chan struct{})}
+		w.github.Intercept(c.spoil)
+		c.fleet = w.serveFleet()
+
+		var acknowledged, missed []string
+		sent := make(chan struct{})
+		go func() {
+			defer close(sent)
+			for serial := range deliveries {
+				time.Sleep(time.Duration(c.roll(250)) * time.Millisecond)
+				about := faults[serial/3%len(faults)]
+				delivery, ok := c.report(about, serial)
+				// Alertmanager tries again by itself. GitHub must be asked to.
+				for isAlert := serial%3 == 2; isAlert && !ok && t.Context().Err() == nil; delivery, ok = c.report(about, serial) {
+					time.Sleep(100 * time.Millisecond)
+				}
+				if ok {
+					acknowledged = append(acknowledged, delivery)
+				} else {
+					missed = append(missed, delivery)
+				}
+			}
+		}()
+		c.killUntil(sent)
+		c.expectStored(acknowledged)
+		c.replicas[0].kill()
+		c.replicas[0].start() // which looks for missed deliveries
+		await(t, "the missed deliveries are made up for", func() bool { return len(c.notStored(missed)) == 0 })
+		w.settle()
+
+		c.expectOnePullEach(faults)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		t.Logf("%d faults, %d deliveries acknowledged and %d redelivered, %d jobs, %d kills, %d of %d GitHub calls failed",
+			len(faults), len(acknowledged), len(missed), len(w.jobs(queue.Filter{})), c.kills+1, c.failed, len(w.github.Calls()))
+	})
+}
+
+func (w *world) notStored(deliveries []string) []string {
+	return slices.DeleteFunc(slices.Clone(deliveries), func(delivery string) bool {
+		stored, err := w.queue.Delivered(w.t.Context(), delivery)
+		must(w.t, err)
+		return stored
+	})
+}
+
+func (w *world) expectStored(acknowledged []string) {
+	if lost := w.notStored(acknowledged); len(lost) > 0 {
+		w.t.Fatalf("acknowledged, and lost: %v", lost)
+	}
+}
+
+func (w *world) expectOnePullEach(faults []fault) {
+	for _, job := range w.jobs(queue.Filter{}) {
+		if job.State != queue.Done || !slices.Contains([]string{"opened", "updated", "unchanged"}, job.Outcome) {
+			w.t.Errorf("job %d, a %s for %s, didn't reach its pull request: %s %s", job.ID, job.Kind, job.Subject, job.Outcome, job.Reason)
+		}
+	}
+	for _, fault := range faults {
+		pulls := expectPulls(w.t, fault.repo, len(faults)/len(w.github.Repos()))
+		if !slices.ContainsFunc(pulls, func(pull forgetest.Pull) bool { return strings.Contains(pull.Title, fault.app) }) {
+			w.t.Errorf("%s has no pull request", fault.app)
+		}
+		if branches, comments := fault.repo.Branches(), fault.repo.Comments(fault.issue); len(branches) != len(pulls)+1 || len(comments) > 1 {
+			w.t.Errorf("%s: duplicates among the branches %v or the %d comments", fault.app, branches, len(comments))
+		}
+	}
+}

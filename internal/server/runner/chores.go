@@ -1,0 +1,134 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/database"
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/server/ghapp"
+	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/server/webhook"
+)
+
+// deliveryLag allows for deliveries that GitHub lists late, and for its clock.
+const deliveryLag = 10 * time.Minute
+
+// discover lists the installed repos, and has those indexed that were pushed to since they last were.
+func (r *Runner) discover(ctx context.Context) (queue.Result, error) {
+	if _, err := r.App.Login(ctx); err != nil {
+		return queue.Result{}, err
+	}
+	installations, err := r.App.Installations(ctx)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	var failures []error
+	for _, installation := range installations {
+		failures = append(failures, r.discoverRepos(ctx, installation))
+	}
+	if err := errors.Join(failures...); err != nil {
+		return queue.Result{}, err
+	}
+	result := queue.Result{Outcome: finished, Reason: "The App has " + report.Count(len(installations), "installation") + "."}
+	return result, r.Index.KeepInstallations(ctx, installations)
+}
+
+func (r *Runner) discoverRepos(ctx context.Context, installation int64) error {
+	listed, err := r.App.Repos(ctx, installation)
+	if errors.Is(err, ghapp.ErrNoAccess) {
+		r.Logger.Warn("an installation can't be read", "installation", installation, "error", err)
+	} else if err != nil {
+		return err
+	}
+	var repos []task.Repo
+	for _, repo := range listed {
+		repos = append(repos, repo.Repo)
+	}
+	known, err := r.Index.SetInstallation(ctx, installation, repos)
+	if err != nil {
+		return err
+	}
+	var stale []queue.Event
+	for _, repo := range listed {
+		if entry := known[repo.ID]; !entry.Indexed || repo.Pushed.After(entry.Pushed) {
+			stale = append(stale, task.ForRepo(task.Index, "", task.Payload{Repo: repo.Repo, Pushed: repo.Pushed}))
+		}
+	}
+	_, err = r.Queue.Submit(ctx, stale...)
+	return err
+}
+
+// indexRepo marks a repo as indexed also when it can't be read, so that alerts don't wait for it. It then keeps the apps that it had.
+func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (queue.Result, error) {
+	result, err := r.inRepo(ctx, job, p, (*visit).index)
+	if _, permanent := errors.AsType[*queue.Permanent](err); permanent || result.Outcome == noAccess || result.Outcome == ignored {
+		if err := r.Index.Skip(ctx, p.Repo.ID, p.Pushed); err != nil {
+			return result, err
+		}
+	}
+	return result, err
+}
+
+func (v *visit) index(ctx context.Context) (queue.Result, error) {
+	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+	if status := forge.Status(err); status == http.StatusConflict {
+		return queue.Result{Outcome: ignored, Reason: "The repo is empty."}, nil
+	} else if err != nil {
+		return queue.Result{}, err
+	}
+	known, err := v.Index.Get(ctx, v.Repo.ID)
+	if known.Commit == head || err != nil {
+		return queue.Result{Outcome: ignored, Reason: "The default branch hasn't moved."}, err
+	}
+	settings, err := v.settings(ctx, head)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	apps, err := v.Sandbox.Apps(ctx, v.checkouts[head])
+	if err != nil {
+		return queue.Result{}, err
+	}
+	entry := index.Entry{Repo: v.Repo, Commit: head, Pushed: v.Pushed, Label: settings.Label}
+	entry.Name = v.repo.Name()
+	return queue.Result{Outcome: finished, Reason: "It defines " + report.Count(len(apps), "app") + "."}, v.Index.Replace(ctx, entry, apps)
+}
+
+// redeliver has GitHub send again what it failed to deliver since the last look. GitHub never does so unasked.
+func (r *Runner) redeliver(ctx context.Context) (queue.Result, error) {
+	began := time.Now()
+	since, err := database.Mark(ctx, r.DB, task.Redeliver)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	if oldest := began.Add(-webhook.RedeliveryWindow); since.Before(oldest) {
+		since = oldest
+	}
+	missed, err := r.App.Missed(ctx, since.Add(-deliveryLag))
+	if err != nil {
+		return queue.Result{}, err
+	}
+	asked := 0
+	for _, delivery := range missed {
+		if !webhook.Wanted(delivery.Event, delivery.Action) {
+			continue
+		}
+		stored, err := r.Queue.Delivered(ctx, webhook.Delivery(delivery.GUID))
+		if err == nil && !stored {
+			asked++
+			err = r.App.Redeliver(ctx, delivery)
+		}
+		// GitHub refuses a delivery that is too old, which must not hold up the others.
+		if status := forge.Status(err); err != nil && status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
+			return queue.Result{}, err
+		}
+	}
+	return queue.Result{Outcome: finished, Reason: fmt.Sprintf("Asked again for %s.", report.Count(asked, "webhook"))},
+		r.DB.Write(ctx, func(tx database.Tx) error { return database.SetMark(ctx, tx, task.Redeliver, began) })
+}

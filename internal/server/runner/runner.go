@@ -1,0 +1,140 @@
+// Package runner does the queue's jobs. Each reads GitHub afresh, so any of them is safe to repeat.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/database"
+	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/live"
+	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/ghapp"
+	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/sandbox"
+	"github.com/syncmend/syncmend/internal/server/snapshot"
+	"github.com/syncmend/syncmend/internal/server/task"
+)
+
+// The outcomes besides the queue's own and an incident's states.
+const (
+	ignored     = "ignored"
+	noAccess    = "no-access"
+	unknownApp  = "unknown-app"
+	ambiguous   = "ambiguous"
+	recovered   = "recovered"
+	noFault     = "no-fault"
+	addsFault   = "adds-fault"
+	rateLimited = "rate-limited"
+	finished    = "finished"
+)
+
+// Runner is safe for concurrent use.
+type Runner struct {
+	App       *ghapp.App
+	DB        database.DB
+	Queue     *queue.Queue
+	Index     *index.Index
+	Checkouts *snapshot.Cache
+	Sandbox   *sandbox.Sandbox
+	// Live is nil unless the operator has given a live source.
+	Live   *live.Options
+	Grace  time.Duration
+	DryRun bool
+	Logger *slog.Logger
+}
+
+// Run is the queue's Handler.
+func (r *Runner) Run(ctx context.Context, job queue.Job) (queue.Result, error) {
+	// A job of a newer release fails for now, and may reach a replica that has been upgraded.
+	p, err := task.Decode(job.Payload)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	result, err := r.run(ctx, job, p)
+	if limit, ok := errors.AsType[*forge.RateLimitError](err); ok {
+		return queue.Result{Outcome: rateLimited, Reason: limit.Error(), Again: &queue.Again{After: time.Until(limit.Until), Lane: job.Lane}}, nil
+	}
+	return result, err
+}
+
+func (r *Runner) run(ctx context.Context, job queue.Job, p task.Payload) (queue.Result, error) {
+	switch job.Kind {
+	case task.Alert:
+		return r.alert(ctx, job, p)
+	case task.Issue:
+		return r.inRepo(ctx, job, p, (*visit).issue)
+	case task.Dispatch:
+		return r.inRepo(ctx, job, p, (*visit).dispatch)
+	case task.Push:
+		return r.inRepo(ctx, job, p, (*visit).push)
+	case task.Check:
+		return r.inRepo(ctx, job, p, (*visit).check)
+	case task.Index:
+		return r.indexRepo(ctx, job, p)
+	case task.Discover:
+		return r.discover(ctx)
+	case task.Redeliver:
+		return r.redeliver(ctx)
+	case task.Poll:
+		return r.poll(ctx)
+	default:
+		return queue.Result{}, fmt.Errorf("this syncmend knows no job of the kind %q", job.Kind)
+	}
+}
+
+// inRepo does a step in p.Repo, and decides what its failure means.
+func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step func(*visit, context.Context) (queue.Result, error)) (queue.Result, error) {
+	repo, err := r.App.Open(ctx, p.Repo)
+	if err != nil {
+		r.App.Forget(p.Repo)
+		return withoutAccess(err)
+	}
+	if repo.Archived {
+		return queue.Result{Repo: repo.Name(), Outcome: ignored, Reason: "The repo is archived."}, nil
+	}
+	v := &visit{Runner: r, Payload: p, job: job, repo: repo, checkouts: map[string]sandbox.Checkout{}}
+	defer v.end()
+	result, err := step(v, ctx)
+	result.Repo = repo.Name()
+	if status := forge.Status(err); status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+		return v.refused(ctx, err)
+	}
+	_, unreadable := errors.AsType[*sandbox.Error](err)
+	_, misconfigured := errors.AsType[*config.Error](err)
+	if unreadable || misconfigured || errors.Is(err, snapshot.ErrRefused) {
+		err = &queue.Permanent{Err: err}
+	}
+	return result, err
+}
+
+// refused finds out whether GitHub refused a call because the repo was uninstalled or renamed meanwhile.
+func (v *visit) refused(ctx context.Context, refusal error) (queue.Result, error) {
+	v.App.Forget(v.Repo)
+	now, err := v.App.Open(ctx, v.Repo)
+	switch {
+	case err != nil:
+		return withoutAccess(err)
+	case now.Name() != v.repo.Name() || now.DefaultBranch != v.repo.DefaultBranch:
+		return queue.Result{Repo: now.Name(), Reason: "The repo was renamed.", Again: &queue.Again{Lane: v.job.Lane}}, nil
+	case forge.Status(refusal) == http.StatusUnauthorized || v.job.Attempts < refusalAttempts:
+		return queue.Result{}, refusal
+	default:
+		return queue.Result{}, &queue.Permanent{Err: refusal}
+	}
+}
+
+// refusalAttempts is more than one because GitHub may answer 404 or 422 for what was made a moment ago.
+const refusalAttempts = 3
+
+func withoutAccess(err error) (queue.Result, error) {
+	if errors.Is(err, ghapp.ErrNoAccess) {
+		return queue.Result{Outcome: noAccess, Reason: err.Error()}, nil
+	}
+	return queue.Result{}, err
+}

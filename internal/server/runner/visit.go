@@ -1,0 +1,179 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/checkout"
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/server/ghapp"
+	"github.com/syncmend/syncmend/internal/server/sandbox"
+	"github.com/syncmend/syncmend/internal/server/task"
+)
+
+// visit is one run of a job in one repository.
+type visit struct {
+	*Runner
+	task.Payload
+	job  queue.Job
+	repo *ghapp.Repo
+
+	checkouts map[string]sandbox.Checkout
+	releases  []func()
+}
+
+func (v *visit) end() {
+	for _, release := range v.releases {
+		release()
+	}
+}
+
+func (v *visit) fetch(ctx context.Context, commit string) (sandbox.Checkout, error) {
+	if made, ok := v.checkouts[commit]; ok {
+		return made, nil
+	}
+	dir, release, err := v.Checkouts.Get(ctx, v.repo.ID, v.repo, commit)
+	if err != nil {
+		return sandbox.Checkout{}, err
+	}
+	v.checkouts[commit], v.releases = sandbox.Checkout{Dir: dir, URL: v.repo.URL}, append(v.releases, release)
+	return v.checkouts[commit], nil
+}
+
+func (v *visit) settings(ctx context.Context, commit string) (config.Bot, error) {
+	made, err := v.fetch(ctx, commit)
+	if err != nil {
+		return config.Bot{}, err
+	}
+	return checkout.Settings(made.Dir)
+}
+
+// bot fetches the commit only when it has to diagnose it.
+func (v *visit) bot(base, commit string) incident.Bot {
+	return incident.Bot{
+		Forge: v.repo.Client, Base: base, Commit: commit, DryRun: v.DryRun,
+		Diagnose: func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
+			made, err := v.fetch(ctx, commit)
+			if err != nil {
+				return nil, err
+			}
+			return v.Sandbox.Diagnose(ctx, made, query)
+		},
+	}
+}
+
+func (v *visit) issue(ctx context.Context) (queue.Result, error) {
+	return v.handle(ctx, func(settings config.Bot) (string, error) {
+		if trigger := cmp.Or(settings.Label, incident.DefaultLabel); !strings.EqualFold(v.Label, trigger) {
+			return fmt.Sprintf("The label is not %s.", trigger), nil
+		}
+		if len(v.Evidence) == 0 {
+			return "The issue tells of no app.", nil
+		}
+		if allowed, err := incident.Allowed(ctx, v.repo.Client, v.Sender, settings); allowed || err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%s has no write access, and is not in bot.allowedBots.", v.Sender), nil
+	})
+}
+
+// dispatch has nothing to check: GitHub takes a dispatch only from those who may push, and an alert came with the token.
+func (v *visit) dispatch(ctx context.Context) (queue.Result, error) {
+	return v.handle(ctx, func(config.Bot) (string, error) { return "", nil })
+}
+
+// handle takes the evidence to a pull request, unless objection gives a reason not to.
+func (v *visit) handle(ctx context.Context, objection func(config.Bot) (string, error)) (queue.Result, error) {
+	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	settings, err := v.settings(ctx, head)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	if reason, err := objection(settings); reason != "" || err != nil {
+		return queue.Result{Outcome: ignored, Reason: reason}, err
+	}
+	bot := v.bot(v.repo.DefaultBranch, head)
+	bot.MaxOpenPRs = settings.MaxOpenPRs
+	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: v.Evidence}, Issue: v.Number})
+	switch {
+	case len(result.Outcomes) > 0:
+		return summarise(result), err
+	case !slices.ContainsFunc(v.Evidence, func(e model.Evidence) bool { return !e.Recovered }):
+		return queue.Result{Outcome: recovered, Reason: "The evidence shows no stuck app."}, err
+	case result.Report == nil:
+		return queue.Result{Outcome: unknownApp, Reason: "The repo doesn't define the app."}, err
+	default:
+		return queue.Result{Outcome: noFault, Reason: "Nothing in the repo explains it."}, err
+	}
+}
+
+func (v *visit) push(ctx context.Context) (queue.Result, error) {
+	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	result, err := v.bot(v.repo.DefaultBranch, head).Refresh(ctx)
+	if len(result.Outcomes) == 0 {
+		return queue.Result{Outcome: ignored, Reason: "None of our pull requests is open."}, err
+	}
+	return summarise(result), err
+}
+
+// check compares a pull request's head, as it is now, with the commit from which it branched.
+func (v *visit) check(ctx context.Context) (queue.Result, error) {
+	head, err := v.repo.PullHead(ctx, v.Number)
+	if head == "" || err != nil {
+		return queue.Result{Outcome: ignored, Reason: "The pull request is closed, or is our own."}, err
+	}
+	base, err := v.repo.MergeBase(ctx, v.Base, head)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	after, err := v.bot(v.Base, head).Diagnose(ctx, incident.Query{})
+	if err != nil {
+		return queue.Result{}, err
+	}
+	before, err := v.bot(v.Base, base).Diagnose(ctx, incident.Query{})
+	if _, unreadable := errors.AsType[*sandbox.Error](err); unreadable {
+		return queue.Result{Outcome: ignored, Reason: "There is nothing to compare with, since the base can't be read: " + err.Error()}, nil
+	} else if err != nil {
+		return queue.Result{}, err
+	}
+	check, err := v.bot(v.Base, head).Check(ctx, v.Number, before.Report, after.Report)
+	result := queue.Result{Outcome: noFault, Reason: "It adds " + report.Count(len(check.Added), "fault") + "."}
+	if len(check.Added) > 0 {
+		result.Outcome = addsFault
+	}
+	result.Reason = strings.Join(append([]string{result.Reason}, check.Warnings...), " ")
+	return result, err
+}
+
+// summarise names a run after the first of its outcomes that changed something.
+func summarise(result *incident.Result) queue.Result {
+	var sentences []string
+	for _, outcome := range result.Outcomes {
+		sentence := strings.TrimSpace(outcome.Reason + " " + outcome.URL)
+		if finding := outcome.Finding; finding != nil {
+			sentence = fmt.Sprintf("%s: %s [%s]. %s", finding.App, finding.Message, finding.Rule, sentence)
+			if outcome.State == incident.Advised && finding.Fix != nil {
+				sentence += " " + finding.Fix.Advice
+			}
+		}
+		sentences = append(sentences, sentence)
+	}
+	first := max(0, slices.IndexFunc(result.Outcomes, func(o incident.Outcome) bool {
+		return o.State == incident.Opened || o.State == incident.Updated || o.State == incident.Closed
+	}))
+	return queue.Result{Outcome: string(result.Outcomes[first].State), Reason: strings.Join(append(sentences, result.Warnings...), " ")}
+}
