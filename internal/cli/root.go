@@ -42,6 +42,7 @@ func commands() []*cobra.Command {
 		newFixCommand(),
 		newRenderCommand(),
 		newGraphCommand(),
+		newExplainCommand(),
 		newInitCommand(),
 		newActionCommand(),
 		newServeCommand(),

@@ -7,8 +7,9 @@ import (
 )
 
 type scanCommand struct {
-	input  inputFlags
-	report reportFlags
+	input       inputFlags
+	report      reportFlags
+	newBaseline string
 }
 
 func newScanCommand() *cobra.Command {
@@ -26,10 +27,14 @@ With evidence, say which finding is the cause of the incident.`,
 	}
 	scan.input.addDiagnosisFlags(cmd)
 	scan.report.add(cmd)
+	cmd.Flags().StringVar(&scan.newBaseline, "write-baseline", "", "accept all of today's findings, by listing them in `FILE`")
 	return cmd
 }
 
 func (s *scanCommand) run(cmd *cobra.Command, args []string) error {
+	if err := refuseTogether(cmd, "a baseline covers the whole repo", "write-baseline", "app", "world", "evidence", "live"); err != nil {
+		return err
+	}
 	opts, err := s.input.options(cmd, args)
 	if err != nil {
 		return err
@@ -37,6 +42,11 @@ func (s *scanCommand) run(cmd *cobra.Command, args []string) error {
 	result, err := withProgress(cmd, opts, engine.Scan)
 	if err != nil {
 		return err
+	}
+	if s.newBaseline != "" {
+		if err := writeBaseline(cmd, s.newBaseline, result.Report); err != nil {
+			return err
+		}
 	}
 	if err := s.report.print(cmd, result.Report, result.Tree); err != nil {
 		return err

@@ -58,10 +58,28 @@ func newView(scan *engine.Result, opts Options) *view {
 	for _, l := range b.Lanes {
 		l.Folded = b.Large
 	}
-	for _, finding := range scan.Report.Findings {
+	for _, finding := range withTwins(scan) {
 		b.addFault(finding)
 	}
 	return b.view
+}
+
+// withTwins adds to the report's findings those that it merged into them, since each has a chain of its own.
+func withTwins(scan *engine.Result) []*model.Finding {
+	byFault := map[*model.Fault]*model.Finding{}
+	for _, finding := range scan.Faults {
+		byFault[finding.Fault] = finding
+	}
+	var all []*model.Finding
+	for _, finding := range scan.Report.Findings {
+		all = append(all, finding)
+		for _, fault := range finding.Twins {
+			if twin := byFault[fault]; twin != nil {
+				all = append(all, twin)
+			}
+		}
+	}
+	return all
 }
 
 func (b *builder) addLane(graph *model.Graph, app *model.App, seen model.AppReport, severalWorlds bool) {

@@ -84,7 +84,7 @@ func (o *outline) inWorld(app, world string) string {
 
 // about says which app a finding concerns, and which others it holds up.
 func (o *outline) about(finding *model.Finding) string {
-	text := o.inWorld(finding.App, finding.World)
+	text := o.inWorld(finding.App, cmp.Or(o.list(finding.Worlds), finding.World))
 	if len(finding.Affects) > 0 {
 		text += ", which holds up " + o.list(finding.Affects)
 	}

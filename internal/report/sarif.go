@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/rules"
 )
 
 const (
@@ -40,7 +41,20 @@ func asSARIF(report *model.Report, version string) object {
 }
 
 func sarifRule(id string) object {
-	return object{"id": id, "helpUri": homePage + "/blob/main/docs/rules.md#" + id}
+	page, _ := rules.Page(id)
+	summary := sarifMessage(RuleSummary(id))
+	return object{
+		"id": id, "shortDescription": object{"text": id}, "fullDescription": summary,
+		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/docs/rules.md#" + id,
+	}
+}
+
+// RuleSummary returns the first sentence of a rule's page.
+func RuleSummary(id string) string {
+	page, _ := rules.Page(id)
+	_, body, _ := strings.Cut(page, "\n")
+	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(body), " "), ". ")
+	return strings.TrimSuffix(sentence, ".") + "."
 }
 
 func sarifResult(o *outline, f *model.Finding, ruleIndex int) object {
