@@ -111,22 +111,45 @@ func agrees(element splice.Node, params model.Fields) bool {
 	return agreed
 }
 
-// guardOf returns the action that limits a part of templatePatch to one app, by the parameters that make its name.
+// guardOf returns the action that limits a part of templatePatch to one app, by a parameter that no sibling shares.
 func guardOf(app subject, set splice.Node) (string, bool) {
 	hasPatch := set.Get("spec", "templatePatch").Text() != ""
-	if !app.is.Set.Object.Body.Bool("spec", "goTemplate") || !hasPatch && !app.world.Argo.Version.AtLeast(2, 10) || app.is.Pattern != "" {
+	if !app.is.Set.Object.Body.Bool("spec", "goTemplate") || !hasPatch && !app.world.Argo.Version.AtLeast(2, 10) {
 		return "", false
 	}
-	var tests []string
-	for _, r := range referencesIn(set.Get("spec", "template", "metadata", "name").Text()) {
-		if value := app.is.Params.String(r.keys...); value != "" && !strings.ContainsAny(value, "`{}") {
-			tests = append(tests, fmt.Sprintf("eq .%s %s", dotted(r.keys), strconv.Quote(value)))
+	// A parameter that stands in for a cluster's, which the repo doesn't know, would never match.
+	isReal := func(r reference) bool {
+		value := app.is.Params.String(r.keys...)
+		isGuess := app.is.Pattern != "" && !strings.Contains(app.is.Pattern, value)
+		return value != "" && !isGuess && !strings.ContainsAny(value, "`{}")
+	}
+	ofName := slices.DeleteFunc(referencesIn(set.Get("spec", "template", "metadata", "name").Text()), func(r reference) bool { return !isReal(r) })
+	var candidates [][]reference
+	for _, r := range ofName {
+		candidates = append(candidates, []reference{r})
+	}
+	if folder := (reference{keys: []string{"path", "path"}}); isReal(folder) {
+		candidates = append(candidates, []reference{folder})
+	}
+	for _, references := range append(candidates, ofName) {
+		own := conditionFor(app.is, references)
+		isShared := slices.ContainsFunc(app.is.Set.Apps, func(a *model.App) bool { return a != app.is && conditionFor(a, references) == own })
+		if len(references) > 0 && !isShared {
+			return "{{- if " + own + " }}", true
 		}
 	}
-	if tests = slices.Compact(tests); len(tests) > 1 {
-		return "{{- if and (" + strings.Join(tests, ") (") + ") }}", true
+	return "", false
+}
+
+func conditionFor(app *model.App, references []reference) string {
+	var tests []string
+	for _, r := range references {
+		tests = append(tests, fmt.Sprintf("eq .%s %s", dotted(r.keys), strconv.Quote(app.Params.String(r.keys...))))
 	}
-	return "{{- if " + strings.Join(tests, "") + " }}", len(tests) == 1
+	if len(tests) == 1 {
+		return tests[0]
+	}
+	return "and (" + strings.Join(tests, ") (") + ")"
 }
 
 // guardedSites writes a field into a part of templatePatch that applies to one app, and makes that part if need be.

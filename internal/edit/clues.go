@@ -154,7 +154,7 @@ func (c clues) passedOn(fd field) (absolute, relative []field) {
 	}
 	for _, r := range slices.Concat(c.exact, c.near) {
 		for length := len(r.keys); length > 0; length-- {
-			if guess, ok := aligned(r.keys[:length], fd); ok {
+			if guess, ok := aligned(r.keys[:length], fd); ok && runTogether(guess.path, pathOf(r.keys)) {
 				add(r, guess)
 				break
 			}
@@ -164,6 +164,12 @@ func (c clues) passedOn(fd field) (absolute, relative []field) {
 		add(c.exact[0], fd.at(pathOf(c.exact[0].keys)))
 	}
 	return absolute, relative
+}
+
+// runTogether reports whether one path is the start of the other.
+func runTogether(a, b splice.Path) bool {
+	shared := min(len(a), len(b))
+	return slices.Equal(a[:shared], b[:shared])
 }
 
 // aligned matches the name of a value with a key on the field's path: what follows that key goes under the value.

@@ -21,14 +21,20 @@ type outcome struct {
 	restarts []string
 }
 
-// keeps reports whether all that an earlier outcome met is still met.
-func (o *outcome) keeps(earlier *outcome) bool {
-	for g := range earlier.met {
-		if !o.met[g] {
-			return false
+// shortfall says why the outcome won't do for a goal, on top of an earlier one; "" if it will.
+func (o *outcome) shortfall(g *goal, earlier *outcome) string {
+	if o.problem != "" {
+		return o.problem
+	}
+	if !o.met[g] {
+		return "doesn't bring that about"
+	}
+	for other := range earlier.met {
+		if !o.met[other] {
+			return "would undo another part of the patch"
 		}
 	}
-	return true
+	return ""
 }
 
 type comparison struct {

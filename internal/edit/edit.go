@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
@@ -94,7 +95,7 @@ func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
 			return nil, err
 		}
 	}
-	if current.problem != "" || current.others > 0 && slices.ContainsFunc(s.all, (*goal).mayBeNarrower) {
+	if current.problem != "" || s.mayBeNarrower(current) {
 		current = &outcome{draft: start}
 	}
 	for _, g := range s.all {
@@ -106,6 +107,15 @@ func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
 		}
 	}
 	return current, nil
+}
+
+// mayBeNarrower is true if the first sites changed more objects than was expected, and others remain to be tried.
+func (s *search) mayBeNarrower(first *outcome) bool {
+	expected := 0
+	for _, g := range s.all {
+		expected += g.sites[0].reach
+	}
+	return first.others > expected && slices.ContainsFunc(s.all, func(g *goal) bool { return len(g.sites) > 1 })
 }
 
 func (s *search) firstSites(ctx context.Context, start *draft, goals []*goal) (*outcome, error) {
@@ -128,6 +138,9 @@ func (s *search) firstSites(ctx context.Context, start *draft, goals []*goal) (*
 func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outcome, error) {
 	var best *outcome
 	for _, site := range g.sites[:min(len(g.sites), maxTries)] {
+		if best != nil && best.others-current.others <= site.reach {
+			break
+		}
 		d, err := current.draft.with(site, g.what)
 		if err != nil {
 			g.failed(err.Error())
@@ -137,17 +150,12 @@ func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outc
 		if err != nil {
 			return nil, err
 		}
-		if next.problem != "" {
-			g.failed(fmt.Sprintf("an edit of %s %s", d.lastFile(), next.problem))
-		}
-		if next.problem != "" || !next.met[g] || !next.keeps(current) {
+		if problem := next.shortfall(g, current); problem != "" {
+			g.failed(fmt.Sprintf("an edit of %s %s", d.lastFile(), problem))
 			continue
 		}
 		if best == nil || next.others < best.others {
 			best = next
-		}
-		if next.others <= current.others || site.reach > 0 {
-			break
 		}
 	}
 	if best == nil {
@@ -183,12 +191,11 @@ func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
 }
 
 func (s *search) refuse(g *goal) *Refusal {
+	s.finder.goal = g
+	s.finder.explain(g.subject)
 	reason := g.obstacle
 	if reason == "" {
-		reason = "no safe edit was found that would " + g.what
-		if g.failure != "" {
-			reason += ": " + g.failure
-		}
+		reason = strings.TrimSuffix("no safe edit was found that would "+g.what+": "+g.failure, ": ")
 	}
 	return s.refusal(g.intent, g.subject, reason)
 }

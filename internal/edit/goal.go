@@ -71,9 +71,6 @@ func (g *goal) failed(reason string) {
 	}
 }
 
-// mayBeNarrower is true if other sites remain although the first was thought to change nothing else.
-func (g *goal) mayBeNarrower() bool { return len(g.sites) > 1 && g.sites[0].reach == 0 }
-
 func (g *goal) isMet(after *index) bool {
 	now, exists := after.subjects[g.id]
 	if g.intent.Kind == model.SetValue {

@@ -12,20 +12,24 @@ import (
 	"github.com/syncmend/syncmend/internal/splice"
 )
 
-// Pinned reports whether no edit of this repo could change an object, and why. It renders nothing, so an object
+// Pinned reports whether no edit of this repo could change an object's fields, and why. It renders nothing, so an object
 // that isn't pinned may still be refused. A nil obj stands for the app's Application.
 func Pinned(tree *source.Tree, world *model.World, app *model.App, obj *model.Object) (reason string, pinned bool) {
 	s := subject{world: world, app: app, obj: obj}
 	probe := field{path: splice.Path{"metadata", "annotations", model.WaveAnnotation}, value: splice.Quoted("0")}
 	if obj == nil {
 		s = applicationOf(world, app)
-		probe = field{path: splice.Path{"spec", "syncPolicy", "retry", "limit"}, value: splice.Int(1)}
+		probe = field{verb: splice.Insert, path: splice.Path{"spec", "syncPolicy", "syncOptions"}, value: splice.String(model.CreateNamespace)}
 	}
 	f := newFinder(tree, &model.Repo{})
 	f.goal = &goal{subject: s}
-	origin := s.obj.Origin
+	written := s
+	if s.isGenerated() {
+		written = setOf(world, app.Set)
+	}
+	origin := written.obj.Origin
 	isPlain := origin.Kind == model.FromManifest || origin.Kind == model.FromTemplate
-	if isPlain && origin.File != "" && f.mayEdit(s, origin.File) || len(f.sites(s, probe)) > 0 {
+	if isPlain && origin.File != "" && f.mayEdit(written, origin.File) || len(f.sites(s, probe)) > 0 {
 		return "", false
 	}
 	// A value that is there already can be a site although none could be added.
@@ -111,6 +115,9 @@ func (f *finder) explain(s subject) {
 		source = s.app.Sources[origin.Source]
 	}
 	switch {
+	case f.goal.intent.Kind == model.AddNamespace && s.obj == f.goal.subject.obj: // the Application isn't what changes
+	case s.isGenerated():
+		f.explain(setOf(s.world, s.is.Set))
 	case origin.File != "" && !f.mayEdit(s, origin.File):
 	case origin.Kind == model.FromEncrypted:
 		f.hinder(fmt.Sprintf(encryptedReason, origin.File))

@@ -33,11 +33,13 @@ var (
 // protection says why a file is never edited, and what to do instead; "" if it may be.
 func protection(tree *source.Tree, file, app string) string {
 	target := realName(tree, file)
+	if !filepath.IsLocal(target) {
+		return file + " is a link that leads out of the repo"
+	}
 	data, _ := tree.ReadFile(target)
 	attributes := gitAttributes(tree, target)
+	generator, isGenerated := generatorOf(tree, target, data)
 	switch {
-	case !filepath.IsLocal(target):
-		return file + " is a link that leads out of the repo"
 	case slices.Contains([]string{".tf", ".tftpl", ".tofu", ".hcl"}, path.Ext(target)):
 		return file + " is applied by Terraform: make the change there and apply it"
 	case isCI(target):
@@ -46,13 +48,14 @@ func protection(tree *source.Tree, file, app string) string {
 		return file + " is written by Argo CD Image Updater"
 	case bytes.HasPrefix(data, []byte("\x00GITCRYPT")) || strings.HasPrefix(attributes["filter"], "git-crypt"):
 		return file + " is encrypted with git-crypt: make the change in an unlocked checkout"
+	case generator != "":
+		return generatedReason(file, generator, app)
 	case bytes.Contains(data, []byte("ENC[")) && sopsBlock.Match(data) && sopsMAC.Match(data):
 		return fmt.Sprintf(encryptedReason, file)
 	case attributes["linguist-vendored"] == "true" || isVendored(tree, target, data):
 		return fmt.Sprintf(vendoredReason, file)
-	}
-	if generator, ok := generatorOf(tree, target, data); ok || attributes["linguist-generated"] == "true" {
-		return generatedReason(file, generator, app)
+	case isGenerated || attributes["linguist-generated"] == "true":
+		return generatedReason(file, "", app)
 	}
 	return ""
 }

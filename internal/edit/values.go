@@ -117,10 +117,13 @@ func (f *finder) kustomizeValues(s subject) []layer {
 	return layers
 }
 
+// maxLayerSites is the most sites that are tried for one value. Inline values have several if a template makes them.
+const maxLayerSites = 3
+
 // narrowest writes a value in the layer that reaches the fewest other apps; among equals, in one that has its section.
 // If that layer takes no splice, the next does.
 func narrowest(layers []layer, fd field) []site {
-	var near, far []site
+	var near, far [][]site
 	overridden := false
 	for _, l := range layers {
 		// Inline values that don't exist yet would outrank all the rest.
@@ -128,25 +131,29 @@ func narrowest(layers []layer, fd field) []site {
 			continue
 		}
 		overridden = overridden || l.root.Get(l.prefix.With(fd.path...)...).Exists()
-		sites := l.writeAt(fd)
-		if sites = sites[:min(len(sites), 1)]; l.root.Get(l.prefix.With(fd.path[0])...).Exists() {
-			near = append(near, sites...)
-		} else {
-			far = append(far, sites...)
+		switch sites := l.writeAt(fd); {
+		case len(sites) == 0:
+		case l.root.Get(l.prefix.With(fd.path[0])...).Exists():
+			near = append(near, sites)
+		default:
+			far = append(far, sites)
 		}
 	}
-	sites := narrowestFirst(append(near, far...))
-	if len(sites) == 0 {
+	byLayer := slices.Concat(near, far)
+	if len(byLayer) == 0 {
 		return nil
 	}
-	return []site{{sites[0].reach, func(d *draft) (err error) {
-		for _, s := range sites {
-			if err = s.apply(d); err == nil {
+	slices.SortStableFunc(byLayer, func(a, b []site) int { return cmp.Compare(a[0].reach, b[0].reach) })
+	best := slices.Clone(byLayer[0][:min(len(byLayer[0]), maxLayerSites)])
+	best[0].apply = func(d *draft) (err error) {
+		for _, sites := range byLayer {
+			if err = sites[0].apply(d); err == nil {
 				break
 			}
 		}
 		return err
-	}}}
+	}
+	return best
 }
 
 func takesValues(obj *model.Object) bool {
