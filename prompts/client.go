@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -41,7 +42,7 @@ func (patientClient) Do(request *http.Request) (*http.Response, error) {
 
 // send follows no redirect, which would carry Azure's key header to another host.
 func send(request *http.Request) (*http.Response, error) {
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("it redirects") }}
 	response, err := client.Do(request)
 	if err == nil {
 		response.Body = struct {

@@ -52,10 +52,8 @@ func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis)
 	switch {
 	case diagnosis.Report == nil:
 		p.add("syncmend has nothing to diagnose: %s", text(sentence(diagnosis.Unknown)))
+		p.add("Name one Application of this repo in the issue's title, and add the label again.")
 		return
-	case len(trigger.Evidence) > 0 && len(apps) == 0:
-		p.add("syncmend can't tell which app this is about. Put the name of its Application in the title.")
-		apps = []string{"APP"}
 	case !explained && len(apps) > 0:
 		p.add("Nothing that syncmend can see in the repo explains why %s is stuck.", some(mapped(apps, code), maxNames))
 	case !explained:

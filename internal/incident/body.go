@@ -14,7 +14,7 @@ import (
 const footer = "Close this and the fix will not be offered again. Push a commit and syncmend leaves the branch to you."
 
 // issueLine matches the references before the footer.
-var issueLine = regexp.MustCompile(`(?m)^(For #\d+(, #\d+)*\. )?` + regexp.QuoteMeta(footer) + `\s*$`)
+var issueLine = regexp.MustCompile(`(?m)^(For #\d+(, #\d+)*\. )?` + regexp.QuoteMeta(footer))
 
 func title(finding *model.Finding) string {
 	what := finding.Rule
@@ -57,7 +57,7 @@ func withIssues(body string, issues []int) string {
 		return body
 	}
 	last := lines[len(lines)-1]
-	return body[:last[0]] + closing(issues) + "\n" + body[last[1]:]
+	return body[:last[0]] + closing(issues) + body[last[1]:]
 }
 
 func (p *page) cause(finding *model.Finding) {

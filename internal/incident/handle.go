@@ -49,10 +49,6 @@ func (b Bot) Handle(ctx context.Context, trigger Trigger) (*Result, error) {
 
 func (r *run) deliver(ctx context.Context, trigger Trigger, diagnosis *Diagnosis) error {
 	findings := diagnosis.findings()
-	if len(trigger.Evidence) > 0 && len(alertedApps(trigger, diagnosis)) == 0 {
-		// A text that names no app is no reason to patch whatever else the repo has.
-		return nil
-	}
 	for _, finding := range findings {
 		switch {
 		case curedByAnother(finding, findings):
