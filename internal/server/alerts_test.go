@@ -42,10 +42,18 @@ func TestRealAlertmanagerGivesOneDraft(t *testing.T) {
 	dir := testtool.WriteTree(t, map[string]string{"config.yaml": fmt.Sprintf(alertmanagerConfig, server.url(webhook.AlertsPath), alertToken)})
 	alertmanager := exec.CommandContext(t.Context(), program, "--config.file="+filepath.Join(dir, "config.yaml"), "--storage.path="+dir,
 		"--web.listen-address="+address, "--cluster.listen-address=")
-	must(t, alertmanager.Start())
-	t.Cleanup(func() { _ = alertmanager.Wait() })
+	ended := make(chan string, 1)
+	go func() {
+		out, err := alertmanager.CombinedOutput()
+		ended <- fmt.Sprint(err, "\n", string(out))
+		close(ended)
+	}()
+	t.Cleanup(func() { <-ended })
 	firing := encode([]object{{"labels": alertLabels("shop"), "startsAt": time.Now().Add(-15 * time.Minute), "endsAt": time.Now().Add(time.Hour)}})
 	await(t, "Alertmanager takes the alert", func() bool {
+		if len(ended) > 0 {
+			t.Fatal("Alertmanager has stopped: ", <-ended)
+		}
 		status, _ := send(http.MethodPost, "http://"+address+"/api/v2/alerts", bytes.NewReader(firing), "Content-Type", "application/json")
 		return status == http.StatusOK
 	})
