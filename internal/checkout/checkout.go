@@ -4,6 +4,7 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -27,7 +28,8 @@ func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*
 
 // IsUnknown reports whether a scan failed only because the repo doesn't define what was asked about.
 func IsUnknown(err error) bool {
-	return false
+	_, unknownApp := errors.AsType[*engine.UnknownAppError](err)
+	return unknownApp || errors.Is(err, engine.ErrNoApplications)
 }
 
 // Diagnoser returns Diagnose for one folder, in the form that an incident.Bot takes.

@@ -89,11 +89,20 @@ func (r *run) onBase(ctx context.Context, finding *model.Finding) (*patch, error
 		p.files = append(p.files, content)
 	}
 	for _, link := range finding.Chain {
-		if name := path.Join(r.Folder, link.File); atHead[name] != diagnosed[name] {
+		name := path.Join(r.Folder, link.File)
+		if atHead[name] != diagnosed[name] || r.Worktree != "" && link.File != "" && !tracked(atHead, name) {
 			differing = append(differing, name)
 		}
 	}
 	return p, r.differ(differing)
+}
+
+// tracked also holds for a path that leads through a symlink or into a submodule.
+func tracked(files map[string]forge.File, name string) bool {
+	for name != path.Dir(name) && files[name].SHA == "" {
+		name = path.Dir(name)
+	}
+	return files[name].SHA != ""
 }
 
 func placed(edit model.Edit, file forge.File) (forge.Content, bool) {

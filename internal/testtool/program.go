@@ -55,7 +55,7 @@ func describe(name string) program {
 		return program{debian: "promtool", unpack: true}
 	case "dot":
 		return program{debian: "graphviz"}
-	case "git", "make", "zip":
+	case "git", "make", "zip", "unzip", "curl":
 		return program{debian: name}
 	default:
 		return program{}
