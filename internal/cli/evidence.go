@@ -42,7 +42,7 @@ func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.live.StuckAfter <= 0 {
+	if f.ask && f.live.StuckAfter <= 0 {
 		return nil, errors.New("--stuck-after must be more than zero, such as 1s or 15m")
 	}
 	return await(cmd.Context(), func() ([]model.Evidence, error) {
