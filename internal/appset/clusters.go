@@ -15,7 +15,7 @@ const (
 	// SecretTypeLabel, with the value "cluster", makes a Secret register a cluster.
 	SecretTypeLabel = "argocd.argoproj.io/secret-type"
 	// PlaceholderCluster stands for whichever clusters a selector finds when none is known.
-	PlaceholderCluster = unknownPrefix + "cluster"
+	PlaceholderCluster = UnknownPrefix + "cluster"
 )
 
 // Cluster is a cluster that is registered with Argo CD.
@@ -36,6 +36,17 @@ type Clusters struct {
 func (c Cluster) isDestinationOf(app model.Fields) bool {
 	destination := app.Map("spec", "destination")
 	return destination.String("name") == c.Name || destination.String("server") == c.Server
+}
+
+// A cluster whose address is unknown gets one that can't resolve.
+const guessedScheme, guessedDomain = "https://", ".invalid"
+
+// GuessedName returns the cluster for which an address was made up, or "".
+func GuessedName(server string) string {
+	if name, madeUp := strings.CutSuffix(server, guessedDomain); madeUp {
+		return strings.TrimPrefix(name, guessedScheme)
+	}
+	return ""
 }
 
 // guess says how we came by a cluster that is registered nowhere in sight.
@@ -126,7 +137,7 @@ func (g *generator) clusterRow(cluster Cluster, how guess) row {
 	if cluster.Name == model.InCluster {
 		cluster.Server = cmp.Or(cluster.Server, InClusterServer)
 	}
-	cluster.Server = cmp.Or(cluster.Server, "https://"+normalize(cluster.Name)+".invalid")
+	cluster.Server = cmp.Or(cluster.Server, guessedScheme+normalize(cluster.Name)+guessedDomain)
 	// In a map of strings, as Argo CD has here, a missing key reads as "". A guessed cluster's maps must take additions.
 	metadata := map[string]any{"labels": cluster.Labels, "annotations": cluster.Annotations}
 	if how != notGuessed {

@@ -76,7 +76,7 @@ func Expand(ctx context.Context, set *model.Object, opts Options) (Result, error
 	for _, p := range generated.Problems {
 		e.gap(p)
 	}
-	e.unknowns = generated.Unknowns
+	e.unknowns = newUnknowns(generated.Unknowns)
 	e.collect(generated.Drafts)
 	return e.result, nil
 }
@@ -117,7 +117,7 @@ func (e *expansion) generate(ctx context.Context) (reply, error) {
 		if err := json.Unmarshal(encoded, &generated); err != nil || len(generated.Queries) == 0 {
 			return generated, err
 		}
-		e.unknowns = generated.Unknowns
+		e.unknowns = newUnknowns(generated.Unknowns)
 		for _, q := range generated.Queries {
 			req.Listings = append(req.Listings, e.list(ctx, q))
 		}
@@ -134,7 +134,7 @@ func (e *expansion) collect(drafts []draft) {
 		case !names[app.Object.Name]:
 			names[app.Object.Name] = true
 			e.result.Apps = append(e.result.Apps, app)
-		case !app.Guessed:
+		case !d.open():
 			e.gap(problem{Reason: fmt.Sprintf("generates the Application %q more than once", app.Object.Name), Broken: true})
 		}
 	}
@@ -178,7 +178,7 @@ func (e *expansion) isWanted(spare draft, others []draft) bool {
 }
 
 func (e *expansion) finish(d draft) (App, bool) {
-	app := App{Params: d.Params, Guessed: d.open(), Remarks: d.remarks()}
+	app := App{Params: d.Params, Remarks: d.remarks()}
 	if d.Live != "" && e.sourceIsUnknown(d.Body) {
 		return App{}, false
 	}
@@ -188,6 +188,7 @@ func (e *expansion) finish(d draft) (App, bool) {
 	if d.open() {
 		d.Body = e.infer(d, &app)
 		app.Pattern = e.pattern(d)
+		app.Guessed = d.Guess != fromMergeKey || len(app.Remarks) > 1
 	}
 	if d.name() == "" {
 		e.gap(problem{Reason: "generates an Application with no name", Broken: !d.open(), File: d.File})

@@ -183,6 +183,9 @@ func TestSourcesFromUnknownAnnotations(t *testing.T) {
 	if diff := cmp.Diff(want, inferred.Object.Body.List("spec", "sources")[1]); diff != "" || inferred.Unseen || len(inferred.Remarks) < 3 {
 		t.Errorf("%s\nremarks: %q", diff, inferred.Remarks)
 	}
+	if half := app("{repoURL: REPO, path: envs/eu}, {repoURL: REPO, path: 'envs/<env>'}"); half.Unseen || len(half.Gaps) != 1 || half.Gaps[0].Source != 1 {
+		t.Errorf("one unknown source of two gave %+v", half)
+	}
 	for _, ambiguous := range []string{"{repoURL: REPO, path: 'envs/<env>'}", "{repoURL: '<repo>', path: nowhere}", "{repoURL: REPO, path: '<dir>'}"} {
 		if got := app(ambiguous); !got.Unseen || len(got.Gaps) != 1 {
 			t.Errorf("%s was taken for %s", ambiguous, got.Object.JSON)

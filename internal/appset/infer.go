@@ -35,7 +35,7 @@ func (e *expansion) infer(d draft, app *App) model.Fields {
 		in.valueFiles(i, s, sources)
 	}
 	for i, s := range sources {
-		in.conclude(i, s)
+		in.conclude(i, s, len(sources) == 1)
 	}
 	body, _ := mapStrings(d.Body, func(text string) (string, error) { return in.settled(text), nil })
 	return model.AsFields(body)
@@ -60,7 +60,7 @@ func (in *inference) remark(format string, args ...any) {
 }
 
 func (in *inference) mayBeLocal(s model.Fields) bool {
-	return s.String("chart") == "" && (in.IsLocal(s.String("repoURL")) || slices.Contains(in.unknowns, s.String("repoURL")))
+	return s.String("chart") == "" && (in.IsLocal(s.String("repoURL")) || in.unknowns.is(s.String("repoURL")))
 }
 
 func (in *inference) isLocal(s model.Fields) {
@@ -77,7 +77,7 @@ func (in *inference) folder(s model.Fields) {
 	}
 	if in.unknowns.in(dir) {
 		fits := func(candidate string) bool { return in.suits(s, candidate, dir) }
-		if dir = in.only(dir, foldersOf(in.Tree.Files(".")), fits); dir == "" {
+		if dir = in.only(dir, foldersOf(in.near(dir)), fits); dir == "" {
 			return
 		}
 		s["path"] = dir
@@ -85,6 +85,12 @@ func (in *inference) folder(s model.Fields) {
 	if in.Tree.IsDir(dir) {
 		in.isLocal(s)
 	}
+}
+
+// near lists the files under the known start of a path.
+func (in *inference) near(written string) []string {
+	_, around := in.unknowns.split(written)
+	return in.Tree.Files(path.Dir(around[0]))
 }
 
 // suits reports whether a folder could be a source's. Where nothing of the path is known, only a chart that reads the
@@ -179,7 +185,7 @@ func (in *inference) valueFile(file string, s model.Fields, sources []model.Fiel
 		return file
 	}
 	if in.unknowns.in(name) {
-		if name = in.only(name, in.Tree.Files("."), in.Tree.IsFile); name == "" {
+		if name = in.only(name, in.near(name), in.Tree.IsFile); name == "" {
 			return file
 		}
 		file = prefix + name
@@ -195,13 +201,14 @@ func (in *inference) missing(source int, format string, args ...any) {
 }
 
 // conclude settles a source's revision, or gives up on it.
-func (in *inference) conclude(index int, s model.Fields) {
+func (in *inference) conclude(index int, s model.Fields, alone bool) {
 	if s.String("path") == "" && s.String("chart") == "" && in.mayBeLocal(s) {
 		in.isLocal(s)
 	}
 	repoURL := in.settled(s.String("repoURL"))
 	if where := strings.TrimSpace(in.settled(repoURL + " " + s.String("path") + s.String("chart"))); in.unknowns.in(where) {
-		in.app.Unseen = true
+		// The other sources can still be rendered, unless that would mean fetching from a made-up address.
+		in.app.Unseen = in.app.Unseen || !in.IsLocal(repoURL) || alone
 		in.missing(index, "the source %s depends on what only a running Argo CD knows; list the clusters in .syncmend.yaml", where)
 		return
 	}
@@ -212,7 +219,7 @@ func (in *inference) conclude(index int, s model.Fields) {
 	newest := "HEAD"
 	if s.String("chart") != "" {
 		newest = "*"
-	} else if slices.Contains(in.unknowns, revision) {
+	} else if in.unknowns.is(revision) {
 		in.bound[revision] = newest
 	}
 	s["targetRevision"] = newest

@@ -30,7 +30,7 @@ type reply struct {
 	Queries  []query
 	Drafts   []draft
 	Problems []problem
-	Unknowns unknowns
+	Unknowns []string
 }
 
 // row is one set of parameters, with where they came from.

@@ -10,7 +10,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-const unknownPrefix = "unknown-"
+// UnknownPrefix starts each value that stands in for one that only a running Argo CD has.
+const UnknownPrefix = "unknown-"
 
 var (
 	tagName = regexp.MustCompile(`^[A-Za-z_][\w./\[\]-]*$`)
@@ -30,7 +31,7 @@ func (r row) mayHave(keys []string) bool {
 
 // unknown returns the stand-in for a parameter. It is a valid name, so that it survives templates and YAML.
 func (t *templater) unknown(keys []string) string {
-	value := unknownPrefix + strings.ReplaceAll(normalize(path.Base(keys[len(keys)-1])), ".", "-")
+	value := UnknownPrefix + strings.ReplaceAll(normalize(path.Base(keys[len(keys)-1])), ".", "-")
 	t.unknowns[value] = true
 	return value
 }
@@ -90,10 +91,27 @@ func references(pipeline string) [][]string {
 }
 
 // unknowns are the stand-in values of one expansion.
-type unknowns []string
+type unknowns struct {
+	values []string
+	any    *regexp.Regexp
+}
+
+func newUnknowns(values []string) unknowns {
+	if len(values) == 0 {
+		return unknowns{}
+	}
+	longestFirst := make([]string, len(values))
+	for i, value := range values {
+		longestFirst[i] = regexp.QuoteMeta(value)
+	}
+	slices.SortFunc(longestFirst, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return unknowns{values, regexp.MustCompile(strings.Join(longestFirst, "|"))}
+}
+
+func (u unknowns) is(text string) bool { return slices.Contains(u.values, text) }
 
 func (u unknowns) in(text string) bool {
-	return slices.ContainsFunc(u, func(value string) bool { return strings.Contains(text, value) })
+	return u.any != nil && strings.Contains(text, UnknownPrefix) && u.any.MatchString(text)
 }
 
 // split returns the stand-ins in text, and the texts around them, of which there is one more.
@@ -101,13 +119,7 @@ func (u unknowns) split(text string) (values, around []string) {
 	if !u.in(text) {
 		return nil, []string{text}
 	}
-	quotedValues := make([]string, len(u))
-	for i, value := range u {
-		quotedValues[i] = regexp.QuoteMeta(value)
-	}
-	slices.SortFunc(quotedValues, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	anyValue := regexp.MustCompile(strings.Join(quotedValues, "|"))
-	return anyValue.FindAllString(text, -1), anyValue.Split(text, -1)
+	return u.any.FindAllString(text, -1), u.any.Split(text, -1)
 }
 
 // withoutPrefix drops an unknown base path, which is most often empty.

@@ -36,22 +36,19 @@ func findInstall(world *model.World) install {
 	}
 	found := install{foreign: map[string]bool{}}
 	for _, app := range world.Apps {
-		if app.Cluster != model.InCluster {
-			continue
-		}
-		before := len(found.clues)
+		before, here := len(found.clues), app.Cluster == model.InCluster
 		for _, gap := range app.Gaps {
-			if gap.Remote != nil && ours(app, gap.Remote.Namespace) {
+			if here && gap.Remote != nil && ours(app, gap.Remote.Namespace) {
 				found.addRemote(gap)
 			}
 		}
 		for _, object := range app.Objects {
 			switch {
 			case object.StandIn != nil || !isPart(object):
-			case ours(app, object.Namespace):
-				found.addObject(object)
-			default:
+			case !ours(app, object.Namespace):
 				found.foreign[object.Origin.File] = true
+			case here:
+				found.addObject(object)
 			}
 		}
 		if len(found.clues) > before {

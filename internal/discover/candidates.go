@@ -30,6 +30,9 @@ type candidate struct {
 	// values are the values files of one environment of a chart, its own last.
 	values      []string
 	environment string
+	// blanks are the values that a chart leaves to its installer, and filled what we put there.
+	blanks []string
+	filled map[string]any
 	// shelf is the path that shows that nobody deploys it, if one does.
 	shelf string
 	// objects are all that it yields, once it is rendered.
@@ -115,6 +118,7 @@ func (ld *load) isBase(l *layout, dir string) bool {
 
 var (
 	valuesWord   = regexp.MustCompile(`^values[-_.]?|[-_.]values$`)
+	releaseName  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,51}[a-z0-9])?$`)
 	notForDeploy = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|schema|secrets?|enc|sops|ci|lint|template|templates|charts|crds|tests)($|[-_./])`)
 )
 
@@ -123,7 +127,7 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 	var shared []string
 	var all []*candidate
 	if ld.inRoots(dir) {
-		all = append(all, &candidate{form: chart, path: dir, environment: folderEnvironment(dir)})
+		all = append(all, &candidate{form: chart, path: dir, environment: folderEnvironment(dir), blanks: ld.blanksOf(dir)})
 	}
 	for _, name := range ld.tree.Files(dir) {
 		switch environment := valuesEnvironment(strings.TrimPrefix(name, dir+"/")); {
@@ -147,14 +151,22 @@ func valuesEnvironment(name string) string {
 		return ""
 	}
 	base, folder := stem(name), path.Dir(name)
-	isValues := valuesWord.MatchString(base)
+	bare := valuesWord.ReplaceAllString(base, "")
 	switch {
-	case folder == "." && (isValues || environmentWord.MatchString(base) && !strings.Contains(base, "values")):
-		return valuesWord.ReplaceAllString(base, "")
-	case folder == "values" || environmentsDir.MatchString(folder):
-		return valuesWord.ReplaceAllString(base, "")
+	// A file such as grafana-values-prod.yaml holds values that the chart hands on to another.
+	case folder == "." && (strings.HasPrefix(base, "values") || environmentWord.MatchString(bare) && !strings.Contains(bare, "values")),
+		folder == "values", environmentsDir.MatchString(folder):
+		return bare
 	case base == "values":
 		return cmp.Or(folderEnvironment(folder), folderEnvironment(strings.Replace(folder, "values/", "envs/", 1)))
+	}
+	return ""
+}
+
+// release guesses that a chart is installed under its folder's name.
+func (c *candidate) release() string {
+	if name := path.Base(c.path); releaseName.MatchString(name) {
+		return name
 	}
 	return ""
 }
@@ -169,7 +181,7 @@ func (c *candidate) application(repoURL string) map[string]any {
 	}
 	switch c.form {
 	case chart:
-		local["helm"] = map[string]any{"valueFiles": files}
+		local["helm"] = map[string]any{"valueFiles": files, "valuesObject": c.filled, "releaseName": c.release()}
 	case chartValues:
 		sources = []any{
 			map[string]any{

@@ -29,7 +29,7 @@ func clusterOf(l lead, known []appset.Cluster) string {
 	if name == model.InCluster || ownServer.MatchString(server) || name+server == "" {
 		return l.home
 	}
-	return cmp.Or(name, withoutUser(server))
+	return cmp.Or(name, appset.GuessedName(server), withoutUser(server))
 }
 
 // clusters returns the clusters that the settings list, or else those that Secrets among objects register.

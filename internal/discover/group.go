@@ -16,6 +16,8 @@ const (
 	defaultWorld = "default"
 	// shareRatio keeps a large cluster from being copied into two small strays that happen to clash.
 	shareRatio = 3
+	// nearTop is how deep a folder may lie and still be the whole repo's.
+	nearTop = 2
 )
 
 // group is a set of roots that one Argo CD can hold together.
@@ -46,9 +48,13 @@ func groupIntoWorlds(roots []*seed) []*group {
 	groups = fuse(groups, func(g *group) string { return g.environment })
 
 	environments, others := splitEnvironments(groups)
+	sizes := make([]int, len(environments))
+	for i, environment := range environments {
+		sizes[i] = environment.size
+	}
 	var worlds []*group
 	for _, g := range others {
-		if !share(g, environments) {
+		if !share(g, environments, sizes) {
 			worlds = placeNearest(g, worlds)
 		}
 	}
@@ -171,7 +177,9 @@ func commonDepth(a, b []string) int {
 // splitEnvironments believes a name such as prod only if the group clashes with that of another environment.
 func splitEnvironments(groups []*group) (environments, others []*group) {
 	for _, g := range groups {
-		isRival := func(other *group) bool { return other != g && other.environment != "" && other.clashes(g) }
+		isRival := func(other *group) bool {
+			return other.environment != g.environment && other.environment != "" && other.clashes(g)
+		}
 		if g.environment != "" && slices.ContainsFunc(groups, isRival) {
 			environments = append(environments, g)
 		} else {
@@ -181,19 +189,25 @@ func splitEnvironments(groups []*group) (environments, others []*group) {
 	return environments, others
 }
 
-// share adds a group that belongs to no environment to each that can take it.
-func share(g *group, environments []*group) bool {
-	if len(environments) == 0 || g.environment != "" && g.environment == folderEnvironment(g.dir) {
+// share adds a group that belongs to no environment to each that can take it. One that lies far from them, or that
+// would dwarf them, is more likely production's alone.
+func share(g *group, environments []*group, sizes []int) bool {
+	if g.environment != "" && g.environment == folderEnvironment(g.dir) {
 		return false
 	}
-	shared := false
-	for _, environment := range environments {
-		if g.size <= shareRatio*environment.size && !environment.clashes(g) {
+	shared, dir := false, strings.Split(g.dir, "/")
+	for i, environment := range environments {
+		near := len(dir) <= nearTop || commonDepth(dir, strings.Split(environment.dir, "/")) > 0
+		if near && g.size <= shareRatio*sizes[i] && !environment.clashes(g) {
 			environment.add(g)
 			shared = true
 		}
 	}
-	return shared
+	production := slices.IndexFunc(environments, func(e *group) bool { return productionWord.MatchString(e.environment) && !e.clashes(g) })
+	if !shared && production >= 0 {
+		environments[production].add(g)
+	}
+	return shared || production >= 0
 }
 
 func placeNearest(g *group, worlds []*group) []*group {

@@ -21,6 +21,7 @@ const unnamedRepo = "https://this-repo.invalid/checkout"
 
 // How many of its paths must exist here for another URL to be taken for this repo.
 const (
+	fewPaths  = 2
 	somePaths = 3
 	manyPaths = 10
 )
@@ -133,7 +134,9 @@ func (id *identity) convinces(c *claim) bool {
 	switch used := id.isUsed(); {
 	case standIn.MatchString(c.spellings[0]), sameName && !used:
 		return true
-	case sameName, !used:
+	case !used:
+		return c.found >= fewPaths
+	case sameName:
 		return c.found >= somePaths
 	}
 	return c.found >= manyPaths

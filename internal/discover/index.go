@@ -24,6 +24,8 @@ type file struct {
 	name string
 	// mentionsApps is set when the text spells out an Application or an ApplicationSet, be it in a template or a patch.
 	mentionsApps bool
+	// definesApps is set when one is a document of its own, and not nested in another.
+	definesApps bool
 	// supports is set when it holds what is often applied by hand along with them.
 	supports bool
 	// appValues is set for values in the shape that the argocd-apps chart reads.
@@ -84,7 +86,10 @@ func (l *Loader) scan(ctx context.Context, tree *source.Tree) (*index, error) {
 	return all, nil
 }
 
-var appValuesKey = regexp.MustCompile(`(?m)^(applications|applicationsets):`)
+var (
+	appValuesKey = regexp.MustCompile(`(?m)^(applications|applicationsets):`)
+	topLevelKind = regexp.MustCompile(`(?m)^kind:\s*["']?Application`)
+)
 
 func inspect(tree *source.Tree, name string) *file {
 	f := &file{name: name}
@@ -103,6 +108,7 @@ func inspect(tree *source.Tree, name string) *file {
 		return f
 	}
 	f.mentionsApps = hasArgoKind(text, "Application", "ApplicationSet")
+	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || topLevelKind.Match(text))
 	f.supports = hasArgoKind(text, "AppProject") || hasKind(text, "Namespace") || bytes.Contains(text, []byte(appset.SecretTypeLabel))
 	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) && appValuesKey.Match(text)
 	f.objects = sync.OnceValues(func() ([]*model.Object, error) {

@@ -65,6 +65,18 @@ func TestLayouts(t *testing.T) {
 		"a chart whose own values are production's": {repo: files{
 			"root/Chart.yaml": chartYAML, "root/templates/apps.yaml": ranged, "root/values.yaml": "apps: [a, b]", "root/values-dev.yaml": "apps: [a]",
 		}, want: "default: a b; dev: a"},
+		"a chart that is told its environment": {repo: files{
+			"boot/Chart.yaml": chartYAML, "boot/values.yaml": "environment:", "boot/templates/a.yaml": app("root", "'envs/{{ .Values.environment }}'"),
+			"envs/eu/a.yaml": shop, "envs/us/a.yaml": shop + blog,
+		}, want: "eu: root root>shop; us: root root>blog root>shop"},
+		"values that a chart hands on": {repo: files{
+			"root/Chart.yaml": chartYAML, "root/templates/apps.yaml": ranged, "root/values.yaml": "apps: [a]",
+			"root/grafana-values.yaml": "apps: [b]", "root/grafana-values-prod.yaml": "apps: [c]",
+		}, want: "default: a"},
+		"an overlay around one app that a root applies": {repo: files{
+			"root.yaml": app("root", "apps"), "apps/kustomization.yaml": "resources: [shop/a.yaml]",
+			"apps/shop/kustomization.yaml": "resources: [a.yaml]", "apps/shop/a.yaml": shop,
+		}, want: "default: root root>shop"},
 		"a chart that a root points at": {repo: files{
 			"root.yaml": app("root", "root"), "root/Chart.yaml": chartYAML, "root/templates/apps.yaml": ranged, "root/values.yaml": "apps: [a]",
 		}, want: "default: root root>a"},

@@ -118,7 +118,8 @@ func (s *survey) sow(ctx context.Context, l *layout, candidates []*candidate) ([
 		if f != plainFile {
 			round = s.unread(round)
 		}
-		if _, err := mapParallel(ctx, round, s.open); err != nil {
+		round, err := s.openAll(ctx, round)
+		if err != nil {
 			return nil, err
 		}
 		var leads []lead
@@ -147,9 +148,17 @@ func (s *survey) sow(ctx context.Context, l *layout, candidates []*candidate) ([
 	return seeds, nil
 }
 
-// lead takes a chart's own values for a guess, since whoever installs it may give others.
+func (s *survey) openAll(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
+	split, err := mapParallel(ctx, candidates, s.byEnvironment)
+	if err != nil {
+		return nil, err
+	}
+	return mapParallel(ctx, slices.Concat(split...), s.open)
+}
+
+// lead counts as a guess if whoever installs the chart gives it values that we lack.
 func (c *candidate) lead(object *model.Object) lead {
-	return lead{appset.App{Object: object, Guessed: c.form == chart && len(c.values) == 0}, model.InCluster}
+	return lead{appset.App{Object: object, Guessed: len(c.blanks) > 0}, model.InCluster}
 }
 
 // open reads or renders a candidate.
@@ -203,7 +212,7 @@ func isWhole(object *model.Object) bool {
 
 func (s *survey) noteGaps(c *candidate) {
 	switch {
-	case len(c.gaps) == 0:
+	case len(c.gaps) == 0, c.form == plainFile && !s.index.byName[c.path].definesApps:
 	case c.form == plainFile:
 		s.note(c.gaps[0].Location, "this file seems to hold an Application, and can't be read: %s", c.gaps[0].Reason)
 	default:

@@ -7,9 +7,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/syncmend/syncmend/internal/appset"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -109,15 +107,7 @@ func readsOf(app *model.App, children []lead) []string {
 		}
 	}
 	// A values file is taken even if its chart is out of reach, or yields no Application.
-	for _, s := range appset.Sources(app.Object.Body.Map("spec")) {
-		for _, name := range s.Strings("helm", "valueFiles") {
-			if ref, rest, _ := strings.Cut(name, "/"); ref == "" || ref[0] == '$' {
-				reads = append(reads, path.Clean(rest))
-			} else {
-				reads = append(reads, path.Join(s.String("path"), name))
-			}
-		}
-	}
+	reads = append(reads, valueFilesOf(app.Object)...)
 	slices.Sort(reads)
 	return slices.Compact(reads)
 }

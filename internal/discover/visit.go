@@ -56,9 +56,17 @@ func (ld *load) visit(ctx context.Context, l lead, s setting) (visited, error) {
 	}
 	adopt(app, result, l.Guessed)
 	for _, child := range appsAmong(app.Objects) {
-		v.children = append(v.children, lead{appset.App{Object: child, Guessed: l.Guessed}, app.Cluster})
+		v.children = append(v.children, lead{appset.App{Object: child, Guessed: l.Guessed, Pattern: patternOf(child, l.Guessed)}, app.Cluster})
 	}
 	return v, nil
+}
+
+// patternOf follows the placeholder cluster's name from a parent's values into its child's name.
+func patternOf(child *model.Object, guessed bool) string {
+	if pattern := strings.ReplaceAll(child.Name, appset.PlaceholderCluster, "*"); guessed && pattern != child.Name && pattern != "*" {
+		return pattern
+	}
+	return ""
 }
 
 func adopt(app *model.App, result render.Result, guessed bool) {

@@ -104,17 +104,17 @@ func TestRepoURL(t *testing.T) {
 		opts         Options
 		local, noted bool
 	}{
-		"another spelling":     {at("git@github.com:Example/gitops", "a"), Options{RepoURLs: given}, true, false},
-		"inferred":             {at(other, "a"), Options{RepoURLs: []string{}}, true, true},
-		"not inferred":         {at(other, "x"), Options{RepoURLs: []string{}}, false, false},
-		"an alias":             {at(other, "a"), Options{RepoURLs: given, Config: config.Config{RepoAliases: []string{other}}}, true, false},
-		"one path by chance":   {at(other, "a"), Options{RepoURLs: given}, false, false},
-		"some paths by chance": {at(other, "a", "b", "c", "x", "z"), Options{RepoURLs: given}, false, false},
-		"a mirror":             {at(other, "a", "b", "c"), Options{RepoURLs: given}, true, true},
-		"in-cluster Git":       {at("http://gitea.gitea:3000/ops/repo", "a"), Options{RepoURLs: given}, true, true},
-		"a renamed owner":      {at("https://github.com/old/gitops", "a"), Options{RepoURLs: given}, true, true},
+		"another spelling":                 {at("git@github.com:Example/gitops", "a"), Options{RepoURLs: given}, true, false},
+		"inferred":                         {at(other, "a"), Options{RepoURLs: []string{}}, true, true},
+		"not inferred":                     {at(other, "x"), Options{RepoURLs: []string{}}, false, false},
+		"an alias":                         {at(other, "a"), Options{RepoURLs: given, Config: config.Config{RepoAliases: []string{other}}}, true, false},
+		"one path by chance":               {at(other, "a"), Options{RepoURLs: given}, false, false},
+		"some paths by chance":             {at(other, "a", "b", "c", "x", "z"), Options{RepoURLs: given}, false, false},
+		"a mirror":                         {at(other, "a", "b", "c"), Options{RepoURLs: given}, true, true},
+		"in-cluster Git":                   {at("http://gitea.gitea:3000/ops/repo", "a"), Options{RepoURLs: given}, true, true},
+		"a renamed owner":                  {at("https://github.com/old/gitops", "a"), Options{RepoURLs: given}, true, true},
 		"a team's repo of the same layout": {at(other, "a", "b", "c") + app("own", "b"), Options{RepoURLs: given}, false, false},
-		"an upstream":          {at("https://github.com/old/gitops", "a") + app("own", "b"), Options{RepoURLs: given}, false, false},
+		"an upstream":                      {at("https://github.com/old/gitops", "a") + app("own", "b"), Options{RepoURLs: given}, false, false},
 	} {
 		repo := loadRepo(t, files{"apps.yaml": c.apps, "a/x.yaml": settings, "b/x.yaml": settings, "c/x.yaml": settings}, c.opts)
 		if got := find(t, repo, "app0"); got.Sources[0].Local != c.local || (noteOn(repo, "taken to be this repo") != nil) != c.noted {
