@@ -28,7 +28,7 @@ func Diff(edits []model.Edit) string {
 			from = "/dev/null"
 		}
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", from, diffName("b/"+e.Path))
-		writeHunks(&out, before, slidDown(before, runs))
+		writeHunks(&out, before, runs)
 	}
 	return out.String()
 }
@@ -68,20 +68,6 @@ func changedRuns(before, after string) []run {
 	}
 	for _, e := range udiff.Lines(before, after) {
 		runs = append(runs, run{lineAt(e.Start), lineAt(e.End), slices.Collect(strings.Lines(e.New))})
-	}
-	return runs
-}
-
-// slidDown moves each insertion as late as it can stand, so that a new block doesn't seem to start with the old one's last line.
-func slidDown(before []string, runs []run) []run {
-	for i := range runs {
-		r, limit := &runs[i], len(before)
-		if i+1 < len(runs) {
-			limit = runs[i+1].start
-		}
-		for r.start == r.end && r.start < limit && len(r.added) > 0 && r.added[0] == before[r.start] {
-			*r = run{r.start + 1, r.end + 1, append(r.added[1:], r.added[0])}
-		}
 	}
 	return runs
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -84,6 +85,11 @@ func (f *finder) patchSites(s subject, fd field) kinds[site] {
 		}
 	}
 	for _, k := range own {
+		if isAnnotation(fd) && k.root.Get("commonAnnotations", fd.lastKey()).Exists() {
+			// They are applied after the patches, here and in all that this kustomization includes.
+			f.hinder(fmt.Sprintf("commonAnnotations in %s overwrites %s on every object: remove it there, and annotate the objects that need it", k.file, fd.lastKey()))
+			break
+		}
 		sites.added = append(sites.added, f.newPatch(s, k, fd)...)
 	}
 	return sites

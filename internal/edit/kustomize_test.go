@@ -58,7 +58,7 @@ dev/kustomization.yaml
 -        argocd.argoproj.io/sync-wave: "7"
 +        argocd.argoproj.io/sync-wave: "1"
 `},
-		{name: "commonAnnotations overwrite any wave", asks: move, refused: "no safe edit",
+		{name: "commonAnnotations overwrite any wave", asks: move, refused: "commonAnnotations in dev/kustomization.yaml",
 			files: overlay("commonAnnotations:\n  argocd.argoproj.io/sync-wave: '7'\n")},
 		{name: "a generator", asks: []ask{wave("dev ConfigMap", -1)}, files: overlay("configMapGenerator:\n- name: env\n  literals: [a=b]\n"), changed: `
 dev/kustomization.yaml
