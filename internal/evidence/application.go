@@ -196,10 +196,12 @@ func healthState(value any) string {
 	return oneOf(value, healthy, progressing, degraded, missing, "Suspended", "Unknown")
 }
 
+var decoration = strings.NewReplacer(" ", "", "-", "", "_", "", "`", "", "*", "")
+
 // oneOf returns the state with which a value starts, in Argo CD's spelling.
 func oneOf(value any, states ...string) string {
 	text, _ := value.(string)
-	text = strings.ToLower(strings.NewReplacer(" ", "", "-", "", "_", "", "`", "", "*", "").Replace(shorten(text, maxName)))
+	text = strings.ToLower(decoration.Replace(shorten(text, maxName)))
 	for _, state := range states {
 		if strings.HasPrefix(text, strings.ToLower(state)) {
 			return state

@@ -34,45 +34,43 @@ func Recognise(text string, carrier model.Ref) []model.Symptom {
 	return classify(unwrap(oneLine(clean(text))), func(int) model.Ref { return carrier })
 }
 
-// A hit is a symptom with the bytes that it was read from.
+// A hit is a symptom with the offset at which it was read.
 type hit struct {
-	start, end int
-	symptom    model.Symptom
+	start   int
+	symptom model.Symptom
 }
 
 // classify finds the symptoms in lines, in their order. carrier gives the object that a line is about.
 func classify(lines []line, carrier func(line int) model.Ref) []model.Symptom {
-	text := join(lines)
-	starts := make([]int, len(lines)+1)
-	for i, l := range lines {
-		starts[i+1] = starts[i] + len(l.text) + 1
-	}
+	text, starts := join(lines)
 	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
 
 	var hits []hit
-	taken := func(start, end int) bool {
-		return slices.ContainsFunc(hits, func(h hit) bool { return h.start < end && start < h.end })
-	}
+	claimed := make([]bool, len(text))
+	taken := func(start, end int) bool { return slices.Contains(claimed[start:end], true) }
 	for _, vague := range []bool{false, true} {
 		for _, p := range patterns() {
-			if p.vague != vague || !strings.Contains(text, p.hint) {
+			if p.vague != vague {
 				continue
 			}
-			for _, match := range p.re.FindAllStringSubmatchIndex(text, maxSymptoms) {
+			for _, match := range p.findAll(text) {
 				first, last := lineAt(match[0]), lineAt(match[1]-1)
 				from, to := starts[first], starts[last+1]
 				if taken(match[0], match[1]) || vague && taken(from, to) {
 					continue
 				}
+				for i := match[0]; i < match[1]; i++ {
+					claimed[i] = true
+				}
 				s := refine(p.symptom(text, match), p, text, match)
 				s.Text = excerpt(text[from:to], match[1]-from)
-				hits = append(hits, hit{match[0], match[1], withCarrier(s, carrier(first))})
+				hits = append(hits, hit{match[0], withCarrier(s, carrier(first))})
 			}
 		}
 	}
 	for i, l := range lines {
 		if len(hits) < maxSymptoms && l.failure && strings.ContainsFunc(l.text, unicode.IsLetter) && !taken(starts[i], starts[i+1]) {
-			hits = append(hits, hit{starts[i], starts[i+1], unrecognised(l.text, carrier(i))})
+			hits = append(hits, hit{starts[i], unrecognised(l.text, carrier(i))})
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
@@ -83,13 +81,26 @@ func classify(lines []line, carrier func(line int) model.Ref) []model.Symptom {
 	return symptoms
 }
 
+// join returns the lines as one text, with the offset of each and of the end. A tab before each reason stops {any}.
+func join(lines []line) (text string, starts []int) {
+	var out strings.Builder
+	for _, l := range lines {
+		starts = append(starts, out.Len())
+		if l.failure {
+			out.WriteByte('\t')
+		}
+		out.WriteString(l.text + "\n")
+	}
+	return out.String(), append(starts, out.Len())
+}
+
 // excerpt shortens a long message from the middle, so that both its subject and the match that ends at end survive.
 func excerpt(text string, end int) string {
 	if end > maxSymptomText {
-		tail := strings.ToValidUTF8(text[end-maxSymptomText/2:], "")
+		tail := strings.ToValidUTF8(text[end-maxSymptomText/2:min(len(text), end+maxSymptomText)], "")
 		text = shorten(text, maxSymptomText/4) + " " + tail
 	}
-	return shorten(oneLine(text), maxSymptomText)
+	return shorten(oneLine(shorten(text, 2*maxSymptomText)), maxSymptomText)
 }
 
 func unrecognised(text string, subject model.Ref) model.Symptom {
@@ -113,6 +124,8 @@ func refine(s model.Symptom, p pattern, text string, match []int) model.Symptom 
 		if otherVersion || builtIn(s.Missing.Group) {
 			s.Sign, s.Topic, s.Advice = model.SignNotOrdering, topicWrongVersion, adviceWrongVersion
 		}
+	case s.Sign == model.SignWebhookDown && match[2*p.re.SubexpIndex("timeout")] >= 0:
+		s = model.Symptom{Sign: model.SignNotOrdering, Topic: "webhook-timeout", Advice: adviceWebhookTimeout}
 	case s.Topic == "scale-target":
 		s.Missing.Kind = kindNamed(s.Missing.Kind).Kind
 	case s.Topic == "project-denied":

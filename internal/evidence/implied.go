@@ -78,12 +78,12 @@ func perpetualDiff(subject model.Ref) model.Symptom {
 
 // withoutReason reports a failed sync whose message gives no cause, as Argo CD before 3.5 does for a failed validation.
 func withoutReason(text string) []model.Symptom {
-	all := wrappers().FindAllString(oneLine(text), maxSymptoms)
-	if len(all) == 0 {
+	wrapper := wrappers().last(oneLine(text))
+	if wrapper == "" {
 		return nil
 	}
 	return []model.Symptom{{
-		Sign: model.SignUnrecognised, Topic: "no-reason", Text: strings.TrimRight(clean(all[len(all)-1]), ": "),
+		Sign: model.SignUnrecognised, Topic: "no-reason", Text: strings.TrimRight(clean(wrapper), ": "),
 		Advice: "The message gives no cause. The sync result does: `argocd app get APP -o json`.",
 	}}
 }

@@ -111,6 +111,8 @@ func splitMarkdown(body string) (prose string, fences []fence) {
 	return outside.String(), fences
 }
 
+const maxHeading = 80
+
 // withoutGuidance drops a template's list of what the fault might be, from its heading to the end of its paragraph or list.
 func withoutGuidance(prose string) string {
 	var kept strings.Builder
@@ -122,7 +124,7 @@ func withoutGuidance(prose string) string {
 			skipping = false
 		}
 		afterBlank = trimmed == ""
-		if at := guideStart().FindStringIndex(row); at != nil && !skipping {
+		if at := guideStart().FindStringIndex(row[:min(len(row), maxHeading)]); at != nil && !skipping {
 			kept.WriteString(row[:at[0]] + "\n")
 			skipping = true
 		}

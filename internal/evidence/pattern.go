@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -26,9 +25,7 @@ type message struct {
 
 type pattern struct {
 	*message
-	re *regexp.Regexp
-	// hint is a word that every match holds. Looking for it first is far cheaper than running re.
-	hint string
+	phrase
 }
 
 const (
@@ -51,7 +48,7 @@ func compile(wording string) *regexp.Regexp {
 		"{GROUP}", `(?P<GROUP>`+groupChars+`)`,
 		"{NS}", `(?P<NS>[a-z0-9-]+)`,
 		"{NAME}", `(?P<NAME>`+nameChars+`)`,
-		"{any}", `(?s:.{0,600}?)`,
+		"{any}", `[^\t]{0,600}?`,
 	).Replace(wording))
 }
 
@@ -60,31 +57,11 @@ var patterns = sync.OnceValue(func() []pattern {
 	var all []pattern
 	for _, m := range slices.Concat(lookalikes(), orderingMessages(), otherMessages()) {
 		for _, wording := range m.wordings {
-			re := compile(wording)
-			all = append(all, pattern{message: &m, re: re, hint: longestWord(re)})
+			all = append(all, pattern{&m, newPhrase(wording)})
 		}
 	}
 	return all
 })
-
-// longestWord returns the longest literal that re can't match without.
-func longestWord(re *regexp.Regexp) string {
-	tree, err := syntax.Parse(re.String(), syntax.Perl)
-	if err != nil {
-		return ""
-	}
-	parts := []*syntax.Regexp{tree}
-	if tree.Op == syntax.OpConcat {
-		parts = tree.Sub
-	}
-	longest := ""
-	for _, part := range parts {
-		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(longest) {
-			longest = string(part.Rune)
-		}
-	}
-	return longest
-}
 
 // symptom reads the placeholders of one match.
 func (p pattern) symptom(text string, match []int) model.Symptom {
@@ -106,9 +83,4 @@ func (p pattern) symptom(text string, match []int) model.Symptom {
 func cutOff(after string) bool {
 	after = strings.TrimPrefix(after, "-")
 	return strings.HasPrefix(after, "…") || strings.HasPrefix(after, "...")
-}
-
-// lazy defers compiling an expression, which most runs of the program never need.
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -21,9 +21,10 @@ import (
 	"github.com/syncmend/syncmend/internal/redact"
 )
 
-// The size limits: of any evidence, and of evidence that is neither JSON nor YAML.
+// The size limits: of any evidence, of YAML, which takes far more memory than JSON, and of other text.
 const (
 	MaxSize     = 32 << 20
+	MaxYAMLSize = 8 << 20
 	MaxTextSize = 1 << 20
 )
 
@@ -31,7 +32,7 @@ const (
 var (
 	ErrEmpty    = errors.New("the evidence is empty")
 	ErrBinary   = errors.New("the evidence is a binary file; give text, such as the output of `argocd app get APP -o json`")
-	ErrTooLarge = fmt.Errorf("the evidence is larger than the limit of %d MiB for JSON or YAML and %d MiB for other text", MaxSize>>20, MaxTextSize>>20)
+	ErrTooLarge = fmt.Errorf("the evidence is larger than the limit of %d MiB for JSON, %d MiB for YAML and %d MiB for other text", MaxSize>>20, MaxYAMLSize>>20, MaxTextSize>>20)
 	ErrNoApp    = errors.New("the evidence tells of no application")
 )
 
@@ -154,7 +155,7 @@ func fromDocument(text string, depth int) (all []model.Evidence, known bool, mal
 				return nil, false, err
 			}
 		}
-	case yamlKey().MatchString(text):
+	case yamlKey().MatchString(text[:min(len(text), 64<<10)]):
 		if values, err = decodeYAML(text); !yamlResource().MatchString(text) {
 			err = nil
 		}
@@ -188,7 +189,7 @@ func decodeJSON(data []byte) ([]any, error) {
 		}
 		end, cause := len(bytes.TrimSpace(data)), "it ends too early"
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			end, cause = min(int(syntax.Offset), len(data)), syntax.Error()
+			end, cause = min(max(int(syntax.Offset)-1, 0), len(data)), syntax.Error()
 		} else if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			cause = word(err.Error())
 		}
@@ -197,6 +198,9 @@ func decodeJSON(data []byte) ([]any, error) {
 }
 
 func decodeYAML(text string) ([]any, error) {
+	if len(text) > MaxYAMLSize {
+		return nil, ErrTooLarge
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var values []any
 	for {
@@ -214,57 +218,5 @@ func decodeYAML(text string) ([]any, error) {
 			return nil, malformed
 		}
 		values = append(values, value)
-	}
-}
-
-// combine gives each app one entry. What names no app joins the only stuck app, or else one nameless entry.
-func combine(all []model.Evidence) []model.Evidence {
-	type identity struct {
-		app, namespace, cluster string
-		recovered               bool
-	}
-	var out []model.Evidence
-	var nameless model.Evidence
-	var texts []string
-	places := map[identity]int{}
-	for _, e := range all {
-		if e.App == "" && !e.Recovered {
-			texts = append(texts, e.Text)
-			absorb(&nameless, e)
-			continue
-		}
-		id := identity{e.App, e.AppNamespace, e.Cluster, e.Recovered}
-		if i, seen := places[id]; seen {
-			absorb(&out[i], e)
-			continue
-		}
-		places[id] = len(out)
-		out = append(out, e)
-	}
-	stuck := func(e model.Evidence) bool { return !e.Recovered }
-	first := slices.IndexFunc(out, stuck)
-	nameless.Text = shorten(strings.TrimSpace(strings.Join(slices.Compact(texts), "\n")), MaxTextSize)
-	switch {
-	case texts == nil:
-	case first >= 0 && !slices.ContainsFunc(out[first+1:], stuck):
-		absorb(&out[first], nameless)
-	case len(out) == 0 && (nameless.Text != "" || nameless.Sync != ""), nameless.Symptoms != nil:
-		out = append(out, nameless)
-	}
-	return out
-}
-
-// absorb adds to e what more knows and e doesn't.
-func absorb(e *model.Evidence, more model.Evidence) {
-	e.Cluster, e.Namespace, e.Repo = cmp.Or(e.Cluster, more.Cluster), cmp.Or(e.Namespace, more.Namespace), cmp.Or(e.Repo, more.Repo)
-	e.Sync, e.Health, e.Phase = cmp.Or(e.Sync, more.Sync), cmp.Or(e.Health, more.Health), cmp.Or(e.Phase, more.Phase)
-	e.Revision = cmp.Or(e.Revision, more.Revision)
-	e.Detailed, e.RetriesSpent, e.Stale = e.Detailed || more.Detailed, e.RetriesSpent || more.RetriesSpent, e.Stale || more.Stale
-	e.Symptoms = Merge(e.Symptoms, more.Symptoms)
-	if e.Paths == nil {
-		e.Paths = more.Paths
-	}
-	if e.Live == nil && e.OutOfSync == nil {
-		e.Live, e.OutOfSync = more.Live, more.OutOfSync
 	}
 }

@@ -3,13 +3,17 @@ package evidence
 import "github.com/syncmend/syncmend/internal/model"
 
 const (
-	adviceWrongVersion = "The cluster doesn't serve this apiVersion. Change the manifest to a version that it serves, or upgrade what provides the kind."
-	adviceDeletion     = "An object is being deleted and a finalizer holds it. Find the controller that owns the finalizer and get it running; removing the finalizer by hand can orphan what it guards."
-	advicePrune        = "Live objects are no longer in Git, and deleting them is a person's decision. Review them, then sync with --prune or put their manifests back."
-	adviceManual       = "Automated sync is off for this app, so it stays as it is until someone runs `argocd app sync`."
+	adviceWrongVersion   = "The cluster doesn't serve this apiVersion. Change the manifest to a version that it serves, or upgrade what provides the kind."
+	adviceDeletion       = "An object is being deleted and a finalizer holds it. Find the controller that owns the finalizer and get it running; removing the finalizer by hand can orphan what it guards."
+	advicePrune          = "Live objects are no longer in Git, and deleting them is a person's decision. Review them, then sync with --prune or put their manifests back."
+	adviceWebhookTimeout = "The API server's call to the webhook timed out, which order doesn't cause. Check firewalls and network policies between the control plane and the webhook's pods."
+	adviceImage          = "The image can't be pulled. Check its name and tag, and the node's access to the registry."
+	adviceManual         = "Automated sync is off for this app, so it stays as it is until someone runs `argocd app sync`."
 
-	webhookCall = `(?:failed calling (?:admission )?webhook "[^"]*"|conversion webhook for \S+ \S+ failed)`
-	webhookURL  = `(?:{any}Post "?https://(?P<NAME>[a-z0-9-]+)\.{NS}\.svc\b)?`
+	// webhookFailure is what follows the name of a webhook: its Service, and why the call failed.
+	webhookFailure = `(?:{any}Post "?https://(?P<NAME>[a-z0-9-]+)\.{NS}\.svc\b)?{any}(?:` +
+		`no endpoints available for service(?: "{NAME}")?|service "{NAME}" not found|connection refused|connect: operation not permitted|` +
+		`no route to host|x509: certificate signed by unknown authority|(?P<timeout>context deadline exceeded|i/o timeout|Client\.Timeout exceeded))`
 )
 
 // lookalikes come first, because each can hold or resemble the text of a later message that would mislead.
@@ -56,22 +60,15 @@ func lookalikes() []message {
 		wordings: []string{`admission webhook "[^"]*" denied the request.*`, `ValidatingAdmissionPolicy '.*denied request.*`},
 		advice:   "An admission policy answered and refused the object. Change the manifest to satisfy it, or ask the policy's owner for an exception.",
 	}, {
-		sign: model.SignNotOrdering, topic: "webhook-timeout",
-		wordings: []string{webhookCall + `.*?\s?(?:context deadline exceeded|i/o timeout|Client\.Timeout exceeded).*`},
-		advice:   "The API server's call to the webhook timed out, which order doesn't cause. Check firewalls and network policies between the control plane and the webhook's pods.",
-	}, {
 		sign: model.SignWebhookDown, topic: "webhook", missing: model.Ref{Kind: "Service"},
-		wordings: []string{webhookCall + webhookURL +
-			`{any}(?:no endpoints available for service(?: "{NAME}")?|service "{NAME}" not found|connection refused|connect: operation not permitted|no route to host|x509: certificate signed by unknown authority)`},
-		advice: "A webhook is registered but its server doesn't answer. Check that its pods are ready and its certificate is issued, then sync again.",
+		wordings: []string{`failed calling (?:admission )?webhook "[^"]*"` + webhookFailure, `conversion webhook for \S+ \S+ failed` + webhookFailure},
+		advice:   "A webhook is registered but its server doesn't answer. Check that its pods are ready and its certificate is issued, then sync again.",
 	}, {
 		sign: model.SignUnknownKind, topic: topicUnknownKind,
 		wordings: []string{`could not find version "\w+" of {GROUP}?/{KIND} for requested resource {ns}/{name}?\. Version "\w+" of (?P<installed>[a-z0-9.-]*)/\w+ is installed`},
 		advice:   adviceCRD,
 	}}
 }
-
-const adviceImage = "The image can't be pulled. Check its name and tag, and the node's access to the registry."
 
 // otherMessages are the texts that no change of order cures.
 func otherMessages() []message {
@@ -131,7 +128,7 @@ func otherMessages() []message {
 		},
 		advice: advicePrune,
 	}, {
-		topic: "sync-window", wordings: []string{`Sync operation blocked by sync window`, `(?i:blocked by sync window)`},
+		topic: "sync-window", wordings: []string{`[Bb]locked by sync window`},
 		advice: "A sync window of the app's project is closed. Wait for it to open, or sync by hand if the window allows that.",
 	}, {
 		topic: "terminated", wordings: []string{`Operation terminated`},

@@ -26,6 +26,9 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 		return alerts, known
 	}
 	doc := model.AsFields(value)
+	if len(doc) == 0 {
+		return nil, false
+	}
 	if statuses := statusesIn(doc); statuses != nil {
 		for _, s := range statuses {
 			alerts = append(alerts, s.alert())
@@ -55,14 +58,14 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 func statusesIn(doc model.Fields) []status {
 	kind := doc.String("kind")
 	switch {
-	case doc == nil, doc["msg"] != nil && doc["level"] != nil:
+	case doc["msg"] != nil && doc["level"] != nil:
 		return nil
 	case kind == "ApplicationSet":
 		return applicationSet(doc)
-	case kind == "Application", kind == "" && (doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))):
-		return []status{applicationStatus(doc)}
 	case kind == "" && payloadName(doc) != "":
 		return []status{payloadStatus(doc)}
+	case kind == "Application", kind == "" && (doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))):
+		return []status{applicationStatus(doc)}
 	case isStatus(doc):
 		return []status{applicationStatus(model.Fields{"status": doc})}
 	case doc.String("phase") != "" && (doc["syncResult"] != nil || doc["startedAt"] != nil):

@@ -61,7 +61,7 @@ func (s status) evidence() model.Evidence {
 	if s.Recovered {
 		return s.Evidence
 	}
-	s.RetriesSpent = !active(s.Phase) && slices.ContainsFunc(s.texts(), gaveUp().MatchString)
+	s.RetriesSpent = !active(s.Phase) && slices.ContainsFunc(s.texts(), gaveUp().in)
 	s.Symptoms = s.reported()
 	s.Symptoms = Merge(s.Symptoms, s.implied())
 	if len(s.Symptoms) == 0 {

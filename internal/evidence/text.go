@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,14 +10,16 @@ import (
 
 var (
 	// namings are the phrases that can only be followed by an app's name.
-	namings = lazy(`https?://[^/\s]+(?:/[\w-]+)?/applications/((?:[a-z0-9-]+/)?[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(…|\.\.\.|-)?` +
-		`|(?:sync operation of application|Failed to sync application) ([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(…|\.\.\.|-)?` +
-		`|Application ([a-z0-9][a-z0-9.-]*) (?:has degraded|sync is 'Unknown')` +
-		`|"(?:app|application)" *: *"([\w./-]+)"`)
+	namings = anyOf(
+		`https?://[^/\s]+(?:/[\w-]+)?/applications/((?:[a-z0-9-]+/)?`+nameChars+`)`,
+		`(?:sync operation of|Failed to sync) application {name}`,
+		`Application {name} (?:has degraded|sync is 'Unknown')`,
+		`"app(?:lication)?" *: *"([\w./-]+)"`,
+	)
 	saysOutOfSync = lazy(`(?i)\bout[ -]?of[ -]?sync\b`)
 	saysHealth    = lazy(`\b(?:Missing|Degraded|Progressing)\b`)
-	saysFailed    = lazy(`sync operation of application \S+ has failed|Failed to sync application`)
-	saysWaiting   = lazy(`waiting for (?:completion of hook|healthy state of)|Retrying attempt #|Retrying operation`)
+	saysFailed    = anyOf(`sync operation of application \S+ has failed`, `Failed to sync application`)
+	saysWaiting   = anyOf(`waiting for (?:completion of hook|healthy state of)`, `Retrying (?:attempt #|operation)`)
 	// eventRow finds the object in a row of `kubectl get events`, and podRow in one of `kubectl get pods`.
 	eventRow = lazy(`^(?:([a-z][a-z0-9-]*) )?\S+(?: \(x\d+ over \S+\))? (?:Warning|Normal) \w+ ([A-Za-z]+)/([\w.-]+) `)
 	podRow   = lazy(`^(?:([a-z0-9-]+) )?([a-z0-9][a-z0-9.-]*) \d+/\d+ [A-Z]`)
@@ -47,10 +48,12 @@ func fromText(text string, named int) []model.Evidence {
 
 func namedApps(text string) []string {
 	var names []string
-	for _, match := range namings().FindAllStringSubmatch(text, maxSymptoms) {
-		name := match[1] + match[3] + match[5] + match[6]
-		if cut := match[2]+match[4] != ""; !cut && !slices.Contains(names, name) {
-			names = append(names, name)
+	text += "\n"
+	for _, naming := range namings() {
+		for _, match := range naming.findAll(text) {
+			if name := text[match[2]:match[3]]; !cutOff(text[match[3]:]) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	// The stock notification names its app twice: bare, and in a link with its namespace.
@@ -65,10 +68,10 @@ func looseEvidence(text string) model.Evidence {
 	if saysOutOfSync().MatchString(text) {
 		e.Sync = outOfSync
 	}
-	switch e.RetriesSpent = gaveUp().MatchString(text); {
-	case e.RetriesSpent || saysFailed().MatchString(text):
+	switch e.RetriesSpent = gaveUp().in(text); {
+	case e.RetriesSpent || saysFailed().in(text):
 		e.Phase = "Failed"
-	case saysWaiting().MatchString(text):
+	case saysWaiting().in(text):
 		e.Phase = running
 	}
 	lines := unwrap(text)
@@ -95,8 +98,10 @@ func carriersOf(lines []line) []model.Ref {
 		case key == "Name" && i+1 < len(lines) && strings.HasPrefix(lines[i+1].text, "Namespace:"):
 			described = kind
 			described.Name, described.Namespace = shorten(value, maxName), word(strings.TrimPrefix(lines[i+1].text, "Namespace:"))
-		case described.Kind == "" && (key == "Kind" || key == "Node"):
-			named := kindNamed(cmp.Or(map[string]string{"Node": "Pod"}[key], value))
+		case described.Kind == "" && key == "Node":
+			described.Kind = "Pod"
+		case described.Kind == "" && key == "Kind":
+			named := kindNamed(value)
 			described.Group, described.Kind = named.Group, named.Kind
 		case strings.Contains(l.text, "describe "):
 			if match := describeCommand().FindStringSubmatch(l.text); match != nil {

@@ -2,31 +2,32 @@ package evidence
 
 import (
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/syncmend/syncmend/internal/redact"
 )
 
-// reasonsFollow stands where a wrapper was. Cleaned text holds no control characters, so it can't be forged.
+// reasonsFollow stands where a wrapper was, before the separator of its reasons. Cleaned text holds no control characters, so it can't be forged.
 const reasonsFollow = "\x01"
 
 var (
+	typographic  = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
 	escape       = lazy(`\\+(?:["nrt/]|u00[2-7][0-9a-fA-F])`)
 	foldedQuote  = lazy(`\\\n\s*\\?`)
 	markdownLink = lazy(`\[([^\[\]\n]*)\]\((https?://[^()\s]*)\)|<(https?://[^|<>\s]+)(?:\|[^<>\n]*)?>`)
 	hookSuffix   = lazy(`(?:[0-9a-f]{7}|v?\d+\.[\w.]*|head)?-(?:presync|sync|postsync|syncfail)-\d{9,}\b`)
-	gaveUp       = lazy(`\(retried\s+\d+\s+times\)|Failed\s+(?:last\s+)?sync\s+attempt\s+to`)
-	setting      = lazy(`^[\w./-]+=`)
+	gaveUp       = anyOf(`\(retried +\d+ +times\)`, `Failed +(?:last +)?sync +attempt +to`)
+	// reasonStart tells a new reason from the next item of a list such as "cpu=1,memory=2" or "limits.cpu,limits.memory".
+	reasonStart = lazy(`^(?:[A-Za-z]+:? |[\w.-]+ (?:"|is )|")`)
 
+	// wrappers are listed from the outside in.
 	wrappers = anyOf(
+		`has failed at \S+ with the following error: ?`,
 		`Failed (?:last )?sync attempt to (?:\[[^\]]*\]|[^\s:]*): ?`,
 		`one or more objects failed to apply(?: \(dry run\))?(?:, reason: ?)?`,
 		`one or more synchronization tasks are not valid(?:: ?)?`,
 		`one or more synchronization tasks completed unsuccessfully(?:, reason: ?)?`,
-		`has failed at \S+ with the following error: ?`,
 	)
 	noise = anyOf(
 		` ?\(retried \d+ times\)\.?`,
@@ -40,14 +41,10 @@ var (
 	)
 )
 
-func anyOf(wordings ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return compile(strings.Join(wordings, "|")) })
-}
-
 // clean redacts text and undoes what its way here did to it: JSON and HTML escapes, links and typographic quotes.
 func clean(text string) string {
 	text = redact.Text(text)
-	plain := strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(text)
+	plain := typographic.Replace(text)
 	if strings.Contains(plain, `\`) {
 		plain = escape().ReplaceAllStringFunc(foldedQuote().ReplaceAllString(plain, ""), unescape)
 	}
@@ -97,38 +94,51 @@ type line struct {
 
 // unwrap strips Argo CD's wrappers from cleaned text, and puts each reason that they list on a line of its own.
 func unwrap(text string) []line {
+	text = noise().replace(unfold(text), func(string) string { return "" })
+	text = wrappers().replace(text, func(wrapper string) string {
+		if strings.Contains(wrapper, "valid") {
+			return reasonsFollow + ";"
+		}
+		return reasonsFollow + ","
+	})
 	var lines []line
-	for row := range strings.Lines(text) {
-		lines = append(lines, line{text: oneLine(row)})
-	}
-	text = wrappers().ReplaceAllString(noise().ReplaceAllString(join(lines), ""), reasonsFollow)
-	lines = lines[:0]
 	for row := range strings.SplitSeq(withoutHookSuffix(text), "\n") {
-		before, reasons, wrapped := strings.Cut(row, reasonsFollow)
-		if !wrapped {
-			lines = append(lines, line{text: row})
-			continue
-		}
-		if before != "" {
-			lines = append(lines, line{text: before})
-		}
-		for _, reason := range splitReasons(strings.ReplaceAll(reasons, reasonsFollow, "")) {
-			lines = append(lines, line{text: strings.TrimSpace(reason), failure: true})
+		for i, part := range strings.Split(row, reasonsFollow) {
+			if i == 0 {
+				lines = append(lines, line{text: part})
+				continue
+			}
+			for _, reason := range splitReasons(part[1:], part[0]) {
+				lines = append(lines, line{text: strings.TrimSpace(reason), failure: true})
+			}
 		}
 	}
 	return lines
 }
 
-func join(lines []line) string {
+// foldWidth is a little under the column at which YAML writers fold a long string.
+const foldWidth = 70
+
+// unfold joins a full line with the deeper lines that continue it, and leaves single spaces between words.
+func unfold(text string) string {
 	var out strings.Builder
-	for _, l := range lines {
-		out.WriteString(l.text + "\n")
+	indent, full := 0, false
+	for row := range strings.SplitSeq(text, "\n") {
+		depth := len(row) - len(strings.TrimLeft(row, " \t"))
+		if full && depth > indent {
+			out.WriteByte(' ')
+		} else {
+			out.WriteByte('\n')
+			indent = depth
+		}
+		full = len(row) >= foldWidth
+		out.WriteString(oneLine(row))
 	}
-	return out.String()
+	return out.String()[1:]
 }
 
-// splitReasons cuts where Argo CD joined: at a comma with no space after it, or at "; ", outside quotes and brackets.
-func splitReasons(text string) []string {
+// splitReasons cuts where Argo CD joined, outside quotes and brackets: at "; ", or at a comma with no space after it.
+func splitReasons(text string, separator byte) []string {
 	var reasons []string
 	start, depth, quoted := 0, 0, false
 	for i := 0; i < len(text)-1; i++ {
@@ -140,8 +150,8 @@ func splitReasons(text string) []string {
 			depth++
 		case c == ')' || c == ']' || c == '}':
 			depth = max(depth-1, 0)
-		case depth > 0:
-		case c == ',' && startsReason(text[i+1:]), c == ';' && text[i+1] == ' ' && !strings.HasPrefix(text[i+2:], "if you"):
+		case depth > 0 || c != separator:
+		case c == ';' || reasonStart().MatchString(text[i+1:min(len(text), i+maxName)]):
 			reasons = append(reasons, text[start:i])
 			start = i + 1
 		}
@@ -149,15 +159,9 @@ func splitReasons(text string) []string {
 	return append(reasons, text[start:])
 }
 
-// startsReason tells a new reason from the next item of a list such as "cpu=1,memory=2" or "a,b,c".
-func startsReason(rest string) bool {
-	word, _, more := strings.Cut(shorten(rest, maxName), " ")
-	return more && word != "" && !strings.ContainsAny(word, ",") && !setting().MatchString(word)
-}
-
 // withoutHookSuffix turns the name that Argo CD made up for a hook back into its generateName.
 func withoutHookSuffix(text string) string {
-	if !strings.Contains(text, "sync") {
+	if !strings.Contains(text, "sync-") && !strings.Contains(text, "syncfail-") {
 		return text
 	}
 	return hookSuffix().ReplaceAllString(text, "")

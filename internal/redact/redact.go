@@ -4,6 +4,7 @@ package redact
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -13,34 +14,36 @@ const Mask = "REDACTED"
 // A value is quoted, perhaps with escaped quotes, or else runs to the next space.
 const value = `(?:` + Mask + `\b|\\"(?:[^\\\n]|\\[^"\n])*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"'` + "`" + `]+)`
 
-// A rule keeps its first group and masks the rest of its match. It runs only on text that holds one of its hints.
+// A rule keeps its first group and masks the rest of its match. It runs only on a line that holds one of its hints.
 type rule struct {
 	hints   []string
 	pattern *regexp.Regexp
 }
 
-var rules = []rule{
-	{[]string{"private key"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|(?:[\w+/=:,-]|\s|\\[nr])*)`)},
-	{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']?\s?[:=]\s?\[?\\?["']?(?:bearer|basic|token) +)[^\s"'\\\]]+`)},
-	{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
-	{[]string{"gh", "glpat-", "gldt-", "glsa_", "github_pat_"}, regexp.MustCompile(`()(?:gh[pousr]_|github_pat_|glpat-|gldt-|glsa_)[\w.-]{15,}[\w-]`)},
-	{[]string{"eyj"}, regexp.MustCompile(`()eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
-	{[]string{"xox", "akia", "asia", "aiza", "sk-", "hvs.", "age-secret", "dckr_pat_"}, regexp.MustCompile(
-		`(^|[^\w-])(?:xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|hvs\.[\w-]{20,}|AGE-SECRET-KEY-\w+|dckr_pat_[\w-]{20,})`)},
-	{[]string{"hooks.slack.com"}, regexp.MustCompile(`(hooks\.slack\.com/services/)[\w/]+`)},
-	{[]string{"?"}, regexp.MustCompile(`(?i)((?:[?&]|&amp;|\\u0026)[\w-]*(?:token|secret|password|signature|sig|credential|key)=)[^\s&"'\\)]+`)},
-	// Argo CD prints helm's arguments unquoted, so a value with spaces ends only at the next flag.
-	{[]string{"--set"}, regexp.MustCompile(`(--set(?:-string|-json|-literal)?[ =]+["']?[^\s=]+=)(?:[^\s` + "`" + `]| +(?:[^\s` + "`" + `-]|-[^\s-]))*`)},
-	{[]string{"--"}, regexp.MustCompile(`(--(?:[\w-]*(?:password|token)|client-secret)[ =]+)` + value)},
-	{secretWords, regexp.MustCompile(`(?i)(` + secretKey + `(?:=|\\?["']: ?))` + value)},
-	// "token: unexpected EOF" is prose; a YAML line or a header is not.
-	{secretWords, regexp.MustCompile(`(?im)(^[ \t-]*[\w.-]*` + secretKey + `: +)` + value + `$`)},
-}
+var rules = sync.OnceValue(func() []rule {
+	return []rule{
+		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']?\s?[:=]\s?\[?\\?["']?(?:bearer|basic|token) +)[^\s"'\\\]]+`)},
+		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
+		{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "gldt-", "glsa_", "github_pat_"}, regexp.MustCompile(`()(?:gh[pousr]_|github_pat_|glpat-|gldt-|glsa_)[\w.-]{15,}[\w-]`)},
+		{[]string{"eyj"}, regexp.MustCompile(`()eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
+		{[]string{"xox", "akia", "asia", "aiza", "sk-", "hvs.", "age-secret", "dckr_pat_"}, regexp.MustCompile(
+			`(^|[^\w-])(?:xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|hvs\.[\w-]{20,}|AGE-SECRET-KEY-\w+|dckr_pat_[\w-]{20,})`)},
+		{[]string{"hooks.slack.com"}, regexp.MustCompile(`(hooks\.slack\.com/services/)[\w/]+`)},
+		{[]string{"?"}, regexp.MustCompile(`(?i)((?:[?&]|&amp;|\\u0026)[\w-]*(?:token|secret|password|signature|sig|credential|key)=)[^\s&"'\\)]+`)},
+		// Argo CD prints helm's arguments unquoted, so a value with spaces ends only at the next flag.
+		{[]string{"--set"}, regexp.MustCompile(`(--set(?:-string|-json|-literal)?[ =]+["']?[^\s=]+=)(?:[^\s` + "`" + `]| +(?:[^\s` + "`" + `-]|-[^\s-]))*`)},
+		{[]string{"--"}, regexp.MustCompile(`(--(?:[\w-]*(?:password|token)|client-secret)[ =]+)` + value)},
+		{secretWords, regexp.MustCompile(`(?i)(` + secretKey + `(?:=|\\?["']: ?))` + value)},
+		// "token: unexpected EOF" is prose; a YAML line or a header is not.
+		{secretWords, regexp.MustCompile(`(?im)(^[ \t-]*[\w.-]*` + secretKey + `: +)` + value + `$`)},
+	}
+})
 
 const secretKey = `(?:password|passwd|token|api[_-]?key|(?:secret|private|access)[_-]?key|(?:client|webhook)[_-]?secret|_secret)`
 
 var (
 	secretWords = []string{"passw", "token", "key", "secret"}
+	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|(?:[\w+/=:,-]|\s|\\[nr])*)`)
 	urlUser     = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]*://)([^\s/"]+)@`)
 	terminal    = regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|(?:\\u001[bB]|\\x1[bB]|\\033|\x{241b})\[[0-9;]*m`)
 )
@@ -50,16 +53,27 @@ func Text(text string) string {
 	// First, so that an invisible character can't hide a token from the rules.
 	text = Printable(text)
 	text = maskSecretData(text)
-	lower := strings.ToLower(text)
-	for _, r := range rules {
+	if strings.Contains(text, "PRIVATE KEY") {
+		text = privateKey.ReplaceAllString(text, Mask)
+	}
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(maskLine(line))
+	}
+	return out.String()
+}
+
+func maskLine(line string) string {
+	lower := strings.ToLower(line)
+	for _, r := range rules() {
 		if containsAny(lower, r.hints) {
-			text = r.pattern.ReplaceAllString(text, "${1}"+Mask)
+			line = r.pattern.ReplaceAllString(line, "${1}"+Mask)
 		}
 	}
-	if strings.Contains(text, "@") {
-		text = urlUser.ReplaceAllStringFunc(text, maskUser)
+	if strings.Contains(line, "@") {
+		line = urlUser.ReplaceAllStringFunc(line, maskUser)
 	}
-	return text
+	return line
 }
 
 // Printable removes colour codes, control and invisible characters and invalid UTF-8, and masks nothing.

@@ -14,7 +14,7 @@ var (
 
 // maskSecretData masks every inline data map, since a patch error often doesn't say which kind it is about.
 func maskSecretData(text string) string {
-	if !strings.Contains(text, "ata") {
+	if !containsAny(text, []string{"ata:", `ata"`, `ata\`}) {
 		return text
 	}
 	var out strings.Builder

@@ -165,7 +165,7 @@ func indexSection(index []byte, name string) []byte {
 			if indent < 0 {
 				indent = depth
 			}
-			if start >= 0 && depth <= indent {
+			if depth < indent || start >= 0 && depth == indent {
 				break
 			}
 			if depth == indent && string(bytes.Trim(content, `"':`)) == name {

@@ -55,7 +55,7 @@ type gitRemote struct {
 	address string
 }
 
-var scpLike = regexp.MustCompile(`^(?:(\w[\w.-]*)@)?(\w[\w.-]*)[:/]([\w~/].*)$`)
+var scpLike = regexp.MustCompile(`^(?:(\w[\w.-]*)@)?(\w[\w.-]+)[:/]([\w~/].*)$`)
 
 // parseGitRemote refuses local paths, remote helpers such as ext::, and anything that git or ssh could take for an option.
 func parseGitRemote(raw string, hosted bool) (gitRemote, error) {
