@@ -74,7 +74,7 @@ type Fetcher struct {
 type limits struct {
 	file, index, tree int64
 	files             int
-	timeout           time.Duration
+	answer, timeout   time.Duration
 }
 
 // New touches neither the disk nor the network.
@@ -86,7 +86,7 @@ func New(opts Options) (*Fetcher, error) {
 	f := &Fetcher{
 		offline: opts.Offline, hosted: opts.Hosted, network: network, checkouts: map[string]string{},
 		cache:        &cache{dir: opts.CacheDir, maxSize: MaxCacheSize, now: time.Now},
-		limits:       limits{file: MaxFileSize, index: MaxIndexSize, tree: MaxTreeSize, files: MaxTreeFiles, timeout: Timeout},
+		limits:       limits{file: MaxFileSize, index: MaxIndexSize, tree: MaxTreeSize, files: MaxTreeFiles, answer: answerTimeout, timeout: Timeout},
 		slots:        make(chan struct{}, maxParallel),
 		repositories: sync.OnceValues(readHelmRepositories),
 	}

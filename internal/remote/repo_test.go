@@ -132,6 +132,17 @@ func TestGitIsStoppedByACancel(t *testing.T) {
 	}
 }
 
+func TestASilentGitServerIsGivenUp(t *testing.T) {
+	newHome(t, nil)
+	silent := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	f := newFetcher(t, Options{})
+	f.limits.answer = 100 * time.Millisecond
+	_, err := f.Repo(t.Context(), silent.URL+"/repo", "main")
+	wantError(t, err, "it doesn't answer")
+	_, err = f.File(t.Context(), silent.URL)
+	wantError(t, err, "it doesn't answer")
+}
+
 func TestParseGitRemote(t *testing.T) {
 	for raw, want := range map[string][3]string{
 		"https://example.com/a/b.git":      {"https://example.com/a/b.git", "example.com:443", "https://example.com/a/b.git"},
