@@ -1,0 +1,100 @@
+package parity
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// differences compares two sets of objects, whatever their order. Of a volatile object only the kind is compared.
+func differences(ours []*model.Object, theirs []model.Fields, namespace string) []string {
+	left := lastOfEach(theirs, namespace)
+	take := func(matches func(model.Fields) bool) model.Fields {
+		at := slices.IndexFunc(left, matches)
+		if at < 0 {
+			return nil
+		}
+		taken := left[at]
+		left = slices.Delete(left, at, at+1)
+		return taken
+	}
+	var found []string
+	var volatile []*model.Object
+	for _, object := range ours {
+		var body model.Fields
+		_ = json.Unmarshal(object.JSON, &body) // a failure shows as a difference
+		id := identity(body, namespace)
+		switch twin := take(func(other model.Fields) bool { return identity(other, namespace) == id }); {
+		case twin == nil && object.Volatile:
+			volatile = append(volatile, object)
+		case twin == nil:
+			found = append(found, fmt.Sprintf("%s: only we render it", object.Ref))
+		case !object.Volatile:
+			if field, differs := firstDifference(map[string]any(body), map[string]any(twin)); differs {
+				found = append(found, fmt.Sprintf("%s: %s differs", object.Ref, field))
+			}
+		}
+	}
+	for _, object := range volatile {
+		if take(func(other model.Fields) bool { return other.String("kind") == object.Kind }) == nil {
+			found = append(found, fmt.Sprintf("%s: only we render it", object.Ref))
+		}
+	}
+	for _, object := range left {
+		found = append(found, fmt.Sprintf("%s %s: only the program renders it", object.String("kind"), object.String("metadata", "name")))
+	}
+	return found
+}
+
+func identity(object model.Fields, namespace string) model.Ref {
+	group, _, _ := strings.Cut(object.String("apiVersion"), "/")
+	ref := model.Ref{Group: group, Kind: object.String("kind"), Name: cmp.Or(object.String("metadata", "name"), object.String("metadata", "generateName"))}
+	if ref.Kind != "Namespace" && ref.Kind != "CustomResourceDefinition" {
+		ref.Namespace = cmp.Or(object.String("metadata", "namespace"), namespace)
+	}
+	return ref
+}
+
+// lastOfEach drops what Argo CD would: each named object that a later one repeats.
+func lastOfEach(objects []model.Fields, namespace string) []model.Fields {
+	var kept []model.Fields
+	seen := map[model.Ref]bool{}
+	for _, object := range slices.Backward(objects) {
+		if id := identity(object, namespace); !seen[id] || object.String("metadata", "name") == "" {
+			seen[id] = true
+			kept = append(kept, object)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// firstDifference returns the path of a field that differs, such as .spec.ports[0].port.
+func firstDifference(a, b any) (path string, differs bool) {
+	if reflect.DeepEqual(a, b) {
+		return "", false
+	}
+	if fieldsA, fieldsB := model.AsFields(a), model.AsFields(b); fieldsA != nil && fieldsB != nil {
+		for _, key := range slices.Concat(slices.Sorted(maps.Keys(fieldsA)), slices.Sorted(maps.Keys(fieldsB))) {
+			valueA, inA := fieldsA[key]
+			valueB, inB := fieldsB[key]
+			if inner, differs := firstDifference(valueA, valueB); differs || inA != inB {
+				return "." + key + inner, true
+			}
+		}
+	}
+	listA, _ := a.([]any)
+	listB, _ := b.([]any)
+	for i := range min(len(listA), len(listB)) {
+		if inner, differs := firstDifference(listA[i], listB[i]); differs {
+			return fmt.Sprintf("[%d]%s", i, inner), true
+		}
+	}
+	return "", true
+}
