@@ -20,6 +20,9 @@ func (p Part) decode(file string) (Document, error) {
 	if bytes.HasPrefix(p.Text, []byte("---")) {
 		return document, errorAt(file, p.Offset+1, "invalid YAML: only a comment may follow the --- that separates documents")
 	}
+	if err := p.checkSize(); err != nil {
+		return document, errorAt(file, document.Line, err.Error())
+	}
 	var raw any
 	err := yaml2.UnmarshalStrict(p.Text, &raw)
 	if _, repeatsKey := errors.AsType[*yaml2.TypeError](err); repeatsKey {
@@ -34,6 +37,23 @@ func (p Part) decode(file string) (Document, error) {
 		return document, errorAt(file, document.Line, err.Error())
 	}
 	return document, nil
+}
+
+// MaxNodes is about how many values one document may have. The parser needs some 200 bytes for each.
+const MaxNodes = 2_000_000
+
+// checkSize refuses a document that would take too much memory to parse. It counts the characters that start a value.
+func (p Part) checkSize() error {
+	nodes := 0
+	if len(p.Text) > MaxNodes {
+		for _, start := range []string{",", ":", "- ", "-\n", "-\r", "[", "? ", "?\n"} {
+			nodes += bytes.Count(p.Text, []byte(start))
+		}
+	}
+	if nodes > MaxNodes {
+		return fmt.Errorf("the document has more values than the limit of %d", MaxNodes)
+	}
+	return nil
 }
 
 var (

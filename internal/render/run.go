@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -84,7 +86,8 @@ func (r *Renderer) fetch(ctx context.Context, want job.Want) job.Fetched {
 			fetched.Path, err = r.fetcher.Repo(ctx, want.URL, want.Version)
 		}
 		if err != nil {
-			return job.Fetched{Want: want, Failure: err.Error()}
+			// The outermost error only repeats what was asked for.
+			return job.Fetched{Want: want, Failure: cmp.Or(errors.Unwrap(err), err).Error()}
 		}
 		return fetched
 	})

@@ -38,7 +38,9 @@ func (r *run) argoApps(site site, remote model.Remote) job.Output {
 	for _, section := range argoAppsSections {
 		for _, entry := range entriesOf(remote.Values[section.key]) {
 			origin := entryOrigin(site.layers(r.release.Values), layers, site.aliases, section.key, entry.key)
-			origin.Remote = job.Describe(remote)
+			if origin.File == "" {
+				origin.Remote = job.Describe(remote)
+			}
 			object, err := manifest.FromFields(section.object(entry), origin)
 			if err != nil {
 				out.Fail(site.chart().absent.at, err)

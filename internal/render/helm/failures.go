@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,18 +35,28 @@ func (r *run) executeWhatCan() (texts, error) {
 			return texts{}, r.explainLoadFailure(err)
 		}
 		at, cause := r.explain(err, positions)
-		outer := r.root.locate(positions[0][1])
+		failed := r.root.locate(innermostTemplate(positions))
 		isSyntax := strings.HasPrefix(err.Error(), "parse error")
 		if isSyntax || !r.hasUnseenParts() {
 			return texts{}, placeAt(at, cause)
 		}
-		if dropped == maxDroppedTemplates || !outer.chart().silence(outer.name) {
+		if dropped == maxDroppedTemplates || !failed.chart().silence(failed.name) {
 			return texts{}, r.blame(cause)
 		}
-		if !strings.HasSuffix(outer.name, "NOTES.txt") {
-			r.out.Fail(at, r.blame(fmt.Errorf("%s can't be rendered without what is unseen: %w", outer.name, cause)))
+		if !strings.HasSuffix(failed.name, "NOTES.txt") {
+			r.out.Fail(at, r.blame(fmt.Errorf("%s can't be rendered without what is unseen: %w", failed.name, cause)))
 		}
 	}
+}
+
+// innermostTemplate passes over helpers, which other templates need. One template may include another, for a checksum.
+func innermostTemplate(positions [][]string) string {
+	for _, position := range slices.Backward(positions) {
+		if !strings.HasPrefix(path.Base(position[1]), "_") {
+			return position[1]
+		}
+	}
+	return positions[0][1]
 }
 
 func (r *run) hasUnseenParts() bool {

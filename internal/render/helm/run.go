@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
@@ -85,10 +86,10 @@ func (r *run) addTemplate(site site, text, otherText string) {
 	origin := site.origin(model.FromTemplate, r.release.Values)
 	var others []string
 	if text != otherText {
-		others = splitDocuments(otherText)
+		others = r.release.split(otherText)
 	}
 	counts := map[string]int{}
-	for i, document := range splitDocuments(text) {
+	for i, document := range r.release.split(text) {
 		parsed, err := manifest.ReadStream("", []byte(document))
 		if placed, ok := errors.AsType[*manifest.Error](err); ok {
 			cause := fmt.Errorf("in what %s renders, at line %d of document %d: %s", site.name, placed.Location.Line, i+1, placed.Cause)
@@ -111,11 +112,17 @@ func (r *run) addTemplate(site site, text, otherText string) {
 	}
 }
 
-// splitDocuments cuts as Helm does, which unlike YAML allows text right after the --- and trims each document.
-func splitDocuments(text string) []string {
+// split cuts as Helm does, which unlike YAML allows text right after the --- and trims each document.
+// Helm 4 leaves the end of the last one as it is.
+func (r Release) split(text string) []string {
 	var documents []string
-	for document := range strings.SplitSeq("\n"+strings.TrimSpace(text), "\n---") {
-		if document = strings.TrimSpace(document); document != "" {
+	pieces := strings.Split("\n"+strings.TrimLeftFunc(text, unicode.IsSpace), "\n---")
+	for i, piece := range pieces {
+		document := strings.TrimSpace(piece)
+		if r.Helm4 && i == len(pieces)-1 {
+			document = strings.TrimLeftFunc(piece, unicode.IsSpace)
+		}
+		if document != "" {
 			documents = append(documents, document+"\n")
 		}
 	}

@@ -64,6 +64,9 @@ func RenderUnseen(session *job.Session, remote model.Remote, cause error, option
 func (b *build) finish(top *unit) job.Output {
 	b.options.Overrides.applyTo(top)
 	top.expand()
+	if len(b.units) > MaxKustomizations {
+		return job.Failed(top.location(), errTooMany)
+	}
 	if b.session.Waiting() {
 		return job.Output{}
 	}
@@ -106,8 +109,9 @@ func (b *build) replacesSchema() bool {
 }
 
 var (
-	accumulationNoise = regexp.MustCompile(`accumulation err='(?s:.*?)': |accumulating (resources|components)( from '[^']*')?: |` +
-		`accumulateDirectory: |(recursed (accumulation of|merging from)|couldn't make target for) path '[^']*': |merging resources from '[^']*': `)
+	// The library tries each entry as a file and then as a folder, and reports both failures at every level.
+	accumulationNoise = regexp.MustCompile(`(?s)^.*(?:(?:accumulation of|merging from|target for) path|merging resources from) '[^']*': ` +
+		`|accumulating (?:resources|components)(?: from '[^']*')?: |accumulation err='|': must build at directory.*`)
 	// quotedInput is where the library repeats a patch or a generator, which may hold a Secret's values.
 	quotedInput = regexp.MustCompile("(?s)\\[patch: .*\\]|with config: `.*`|merging from generator &?\\{.*\\}:|loading KV pairs.*| in\n.*|map\\[.*\\]")
 	failedUnit  = regexp.MustCompile(`(?:accumulation of|target for) path '([^']*)'`)

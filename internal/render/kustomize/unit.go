@@ -20,6 +20,8 @@ import (
 // MaxKustomizations is how many times one build may include a kustomization.
 const MaxKustomizations = 2000
 
+var errTooMany = &job.Unseen{Reason: fmt.Sprintf("the build includes more kustomizations than the limit of %d", MaxKustomizations)}
+
 // unit is one inclusion of a kustomization. A base that is included twice makes two, so each object has one chain.
 type unit struct {
 	build  *build
@@ -55,8 +57,8 @@ func (b *build) open(parent *unit, files *job.Files, dir string) (*unit, error) 
 			return nil, fmt.Errorf("%s includes itself", folder.Path)
 		}
 	}
-	if len(b.units) >= MaxKustomizations {
-		return nil, &job.Unseen{Reason: fmt.Sprintf("the build includes more kustomizations than the limit of %d", MaxKustomizations)}
+	if len(b.units) > MaxKustomizations {
+		return nil, errTooMany
 	}
 	file, text, err := readKustomization(files, folder.Path)
 	if err != nil {
