@@ -26,7 +26,7 @@ func (ld *load) blanksOf(dir string) []string {
 // It renders the chart for a stand-in, and takes the environments from the files that the stand-in would have picked.
 func (s *survey) byEnvironment(ctx context.Context, c *candidate) ([]*candidate, error) {
 	at := slices.IndexFunc(c.blanks, environmentKey.MatchString)
-	if at < 0 {
+	if at < 0 || c.form != chart {
 		return []*candidate{c}, nil
 	}
 	const standIn = appset.UnknownPrefix + "environment"

@@ -18,6 +18,8 @@ const (
 	plainFile form = iota
 	overlay
 	chart
+	// chartEnvironment is a chart that has values files for environments, with one of them or with none.
+	chartEnvironment
 	// chartValues is a values file for the argocd-apps chart, as Terraform installs it.
 	chartValues
 )
@@ -134,12 +136,12 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 		case sharedName.MatchString(environment):
 			shared = append(shared, name)
 		case environment != "" && ld.inRoots(name):
-			all = append(all, &candidate{form: chart, path: dir, values: []string{name}, environment: environment})
+			all = append(all, &candidate{form: chartEnvironment, path: dir, values: []string{name}, environment: environment})
 		}
 	}
 	for _, c := range all {
 		if len(c.values) > 0 {
-			c.values = slices.Concat(shared, c.values)
+			c.values, all[0].form = slices.Concat(shared, c.values), chartEnvironment
 		}
 	}
 	return all
@@ -180,7 +182,7 @@ func (c *candidate) application(repoURL string) map[string]any {
 		files = append(files, "/"+name)
 	}
 	switch c.form {
-	case chart:
+	case chart, chartEnvironment:
 		local["helm"] = map[string]any{"valueFiles": files, "valuesObject": c.filled, "releaseName": c.release()}
 	case chartValues:
 		sources = []any{

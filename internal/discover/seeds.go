@@ -109,11 +109,11 @@ func (s *survey) unread(candidates []*candidate) []*candidate {
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return read[c.key()] })
 }
 
-// sow follows plain files first, because they most often turn out to apply the overlays and charts.
+// sow takes the forms in turn, because each often turns out to apply the later ones, which then need no render of their own.
 func (s *survey) sow(ctx context.Context, l *layout, candidates []*candidate) ([]*seed, error) {
 	var seeds []*seed
 	var barren []*candidate
-	for _, f := range []form{plainFile, overlay, chart, chartValues} {
+	for _, f := range []form{plainFile, overlay, chart, chartEnvironment, chartValues} {
 		round := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.form != f })
 		if f != plainFile {
 			round = s.unread(round)

@@ -148,8 +148,9 @@ func unreached(seeds []*seed) []*seed {
 			}
 			for _, child := range n.next {
 				for _, other := range byNode[child] {
-					// An overlay of many apps that nothing points at keeps them all, even those that are another's too.
-					reachedBy[other][s] = reachedBy[other][s] || other.form == plainFile || len(byPath[other.key()]) == 1
+					// An environment that nothing points at keeps all its apps, even those that are another's too.
+					wrapsOneApp := other.environment == "" && len(byPath[other.key()]) == 1
+					reachedBy[other][s] = reachedBy[other][s] || other.form == plainFile || wrapsOneApp
 				}
 			}
 		}

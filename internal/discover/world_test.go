@@ -239,6 +239,7 @@ func BenchmarkLoadAgain(b *testing.B) {
 	loader, tree := newLoader(Options{RepoURLs: []string{repoURL}}), writeRepo(b, repo)
 	mustLoad(b, loader, tree)
 	edited := tree.With(map[string][]byte{"src/app7/a.yaml": []byte(settings)})
+	b.ReportAllocs()
 	for b.Loop() {
 		mustLoad(b, loader, edited)
 	}
