@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -22,11 +23,19 @@ import (
 //go:embed data/*.json
 var embedded embed.FS
 
+// builtInIndex is read on first use, and once, since most sources that are asked for match nothing.
+var builtInIndex = sync.OnceValues(builtIn().Index)
+
+func builtIn() Catalog { return Catalog{Files: embedded, Dir: "data"} }
+
 // StandIns returns what the catalog knows that a remote source yields, and whether it knows the source.
 // A known source may yield nothing, as when its values turn everything off.
 func StandIns(remote model.Remote) (objects []*model.Object, ok bool) {
 	// The tests load every embedded entry, so the only error left is that none matches.
-	objects, err := Catalog{Files: embedded, Dir: "data"}.StandIns(remote)
+	index, err := builtInIndex()
+	if err == nil {
+		objects, err = builtIn().lookUp(index, remote)
+	}
 	return objects, err == nil
 }
 
@@ -45,6 +54,10 @@ func (c Catalog) StandIns(remote model.Remote) ([]*model.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.lookUp(index, remote)
+}
+
+func (c Catalog) lookUp(index []facts.Match, remote model.Remote) ([]*model.Object, error) {
 	found, ok := find(index, remote)
 	if !ok {
 		return nil, ErrUnknown

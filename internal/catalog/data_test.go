@@ -31,7 +31,7 @@ func remotesOf(match facts.Match, version string) []model.Remote {
 }
 
 func TestEveryEntry(t *testing.T) {
-	c := Catalog{Files: embedded, Dir: "data"}
+	c := builtIn()
 	index, err := c.Index()
 	if err != nil {
 		t.Fatal(err)
