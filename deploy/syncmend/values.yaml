@@ -20,19 +20,21 @@ database:
 replicas: 1
 
 # The server's settings file. See docs/app.md.
-settings: {}
+settings:
+  workers: 2
 extraEnv: []
 
 # Room for checkouts and fetched charts.
 workSize: 10Gi
 # Longer than the drain, 25 seconds by default.
 terminationGracePeriodSeconds: 60
+# The limit has room for the worst that three jobs can take: two workers' and one chore's.
 resources:
   requests:
     cpu: 250m
     memory: 512Mi
   limits:
-    memory: 4Gi
+    memory: 8Gi
 
 service:
   port: 80

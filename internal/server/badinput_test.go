@@ -182,3 +182,18 @@ func TestBadReposCostOnlyTheirOwnJobs(t *testing.T) {
 		}
 	}
 }
+
+func TestRepoThatKeepsFailingHoldsUpNoAlert(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, dbtest.SQLite(t))
+	w.install("acme/flaky", example(t))
+	good := w.install("acme/gitops", example(t))
+	w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+		if strings.HasPrefix(call.Path, "/repos/acme/flaky/") {
+			return forgetest.Fault{Status: http.StatusUnauthorized}
+		}
+		return forgetest.Fault{}
+	})
+	w.serve().alert("firing", "shop")
+	await(t, "the pull request is open", func() bool { return len(good.Pulls()) == 1 })
+}

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"sync"
@@ -35,6 +36,11 @@ func TestSignedIssueGivesOneDraftThatCures(t *testing.T) {
 	w.run("scan", "--offline", repo.Checkout(pull.Head))
 	if list := w.run("jobs"); !strings.Contains(list, "acme/gitops  #1") || strings.Contains(list, "discover") {
 		t.Errorf("syncmend jobs printed:\n%s", list)
+	}
+	var listed struct{ Jobs []queue.Job }
+	must(t, json.Unmarshal([]byte(w.run("jobs", "--format=json", "--repo=ACME/gitops", "--state=done", "--limit=1")), &listed))
+	if len(listed.Jobs) != 1 || listed.Jobs[0].Kind != "dispatch" {
+		t.Errorf("the JSON lists %+v", listed.Jobs)
 	}
 }
 

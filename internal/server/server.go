@@ -101,6 +101,9 @@ func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*se
 	if s.queue, err = queue.New(db, limits); err != nil {
 		return nil, err
 	}
+	if config.Live != nil {
+		config.Live.Warn = func(message string) { s.log.Warn("the live source is read in part", "reason", message) }
+	}
 	box := config.Sandbox
 	box.Dir = work.path
 	s.handlers = &runner.Runner{
@@ -112,9 +115,9 @@ func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*se
 }
 
 func (s *server) routes() http.Handler {
-	receiver := webhook.New(webhook.Options{
+	receiver := &webhook.Receiver{
 		WebhookSecrets: s.WebhookSecrets, AlertTokens: s.AlertTokens, Grace: s.Grace, Queue: s.queue, Index: s.index, Logger: s.log,
-	})
+	}
 	mux := http.NewServeMux()
 	mux.Handle("POST "+webhook.GitHubPath, s.metrics.Route("github", receiver.GitHub()))
 	mux.Handle("POST "+webhook.AlertsPath, s.metrics.Route("alerts", receiver.Alerts()))
@@ -175,7 +178,7 @@ func (s *server) observe(job queue.Job, took time.Duration) {
 	switch {
 	case job.State == queue.Failed:
 		level = slog.LevelError
-	case job.Outcome == queue.Retrying:
+	case job.State == queue.Waiting && job.Outcome != "":
 		level = slog.LevelWarn
 	case job.Background || job.State == queue.Waiting:
 		level = slog.LevelDebug

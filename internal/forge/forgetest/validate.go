@@ -124,6 +124,9 @@ func complete(value any, schema *openapi3.Schema) error {
 
 // plainest picks, of a schema's alternatives, the one with the fewest required fields.
 func plainest(schema *openapi3.Schema) *openapi3.Schema {
+	if len(schema.AllOf) > 0 {
+		return schema.AllOf[0].Value // the later parts only add optional fields
+	}
 	choices := slices.Concat(schema.OneOf, schema.AnyOf)
 	if len(choices) == 0 {
 		return schema

@@ -33,7 +33,7 @@ type App struct {
 // Entry is what is known of one repository.
 type Entry struct {
 	task.Repo
-	// Indexed is set once its apps were listed, or that failed for good.
+	// Indexed is set once its apps were listed, or that was given up.
 	Indexed bool
 	// Commit is where its apps were listed, and Pushed the last push that this is known to include.
 	Commit string

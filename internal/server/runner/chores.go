@@ -17,8 +17,12 @@ import (
 	"github.com/syncmend/syncmend/internal/server/webhook"
 )
 
-// deliveryLag allows for deliveries that GitHub lists late, and for its clock.
-const deliveryLag = 10 * time.Minute
+const (
+	// deliveryLag allows for deliveries that GitHub lists late, and for its clock.
+	deliveryLag = 10 * time.Minute
+	// indexAttempts is after how many failures a repo stops holding up the alerts of the others.
+	indexAttempts = 3
+)
 
 // discover lists the installed repos, and has those indexed that were pushed to since they last were.
 func (r *Runner) discover(ctx context.Context) (queue.Result, error) {
@@ -68,10 +72,15 @@ func (r *Runner) discoverRepos(ctx context.Context, installation int64) error {
 // indexRepo marks a repo as indexed also when it can't be read, so that alerts don't wait for it. It then keeps the apps that it had.
 func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (queue.Result, error) {
 	result, err := r.inRepo(ctx, job, p, (*visit).index)
-	if _, permanent := errors.AsType[*queue.Permanent](err); permanent || result.Outcome == noAccess || result.Outcome == ignored {
-		if err := r.Index.Skip(ctx, p.Repo.ID, p.Pushed); err != nil {
-			return result, err
-		}
+	var covered time.Time
+	switch _, permanent := errors.AsType[*queue.Permanent](err); {
+	case permanent, err == nil && (result.Outcome == noAccess || result.Outcome == ignored):
+		covered = p.Pushed // there is no use in trying again before the next push
+	case err == nil, job.Attempts < indexAttempts:
+		return result, err
+	}
+	if err := r.Index.Skip(context.WithoutCancel(ctx), p.Repo.ID, covered); err != nil {
+		return result, err
 	}
 	return result, err
 }

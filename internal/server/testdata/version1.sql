@@ -26,6 +26,7 @@ CREATE TABLE syncmend_job (
 CREATE INDEX syncmend_job_expiry ON syncmend_job (state, expires_at);
 CREATE INDEX syncmend_job_merge ON syncmend_job (merge_key) WHERE state = 'waiting';
 CREATE INDEX syncmend_job_next ON syncmend_job (lane, background, due_at) WHERE state = 'waiting';
+CREATE INDEX syncmend_job_kind ON syncmend_job (kind, state);
 CREATE UNIQUE INDEX syncmend_job_lane ON syncmend_job (lane) WHERE state = 'running' AND lane <> '';
 
 CREATE TABLE syncmend_delivery (

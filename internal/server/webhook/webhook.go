@@ -24,14 +24,14 @@ const (
 const (
 	// MaxBody is the largest request that is read. GitHub sends none larger.
 	MaxBody = 25 << 20
-	// smallBody is read from anyone. Only largeSlots requests at a time may hold more, which bounds their memory.
+	// smallBody is read from anyone. Only largeSlots requests to a route may hold more at once, which bounds their memory.
 	smallBody  = 256 << 10
 	largeSlots = 4
 	slotWait   = 5 * time.Second
 )
 
-// Options configure a Receiver.
-type Options struct {
+// Receiver answers 2xx only once a request's jobs are stored.
+type Receiver struct {
 	// WebhookSecrets and AlertTokens each hold all that are valid now. An empty one never is.
 	WebhookSecrets, AlertTokens []string
 	// Grace is how long an app must have been stuck before it is diagnosed.
@@ -39,17 +39,6 @@ type Options struct {
 	Queue  *queue.Queue
 	Index  *index.Index
 	Logger *slog.Logger
-}
-
-// Receiver answers 2xx only once a request's jobs are stored.
-type Receiver struct {
-	Options
-	large chan struct{}
-}
-
-// New returns a Receiver.
-func New(opts Options) *Receiver {
-	return &Receiver{Options: opts, large: make(chan struct{}, largeSlots)}
 }
 
 // refusal is an answer other than 2xx.
@@ -75,8 +64,9 @@ func (r *Receiver) GitHub() http.Handler { return r.handler(gitHubSender{r}) }
 func (r *Receiver) Alerts() http.Handler { return r.handler(alertSender{r}) }
 
 func (r *Receiver) handler(from sender) http.Handler {
+	large := make(slots, largeSlots)
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		receipt, err := r.receive(from, request)
+		receipt, err := r.receive(from, large, request)
 		switch {
 		case err != nil:
 			r.refuse(w, request, err)
@@ -88,11 +78,11 @@ func (r *Receiver) handler(from sender) http.Handler {
 	})
 }
 
-func (r *Receiver) receive(from sender, request *http.Request) (queue.Receipt, error) {
+func (r *Receiver) receive(from sender, large slots, request *http.Request) (queue.Receipt, error) {
 	if err := from.admit(request); err != nil {
 		return queue.Receipt{}, err
 	}
-	body, release, err := r.read(request)
+	body, release, err := large.read(request)
 	defer release()
 	if err != nil {
 		return queue.Receipt{}, err
@@ -104,7 +94,10 @@ func (r *Receiver) receive(from sender, request *http.Request) (queue.Receipt, e
 	return r.Queue.Submit(request.Context(), events...)
 }
 
-func (r *Receiver) read(request *http.Request) (body []byte, release func(), err error) {
+// slots has an element for each large body that is in memory.
+type slots chan struct{}
+
+func (s slots) read(request *http.Request) (body []byte, release func(), err error) {
 	release = func() {}
 	tooLarge := &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of %d MiB", MaxBody>>20)}
 	if request.ContentLength > MaxBody {
@@ -112,10 +105,10 @@ func (r *Receiver) read(request *http.Request) (body []byte, release func(), err
 	}
 	body, err = io.ReadAll(io.LimitReader(request.Body, smallBody))
 	if err == nil && len(body) == smallBody {
-		if !r.takeLargeSlot(request.Context()) {
+		if !s.take(request.Context()) {
 			return nil, release, &refusal{http.StatusServiceUnavailable, "too many large requests at once"}
 		}
-		release = func() { <-r.large }
+		release = func() { <-s }
 		var rest []byte
 		rest, err = io.ReadAll(io.LimitReader(request.Body, MaxBody-smallBody+1))
 		body = append(body, rest...)
@@ -129,9 +122,9 @@ func (r *Receiver) read(request *http.Request) (body []byte, release func(), err
 	return body, release, nil
 }
 
-func (r *Receiver) takeLargeSlot(ctx context.Context) bool {
+func (s slots) take(ctx context.Context) bool {
 	select {
-	case r.large <- struct{}{}:
+	case s <- struct{}{}:
 		return true
 	case <-time.After(slotWait):
 	case <-ctx.Done():
