@@ -132,18 +132,20 @@ func isBinary(data []byte) bool {
 }
 
 var (
-	prompt       = lazy(`\A(?:\s*(?:\S*[$%#>❯] )?(?:kubectl|argocd|oc|k|cat) .*\n)+`)
+	// preamble is the command that printed a document, or a comment on it.
+	preamble     = lazy(`\A(?:\s*(?:(?:\S*[$%#>❯] )?(?:kubectl|argocd|oc|k|cat) |//|#).*\n)+`)
 	jsonStart    = lazy(`\A\s*(?:\{\s*["}]|\[\s*[{\]])`)
 	yamlKey      = lazy(`(?m)^[ -]*"?(?:kind|app|application|items|status|operationState|conditions|alerts|client_payload|metadata)"?:`)
 	yamlResource = lazy(`\A(?:\s*(?:#.*|---)\n)*\s*apiVersion: `)
 	yamlLine     = lazy(`line (\d+): (.*)`)
+	tabIndent    = lazy(`(?m)^\t+`)
 	noValue      = lazy(`(":\s*)<no value>(\s*[,}])`)
 )
 
 // fromDocument reads text as JSON or YAML. malformed is set only when the text is plainly meant to be one of them.
 func fromDocument(text string, depth int) (all []model.Evidence, known bool, malformed error) {
-	if command := prompt().FindString(text); command != "" {
-		text = strings.Repeat("\n", strings.Count(command, "\n")) + text[len(command):]
+	if skipped := preamble().FindString(text); skipped != "" {
+		text = strings.Repeat("\n", strings.Count(skipped, "\n")) + text[len(skipped):]
 	}
 	var values []any
 	var err error
@@ -200,6 +202,10 @@ func decodeJSON(data []byte) ([]any, error) {
 func decodeYAML(text string) ([]any, error) {
 	if len(text) > MaxYAMLSize {
 		return nil, ErrTooLarge
+	}
+	// Chat programs and editors turn indents into tabs.
+	if strings.Contains(text, "\n\t") {
+		text = tabIndent().ReplaceAllStringFunc(text, func(tabs string) string { return strings.Repeat("  ", len(tabs)) })
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var values []any

@@ -131,6 +131,8 @@ func TestListsOfApplications(t *testing.T) {
 		"array":           "[" + a + "," + b + "]",
 		"stream":          a + b,
 		"documents":       documents,
+		"after a comment": "// exported today\n" + a + b,
+		"tabs":            strings.ReplaceAll("kind: List\nitems:@- "+oneLine(a)+"@- "+oneLine(b), "@", "\n\t"),
 		"after a prompt":  "$ kubectl get applications -o yaml\n" + documents,
 		"in fences":       "Two apps:\n```json\n" + a + "\n```\nand\n~~~\n" + asYAML("wave-pvc-immediate") + "~~~",
 	} {
@@ -166,8 +168,8 @@ func TestWhatIsNoEvidence(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"{\n\"app\": \"shop\",\n\"sync\": \"OutOf":             "not valid JSON: line 3",
-		"apiVersion: v1\nkind: Application\nmetadata:\n\tx: 1": "not valid YAML: line 4",
+		"{\n\"app\": \"shop\",\n\"sync\": \"OutOf":                "not valid JSON: line 3",
+		"apiVersion: v1\nkind: Application\nmetadata:\n  x: y: z": "not valid YAML: line 4",
 	} {
 		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
