@@ -189,12 +189,13 @@ func TestChanceIsSteadyAndMarked(t *testing.T) {
 @Job migrate-{{ randAlphaNum 3 | lower }}-{{ 2 | randNumeric }}
 ---
 @ConfigMap steady
-data: {words: "now {{ "randAlpha" }} {{ .Values.now }}"}
+data: {words: "now {{ "randAlpha" }} {{ .Values.now }}{{/* }} now */}}", escaped: {{ "{{ now }}" | quote }}}
 ---
 @ConfigMap year-{{ include "stamp" . }}
 ---
 @Secret key
-data: {key: {{ randBytes 16 }}}
+{{- $cert := genSignedCert "shop" nil (list "shop") 365 (genCA "ca" 365) }}
+data: {key: {{ randBytes 16 }}, cert: {{ $cert.Cert | b64enc }}, hash: {{ "a" | htpasswd "b" }}}
 `)
 	bothHelms(t, files, func(t *testing.T, f *fixture) {
 		result := f.local("path: chart")
@@ -204,7 +205,7 @@ data: {key: {{ randBytes 16 }}}
 				t.Errorf("%s: Volatile is %t", object.Name, object.Volatile)
 			}
 		}
-		if words := named(t, result, "steady").Body.String("data", "words"); words != "now randAlpha " {
+		if words := named(t, result, "steady").Body.Map("data"); words["words"] != "now randAlpha " || words["escaped"] != "{{ now }}" {
 			t.Errorf("got %q", words)
 		}
 	})

@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 )
@@ -13,39 +14,41 @@ type draw struct {
 	letter, digit, time string
 }
 
+// literalPattern matches a string or a comment.
+const literalPattern = `"(?:[^"\\\n]|\\.)*"|(?s:/\*.*?\*/)|` + "`[^`]*`"
+
 var (
 	firstDraw = draw{letter: "x", digit: "1", time: "2025-01-01T01:01:01Z"}
 	otherDraw = draw{letter: "z", digit: "2", time: "2026-02-02T02:02:02Z"}
 
-	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	// token matches strings, fields and variables too, so that a word inside one isn't taken for a function.
-	token = regexp.MustCompile("(?s)\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|/\\*.*?\\*/|[.$]?\\w+")
+	literal = regexp.MustCompile("^(?:" + literalPattern + ")")
+	// token matches literals, fields and variables too, so that a word inside one isn't taken for a function.
+	token = regexp.MustCompile(literalPattern + `|[.$]?\w+`)
 )
 
-// replaceable are the functions that a draw stands in for. The others make keys and hashes, which name nothing.
 var (
-	replaceable   = []string{"randAlphaNum", "randAlpha", "randAscii", "randNumeric", "uuidv4", "now"}
-	irreplaceable = []string{"randBytes", "randInt", "shuffle", "genCA", "genCAWithKey", "genPrivateKey", "genSelfSignedCert",
-		"genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey", "htpasswd", "bcrypt", "encryptAES", "ago"}
+	randomTexts = []string{"randAlphaNum", "randAlpha", "randAscii", "randNumeric", "uuidv4", "now"}
+	// Real keys and hashes would take most of a render's time. buildCustomCert would refuse the made-up ones.
+	certificates = []string{"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert",
+		"genSignedCertWithKey", "buildCustomCert"}
+	keysAndHashes = []string{"genPrivateKey", "htpasswd", "bcrypt", "randBytes"}
+	replaceable   = slices.Concat(randomTexts, certificates, keysAndHashes)
+	irreplaceable = []string{"randInt", "shuffle", "encryptAES", "ago"}
 )
 
-func (c *chart) usesChance() bool {
+// findChance notes which templates call a random function, and reports whether any does.
+func (c *chart) findChance() (found bool) {
+	functions := slices.Concat(replaceable, irreplaceable)
 	for chart := range c.all() {
 		for _, f := range chart.files {
-			if f.isTemplate() && (calls(f.data, replaceable) || calls(f.data, irreplaceable)) {
-				return true
+			if f.isTemplate() {
+				rewriteCalls(f.data, functions, func(function string) string {
+					f.usesChance, found = true, true
+					return function
+				})
 			}
 		}
 	}
-	return false
-}
-
-func calls(template []byte, functions []string) bool {
-	found := false
-	rewriteCalls(template, functions, func(function string) string {
-		found = true
-		return function
-	})
 	return found
 }
 
@@ -53,12 +56,17 @@ func calls(template []byte, functions []string) bool {
 func (d draw) fix(template []byte) []byte {
 	needsHelpers := false
 	fixed := rewriteCalls(template, replaceable, func(function string) string {
-		switch function {
-		case "now":
+		// The function or returns its first argument here, and so swallows those of the call.
+		switch {
+		case slices.Contains(certificates, function):
+			return fmt.Sprintf(`or (dict "Cert" (repeat 1100 %q) "Key" (repeat 1680 %[1]q))`, d.letter)
+		case slices.Contains(keysAndHashes, function):
+			return fmt.Sprintf(`or (repeat 64 %q)`, d.letter)
+		case function == "now":
 			return fmt.Sprintf(`(toDate "2006-01-02T15:04:05Z07:00" %q)`, d.time)
-		case "uuidv4":
+		case function == "uuidv4":
 			return fmt.Sprintf(`(replace "0" %q "00000000-0000-4000-8000-000000000000")`, d.digit)
-		case "randNumeric":
+		case function == "randNumeric":
 			needsHelpers = true
 			return `include "syncmend.digits"`
 		default:
@@ -74,29 +82,49 @@ func (d draw) fix(template []byte) []byte {
 }
 
 func rewriteCalls(template []byte, functions []string, rewrite func(function string) string) []byte {
-	if !slices.ContainsFunc(functions, func(function string) bool { return hasWord(template, function) }) {
-		return template
-	}
-	return action.ReplaceAllFunc(template, func(action []byte) []byte {
-		return token.ReplaceAllFunc(action, func(word []byte) []byte {
+	var rewritten []byte
+	copied := 0
+	for start, end := range actions(template) {
+		action := template[start:end]
+		if !slices.ContainsFunc(functions, func(function string) bool { return bytes.Contains(action, []byte(function)) }) {
+			continue
+		}
+		rewritten = append(append(rewritten, template[copied:start]...), token.ReplaceAllFunc(action, func(word []byte) []byte {
 			if slices.Contains(functions, string(word)) {
 				return []byte(rewrite(string(word)))
 			}
 			return word
-		})
-	})
+		})...)
+		copied = end
+	}
+	if rewritten == nil {
+		return template
+	}
+	return append(rewritten, template[copied:]...)
 }
 
-// hasWord spares the regular expressions the megabytes of CRD text that say "known" or "unknown".
-func hasWord(text []byte, word string) bool {
-	isLetter := func(at int) bool { return at >= 0 && at < len(text) && 'a' <= text[at]|' ' && text[at]|' ' <= 'z' }
-	for from := 0; ; from += len(word) {
-		found := bytes.Index(text[from:], []byte(word))
-		if found < 0 {
-			return false
-		}
-		if from += found; !isLetter(from-1) && !isLetter(from+len(word)) {
-			return true
+// actions yields the bounds of each {{ }}. It steps over strings and comments, which may hold braces of their own.
+func actions(template []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for at := 0; ; {
+			found := bytes.Index(template[at:], []byte("{{"))
+			if found < 0 {
+				return
+			}
+			start := at + found
+			for at = start; at < len(template) && !bytes.HasPrefix(template[at:], []byte("}}")); {
+				at += max(1, len(literalAt(template[at:])))
+			}
+			if !yield(start, at) {
+				return
+			}
 		}
 	}
+}
+
+func literalAt(text []byte) []byte {
+	if text[0] != '"' && text[0] != '`' && text[0] != '/' {
+		return nil
+	}
+	return literal.Find(text)
 }

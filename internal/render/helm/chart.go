@@ -38,6 +38,8 @@ type file struct {
 	data []byte
 	// local is the file's path in the scanned repo, if it has one.
 	local string
+	// usesChance is set for a template that calls a random function.
+	usesChance bool
 }
 
 func (f *file) isTemplate() bool { return strings.HasPrefix(f.name, "templates/") }
@@ -80,17 +82,17 @@ func (c *chart) mentions(word string) bool {
 }
 
 // flatten lists the files as Helm's loader takes them. It numbers the subcharts' folders, whose names Helm doesn't use.
-func (c *chart) flatten(prefix string, template func([]byte) []byte) []file {
+func (c *chart) flatten(prefix string, draw draw) []file {
 	var files []file
 	for _, f := range c.files {
 		data := f.data
-		if f.isTemplate() {
-			data = template(data)
+		if f.usesChance {
+			data = draw.fix(data)
 		}
 		files = append(files, file{name: prefix + f.name, data: data})
 	}
 	for i, subchart := range c.subcharts {
-		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", template)...)
+		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", draw)...)
 	}
 	return files
 }

@@ -82,7 +82,9 @@ func (c *chart) silence(name string) bool {
 	if f == nil || len(f.data) == 0 {
 		return false
 	}
-	c.files = append(c.files, &file{name: path.Join(path.Dir(name), "_silenced_"+path.Base(name)), data: f.data, local: f.local})
+	helper := *f
+	helper.name = path.Join(path.Dir(name), "_silenced_"+path.Base(name))
+	c.files = append(c.files, &helper)
 	f.data = nil
 	return true
 }

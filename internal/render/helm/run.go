@@ -22,12 +22,13 @@ type run struct {
 }
 
 func (r *run) all() error {
+	usesChance := r.root.findChance()
 	first, err := r.executeWhatCan()
 	if err != nil {
 		return err
 	}
 	second := first
-	if r.root.usesChance() {
+	if usesChance {
 		if second, err = r.execute(otherDraw); err != nil {
 			second = texts{}
 		}
@@ -59,7 +60,7 @@ func (r *run) execute(draw draw) (texts, error) {
 	if err != nil {
 		return texts{}, err
 	}
-	files := r.root.flatten("", draw.fix)
+	files := r.root.flatten("", draw)
 	if r.release.Helm4 {
 		return renderWith4(files, values, r.release)
 	}
