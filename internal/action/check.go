@@ -100,7 +100,7 @@ func (j *job) publishCheck(check *incident.CheckResult) error {
 	for _, finding := range fromTop(check.Report, j.bot.Folder).Findings {
 		j.runner.annotate("error", finding.Location, finding.App+": "+finding.Rule, finding.Message)
 	}
-	for _, app := range check.Report.Apps {
+	for _, app := range check.Broken {
 		j.runner.warn(app.Name + " no longer renders: " + app.Reason)
 	}
 	return errors.Join(err, j.runner.finish(outputs, check.Markdown))

@@ -43,20 +43,18 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	var waited time.Duration
 	for attempt := 1; ; attempt++ {
 		response, body, err := t.try(request)
-		pause := backoff(attempt)
+		pause, last := backoff(attempt), attempt == maxAttempts || ctx.Value(impatient{}) != nil
 		switch {
-		case ctx.Value(impatient{}) != nil:
-			return response, err
 		case err == nil && rateLimited(response, body):
 			pause = rateLimitWait(response.Header, attempt)
-			if waited += pause; waited > t.maxWait || attempt == maxAttempts {
+			if waited += pause; waited > t.maxWait || last {
 				return nil, &RateLimitError{Until: time.Now().Add(pause)}
 			}
 		case err == nil && response.StatusCode < http.StatusInternalServerError:
 			// Told that nothing remains, go-github would refuse the next call instead of letting us wait.
 			response.Header.Del("X-RateLimit-Reset")
 			return response, nil
-		case attempt == maxAttempts || ctx.Value(notRepeatable{}) != nil:
+		case last || ctx.Value(notRepeatable{}) != nil:
 			return response, err
 		}
 		if err := t.sleep(ctx, pause); err != nil {

@@ -55,7 +55,7 @@ func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis)
 		p.add("Name one Application of this repo in the issue's title, and add the label again.")
 		return
 	case !explained && len(apps) > 0:
-		p.add("Nothing that syncmend can see in the repo explains why %s is stuck.", some(mapped(apps, code), maxNames))
+		p.add("syncmend can't prove from the repo why %s is stuck.", some(mapped(apps, code), maxNames))
 	case !explained:
 		p.add("syncmend finds nothing to patch.")
 	}

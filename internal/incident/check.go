@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +14,9 @@ import (
 type CheckResult struct {
 	// Added are the faults, at the level that fails a scan, that the base doesn't have.
 	Added []*model.Finding
-	// Report is the head's, narrowed to Added and to the apps that the pull request breaks.
+	// Broken are the apps that no longer render.
+	Broken []model.AppReport
+	// Report is the head's, narrowed to those two.
 	Report   *model.Report
 	Markdown string
 	Warnings []string
@@ -23,17 +26,15 @@ type CheckResult struct {
 // A base without any Application has a nil report. Bot.Commit is the head, and Diagnose is not used.
 // The result is never nil.
 func (b Bot) Check(ctx context.Context, number int, base, head *model.Report) (*CheckResult, error) {
-	narrowed := added(base, head)
-	check := &CheckResult{Added: narrowed.Findings, Report: narrowed}
-	result := &Result{}
+	check, result := compare(base, head), &Result{}
 	r, err := b.start(ctx, result)
 	if err != nil {
 		return check, err
 	}
-	check.Markdown = r.newPage(r.Commit).check(narrowed)
+	check.Markdown = r.newPage(r.Commit).check(check)
 	err = r.unlessClosedToUs(number, r.post(ctx, comment{
-		number: number, kind: checkComment, gist: r.newPage("").check(narrowed),
-		body: func() string { return check.Markdown }, editOnly: len(narrowed.Findings)+len(narrowed.Apps) == 0,
+		number: number, kind: checkComment, gist: r.newPage("").check(check),
+		body: func() string { return check.Markdown }, editOnly: len(check.Added)+len(check.Broken) == 0,
 	}))
 	if reason := remedy(err); reason != "" {
 		r.warn("The pull request got no comment. %s", reason)
@@ -43,36 +44,42 @@ func (b Bot) Check(ctx context.Context, number int, base, head *model.Report) (*
 	return check, err
 }
 
-func added(base, head *model.Report) *model.Report {
-	if base == nil {
-		base = &model.Report{}
-	}
-	if head == nil {
-		head = &model.Report{Schema: base.Schema}
-	}
-	narrowed := &model.Report{Schema: head.Schema}
+func compare(base, head *model.Report) *CheckResult {
+	base, head = cmp.Or(base, &model.Report{}), cmp.Or(head, &model.Report{Schema: 1})
+	check := &CheckResult{}
 	for _, finding := range head.Findings {
 		if finding.Actionable && !slices.ContainsFunc(base.Findings, func(old *model.Finding) bool {
-			return old.ID == finding.ID && old.Verdict.Strength() >= finding.Verdict.Strength()
+			return sameFault(old, finding) && old.Verdict.Strength() >= finding.Verdict.Strength()
 		}) {
-			narrowed.Findings = append(narrowed.Findings, finding)
+			check.Added = append(check.Added, finding)
 		}
 	}
+	check.Report = &model.Report{Schema: head.Schema, Findings: check.Added}
 	for _, app := range head.Apps {
-		if app.Broken && !slices.ContainsFunc(base.Apps, func(old model.AppReport) bool { return old.Name == app.Name && old.Broken }) {
-			narrowed.Apps = append(narrowed.Apps, app)
+		broken := app.Broken && !slices.ContainsFunc(base.Apps, func(old model.AppReport) bool { return old.Name == app.Name && old.Broken })
+		if broken {
+			check.Broken = append(check.Broken, app)
+		}
+		if broken || slices.ContainsFunc(check.Added, func(f *model.Finding) bool { return f.App == app.Name && f.World == app.World }) {
+			check.Report.Apps = append(check.Report.Apps, app)
 		}
 	}
-	return narrowed
+	return check
 }
 
-func (p *page) check(added *model.Report) string {
-	if len(added.Findings) == 0 {
+// sameFault also knows a fault whose files were moved, which changes its id.
+func sameFault(a, b *model.Finding) bool {
+	return a.ID == b.ID || a.Rule == b.Rule && a.App == b.App && a.World == b.World && len(a.Chain) > 0 &&
+		slices.EqualFunc(a.Chain, b.Chain, func(a, b model.Link) bool { return a.Kind == b.Kind && a.Name == b.Name })
+}
+
+func (p *page) check(check *CheckResult) string {
+	if len(check.Added) == 0 {
 		p.add("This pull request adds no ordering fault that syncmend can see.")
 	} else {
-		p.add("**This pull request adds %s.**", report.Count(len(added.Findings), "ordering fault"))
+		p.add("**This pull request adds %s.**", report.Count(len(check.Added), "ordering fault"))
 	}
-	for _, finding := range added.Findings[:min(len(added.Findings), maxRows)] {
+	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
 		p.add("### %s", text(finding.App+": "+finding.Rule))
 		p.cause(finding)
 		if len(finding.Chain) > 1 {
@@ -85,8 +92,8 @@ func (p *page) check(added *model.Report) string {
 			p.fence("", finding.Fix.Snippet)
 		}
 	}
-	p.more(len(added.Findings) - maxRows)
-	p.list("No longer renders, and so was not checked", mapped(added.Apps, func(app model.AppReport) string {
+	p.more(len(check.Added) - maxRows)
+	p.list("No longer renders, and so was not checked", mapped(check.Broken, func(app model.AppReport) string {
 		return code(app.Name) + ": " + text(app.Reason)
 	}))
 	return p.String()

@@ -1,0 +1,81 @@
+package action_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/syncmend/syncmend/internal/forge/forgetest"
+)
+
+// check prepares the job for the pull request #1 from the branch feature, on a checkout of the given commit.
+func (w *world) check(commit string, env ...string) *job {
+	w.repo.Git("update-ref", "refs/pull/1/merge", commit)
+	side := func(branch string) object {
+		return object{"ref": branch, "sha": w.repo.Head(branch), "repo": w.repo.Describe()}
+	}
+	return w.event("pull_request",
+		object{"action": "synchronize", "sender": forgetest.User("stranger"), "pull_request": object{"number": 1, "head": side("feature"), "base": side("main")}},
+		append([]string{"GITHUB_REF=refs/pull/1/merge", "GITHUB_WORKSPACE=" + w.repo.Checkout(commit)}, env...)...)
+}
+
+func (w *world) propose(content files) (mergeCommit string) {
+	w.repo.Commit("feature", content)
+	if len(w.repo.Pulls()) == 0 {
+		w.repo.AddPull(forgetest.Pull{Head: "feature", Base: "main", Author: "stranger"})
+	}
+	return w.repo.MergeCommit("main", "feature")
+}
+
+func TestTheCheckReportsOnlyWhatAPullRequestAdds(t *testing.T) {
+	w := newWorld(t, app("old", deadlockedHook), app("shop", hook))
+	w.writesNothing(func() {
+		w.check(w.propose(files{"old/job.yaml": "# moved down\n" + deadlockedHook})).gives("passed")
+	})
+
+	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "::error title=shop%3A hook-deadlock,file=shop/job.yaml,line=")
+	sarif := job.read(job.output("sarif-file"))
+	comment := w.theComment(1, "adds 1 ordering fault", "```diff")
+	w.contains("the SARIF", sarif, `"uri": "shop/job.yaml"`)
+	w.contains("the summary", job.summary(), "adds 1 ordering fault")
+	if all := job.log.String() + sarif + job.summary(); strings.Contains(all, "old/job.yaml") || job.output("result") != "faults-added" {
+		t.Errorf("result %s, or the base's fault is reported:\n%s", job.output("result"), all)
+	}
+
+	w.check(w.propose(files{"shop/job.yaml": hook + "# mended\n"})).gives("passed")
+	if w.theComment(1, "adds no ordering fault").ID != comment.ID {
+		t.Error("the comment was replaced")
+	}
+}
+
+func TestTheCheckBlamesNoOneElsesCommits(t *testing.T) {
+	w := newWorld(t, app("old", deadlockedHook), app("shop", hook))
+	w.propose(files{"README.md": "hello"})
+	w.repo.Commit("main", files{"old/job.yaml": hook, "shop/job.yaml": deadlockedHook})
+	w.check(w.repo.Head("feature")).gives("passed")
+	w.check(w.repo.MergeCommit("main", "feature")).gives("passed")
+	w.check(w.repo.Head("main")).ends(2, "neither the pull request's head")
+}
+
+func TestTheCheckOfNewDeletedAndBrokenFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		base, change files
+		status       int
+		want         string
+	}{
+		"the first app":   {files{"README.md": "hello"}, app("shop", deadlockedHook), 1, "file=deploy/shop/job.yaml"},
+		"a moved file":    {app("shop", deadlockedHook), files{"shop/job.yaml": forgetest.Deleted, "shop/hook.yaml": deadlockedHook}, 0, ""},
+		"a broken render": {app("shop", hook), files{"shop/job.yaml": hook + "oops: [\n"}, 0, "shop no longer renders"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, inFolder("deploy", c.base))
+			w.check(w.propose(inFolder("deploy", c.change)), "INPUT_PATH=deploy").ends(c.status, c.want)
+		})
+	}
+}
+
+func TestTheCheckWorksWithAForksReadOnlyToken(t *testing.T) {
+	w := newWorld(t, app("shop", hook))
+	w.repo.SetRules(forgetest.Rules{ReadOnlyToken: true})
+	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "file=shop/job.yaml", "always read-only")
+	w.contains("the summary", job.summary(), "adds 1 ordering fault")
+}
