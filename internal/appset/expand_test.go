@@ -99,6 +99,7 @@ func TestGenerators(t *testing.T) {
 			`{list: {elementsYaml: '[{k: s{{ .db.size }}}]'}}]}}`, "s3"},
 		{"{{name}}-{{values.size}}", "{merge: {mergeKeys: [server], generators: [{clusters: {values: {size: s}}}, " +
 			"{list: {elements: [{server: 'https://lab', values.size: l}, {server: other, values.size: x}]}}]}}", "Edge_1-s lab-l in-cluster-s"},
+		{`{{ hasKey . "a" }}`, "{matrix: {generators: [{list: {elements: [{a: null}]}}, {list: {elements: [{b: x}]}}]}}", "true"},
 		{"{{a}}", "{list: {elements: [{a: x}], template: {metadata: {name: 'own-{{a}}'}, spec: {project: ''}}}}, {list: {elements: [{a: z}]}}", "own-x z"},
 		{`{{ slugify 9 .a }}.{{ slugify 9 false .a }}`, "{list: {elements: [{a: Fix/The Thing}]}}", "fix-the.fix-the-t"},
 	} {

@@ -162,5 +162,7 @@ func (g *generator) application(template model.Fields, patch string, r row) (mod
 	}
 	// A patch can't move an app to another project.
 	delete(model.Fields(changes).Map("spec"), "project")
-	return merged(app, changes), nil
+	app = merged(app, changes)
+	removeNulled(app, changes)
+	return app, nil
 }

@@ -9,21 +9,26 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// merged lays over on base without changing either: maps merge, null removes a key, and all else replaces.
+// merged lays over on base without changing either: maps merge, and all else replaces.
 func merged(base, over model.Fields) map[string]any {
 	out := make(map[string]any, len(base)+len(over))
 	maps.Copy(out, base)
 	for key, value := range over {
-		switch nested := model.AsFields(value); {
-		case value == nil:
-			delete(out, key)
-		case nested != nil:
-			out[key] = merged(base.Map(key), nested)
-		default:
-			out[key] = value
+		if out[key] = value; model.AsFields(value) != nil {
+			out[key] = merged(base.Map(key), model.AsFields(value))
 		}
 	}
 	return out
+}
+
+// removeNulled removes from the result of a merge each key that the patch sets to null.
+func removeNulled(result, patch model.Fields) {
+	for key, value := range patch {
+		if value == nil {
+			delete(result, key)
+		}
+		removeNulled(result.Map(key), model.AsFields(value))
+	}
 }
 
 // withoutEmpty drops what a generator's template must spell out to pass validation, and doesn't mean to override.

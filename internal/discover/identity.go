@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,8 @@ type identity struct {
 	local map[string]bool
 	// claims are keyed by normalised URL.
 	claims map[string]*claim
+	// inside is where the scanned folder lies in its repo, if it proves not to be the top.
+	inside string
 }
 
 // claim is what the Applications expect to find at one URL.
@@ -126,13 +129,16 @@ func (id *identity) convinces(c *claim) bool {
 	if 5*c.found < 4*len(c.exists) {
 		return false
 	}
-	sameName := slices.ContainsFunc(id.names, func(name string) bool {
-		return path.Base(giturl.Normalize(name)) == path.Base(giturl.Normalize(c.spellings[0]))
-	})
+	shares := func(part func(string) string) bool {
+		return slices.ContainsFunc(id.names, func(name string) bool {
+			return part(giturl.Normalize(name)) == part(giturl.Normalize(c.spellings[0]))
+		})
+	}
+	sameName, sameOwner := shares(path.Base), shares(path.Dir)
 	// An upstream often has this repo's name, and a team's repo its layout. So once Applications use the known URL,
 	// another needs more in its favour.
 	switch used := id.isUsed(); {
-	case standIn.MatchString(c.spellings[0]), sameName && !used:
+	case standIn.MatchString(c.spellings[0]), (sameName || sameOwner) && !used:
 		return true
 	case !used:
 		return c.found >= fewPaths
@@ -216,6 +222,11 @@ func (id *identity) record(url, name string, at model.Location, exists func(stri
 	}
 	if c.exists[name] = exists(name); c.exists[name] {
 		c.found++
+		return
+	}
+	own := "/" + filepath.Base(id.tree.Dir()) + "/"
+	if above, rest, under := strings.Cut("/"+name, own); under && id.inside == "" && exists(rest) {
+		id.inside = strings.Trim(above+own, "/")
 	}
 }
 
@@ -226,6 +237,10 @@ func (id *identity) isAnywhere(name string) bool {
 
 func (id *identity) notes() []model.Note {
 	var notes []model.Note
+	if id.inside != "" && !slices.ContainsFunc(slices.Collect(maps.Values(id.claims)), func(c *claim) bool { return c.found > 0 }) {
+		notes = append(notes, noteAt(model.Location{},
+			"the Applications' paths start above the scanned folder; scan the top of the repo, with --root %s", id.inside))
+	}
 	for i, name := range id.names {
 		c := id.claims[giturl.Normalize(name)]
 		if c == nil || !c.inferred {

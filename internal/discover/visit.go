@@ -90,7 +90,8 @@ func excuse(gaps []model.Gap) {
 
 // renderKey lets the stages of one load share a render without asking the renderer what it read.
 type renderKey struct {
-	app          *model.Object
+	app          digest
+	at           model.Location
 	version      model.Version
 	buildOptions string
 	apiVersions  digest
@@ -99,7 +100,9 @@ type renderKey struct {
 }
 
 func (ld *load) render(ctx context.Context, app *model.Object, s setting, apiVersions []string) (render.Result, error) {
-	key := renderKey{app, s.version, s.buildOptions, sha256.Sum256([]byte(strings.Join(apiVersions, " "))), len(ld.repo.names)}
+	key := renderKey{
+		sha256.Sum256(app.JSON), locationOf(app), s.version, s.buildOptions, sha256.Sum256([]byte(strings.Join(apiVersions, " "))), len(ld.repo.names),
+	}
 	return ld.renders.get(key, func() (render.Result, error) {
 		return ld.opts.Renderer.App(ctx, ld.tree, render.Request{
 			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,

@@ -114,11 +114,22 @@ func TestRepoURL(t *testing.T) {
 		"in-cluster Git":                   {at("http://gitea.gitea:3000/ops/repo", "a"), Options{RepoURLs: given}, true, true},
 		"a renamed owner":                  {at("https://github.com/old/gitops", "a"), Options{RepoURLs: given}, true, true},
 		"a team's repo of the same layout": {at(other, "a", "b", "c") + app("own", "b"), Options{RepoURLs: given}, false, false},
+		"a renamed repo":                   {at("https://github.com/example/old", "a"), Options{RepoURLs: given}, true, true},
+		"a sibling repo":                   {at("https://github.com/example/old", "a") + app("own", "b"), Options{RepoURLs: given}, false, false},
 		"an upstream":                      {at("https://github.com/old/gitops", "a") + app("own", "b"), Options{RepoURLs: given}, false, false},
 	} {
 		repo := loadRepo(t, files{"apps.yaml": c.apps, "a/x.yaml": settings, "b/x.yaml": settings, "c/x.yaml": settings}, c.opts)
 		if got := find(t, repo, "app0"); got.Sources[0].Local != c.local || (noteOn(repo, "taken to be this repo") != nil) != c.noted {
 			t.Errorf("%s: got %+v with %v", name, got.Sources, repo.Notes)
+		}
+	}
+}
+
+func TestScanningBelowTheTopIsNoted(t *testing.T) {
+	top := testtool.WriteTree(t, files{"k8s/shop.yaml": app("shop", "k8s/shop"), "k8s/shop/a.yaml": settings})
+	for dir, want := range map[string]bool{top: false, filepath.Join(top, "k8s"): true} {
+		if repo := mustLoad(t, newLoader(Options{}), openTree(t, dir)); (noteOn(repo, "--root k8s") != nil) != want {
+			t.Errorf("%s: %v", dir, repo.Notes)
 		}
 	}
 }
