@@ -11,8 +11,8 @@ import (
 
 // How much of a list is written, unless the report is verbose.
 const (
-	maxNames = 6
-	maxRows  = 8
+	maxListWidth = 70
+	maxRows      = 8
 )
 
 // outline sorts a report into the parts that text and Markdown share.
@@ -48,7 +48,7 @@ func newOutline(report *model.Report, verbose bool) *outline {
 		}
 	}
 	for verdict, findings := range races {
-		o.races[verdict] = groupBy(findings, func(f *model.Finding) string { return cmp.Or(f.Provider, "something outside the repo") })
+		o.races[verdict] = groupBy(findings, provider)
 	}
 	var broken, unseen []model.AppReport
 	for _, app := range report.Apps {
@@ -58,9 +58,39 @@ func newOutline(report *model.Report, verbose bool) *outline {
 			unseen = append(unseen, app)
 		}
 	}
-	reason := func(app model.AppReport) string { return app.Reason }
 	o.broken, o.unseen = groupBy(broken, reason), groupBy(unseen, reason)
+	if !verbose && len(o.unseen) > maxRows/2 {
+		o.unseen = groupBy(unseen, cause)
+		for i, g := range o.unseen {
+			if reasons := distinct(g.items, reason); len(reasons) == 1 {
+				o.unseen[i].key = reasons[0]
+			}
+		}
+	}
 	return o
+}
+
+func provider(finding *model.Finding) string {
+	switch {
+	case finding.Provider != "":
+		return finding.Provider
+	case len(finding.Chain) > 1 && finding.Chain[len(finding.Chain)-1].App == finding.App:
+		return "an object of the same app"
+	default:
+		return "something outside the repo"
+	}
+}
+
+func reason(app model.AppReport) string { return app.Reason }
+
+// cause is the end of an app's first reason, which leaves out the chart or URL that makes each reason differ.
+func cause(app model.AppReport) string {
+	first, _, _ := strings.Cut(app.Reason, "; ")
+	parts := strings.Split(first, ": ")
+	if app.Rendered == model.Catalogued {
+		return parts[len(parts)-1] + "; the catalog stands in"
+	}
+	return parts[len(parts)-1]
 }
 
 func patched(finding *model.Finding) bool {
@@ -116,10 +146,13 @@ func rulesOf(findings []*model.Finding) string {
 }
 
 func (o *outline) list(names []string) string {
-	if o.verbose || len(names) <= maxNames+1 {
-		return strings.Join(names, ", ")
+	width := 0
+	for i, name := range names {
+		if width += len(name) + len(", "); width > maxListWidth && !o.verbose && i > 0 && i < len(names)-1 {
+			return fmt.Sprintf("%s and %d more", strings.Join(names[:i], ", "), len(names)-i)
+		}
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
+	return strings.Join(names, ", ")
 }
 
 // firstRows returns the rows to write, and the number left out.

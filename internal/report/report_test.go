@@ -123,11 +123,21 @@ func TestAHundredRacesReadInOneScreen(t *testing.T) {
 		}
 	}
 	text := written(t, &report, Options{})
-	if n := strings.Count(text, "\n"); n > 24 || !strings.Contains(text, "waiting for operator-3: app-003, app-007, app-011, app-015, app-019, app-023 and 19 more") {
+	if n := strings.Count(text, "\n"); n > 24 || !strings.Contains(text, "waiting for operator-3: app-003, app-007, app-011, app-015, app-019, app-023, app-027 and 18 more") {
 		t.Errorf("%d lines:\n%s", n, text)
 	}
 	if verbose := written(t, &report, Options{Verbose: true}); strings.Count(verbose, "[crd-order]") != 200 {
 		t.Errorf("--verbose leaves findings out:\n%s", verbose)
+	}
+}
+
+func TestManyUnseenAppsAreSummedUpByCause(t *testing.T) {
+	report := &model.Report{Apps: []model.AppReport{{Name: "odd", Rendered: model.NotRendered, Reason: "plugin cue: it can't be run"}}}
+	for _, name := range strings.Fields("a b c d e") {
+		report.Apps = append(report.Apps, model.AppReport{Name: name, Rendered: model.NotRendered, Reason: "chart " + name + ": offline"})
+	}
+	if text := written(t, report, Options{}); !strings.Contains(text, "\n  a, b, c, d, e: offline\n  odd: plugin cue: it can't be run\n") {
+		t.Error(text)
 	}
 }
 
