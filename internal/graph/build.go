@@ -61,6 +61,9 @@ func newView(scan *engine.Result, opts Options) *view {
 	for _, finding := range withTwins(scan) {
 		b.addFault(finding)
 	}
+	if !opts.All {
+		b.thinOut()
+	}
 	return b.view
 }
 
@@ -98,7 +101,7 @@ func (b *builder) addLane(graph *model.Graph, app *model.App, seen model.AppRepo
 		b.nodes = append(b.nodes, node)
 		b.Boxes = append(b.Boxes, &box{
 			Lane: len(b.Lanes), Step: name, Kind: node.Ref.Kind, Name: node.Ref.Name,
-			Place: b.place(b.locator.Object(app, node.Object)), Plain: !node.Hook,
+			Place: b.place(b.locator.Object(app, node.Object)),
 		})
 	}
 	b.laneOf[appKey{graph.World.Name, app.Name}] = len(b.Lanes)
@@ -166,7 +169,6 @@ func (b *builder) arrow(from, to int) (a *arrow, isNew bool) {
 	a = &arrow{From: from, To: to}
 	b.arrowOf[[2]int{from, to}] = a
 	b.Arrows = append(b.Arrows, a)
-	b.Boxes[from].Plain, b.Boxes[to].Plain = false, false
 	return a, true
 }
 
@@ -195,7 +197,7 @@ func (b *builder) addFault(finding *model.Finding) {
 			continue // what a controller makes is on the chain, but has no box
 		}
 		marked := b.Boxes[id]
-		marked.Verdict, marked.Plain = stronger(marked.Verdict, finding.Verdict), false
+		marked.Verdict = stronger(marked.Verdict, finding.Verdict)
 		b.Lanes[marked.Lane].Folded = b.Lanes[marked.Lane].Folded && !opens
 		if previous >= 0 {
 			a, _ := b.arrow(previous, id)

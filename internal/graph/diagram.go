@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/escape"
@@ -33,6 +34,10 @@ func newDiagram(v *view) diagram {
 	idOf := func(box int) string {
 		if index := v.Boxes[box].Lane; v.Lanes[index].Folded {
 			return fmt.Sprint("app", index)
+		}
+		if hidden := v.Boxes[box]; hidden.Hidden {
+			at := slices.IndexFunc(v.Lanes[hidden.Lane].Steps, func(s step) bool { return s.Name == hidden.Step })
+			return fmt.Sprint("app", hidden.Lane, "s", at, "rest")
 		}
 		return fmt.Sprint("n", box)
 	}

@@ -22,7 +22,7 @@ const (
 // Options says how to draw a boot.
 type Options struct {
 	Format Format
-	// All draws every app in full. Otherwise, in a large repo, an app that no fault touches is folded.
+	// All draws every object. Otherwise a crowded step is thinned out, and in a large repo an app that no fault touches is folded.
 	All bool
 	// After is the scan with the fixes laid over it, which HTML shows too. It may be nil.
 	After *engine.Result

@@ -32,7 +32,7 @@ func asText(v *view) string {
 		lines = append(lines, "")
 	}
 	if len(folded) > 0 {
-		lines = append(append(lines, report.Count(len(folded), "app")+" in short; --all or --app NAME draws them in full:"), folded...)
+		lines = append(append(lines, report.Count(len(folded), "app")+" in short; --app NAME or --all draws them:"), folded...)
 	}
 	for i, line := range lines {
 		lines[i] = escape.Terminal(line)

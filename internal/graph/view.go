@@ -43,8 +43,8 @@ type box struct {
 	Place place  `json:"place"`
 	// Verdict is set on the chain of a fault.
 	Verdict model.Verdict `json:"verdict"`
-	// Plain is set for an object that is no hook and at no end of an arrow. Those are only counted.
-	Plain bool `json:"plain"`
+	// Hidden is set for an object that says too little about the order to be drawn. It is counted.
+	Hidden bool `json:"hidden"`
 	// Outside lists the needs that nothing in the repo meets.
 	Outside []string `json:"outside,omitempty"`
 }
@@ -83,11 +83,10 @@ func (l *lane) title() string {
 	return l.App + " in " + l.World
 }
 
-// shown returns the boxes of a step that are drawn, and the number of the rest. A step of a few boxes shows them all.
+// shown returns the boxes of a step that are drawn, and the number of the rest.
 func (v *view) shown(s step) (boxes []int, rest int) {
-	const few = 3
 	for _, id := range s.Boxes {
-		if len(s.Boxes) <= few || !v.Boxes[id].Plain {
+		if !v.Boxes[id].Hidden {
 			boxes = append(boxes, id)
 		}
 	}

@@ -5,14 +5,12 @@
  * @typedef {{text: string, url?: string}} Place
  * @typedef {{name: string, boxes: number[]}} Step
  * @typedef {{app: string, world: string, about: string, steps: Step[], verdict: string, folded: boolean}} Lane
- * @typedef {{lane: number, step: string, kind: string, name: string, place: Place, verdict: string, plain: boolean, outside?: string[]}} Box
+ * @typedef {{lane: number, step: string, kind: string, name: string, place: Place, verdict: string, hidden: boolean, outside?: string[]}} Box
  * @typedef {{from: number, to: number, via?: string, soft?: boolean, verdict: string}} Arrow
  * @typedef {{verdict: string, rule: string, message: string, lane: number, place: Place, fix?: string}} Fault
  * @typedef {{lanes: Lane[], boxes: Box[], arrows: Arrow[], faults: Fault[], large: boolean}} View
  */
 
-/** A step of up to this many boxes shows them all. */
-const FEW_BOXES = 3;
 /** A search opens its lanes only if it finds no more than this many. */
 const FEW_LANES = 20;
 
@@ -121,8 +119,7 @@ function laneElement(lane, index, visible) {
 /** @param {Step} step */
 function stepElement(step) {
   const { boxes } = state.view;
-  const all = step.boxes.length <= FEW_BOXES || state.spread.has(step);
-  const shown = step.boxes.filter((id) => all || !boxes[id].plain || isFound(boxes[id]));
+  const shown = step.boxes.filter((id) => state.spread.has(step) || !boxes[id].hidden || isFound(boxes[id]));
   // Marked boxes come first, so that a chain stays on the screen in a step of many objects.
   shown.sort((a, b) => Number(boxes[b].verdict !== "") - Number(boxes[a].verdict !== ""));
   const rest = step.boxes.length - shown.length;
