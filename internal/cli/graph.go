@@ -37,7 +37,7 @@ The HTML page is one file, with search, a filter by app, and the boot before and
 	draw.input.addDiagnosisFlags(cmd)
 	addFormat(cmd, &draw.format, string(graph.Text), string(graph.Mermaid), string(graph.DOT), string(graph.HTML))
 	cmd.Flags().BoolVar(&draw.fixed, "fixed", false, "draw the boot as it is after the fix")
-	cmd.Flags().BoolVar(&draw.all, "all", false, "draw every app in full, however many there are")
+	cmd.Flags().BoolVar(&draw.all, "all", false, "draw every app and object, however many there are")
 	cmd.Flags().StringVar(&draw.linkBase, "link-base", "", "in HTML, link to files under this `URL` (default: the repo on GitHub or GitLab)")
 	return cmd
 }

@@ -24,7 +24,7 @@ func explainer(cmd *cobra.Command) func(context.Context, *model.Finding) string 
 	}
 	opts, err := prompts.FromEnv(os.Getenv)
 	if err != nil {
-		warn(cmd, "--explain: " + err.Error())
+		warn(cmd, "--explain: "+err.Error())
 		return nil
 	}
 	return explain.With(opts, func(message string) { warn(cmd, message) })
