@@ -208,6 +208,10 @@ func knobsAt(path []string, initial any, tested bool) []knob {
 			return []knob{{path: path, is: 0.0}}
 		}
 	case string:
+		// A switch whose default is a text, such as "-", inherits from another until it is set.
+		if (knob{path: path, is: true}).isGate() {
+			return vacantKnobs(path, tested)
+		}
 		if naming.MatchString(dotted) {
 			return []knob{{path: path, initial: value}}
 		}

@@ -21,7 +21,7 @@ backup:
   enabled: false
   existingSecret: ""
 webhook:
-  enabled: true
+  enabled: "-"
   failurePolicy: Fail
   tls: builtin
 metrics:
