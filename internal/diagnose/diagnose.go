@@ -32,12 +32,13 @@ const (
 	outsideKind
 	healing
 	doubtful
+	providerMayBlock
 	outsideNamespace
 	providerLatches
 	latching
-	outsideProject
+	// forgotten is for a project or namespace that is missing from a repo that declares nearly all of them.
+	forgotten
 	providerBlocks
-	probablyBlocks
 	blocking
 	shown
 )

@@ -100,7 +100,11 @@ func providerIsLive(fault *model.Fault, e model.Evidence) bool {
 func fits(fault *model.Fault, e model.Evidence) bool {
 	need := fault.Last().Need
 	switch {
-	case providerIsLive(fault, e), e.Phase == "Succeeded" && !e.Stale:
+	case providerIsLive(fault, e):
+		return false
+	case blocksAfterSync(fault) && fault.App.Name == e.App && (e.Health == "Progressing" || e.Health == "Degraded"):
+		return true
+	case e.Phase == "Succeeded" && !e.Stale:
 		return false
 	case need != nil && need.Kind == model.NeedProject && fault.App.Name == e.App:
 		return e.Sync != "Synced"
@@ -114,4 +118,11 @@ func fits(fault *model.Fault, e model.Evidence) bool {
 		return e.Health != "Degraded"
 	}
 	return e.Health != "Missing" || fault.Holder != nil && fault.Holder.Hook
+}
+
+// blocksAfterSync reports whether a fault lets its app sync and keeps it unhealthy, since the last wave isn't awaited.
+func blocksAfterSync(fault *model.Fault) bool {
+	first, nodes := fault.Chain[0], fault.Graph.Nodes[fault.App]
+	return fault.Verdict == model.Blocks && first.Waiter != nil && first.Need != nil && first.Need.Bite == model.AtReadiness &&
+		!first.Waiter.Hook && first.Waiter.App == fault.App && first.Waiter.Step == nodes[len(nodes)-1].Step
 }

@@ -32,9 +32,23 @@ func (q *inquiry) fromStatus(vague []model.Symptom) []explanation {
 		}
 	}
 	if len(candidates) > 0 && candidates[0].patchable {
+		mentionOtherRaces(candidates)
 		return candidates[:1]
 	}
 	return []explanation{q.likeliest(candidates, vague)}
+}
+
+// mentionOtherRaces widens the first race's message, because a bare alert doesn't say which of an app's races was lost.
+func mentionOtherRaces(candidates []explanation) {
+	var providers []string
+	for _, other := range candidates[1:] {
+		if other.weight == latching && other.Provider != "" {
+			providers = append(providers, other.Provider)
+		}
+	}
+	if len(providers) > 0 {
+		candidates[0].Message += "; it also races with " + strings.Join(providers, ", ")
+	}
 }
 
 // fitting weighs the boot's findings that would give the reported status.
@@ -51,10 +65,10 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 			continue
 		case isDoubtful(fault):
 			e.weight, e.patchable = doubtful, false
+		case fault.Verdict == model.Blocks && !own && !q.isHeldBy(fault):
+			e.weight, e.patchable = providerMayBlock, false
 		case fault.Verdict == model.Blocks && !own:
 			e.weight = providerBlocks
-		case fault.Verdict == model.Blocks && fault.Tentative:
-			e.weight = probablyBlocks
 		case fault.Verdict == model.Blocks:
 			e.weight = blocking
 		case fault.Verdict == model.Heals || hasSymptoms: // a lost race would have left its own error
@@ -69,6 +83,15 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 	// Of several races, the first that the sync would lose.
 	slices.SortStableFunc(found, func(a, b explanation) int { return int(firstBite(a.Fault) - firstBite(b.Fault)) })
 	return found
+}
+
+// isHeldBy reports whether another app's deadlock must hold this one, as it does a parent or a later RollingSync step.
+// A mere consumer may be on a cluster where the provider has long been running, unless it has never synced.
+func (q *inquiry) isHeldBy(fault *model.Fault) bool {
+	partOfIt := slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool { return chain[0].Waiter != nil && chain[0].Waiter.App == q.app })
+	rolling := q.app.Set != nil && q.app.Set.Steps > 0 && q.app.Set == fault.App.Set
+	mutual := fault.Mechanism == model.Validation && !q.app.Within(fault.App) && anyHop(fault, func(w model.Wait) bool { return w.Waiter != nil && w.Waiter.App == q.app })
+	return partOfIt || rolling || mutual || fault.App.Within(q.app) || q.evidence.Health == "Missing"
 }
 
 func firstBite(fault *model.Fault) model.Bite {
@@ -113,17 +136,19 @@ func (q *inquiry) weighOutside(need *model.Need) weight {
 			}
 		}
 	}
-	balance := 0
+	declared := 0
 	for _, ok := range provided {
-		balance += map[bool]int{true: 1, false: -1}[ok]
+		if ok {
+			declared++
+		}
 	}
-	switch {
-	case balance <= 0 && (len(provided) > 0 || need.Kind == model.NeedProject):
-		return unexplained
-	case need.Kind == model.NeedProject:
-		return outsideProject
+	switch lacking := len(provided) - declared; {
+	case need.Kind == model.NeedProject && declared > lacking, declared >= 10*(lacking+1):
+		return forgotten
+	case need.Kind == model.NeedNamespace && (declared > lacking || len(provided) == 0):
+		return outsideNamespace
 	}
-	return outsideNamespace
+	return unexplained
 }
 
 // maxSuspects bounds the list in the advice.

@@ -60,10 +60,11 @@ func AppNames(worlds []*model.World) []string {
 	return slices.Compact(names)
 }
 
-// AppsNamed finds the apps of this name, or else those whose pattern fits it best.
+// AppsNamed finds the apps of this name, or else those whose pattern fits it best, or whose file has it before
+// Kustomize adds a prefix.
 func AppsNamed(worlds []*model.World, name string) []*model.App {
 	name = name[strings.LastIndex(name, "/")+1:]
-	var exact, fitting []*model.App
+	var exact, fitting, written []*model.App
 	best := 0
 	for _, world := range worlds {
 		for _, app := range world.Apps {
@@ -75,13 +76,18 @@ func AppsNamed(worlds []*model.World, name string) []*model.App {
 				fitting, best = []*model.App{app}, literal
 			case fits && literal == best && best > 0:
 				fitting = append(fitting, app)
+			case app.Set == nil && app.Object.Origin.Name == name && name != "":
+				written = append(written, app)
 			}
 		}
 	}
-	if len(exact) > 0 {
+	switch {
+	case len(exact) > 0:
 		return exact
+	case len(fitting) > 0:
+		return fitting
 	}
-	return fitting
+	return written
 }
 
 // narrow keeps the namesakes that agree with each detail of the evidence, as long as one does.

@@ -34,9 +34,9 @@ func Advise(finding *model.Finding, opts Options) Advice {
 	case p.Mechanism != model.Race:
 		return Advice{}
 	case p.Verdict == model.Heals:
-		return Advice{Text: "No change is needed: the app converges once " + rules.Wanted(p.Last()) + " is there. If it never comes, look at what provides it."}
+		return Advice{Text: "No change is needed: the app converges once it has " + rules.Wanted(p.Last()) + ". If it never comes, look at what provides it."}
 	case len(p.retry()) == 0:
-		return Advice{Text: "The app is synced by hand. Sync it again once " + rules.Wanted(p.Last()) + " is there."}
+		return Advice{Text: "The app is synced by hand. Sync it again once it can have " + rules.Wanted(p.Last()) + "."}
 	case finding.Rule == model.InertWave:
 		return p.adviseOnGate()
 	case finding.Rule == model.StageOrder && p.Graph.World.Argo.ProgressiveSyncs != model.On:

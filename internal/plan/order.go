@@ -110,7 +110,7 @@ func (o *order) movedNodes(gate *model.App) []*model.Node {
 	return nodes
 }
 
-// cost counts the objects moved. One that turns into a hook counts more, since it is then recreated on each sync.
+// cost counts the objects moved, or the apps under them. One that turns into a hook counts more, since it is then recreated on each sync.
 func (o *order) cost() int {
 	const perObject, perNewHook, forSharing = 10, 35, 100
 	cost := 0
@@ -121,11 +121,21 @@ func (o *order) cost() int {
 		case o.hasMoved(node) && node.RunsPods():
 			cost += perObject + 1 // all else being equal, leave the workloads where people expect them
 		case o.hasMoved(node):
-			cost += perObject
+			cost += perObject * max(o.appsUnder(node), 1)
 		}
 	}
 	if o.relaxed {
 		cost += forSharing
 	}
 	return cost
+}
+
+func (o *order) appsUnder(node *model.Node) int {
+	count := 0
+	for _, app := range o.Graph.World.Apps {
+		if within(o.Graph, node.App, o.Graph.Creator[app]) == node {
+			count++
+		}
+	}
+	return count
 }

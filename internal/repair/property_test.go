@@ -1,0 +1,57 @@
+package repair_test
+
+import (
+	"flag"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/worldtest"
+)
+
+var generatedRepos = flag.Uint64("repos", 150, "how many repos the property test generates")
+
+var allowedLine = regexp.MustCompile(`^[-+][ -]*(annotations:|argocd\.argoproj\.io/(sync-wave|hook|sync-options):|retry:|limit:|backoff:|duration:|` +
+	`factor:|maxDuration:|stage:|matchExpressions:|\{?key: stage|operator: In|values:|after-s|templatePatch:|spec:|syncPolicy:|\{\{)`)
+
+func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
+	found, patched := 0, 0
+	for seed := range *generatedRepos {
+		opts := engine.Options{Dir: testtool.WriteTree(t, worldtest.Generate(seed).Files()), RepoURLs: []string{worldtest.URL}, Offline: true, Level: model.Latches}
+		report := fix(t, opts).Before.Report
+		unpatched := map[string]bool{}
+		for _, f := range faults(report.Findings) {
+			if found++; f.Fix.State == model.Patch {
+				patched++
+			} else {
+				unpatched[f.ID] = true
+				t.Logf("seed %d: %s: %s", seed, f.Message, f.Fix.Advice)
+			}
+		}
+		diff := edit.Diff(report.Edits)
+		for line := range strings.Lines(diff) {
+			isChange := strings.HasPrefix(line, "+ ") || strings.HasPrefix(line, "- ")
+			if isChange && !allowedLine.MatchString(line) {
+				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, diff)
+			}
+		}
+		opts.Dir = patchedCopy(t, opts.Dir, report.Edits)
+		again := fix(t, opts).Before.Report
+		for _, f := range faults(again.Findings) {
+			if !unpatched[f.ID] {
+				t.Errorf("seed %d: after the patch: %s\n%s", seed, f.Message, diff)
+			}
+		}
+		if len(again.Edits) > 0 {
+			t.Errorf("seed %d: a second run changes more:\n%s", seed, edit.Diff(again.Edits))
+		}
+	}
+	t.Logf("%d of %d faults patched", patched, found)
+	if patched < found*9/10 || found < int(*generatedRepos)/2 {
+		t.Errorf("only %d of %d faults were patched", patched, found)
+	}
+}
