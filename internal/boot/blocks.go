@@ -70,7 +70,7 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 			case c.link == unselected:
 				return []cause{{&model.Fault{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
 			case c.link == onNeed:
-				cycle, count := p.cycleThrough(holds, c, fewest)
+				cycle, count := p.unavoidableCycle(holds, c, fewest)
 				if cycle != nil && count < fewest {
 					causes, fewest = nil, count
 				}
@@ -84,13 +84,24 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 	return causes
 }
 
-// cycleThrough finds the cycle that starts with a need and has the fewest other needs, at most limit in all.
-func (p *play) cycleThrough(holds state, start *clause, limit int) ([]hop, int) {
-	cameBy := map[fact]hop{}
-	var level []hop
-	for _, f := range start.any {
-		level = append(level, hop{start, f})
+// unavoidableCycle judges a need by its best provider: one that is merely stuck behind another fault clears it.
+func (p *play) unavoidableCycle(holds state, need *clause, limit int) (longest []hop, most int) {
+	for _, provider := range need.any {
+		cycle, count := p.cycleThrough(holds, hop{need, provider}, limit)
+		if cycle == nil {
+			return nil, 0
+		}
+		if count > most {
+			longest, most = cycle, count
+		}
 	}
+	return longest, most
+}
+
+// cycleThrough finds the cycle that starts with a need and has the fewest other needs, at most limit in all.
+func (p *play) cycleThrough(holds state, start hop, limit int) ([]hop, int) {
+	cameBy := map[fact]hop{}
+	level := []hop{start}
 	for count := 1; count <= limit && len(level) > 0; count++ {
 		var next []hop
 		for ; len(level) > 0; level = level[1:] {
@@ -99,7 +110,7 @@ func (p *play) cycleThrough(holds state, start *clause, limit int) ([]hop, int) 
 				continue
 			}
 			if cameBy[h.to] = h; h.to == start.owner {
-				return backtrack(cameBy, start), count
+				return backtrack(cameBy, start.clause), count
 			}
 			p.eachAwaited(holds, h.to, func(c *clause, to fact) {
 				if c.link == onNeed {

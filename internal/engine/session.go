@@ -101,7 +101,8 @@ func (s *Session) readSettings() (err error) {
 	if name == "" {
 		name, read = s.settings.Baseline, s.Tree.ReadFile
 	}
-	if name == "" {
+	// The settings may name a baseline that has yet to be written.
+	if name == "" || s.opts.Baseline == "" && !s.Tree.IsFile(name) {
 		return nil
 	}
 	data, err := read(name)

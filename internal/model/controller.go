@@ -11,6 +11,9 @@ type Controller struct {
 	Groups []string `json:"groups"`
 	// RegistersCRDs is set when the controller creates its own CRDs once it runs.
 	RegistersCRDs bool `json:"registersCRDs,omitempty"`
+	// NetworkAgents are globs like Images for a DaemonSet that gives pods their network. Argo CD's own pods need it,
+	// so on Argo CD's cluster the controller was installed first.
+	NetworkAgents []string `json:"networkAgents,omitempty"`
 	// OnlyListedKinds is set when other controllers serve the other kinds of its groups.
 	OnlyListedKinds bool `json:"onlyListedKinds,omitempty"`
 	// YieldsSecrets is set when the controller is part of delivering Secrets.

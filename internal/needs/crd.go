@@ -64,7 +64,23 @@ func (c *cluster) needKind(node *model.Node) {
 				need.Providers = append(need.Providers, install)
 			}
 		}
+		if len(need.Providers) > 0 && need.Bite != model.Soft && c.carriesArgoCD(controller, node.App) {
+			need.IfReal, need.Bite, need.Likely = need.Bite, model.Soft, true
+			need.Assumption = controller.Name + " wasn't installed before Argo CD"
+		}
 	}
+}
+
+// carriesArgoCD reports whether a controller is the pod network of the cluster that Argo CD runs on.
+func (c *cluster) carriesArgoCD(controller *model.Controller, app *model.App) bool {
+	return app.Cluster == model.InCluster && slices.ContainsFunc(c.installs[controller.Name], func(install model.Provider) bool {
+		if install.Node.Implied {
+			return len(controller.NetworkAgents) > 0
+		}
+		return slices.ContainsFunc(c.workloads[install.Node.Ref.Namespace], func(node *model.Node) bool {
+			return node.Ref.Kind == "DaemonSet" && slices.ContainsFunc(imagesOf(node), func(image string) bool { return imageMatches(controller.NetworkAgents, image) })
+		})
+	})
 }
 
 // suspectInstallers covers the operators that no description knows: an app that holds both an installer and

@@ -130,6 +130,7 @@ func TestNeedsAreFollowed(t *testing.T) {
 		return pods("Deployment", "web", "sync-wave=-1", "shop", container, pod)
 	}
 	secret := object("v1 Secret key", "", "")
+	policy, operator := object("cilium.io/v2 CiliumNetworkPolicy all", "", ""), pods("Deployment", "operator", "", "example.com/cilium/operator-generic:v1", "", "")
 	run(t, []repairCase{
 		{name: "a pull secret", files: shop(early("", "imagePullSecrets: [{name: key}]"), secret), want: "wave-deadlock blocks patch"},
 		{name: "but not one of several", files: shop(early("", "imagePullSecrets: [{name: key}, {name: other}]"), secret)},
@@ -162,6 +163,14 @@ func TestNeedsAreFollowed(t *testing.T) {
 		{
 			name:  "another cluster provides nothing",
 			files: with(shop(object("a.example.com/v1 Widget w", "", "")), "apps/crds.yaml", strings.Replace(app("crds"), "kubernetes.default.svc", "edge.example.com", 1), "crds/a.yaml", crd("a.example.com", "Widget")),
+		},
+		{name: "the pod network is there before Argo CD", files: shop(policy, operator, pods("DaemonSet", "cilium", "", "example.com/cilium/cilium:v1", "", ""))},
+		{name: "but an operator alone isn't", files: shop(policy, operator), want: "crd-order blocks patch"},
+		{
+			name: "a provider that is only stuck behind another fault isn't blamed",
+			files: shop(policy, operator, object("v1 ServiceAccount setup", "hook=PreSync,PostSync", ""),
+				pods("Job", "setup", "hook=PreSync", "shop", "", "serviceAccountName: setup")),
+			want: "crd-order blocks patch", told: []string{"!hook: Sync"},
 		},
 		{name: "an ignored rule", files: with(shop(early(reads("Secret", "key"), ""), secret), ".syncmend.yaml", "ignore: [{rule: wave-deadlock, path: shop}]")},
 	})

@@ -2,7 +2,9 @@ package repair_test
 
 import (
 	"flag"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +17,7 @@ import (
 
 var generatedRepos = flag.Uint64("repos", 150, "how many repos the property test generates")
 
-var allowedLine = regexp.MustCompile(`^[-+][ -]*(annotations:|argocd\.argoproj\.io/(sync-wave|hook|sync-options):|retry:|limit:|backoff:|duration:|` +
+var allowedLine = regexp.MustCompile(`^[ -]*(annotations:|argocd\.argoproj\.io/(sync-wave|hook|sync-options):|retry:|limit:|backoff:|duration:|` +
 	`factor:|maxDuration:|stage:|matchExpressions:|\{?key: stage|operator: In|values:|after-s|templatePatch:|spec:|syncPolicy:|\{\{)`)
 
 func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
@@ -33,9 +35,8 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 			}
 		}
 		diff := edit.Diff(report.Edits)
-		for line := range strings.Lines(diff) {
-			isChange := strings.HasPrefix(line, "+ ") || strings.HasPrefix(line, "- ")
-			if isChange && !allowedLine.MatchString(line) {
+		for _, line := range changedLines(report.Edits) {
+			if !allowedLine.MatchString(line) {
 				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, diff)
 			}
 		}
@@ -54,4 +55,19 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 	if patched < found*9/10 || found < int(*generatedRepos)/2 {
 		t.Errorf("only %d of %d faults were patched", patched, found)
 	}
+}
+
+// changedLines lists the lines that occur more or less often after the edits.
+func changedLines(edits []model.Edit) []string {
+	count := map[string]int{}
+	for _, e := range edits {
+		for line := range strings.Lines(string(e.Before)) {
+			count[line]--
+		}
+		for line := range strings.Lines(string(e.After)) {
+			count[line]++
+		}
+	}
+	maps.DeleteFunc(count, func(_ string, change int) bool { return change == 0 })
+	return slices.Sorted(maps.Keys(count))
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -33,7 +34,7 @@ func faultID(fault *model.Fault) string {
 	case last.Provider.App != fault.App:
 		return ID("across", appKey(fault.App), appKey(last.Provider.App))
 	}
-	return ID("within", nodeKey(first.Waiter), nodeKey(last.Provider))
+	return ID("within", nodeKey(first.Waiter), objectKey(last.Provider))
 }
 
 func outsideName(need *model.Need) string {
@@ -60,18 +61,22 @@ func appKey(app *model.App) string {
 	return key
 }
 
+// nodeKey adds the app to an object whose text is outside the repo.
 func nodeKey(node *model.Node) string {
-	if node == nil {
-		return ""
-	}
-	origin := node.Object.Origin
 	switch {
-	case origin.File == "" || node.Implied:
-		return appKey(node.App) + ":" + node.Ref.Kind + ":" + hashSuffix.ReplaceAllString(node.Ref.Name, "")
-	case origin.Kind == model.FromTemplate:
-		return origin.File + ":" + node.Ref.Kind + ":" + strconv.Itoa(origin.Index)
-	case origin.Name != "":
-		return origin.File + ":" + node.Ref.Kind + ":" + origin.Name
+	case node == nil:
+		return ""
+	case node.Object.Origin.File == "" || node.Implied:
+		return appKey(node.App) + objectKey(node)
 	}
-	return origin.File + ":" + node.Ref.Kind + ":" + hashSuffix.ReplaceAllString(node.Ref.Name, "")
+	return objectKey(node)
+}
+
+func objectKey(node *model.Node) string {
+	origin := node.Object.Origin
+	name := cmp.Or(origin.Name, hashSuffix.ReplaceAllString(node.Ref.Name, ""))
+	if origin.Kind == model.FromTemplate && origin.File != "" {
+		name = strconv.Itoa(origin.Index) // the name is the release's
+	}
+	return origin.File + ":" + node.Ref.Kind + ":" + name
 }

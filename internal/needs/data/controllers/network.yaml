@@ -19,6 +19,7 @@
   images: ["cilium-operator*", "cilium/operator*"]
   packages: [cilium]
   groups: [cilium.io]
+  networkAgents: [cilium]
   registersCRDs: true
 
 - name: tigera-operator
