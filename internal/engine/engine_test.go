@@ -38,11 +38,11 @@ func scanFiles(t *testing.T, files map[string]string, opts engine.Options) *mode
 // Pull requests and baselines store ids, so a change to one of these breaks what users have.
 func TestIDsStayAsReleased(t *testing.T) {
 	for name, want := range map[string]string{
-		"presync-needs-configmap":      "ID1",
-		"helm-preinstall-needs-secret": "ID2",
-		"crd-other-app-default-retry":  "ID3",
-		"oversized-crd":                "ID4",
-		"rolling-unmatched-app":        "ID5",
+		"presync-needs-configmap":      "ce8a075b",
+		"helm-preinstall-needs-secret": "e680fa7a",
+		"crd-other-app-default-retry":  "c9dae5d7",
+		"oversized-crd":                "c923b2b9",
+		"rolling-unmatched-app":        "c0a37574",
 	} {
 		result, err := engine.Scan(t.Context(), engine.Options{Dir: filepath.Join(testtool.Root(t), "testdata/scenarios", name, "before"), Offline: true})
 		if err != nil {
