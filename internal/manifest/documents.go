@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 )
 
 // Document is one YAML document or JSON value that isn't empty.
@@ -22,6 +23,9 @@ func Documents(file string, data []byte) ([]Document, error) {
 	text := Text(data)
 	if documents, ok := jsonStream(text); ok {
 		return documents, nil
+	}
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(slices.Clip(text), '\n') // Kubernetes' reader ends every line, which shows in a last block scalar
 	}
 	var documents []Document
 	var first error

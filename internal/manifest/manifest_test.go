@@ -88,6 +88,12 @@ func TestScalarsFollowYAML11(t *testing.T) {
 	}
 }
 
+func TestALastBlockScalarEndsItsLine(t *testing.T) {
+	if got := mustParse(t, "kind: A\ntext: |\n  last")[0].Body.String("text"); got != "last\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestErrorsNameFileLineAndCause(t *testing.T) {
 	const head = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"
 	bomb := head + "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"

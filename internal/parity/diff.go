@@ -9,11 +9,17 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // differences compares two sets of objects, whatever their order. Of a volatile object only the kind is compared.
 func differences(ours []*model.Object, theirs []model.Fields, namespace string) []string {
+	for _, object := range theirs {
+		dropClusterNamespace(object)
+	}
 	left := lastOfEach(theirs, namespace)
 	take := func(matches func(model.Fields) bool) model.Fields {
 		at := slices.IndexFunc(left, matches)
@@ -29,6 +35,7 @@ func differences(ours []*model.Object, theirs []model.Fields, namespace string) 
 	for _, object := range ours {
 		var body model.Fields
 		_ = json.Unmarshal(object.JSON, &body) // a failure shows as a difference
+		dropClusterNamespace(body)
 		id := identity(body, namespace)
 		switch twin := take(func(other model.Fields) bool { return identity(other, namespace) == id }); {
 		case twin == nil && object.Volatile:
@@ -52,13 +59,19 @@ func differences(ours []*model.Object, theirs []model.Fields, namespace string) 
 	return found
 }
 
+// dropClusterNamespace does as Argo CD does. Kustomize gives a namespace to each kind that is newer than its schema.
+func dropClusterNamespace(object model.Fields) {
+	if openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: object.String("apiVersion"), Kind: object.String("kind")}) {
+		delete(object.Map("metadata"), "namespace")
+	}
+}
+
 func identity(object model.Fields, namespace string) model.Ref {
 	group, _, _ := strings.Cut(object.String("apiVersion"), "/")
-	ref := model.Ref{Group: group, Kind: object.String("kind"), Name: cmp.Or(object.String("metadata", "name"), object.String("metadata", "generateName"))}
-	if ref.Kind != "Namespace" && ref.Kind != "CustomResourceDefinition" {
-		ref.Namespace = cmp.Or(object.String("metadata", "namespace"), namespace)
+	return model.Ref{
+		Group: group, Kind: object.String("kind"), Namespace: cmp.Or(object.String("metadata", "namespace"), namespace),
+		Name: cmp.Or(object.String("metadata", "name"), object.String("metadata", "generateName")),
 	}
-	return ref
 }
 
 // lastOfEach drops what Argo CD would: each named object that a later one repeats.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/render/job"
@@ -21,6 +22,7 @@ type invocation struct {
 	*comparison
 	app   *model.App
 	helm4 bool
+	took  time.Duration
 }
 
 func sourcesOf(app *model.App) []model.Fields {
@@ -130,6 +132,7 @@ func (in *invocation) run(ctx context.Context, dir, program string, args ...stri
 		_, cause, _ := strings.Cut(stderr.String(), "Error: ")
 		return nil, fmt.Errorf("%s %s failed: %s", filepath.Base(program), args[0], job.Brief(cmp.Or(cause, stderr.String(), err.Error())))
 	}
+	in.took += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	return out, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/discover"
@@ -47,6 +48,8 @@ type Verdict struct {
 	Types      []model.SourceType
 	Outcome    Outcome
 	Objects    int
+	// ProgramTime is the processor time that the programs took.
+	ProgramTime time.Duration
 	// Details name the objects and fields that differ, never their values; or why the app was skipped.
 	Details []string
 }
@@ -123,11 +126,13 @@ func (c *comparison) compare(ctx context.Context, app *model.App, helm4 bool) Ve
 	}
 	ours, err := c.renderer.App(ctx, c.tree, request)
 	if err != nil || ours.Rendered != model.Full {
-		verdict.Details = []string{"it renders only with the APIs that other apps provide"}
+		verdict.Details = []string{"it renders only with the APIs that other apps provide, or with an older Kustomize"}
 		return verdict
 	}
 	verdict.Outcome, verdict.Objects = Different, len(ours.Objects)
-	theirs, err := (&invocation{comparison: c, app: app, helm4: helm4}).objects(ctx, ours.Objects)
+	programs := &invocation{comparison: c, app: app, helm4: helm4}
+	theirs, err := programs.objects(ctx, ours.Objects)
+	verdict.ProgramTime = programs.took
 	if err != nil {
 		verdict.Details = []string{err.Error()}
 	} else if verdict.Details = differences(ours.Objects, theirs, app.Namespace); len(verdict.Details) == 0 {
@@ -135,6 +140,8 @@ func (c *comparison) compare(ctx context.Context, app *model.App, helm4 bool) Ve
 	}
 	return verdict
 }
+
+const maxReleaseName = 53
 
 func reasonsToSkip(app *model.App) []string {
 	var reasons []string
@@ -149,6 +156,9 @@ func reasonsToSkip(app *model.App) []string {
 		if len(app.Gaps) == 0 && (source.Type == model.Jsonnet || source.Type == model.Plugin) {
 			reasons = append(reasons, fmt.Sprintf("a %s source has no program to compare with", source.Type))
 		}
+	}
+	if app.Pattern != "" && len(app.Name) > maxReleaseName {
+		reasons = append(reasons, "its name holds a placeholder, and is too long for a Helm release")
 	}
 	if slices.ContainsFunc(app.Objects, func(object *model.Object) bool { return object.Origin.Kind == model.FromValues }) {
 		reasons = append(reasons, "a chart was read from its values, without being fetched")

@@ -251,6 +251,31 @@ func TestKustomizeErrorsNameFileLineAndCause(t *testing.T) {
 	}
 }
 
+func TestKustomizeBefore58(t *testing.T) {
+	f := newFixture(t, `
+-- charts/kustomization.yaml --
+{namespace: outer, helmCharts: [{name: c, namespace: inner}]}
+-- charts/charts/c/Chart.yaml --
+`+chartFile+`-- charts/charts/c/templates/a.yaml --
+@Service a
+  namespace: {{ .Release.Namespace }}
+-- images/kustomization.yaml --
+{resources: [a.yaml], images: [{name: web, newTag: new}]}
+-- images/a.yaml --
+@Policy policy
+spec: {volumes: [secret], containers: [{image: "web:old"}]}
+`)
+	expect(t, f.local("path: images"), model.NotRendered, "", "broken…volumes")
+	now := named(t, f.local("path: charts"), "a").Namespace
+	f.request.Argo.Version = model.Version{Major: 3, Minor: 2}
+	if before := named(t, f.local("path: charts"), "a").Namespace; now != "inner" || before != "outer" {
+		t.Errorf("the chart's object is in %s now, and in %s before", now, before)
+	}
+	if policy := named(t, f.local("path: images"), "policy"); !strings.Contains(string(policy.JSON), "web:new") {
+		t.Errorf("got %s", policy.JSON)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := filesOf(`
 -- app/kustomization.yaml --

@@ -144,10 +144,10 @@ func (a *application) kustomizeTask(spec *kustomizeSpec, env environment) *kusto
 	}
 	buildOptions := a.Argo.KustomizeBuildOptions
 	return &kustomize.Options{
-		Overrides:              spec.Overrides,
-		Cluster:                a.cluster(spec.clusterSpec),
-		NamespaceReachesCharts: a.Argo.Version.Before(3, 3),
-		HelmOff:                buildOptions != "" && !strings.Contains(buildOptions, "--enable-helm"),
+		Overrides: spec.Overrides,
+		Cluster:   a.cluster(spec.clusterSpec),
+		Before58:  a.Argo.Version.Before(3, 3),
+		HelmOff:   buildOptions != "" && !strings.Contains(buildOptions, "--enable-helm"),
 	}
 }
 

@@ -60,7 +60,7 @@ func (u *unit) addChartOutput(out job.Output, at model.Location) {
 	_, outermost := u.namespaces()
 	for _, object := range out.Objects {
 		// A stand-in may lack the namespace that its template would have given it.
-		if u.build.options.NamespaceReachesCharts || object.StandIn != nil && object.Namespace == "" {
+		if u.build.options.Before58 || object.StandIn != nil && object.Namespace == "" {
 			u.addObject(object, nil)
 		} else {
 			u.addObject(object, map[string]string{konfig.HelmGeneratedAnnotation: "true"})
@@ -68,7 +68,7 @@ func (u *unit) addChartOutput(out job.Output, at model.Location) {
 	}
 	for i, gap := range out.Gaps {
 		out.Gaps[i].Location = cmp.Or(gap.Location, at)
-		if gap.Remote != nil && u.build.options.NamespaceReachesCharts {
+		if gap.Remote != nil && u.build.options.Before58 {
 			gap.Remote.Namespace = cmp.Or(outermost, gap.Remote.Namespace)
 		}
 		u.markIncomplete()

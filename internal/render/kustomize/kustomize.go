@@ -24,8 +24,9 @@ import (
 type Options struct {
 	Overrides Overrides
 	Cluster   helm.Cluster
-	// NamespaceReachesCharts is the behaviour before Kustomize 5.8, whose namespace overrode that of a chart's objects.
-	NamespaceReachesCharts bool `json:",omitempty"`
+	// Before58 asks for Kustomize as it was before 5.8: a namespace overrides that of a chart's objects, and images
+	// aren't looked for in volumes.
+	Before58 bool `json:",omitempty"`
 	// HelmOff is set when Argo CD's build options are known, and lack --enable-helm.
 	HelmOff bool `json:",omitempty"`
 }
@@ -96,7 +97,15 @@ func (b *build) run(top *unit) (resmap.ResMap, error) {
 	options.Reorder = krusty.ReorderOptionUnspecified
 	// Argo CD's build options may lift this restriction and are often unknown. The file system keeps reads in the repo.
 	options.LoadRestrictions = types.LoadRestrictionsNone
-	return krusty.MakeKustomizer(options).Run(&fileSystem{build: b}, top.mount())
+	kustomizer := krusty.MakeKustomizer(options)
+	built, err := kustomizer.Run(&fileSystem{build: b}, top.mount())
+	if err != nil && b.options.Before58 && strings.Contains(err.Error(), "volumes[]/image/reference") {
+		for _, u := range b.units {
+			u.keepImagesOutOfVolumes()
+		}
+		return kustomizer.Run(&fileSystem{build: b}, top.mount())
+	}
+	return built, err
 }
 
 func (b *build) replacesSchema() bool {
@@ -111,7 +120,7 @@ func (b *build) replacesSchema() bool {
 var (
 	// The library tries each entry as a file and then as a folder, and reports both failures at every level.
 	accumulationNoise = regexp.MustCompile(`(?s)^.*(?:(?:accumulation of|merging from|target for) path|merging resources from) '[^']*': ` +
-		`|accumulating (?:resources|components)(?: from '[^']*')?: |accumulation err='|': must build at directory.*`)
+		`|accumulating (?:resources|components)(?: from '[^']*')?: |accumulation err='|file does not exist': |': must build at directory.*`)
 	// quotedInput is where the library repeats a patch or a generator, which may hold a Secret's values.
 	quotedInput = regexp.MustCompile("(?s)\\[patch: .*\\]|with config: `.*`|merging from generator &?\\{.*\\}:|loading KV pairs.*| in\n.*|map\\[.*\\]")
 	failedUnit  = regexp.MustCompile(`(?:accumulation of|target for) path '([^']*)'`)

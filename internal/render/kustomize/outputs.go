@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -150,6 +151,13 @@ func (c *converter) value(node *yaml.Node) any {
 
 func scalar(node *yaml.Node) any {
 	var value any
+	// Printing a folded scalar adds a line break before each line that is indented further.
+	if node.Style == yaml.FoldedStyle && strings.Contains(node.Value, "\n ") {
+		var reread map[string]string
+		if text, err := yaml.Marshal(map[string]*yaml.Node{"v": node}); err == nil && yaml.Unmarshal(text, &reread) == nil {
+			return reread["v"]
+		}
+	}
 	if node.Tag == yaml.NodeTagString || node.Decode(&value) != nil {
 		return node.Value
 	}

@@ -1,12 +1,15 @@
 package kustomize
 
 import (
+	"encoding/json"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 )
 
@@ -97,4 +100,19 @@ func setImage(images []types.Image, override string) []types.Image {
 	images = append(images, image)
 	slices.SortStableFunc(images, func(a, b types.Image) int { return strings.Compare(a.Name, b.Name) })
 	return images
+}
+
+// keepImagesOutOfVolumes sets images through the built-in plugin, which looks only at containers. The images field of
+// Kustomize 5.8 fails on any object whose spec.volumes are plain strings.
+func (u *unit) keepImagesOutOfVolumes() {
+	k := &u.kustomization
+	var plugins []string
+	for i, image := range k.Images {
+		config, _ := json.Marshal(map[string]any{
+			"apiVersion": konfig.BuiltinPluginApiVersion, "kind": "ImageTagTransformer",
+			"metadata": map[string]string{"name": madePrefix + strconv.Itoa(i)}, "imageTag": image,
+		})
+		plugins = append(plugins, u.make(config))
+	}
+	k.Images, k.Transformers = nil, append(plugins, k.Transformers...)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/parity"
@@ -55,7 +56,9 @@ func run() (different int, err error) {
 		return 0, err
 	}
 	counts, objects := map[parity.Outcome]int{}, 0
+	var took time.Duration
 	for _, verdict := range verdicts {
+		took += verdict.ProgramTime
 		counts[verdict.Outcome]++
 		objects += verdict.Objects
 		if *verbose || verdict.Outcome == parity.Different {
@@ -65,6 +68,7 @@ func run() (different int, err error) {
 			}
 		}
 	}
-	fmt.Printf("%d apps equal, %d different, %d skipped; %d objects compared\n", counts[parity.Equal], counts[parity.Different], counts[parity.Skipped], objects)
+	fmt.Printf("%d apps equal, %d different, %d skipped; %d objects compared; the programs took %.1f s of processor time\n",
+		counts[parity.Equal], counts[parity.Different], counts[parity.Skipped], objects, took.Seconds())
 	return counts[parity.Different], nil
 }
