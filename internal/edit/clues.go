@@ -21,12 +21,14 @@ type clues struct {
 	names []string
 	// exact are read by the field's own value, near by the lines around it, and scopes by the with and := of the file.
 	exact, near, scopes []reference
+	// variables are the values behind the variables that the lines around the field read.
+	variables []reference
 }
 
 var (
 	actionText    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	referenceText = regexp.MustCompile(`(?:\.\w+)+|"\w+"|^\{\{\s*[\w.]+\s*\}\}$`)
-	scopeText     = regexp.MustCompile(`(?:with|:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
+	scopeText     = regexp.MustCompile(`(?:with|(\$\w+)\s*:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
 	includeText   = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
 )
 
@@ -46,27 +48,29 @@ func referencesIn(text string) []reference {
 }
 
 func (f *finder) cluesOf(s subject, texts []holder, fd field) clues {
-	c := clues{names: []string{s.obj.Name, f.goal.subject.obj.Name}}
-	for _, maker := range f.goal.subject.makers() {
-		c.names = append(c.names, maker.obj.Name)
-		if maker.obj == s.obj {
+	var c clues
+	for _, link := range append([]subject{f.goal.subject}, f.goal.subject.makers()...) {
+		if c.names = append(c.names, link.obj.Name); link.obj == s.obj {
 			break
 		}
 	}
-	if s.obj == f.goal.subject.obj {
-		c.names = c.names[:1]
-	}
+	around := ""
 	for _, text := range texts[:min(len(texts), 1)] {
 		for _, node := range text.root.All(fd.path...) {
 			c.exact = append(c.exact, referencesIn(node.Source())...)
 		}
 		for _, section := range text.root.All(fd.path[0]) {
-			c.near = append(c.near, referencesIn(section.Source()+f.included(s.obj, section.Source()))...)
+			around += section.Source() + f.included(s.obj, section.Source())
 		}
 	}
+	c.near = referencesIn(around)
 	if data, err := f.tree.ReadFile(s.obj.Origin.File); err == nil && s.obj.Origin.Kind == model.FromTemplate {
 		for _, match := range scopeText.FindAllSubmatch(data, -1) {
-			c.scopes = append(c.scopes, referencesIn("{{ ("+string(match[1])+") }}")...)
+			value := referencesIn("{{ (" + string(match[2]) + ") }}")
+			c.scopes = append(c.scopes, value...)
+			if len(match[1]) > 0 && strings.Contains(around, string(match[1])) {
+				c.variables = append(c.variables, value...)
+			}
 		}
 	}
 	return c
@@ -152,7 +156,7 @@ func (c clues) passedOn(fd field) (absolute, relative []field) {
 			*list = append(*list, guess)
 		}
 	}
-	for _, r := range slices.Concat(c.exact, c.near) {
+	for _, r := range slices.Concat(c.exact, c.near, c.variables) {
 		for length := len(r.keys); length > 0; length-- {
 			if guess, ok := aligned(r.keys[:length], fd); ok && runTogether(guess.path, pathOf(r.keys)) {
 				add(r, guess)

@@ -3,10 +3,10 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
@@ -57,13 +57,12 @@ func Apply(ctx context.Context, state State, load func(context.Context, *source.
 	if len(goals) == 0 {
 		return &Result{State: state}, nil
 	}
-	s.finder.aimAt(goals)
+	s.all, s.finder.goals = goals, goals
 	for _, g := range goals {
 		if g.sites = s.finder.sitesOf(g); len(g.sites) == 0 {
 			return nil, s.refuse(g)
 		}
 	}
-	s.all = goals
 	best, err := s.run(ctx, newDraft(state.Tree))
 	if err != nil {
 		return nil, err
@@ -193,9 +192,9 @@ func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
 func (s *search) refuse(g *goal) *Refusal {
 	s.finder.goal = g
 	s.finder.explain(g.subject)
-	reason := g.obstacle
-	if reason == "" {
-		reason = strings.TrimSuffix("no safe edit was found that would "+g.what+": "+g.failure, ": ")
+	reason := cmp.Or(g.obstacle, "no safe edit was found that would "+g.what)
+	if g.failure != "" {
+		reason += " (" + g.failure + ")"
 	}
 	return s.refusal(g.intent, g.subject, reason)
 }

@@ -160,6 +160,12 @@ chart/templates/t.yaml
 +        factor: 2
 +        maxDuration: 5m
 `},
+		{name: "a default behind a variable", asks: []ask{option("one", model.ServerSideApply)}, files: merged(tree, chartApp("", "policy:\n  syncOptions: [PruneLast=true]\n",
+			"{{- $options := .Values.policy.syncOptions }}\n"+application("one", "leaf", "  syncPolicy:\n    syncOptions: {{ toJson $options }}\n"))), changed: `
+chart/values.yaml
+-  syncOptions: [PruneLast=true]
++  syncOptions: [PruneLast=true, ServerSideApply=true]
+`},
 		{name: "argocd-apps as a map", files: argocdApps("2.0.2", "          one:\n"), changed: entryGains,
 			asks: []ask{wave("shop Application one", 2), option("one", model.ServerSideApply)}},
 		{name: "argocd-apps as a list", files: argocdApps("1.6.2", "          - name: one\n"), changed: entryGains,

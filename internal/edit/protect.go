@@ -105,7 +105,7 @@ func generatorOf(tree *source.Tree, file string, data []byte) (name string, ok b
 			return nameIn(strings.Join(header, " ")), true
 		}
 	}
-	if helmOutput.Match(data) && !bytes.Contains(data, []byte(".Values")) {
+	if bytes.Contains(data, []byte("# Source: ")) && helmOutput.Match(data) && !bytes.Contains(data, []byte(".Values")) {
 		return "helm template", true
 	}
 	if strings.HasSuffix(file, ".k8s.yaml") && slices.Contains(strings.Split(file, "/"), "dist") {
