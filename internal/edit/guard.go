@@ -62,7 +62,8 @@ func (f *finder) mayEdit(s subject, file string) bool {
 		reason = pinnedRevision(s)
 	}
 	// An Application may stand in the same file as the settings, as when Argo CD manages itself.
-	if reason == "" && slices.Contains(s.world.Argo.Files, file) && !isArgoObject(f.goal.subject.obj) {
+	holdsSettings := slices.Contains(s.world.Argo.Files, file) || file == s.world.Argo.Location.File
+	if reason == "" && holdsSettings && !isArgoObject(f.goal.subject.obj) {
 		reason = file + " holds Argo CD's own settings, which are never edited: a mistake there stops every app"
 	}
 	if reason != "" {
