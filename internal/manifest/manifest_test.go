@@ -55,6 +55,7 @@ func TestEverySpellingGivesTheSameObject(t *testing.T) {
 		"BOM":              {"\uFEFF" + clean, 1},
 		"BOM and comment":  {"\uFEFF# note\n---\n" + clean, 3},
 		"CRLF":             {"---\r\n" + crlf, 2},
+		"CR":               {strings.ReplaceAll("null\n---\n"+clean, "\n", "\r"), 3},
 		"mixed endings":    {strings.Replace(clean, "\n", "\r\n", 4), 1},
 		"UTF-16 LE":        {utf16(t, unicode.LittleEndian, crlf), 1},
 		"UTF-16 BE":        {utf16(t, unicode.BigEndian, clean), 1},

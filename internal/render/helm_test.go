@@ -219,6 +219,12 @@ func TestCapabilities(t *testing.T) {
 {{ if .Capabilities.APIVersions.Has "example.com/v1" }}
 @Widget guarded
 {{ end }}
+-- computed/Chart.yaml --
+{apiVersion: v2, name: a, version: 1.0.0}
+-- computed/templates/a.yaml --
+{{ if print "example.com" "/v1" | .Capabilities.APIVersions.Has }}
+@Widget computed
+{{ end }}
 -- plain/Chart.yaml --
 {apiVersion: v2, name: b, version: 1.0.0}
 `)
@@ -226,11 +232,16 @@ func TestCapabilities(t *testing.T) {
 	if expect(t, guarded, model.Full, ""); !guarded.ReadsCapabilities || plain.ReadsCapabilities {
 		t.Errorf("ReadsCapabilities is %t and %t", guarded.ReadsCapabilities, plain.ReadsCapabilities)
 	}
+	f.request.APIVersions = []string{"unasked.example.com/v1"}
+	expect(t, f.local("path: guarded"), model.Full, "")
 	f.request.APIVersions = []string{"example.com/v1"}
 	expect(t, f.local("path: guarded"), model.Full, "guarded")
 	if f.local("path: plain"); f.jobs.Load() != 3 {
 		t.Errorf("took %d jobs", f.jobs.Load())
 	}
+	expect(t, f.local("path: computed"), model.Full, "computed")
+	f.request.APIVersions = nil
+	expect(t, f.local("path: computed"), model.Full, "")
 }
 
 func TestArgoAppsIsReadFromItsValues(t *testing.T) {

@@ -87,8 +87,10 @@ func (r *Renderer) result(ctx context.Context, tree *source.Tree, planned *task)
 }
 
 func (o *outcome) holdsFor(overlay map[string][]byte, apiVersions []string) bool {
-	if o.out.ReadsCapabilities && !slices.Equal(o.apiVersions, apiVersions) {
-		return false
+	for _, api := range o.out.AskedAPIs {
+		if api == job.AnyAPI && !slices.Equal(o.apiVersions, apiVersions) || slices.Contains(o.apiVersions, api) != slices.Contains(apiVersions, api) {
+			return false
+		}
 	}
 	return !o.noticesChange(o.overlay, overlay) && !o.noticesChange(overlay, o.overlay)
 }

@@ -103,7 +103,7 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 		}
 	}
 	result.Objects = lastOfEach(&out, app.namespace())
-	result.Gaps, result.Remarks, result.ReadsCapabilities = out.Gaps, out.Remarks, out.ReadsCapabilities
+	result.Gaps, result.Remarks, result.ReadsCapabilities = out.Gaps, out.Remarks, len(out.AskedAPIs) > 0
 	result.Rendered = coverage(result)
 	return result, nil
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -152,7 +151,7 @@ func (a *application) kustomizeTask(spec *kustomizeSpec, env environment) *kusto
 }
 
 func expandValues(pairs map[string]string, env environment) {
-	for key, value := range maps.All(pairs) {
+	for key, value := range pairs {
 		pairs[key] = env.expand(value)
 	}
 }

@@ -1,9 +1,9 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +11,7 @@ import (
 	chart3 "helm.sh/helm/v3/pkg/chart"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/render/job"
 )
 
 const (
@@ -70,15 +71,22 @@ func (c *chart) all() iter.Seq[*chart] {
 	}
 }
 
-func (c *chart) mentions(word string) bool {
+var apiQuestion = regexp.MustCompile(`APIVersions(?:\.Has\s+"([^"]+)")?`)
+
+// askedAPIs lets a render be reused for a cluster that differs only in APIs which the chart doesn't ask about.
+func (c *chart) askedAPIs() []string {
+	var apis []string
 	for chart := range c.all() {
 		for _, f := range chart.files {
-			if f.isTemplate() && bytes.Contains(f.data, []byte(word)) {
-				return true
+			if f.isTemplate() || f.name == valuesFile {
+				for _, question := range apiQuestion.FindAllSubmatch(f.data, -1) {
+					apis = append(apis, cmp.Or(string(question[1]), job.AnyAPI))
+				}
 			}
 		}
 	}
-	return false
+	slices.Sort(apis)
+	return slices.Compact(apis)
 }
 
 // flatten lists the files as Helm's loader takes them. It numbers the subcharts' folders, whose names Helm doesn't use.

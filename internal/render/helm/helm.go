@@ -67,7 +67,7 @@ func render(session *job.Session, chart *chart, release Release) job.Output {
 	if missing != nil {
 		run.out.Fail(model.Location{}, missing)
 	}
-	run.out.ReadsCapabilities = chart.mentions("APIVersions")
+	run.out.AskedAPIs = chart.askedAPIs()
 	if err := run.all(); err != nil {
 		run.out.Fail(model.Location{File: chart.localFile(chartFile)}, err)
 	}

@@ -12,20 +12,23 @@ import (
 
 const maxReasonLength = 400
 
+// AnyAPI is among the AskedAPIs of a template that doesn't spell out what it asks for.
+const AnyAPI = "*"
+
 // Output is what a render yields. A gap with no location is put at the Application later.
 type Output struct {
 	Objects []*model.Object `json:"-"`
 	Gaps    []model.Gap     `json:",omitempty"`
 	Remarks []string        `json:",omitempty"`
-	// ReadsCapabilities is set when the output may depend on the APIs that the cluster serves.
-	ReadsCapabilities bool `json:",omitempty"`
+	// AskedAPIs are the APIs of which a template asks whether the cluster serves them.
+	AskedAPIs []string `json:",omitempty"`
 }
 
 // Add appends another render's output.
 func (o *Output) Add(other Output) {
 	o.Objects = append(o.Objects, other.Objects...)
 	o.Gaps = append(o.Gaps, other.Gaps...)
-	o.ReadsCapabilities = o.ReadsCapabilities || other.ReadsCapabilities
+	o.AskedAPIs = append(o.AskedAPIs, other.AskedAPIs...)
 	for _, remark := range other.Remarks {
 		o.Remark(remark)
 	}
