@@ -23,6 +23,7 @@ const (
 // The outcomes that the queue itself gives. A Handler has others.
 const (
 	Withdrawn = "withdrawn" // called off while it waited
+	Duplicate = "duplicate" // another job's run did its work
 	Retrying  = "retrying"
 	Errored   = "error"
 )
@@ -50,7 +51,8 @@ type Job struct {
 	Updated  time.Time `json:"updated"`
 	Due      time.Time `json:"due"`
 
-	runs int64
+	runs  int64
+	twins []twin
 }
 
 const jobColumns = `id, kind, lane, repo, subject, payload, background, state, outcome, reason, events, attempts, runs,

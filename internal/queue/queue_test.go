@@ -25,6 +25,7 @@ func TestQueue(t *testing.T) {
 			"thousands of events commit together":            thousandsOfEvents,
 			"a lane runs one job at a time":                  oneJobPerLane,
 			"an event during a run gets a run of its own":    eventDuringRun,
+			"one run does the work of its twins":             twins,
 			"a delay holds until an urgent event":            delayHolds,
 			"failures are retried, then ended":               failures,
 			"a job moves to another lane":                    movesLane,
@@ -187,7 +188,7 @@ func oneJobPerLane(t *testing.T, address string) {
 	var senders sync.WaitGroup
 	for i := range 20 {
 		senders.Go(func() {
-			if _, err := q.Submit(t.Context(), queue.Event{Key: fmt.Sprint(i), Lane: "busy", Background: i%4 == 0}); err != nil {
+			if _, err := q.Submit(t.Context(), queue.Event{Key: fmt.Sprint(i), Payload: fmt.Append(nil, i), Lane: "busy", Background: i%4 == 0}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -213,6 +214,28 @@ func eventDuringRun(t *testing.T, address string) {
 	run(t, q)
 	if jobs := settled(t, q); len(jobs) != 2 {
 		t.Fatalf("got %+v", jobs)
+	}
+}
+
+func twins(t *testing.T, address string) {
+	inLane := func(key, payload string) queue.Event {
+		return queue.Event{Kind: "test", Key: key, Subject: key, Lane: "lane", Payload: []byte(payload)}
+	}
+	started, release := make(chan struct{}), make(chan struct{})
+	first := sync.OnceFunc(func() { close(started); <-release })
+	q := open(t, address, queue.Options{Workers: 1, Handler: func(ctx context.Context, job queue.Job) (queue.Result, error) {
+		first()
+		return succeed(ctx, job)
+	}})
+	submit(t, q, queue.Receipt{Queued: 4}, inLane("first", "1"), inLane("twin", "1"), inLane("changed", "1"), inLane("other", "2"))
+	run(t, q)
+	<-started
+	submit(t, q, queue.Receipt{Queued: 1, Merged: 1}, inLane("changed", "3"), inLane("late", "1"))
+	close(release)
+	for _, job := range settled(t, q) {
+		if (job.Outcome == queue.Duplicate) != (job.Subject == "twin") {
+			t.Errorf("%s ended as %s", job.Subject, job.Outcome)
+		}
 	}
 }
 

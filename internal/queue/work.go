@@ -89,6 +89,9 @@ func (q *Queue) claim(ctx context.Context, id int64) (job Job, claimed bool, err
 		job.State = Running
 		job.Attempts++ // counted before the run, so that a job that kills the process still comes to an end
 		job.runs++
+		if job.twins, err = c.twinsOf(ctx, job); err != nil {
+			return err
+		}
 		return c.save(ctx, job)
 	})
 	return job, claimed, err
@@ -167,6 +170,9 @@ func (c *change) end(ctx context.Context, job Job, result Result, failure error)
 		job.Attempts--
 	default:
 		job.State = Done
+		if err := c.finishTwins(ctx, job); err != nil {
+			return job, err
+		}
 	}
 	if err := c.save(ctx, job); err != nil {
 		return job, err

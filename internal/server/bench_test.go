@@ -60,6 +60,7 @@ func benchmarkIntake(b *testing.B, database string) {
 	for fifth, unit := range []string{"MiB@02k", "MiB@04k", "MiB@06k", "MiB@08k", "MiB@10k"} {
 		b.ReportMetric(slices.Max(memory[fifth]), unit)
 	}
-	b.ReportMetric(float64(len(w.jobs(queue.Filter{State: queue.Done}))), "jobs-done")
+	ran := slices.DeleteFunc(w.jobs(queue.Filter{State: queue.Done}), func(job queue.Job) bool { return job.Outcome == queue.Duplicate })
+	b.ReportMetric(float64(len(ran)), "jobs-run")
 	b.ReportMetric(0, "ns/op")
 }

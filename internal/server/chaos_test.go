@@ -193,7 +193,7 @@ func (w *world) expectStored(acknowledged []string) {
 
 func (w *world) expectOnePullEach(faults []fault) {
 	for _, job := range w.jobs(queue.Filter{}) {
-		if job.State != queue.Done || !slices.Contains([]string{"opened", "updated", "unchanged"}, job.Outcome) {
+		if job.State != queue.Done || !slices.Contains([]string{"opened", "updated", "unchanged", queue.Duplicate}, job.Outcome) {
 			w.t.Errorf("job %d, a %s for %s, didn't reach its pull request: %s %s", job.ID, job.Kind, job.Subject, job.Outcome, job.Reason)
 		}
 	}
