@@ -25,5 +25,5 @@ jobs:
         with:
           init-shell: none
       - name: Install what the tests can't install without root
-        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends graphviz
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends graphviz prometheus-alertmanager
       - run: bash .ci/run

@@ -11,8 +11,18 @@ jobs:
   ci:
     uses: ./.github/workflows/ci.yml
 
+  chart:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Check that the chart's appVersion, which names its image, is this release
+        run: |
+          grep --line-regexp --fixed-strings "appVersion: ${GITHUB_REF_NAME#v}" deploy/syncmend/Chart.yaml
+
   archives:
-    needs: ci
+    needs: [ci, chart]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -32,7 +42,7 @@ jobs:
         run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes --prerelease="$PRERELEASE"
 
   image:
-    needs: ci
+    needs: [ci, chart]
     runs-on: ubuntu-24.04
     permissions:
       contents: read

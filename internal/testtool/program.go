@@ -46,13 +46,12 @@ func describe(name string) program {
 	case "chromium":
 		return program{aliases: []string{"google-chrome", "chromium-browser"}, debian: "chromium"}
 	case "alertmanager":
-		return program{aliases: []string{"prometheus-alertmanager"}, debian: "prometheus-alertmanager", unpack: true}
-	case "amtool":
-		return program{debian: "prometheus-alertmanager", unpack: true}
+		// Debian's build reads its templates from /usr/share, so unpacking it elsewhere isn't enough.
+		return program{aliases: []string{"prometheus-alertmanager"}, debian: "prometheus-alertmanager"}
 	case "docker-registry":
 		return program{debian: name, unpack: true}
 	case "promtool":
-		return program{debian: "promtool", unpack: true}
+		return program{debian: "prometheus", unpack: true}
 	case "dot":
 		return program{debian: "graphviz"}
 	case "git", "make", "zip", "unzip", "curl":
