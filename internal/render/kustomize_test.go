@@ -251,6 +251,18 @@ func TestKustomizeErrorsNameFileLineAndCause(t *testing.T) {
 	}
 }
 
+func TestControlCharactersSurviveTheBuild(t *testing.T) {
+	result := newFixture(t, `
+-- app/kustomization.yaml --
+resources: [a.yaml]
+-- app/a.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {b: "1\x852"}}
+`).local("path: app")
+	if object := named(t, result, "a"); object.Body.String("data", "b") != "1\u00852" {
+		t.Errorf("got %q", object.JSON)
+	}
+}
+
 func TestKustomizeBefore58(t *testing.T) {
 	f := newFixture(t, `
 -- charts/kustomization.yaml --

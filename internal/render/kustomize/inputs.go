@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -131,7 +132,18 @@ func markObject(object *model.Object, id int, annotations map[string]string) []b
 		fields["metadata"], _ = json.Marshal(metadata)
 	}
 	text, _ := json.Marshal(fields)
-	return text
+	return asYAML(text)
+}
+
+// asYAML escapes the control characters that JSON allows in a string and YAML doesn't.
+func asYAML(encoded []byte) []byte {
+	isRefused := func(r rune) bool { return 0x7F <= r && r <= 0x9F || r == 0xFFFE || r == 0xFFFF }
+	var escaped []byte
+	for at := bytes.IndexFunc(encoded, isRefused); at >= 0; at = bytes.IndexFunc(encoded, isRefused) {
+		r, size := utf8.DecodeRune(encoded[at:])
+		escaped, encoded = fmt.Appendf(append(escaped, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
+	}
+	return append(escaped, encoded...)
 }
 
 func (u *unit) generators() []*types.GeneratorArgs {
