@@ -51,7 +51,7 @@ func (r *run) deliver(ctx context.Context, trigger Trigger, diagnosis *Diagnosis
 	findings := diagnosis.findings()
 	for _, finding := range findings {
 		switch {
-		case curedByAnother(finding, findings):
+		case curedByAnother(finding, findings), r.proposed(finding.ID):
 		case hasPatch(finding):
 			outcome, err := r.propose(ctx, finding, trigger)
 			if outcome, err = refusal(outcome, err); err != nil {
@@ -64,6 +64,11 @@ func (r *run) deliver(ctx context.Context, trigger Trigger, diagnosis *Diagnosis
 		}
 	}
 	return nil
+}
+
+// proposed catches a root cause that is listed again, with the verdict that it has in another world.
+func (r *run) proposed(id string) bool {
+	return slices.ContainsFunc(r.result.Outcomes, func(o Outcome) bool { return o.Finding.ID == id && o.State != Advised })
 }
 
 // curedByAnother settles a tie by id, because the order of findings varies with the alert.

@@ -217,6 +217,17 @@ func TestOnePatchForSeveralFindingsIsOnePullRequest(t *testing.T) {
 	f.onlyPull()
 }
 
+func TestARootCauseThatIsListedTwiceIsProposedOnce(t *testing.T) {
+	f := setUp(t, "shop")
+	f.adjust = func(_ Query, report *model.Report) {
+		twin := findingFor("shop", faulty)
+		twin.Verdict, twin.Fix.Edits[0].After = model.Latches, []byte(cured+"retry: true\n")
+		report.Findings = append(report.Findings, twin)
+	}
+	f.handle(alert("shop", 0), Opened)
+	f.handle(alert("shop", 0), Unchanged)
+}
+
 func TestANewIssueIsAddedWithoutLosingAPersonsWords(t *testing.T) {
 	f := setUp(t, "shop")
 	f.handle(alert("shop", 0), Opened)
