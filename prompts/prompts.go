@@ -130,7 +130,7 @@ func (o Options) request(finding string) openai.ChatCompletionRequest {
 		{Role: openai.ChatMessageRoleUser, Content: finding},
 	}}
 	if o.LegacyMaxTokens {
-		request.MaxTokens, request.MaxCompletionTokens = maxTokens, 0
+		request.MaxTokens, request.MaxCompletionTokens = maxTokens, 0 //nolint:staticcheck // Some servers read no other limit.
 	}
 	return request
 }

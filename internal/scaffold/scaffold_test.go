@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -138,7 +139,7 @@ func TestTheNotificationReachesItsReader(t *testing.T) {
 			t.Fatal(err)
 		}
 		found, err := evidence.Read(strings.NewReader(body.String()))
-		if err != nil || !json.Valid([]byte(body.String())) || webhook.Path != path || webhook.Method != "POST" || found[0].App != "shop" || len(found[0].Symptoms) != 1 {
+		if err != nil || !json.Valid([]byte(body.String())) || webhook.Path != path || webhook.Method != http.MethodPost || found[0].App != "shop" || len(found[0].Symptoms) != 1 {
 			t.Errorf("%s %s gave %+v, %v:\n%s", webhook.Method, webhook.Path, found, err, &body)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 const (
 	// DefaultBranch is every repository's default branch.
 	DefaultBranch = "main"
-	// Deleted, as a file's text in Commit, removes the file.
+	// Deleted removes a file when it is that file's text in Commit.
 	Deleted = "\x00deleted"
 )
 

@@ -23,7 +23,7 @@ func TestValidationNoticesDepartures(t *testing.T) {
 	}{
 		{"GET", "/repos/a/b/labels/x", "", JSON{"name": "x"}, ""},
 		{"GET", "/repos/a/b/labels/x", "", JSON{"name": 1}, "must be a string"},
-		{"GET", "/repos/a/b/labels/x", "", JSON{"nmae": "x"}, "unknown field nmae"},
+		{"GET", "/repos/a/b/labels/x", "", JSON{"invented": "x"}, "unknown field invented"},
 		{"GET", "/repos/a/b/invented", "", nil, "GitHub has no operation"},
 		{"GET", "/repos/a/b/pulls?state=merged", "", nil, "not one of the allowed values"},
 		{"GET", "/repos/a/b/pulls?branch=x", "", nil, "unknown query parameter branch"},
