@@ -111,7 +111,7 @@ function laneElement(lane, index, visible) {
   const outline = open ? "" : lane.steps.map((step) => `${step.name} (${step.boxes.length})`).join(" › ");
   const heading = button(`lane-${index}`, "heading", () => state.opened.set(title, !open),
     element("strong", "", title), badge(lane.verdict),
-    Object.assign(element("span", "about", lane.about), { title: lane.about }), element("span", "about", outline));
+    Object.assign(element("span", "about", lane.about), { title: lane.about }), outline && element("span", "about outline", outline));
   heading.setAttribute("aria-expanded", String(open));
   return element("section", "lane", heading, open && lane.steps.length ? element("div", "steps", ...lane.steps.map(stepElement)) : "");
 }
