@@ -155,7 +155,7 @@ func TestStandInsAgreeWithHelm(t *testing.T) {
 func byKindAndName(objects []*model.Object) map[string]*model.Object {
 	all := map[string]*model.Object{}
 	for _, object := range objects {
-		all[object.Ref.String()] = object
+		all[object.String()] = object
 	}
 	return all
 }
@@ -243,6 +243,24 @@ func TestHints(t *testing.T) {
 	got := must(store.Catalog().StandIns(widget(t, "blue", `stores: {main: {login: "{{ .Release.Name }}-login"}}`)))(t)
 	if len(got) != 1 || got[0].Body.List("spec", "volumes")[0].String("secret", "secretName") != "blue-login" {
 		t.Errorf("got %v", outline(got))
+	}
+}
+
+func TestProbeReachesEachKeyOfAMap(t *testing.T) {
+	chart := testtool.WriteTree(t, map[string]string{
+		"Chart.yaml": "apiVersion: v2\nname: widget\nversion: 0.0.0\n",
+		"templates/job.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: job}\n" +
+			"spec: {volumes: [{{ range .Values.stores }}{secret: {secretName: {{ .login }}}},{{ end }}]}",
+	})
+	store := Store(t.TempDir())
+	add(t, store, Options{Inputs: []string{chart}, Version: "1.2.0", Hints: facts.Hints{Probes: []string{"stores.*.login"}}})
+	var got []string
+	pod := must(store.Catalog().StandIns(widget(t, "blue", "stores: {a: {login: one}, b: {login: two}}")))(t)[0]
+	for _, volume := range pod.Body.List("spec", "volumes") {
+		got = append(got, volume.String("secret", "secretName"))
+	}
+	if !slices.Equal(got, []string{"one", "two"}) {
+		t.Errorf("the pod needs %v", got)
 	}
 }
 
