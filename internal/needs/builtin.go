@@ -22,7 +22,7 @@ func (c *cluster) needBuiltInInputs(node *model.Node) {
 		}
 	case "apiregistration.k8s.io/APIService":
 		if service := spec.Map("service"); service != nil {
-			node.Needs = append(node.Needs, c.serverNeed(model.NeedObject, model.AtReadiness, service, node))
+			node.Needs = append(node.Needs, c.serverNeeds(model.NeedObject, model.AtReadiness, service, node)...)
 		}
 	case "networking.k8s.io/Ingress":
 		if name := spec.String("ingressClassName"); name != "" {
@@ -141,8 +141,14 @@ func hasLabels(labels, wanted model.Fields) bool {
 	return true
 }
 
-// serverNeed is a need for whatever answers behind a Service that the API server calls.
-func (c *cluster) serverNeed(kind model.NeedKind, bite model.Bite, service model.Fields, from *model.Node) *model.Need {
+// serverNeeds are for a Service that the API server calls, and for whatever answers behind it.
+func (c *cluster) serverNeeds(kind model.NeedKind, bite model.Bite, service model.Fields, from *model.Node) []*model.Need {
 	target := c.place(model.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}, from.App.Namespace)
-	return &model.Need{Kind: kind, Bite: bite, Target: target, Providers: c.backends(target)}
+	var needs []*model.Need
+	for _, providers := range [][]model.Provider{c.backends(target), c.providers[target]} {
+		if len(providers) > 0 {
+			needs = append(needs, &model.Need{Kind: kind, Bite: bite, Target: target, Providers: providers})
+		}
+	}
+	return needs
 }

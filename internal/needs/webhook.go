@@ -11,7 +11,7 @@ import (
 type webhook struct {
 	configuration *model.Node
 	spec          model.Fields
-	server        *model.Need
+	server        []*model.Need
 }
 
 func (c *cluster) indexWebhooks(node *model.Node) {
@@ -23,8 +23,9 @@ func (c *cluster) indexWebhooks(node *model.Node) {
 		if service == nil || policy == "Ignore" || policy == "" && node.Object.Version == "v1beta1" {
 			continue
 		}
-		server := c.serverNeed(model.NeedWebhook, model.AtApply, service, node)
-		c.webhooks = append(c.webhooks, webhook{node, spec, server})
+		if server := c.serverNeeds(model.NeedWebhook, model.AtApply, service, node); len(server) > 0 {
+			c.webhooks = append(c.webhooks, webhook{node, spec, server})
+		}
 	}
 }
 
@@ -34,17 +35,19 @@ func (c *cluster) needWebhooks(node *model.Node) {
 		if rule == nil || !c.selects(hook.spec, node) || hook.appliedAfter(node) {
 			continue
 		}
-		if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Kind == model.NeedWebhook && n.Target == hook.server.Target }) {
+		if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Kind == model.NeedWebhook && n.Target == hook.server[0].Target }) {
 			continue
 		}
-		need := *hook.server
-		need.Trigger, need.IfReal = hook.configuration, model.AtApply
 		// A webhook for every group is a policy engine's: every object of every app would be in its race.
 		catchAll := slices.Contains(rule.Strings("apiGroups"), "*") && node.App != hook.configuration.App
-		if catchAll || hook.spec["matchConditions"] != nil {
-			need.Bite, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
+		for _, part := range hook.server {
+			need := *part
+			need.Trigger, need.IfReal = hook.configuration, model.AtApply
+			if catchAll || hook.spec["matchConditions"] != nil {
+				need.Bite, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
+			}
+			node.Needs = append(node.Needs, &need)
 		}
-		node.Needs = append(node.Needs, &need)
 	}
 }
 

@@ -59,7 +59,8 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 	}
 	var hooks []*model.Node
 	for _, c := range constraints[:broken] {
-		if c.waiter.Step.Phase == model.PreSync && c.waiter.Holds && !slices.Contains(hooks, c.waiter) {
+		outOfReach := slices.ContainsFunc(c.any, func(node *model.Node) bool { return node.Step.Phase != model.PreSync })
+		if c.waiter.Step.Phase == model.PreSync && outOfReach && !slices.Contains(hooks, c.waiter) {
 			hooks = append(hooks, c.waiter)
 		}
 	}

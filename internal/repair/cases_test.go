@@ -89,6 +89,11 @@ func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 			steps: map[string]string{"Job migrate": "wave -2", "Job seed": "wave -1", "Deployment web": "wave 0"},
 		},
 		{
+			name:  "a hook stays in PreSync when all that it needs is there",
+			files: shop(object("v1 ConfigMap config", "hook=PreSync sync-wave=5", ""), migrate), want: "hook-deadlock blocks patch",
+			steps: map[string]string{"ConfigMap config": "PreSync wave -1", "Job migrate": "PreSync wave 0"},
+		},
+		{
 			name: "waves in tens go on in tens",
 			files: shop(object("v1 Secret key", "sync-wave=30", ""), pods("Job", "seed", "hook=Sync sync-wave=20", "shop", reads("Secret", "key"), ""),
 				pods("Deployment", "web", "sync-wave=30", "shop", "", "")),
@@ -111,6 +116,15 @@ func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 			files:    shop(config, migrate, pods("Deployment", "web", "", "shop", reads("Secret", "key"), ""), object("v1 Secret key", "sync-wave=3", "")),
 			evidence: bareAlert(`"sync": "OutOfSync"`),
 			want:     "hook-deadlock blocks patch", steps: map[string]string{"Job migrate": "wave -1", "Secret key": "wave 0"},
+		},
+		{
+			name: "a webhook's Service moves with its server",
+			files: shop(crd("a.example.com", "Widget"), pods("Deployment", "guard", "sync-wave=1", "guard", "", ""),
+				object("v1 Service guard", "sync-wave=1", "spec: {selector: {app: guard}}"),
+				object("admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration guard", "sync-wave=-1",
+					"webhooks: [{clientConfig: {service: {name: guard}}, rules: [{apiGroups: [a.example.com], operations: [CREATE], resources: [widgets]}]}]"),
+				object("a.example.com/v1 Widget a", "", ""), object("a.example.com/v1 Widget b", "", ""), object("a.example.com/v1 Widget c", "", "")),
+			want: "webhook-order blocks patch", steps: map[string]string{"Deployment guard": "wave -1", "Service guard": "wave -1", "Widget a": "wave 0"},
 		},
 		{
 			name: "a true cycle is reported",

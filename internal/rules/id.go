@@ -31,7 +31,7 @@ func faultID(fault *model.Fault) string {
 		return ID("size", nodeKey(first.Waiter))
 	case last.Provider == nil:
 		return ID("outside", appKey(fault.App), last.Need.Target.Group, outsideName(last.Need))
-	case last.Provider.App != fault.App:
+	case last.Provider.App != fault.App && fault.Mechanism != model.Validation:
 		return ID("across", appKey(fault.App), appKey(last.Provider.App))
 	}
 	return ID("within", nodeKey(first.Waiter), objectKey(last.Provider))

@@ -45,23 +45,30 @@ func (p pass) story() string {
 			subject += " of " + first.App.Name
 		}
 	}
-	var wants []string
-	for i, wait := range p.Chain {
-		if i > 0 && wait.Waiter != nil && wait.Waiter != p.Chain[i-1].Provider {
-			wants = append(wants, Wanted(wait)+" for "+wait.Waiter.Ref.String())
-			continue
+	var text strings.Builder
+	text.WriteString(subject + " needs " + Wanted(p.Chain[0]))
+	for i, wait := range p.Chain[1:] {
+		switch previous := p.Chain[i].Provider; {
+		case wait.Waiter == previous:
+			text.WriteString(", which needs ")
+		case wait.Waiter == nil:
+			text.WriteString(" from app " + previous.App.Name + ", which needs ")
+		default:
+			text.WriteString(" from app " + previous.App.Name + ", where " + wait.Waiter.Ref.String() + " needs ")
 		}
-		wants = append(wants, Wanted(wait))
+		text.WriteString(Wanted(wait))
 	}
-	return subject + " needs " + strings.Join(wants, ", which needs ")
+	return text.String()
 }
 
 // lateness finishes the story with why the last thing in it isn't there.
 func (p pass) lateness() string {
 	provider := p.Last().Provider
 	switch {
+	case p.Mechanism == model.Absent && p.Last().Need.External != "":
+		return ", which " + p.Last().Need.External + " installs from outside the repo"
 	case p.Mechanism == model.Absent:
-		return ", which nothing in the repo provides; it must come from outside"
+		return ", which nothing in the repo provides, so it can only come from outside the repo"
 	case p.Mechanism == model.Circular:
 		return ": a cycle that no order breaks"
 	case p.Mechanism == model.Validation:
@@ -78,10 +85,11 @@ func (p pass) lateness() string {
 }
 
 func (p pass) source() string {
-	if provider := p.Last().Provider; !p.acrossApps() {
-		return provider.Ref.String() + " of the same app"
+	last := p.Last()
+	if last.Waiter != nil && last.Waiter.App == last.Provider.App {
+		return last.Provider.Ref.String() + " of the same app"
 	}
-	return "app " + p.Last().Provider.App.Name
+	return "app " + last.Provider.App.Name
 }
 
 // others counts the further objects that the same fault stops.
@@ -89,6 +97,11 @@ func (p pass) others() string {
 	waiters := map[*model.Node]bool{}
 	for _, chain := range p.Chains() {
 		waiters[chain[0].Waiter] = true
+	}
+	for _, wait := range p.Chain[1:] {
+		if wait.Waiter != p.Chain[0].Waiter {
+			delete(waiters, wait.Waiter)
+		}
 	}
 	switch len(waiters) {
 	case 1:
