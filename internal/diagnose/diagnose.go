@@ -164,7 +164,7 @@ func askWhichWorld(causes []*model.Finding, app string) {
 	}
 	for _, cause := range causes {
 		if cause.Actionable && !inEvery(cause.ID) {
-			cause.Actionable = false
+			cause.Actionable, cause.Ambiguous = false, true
 			cause.Fix = advice("Several worlds define " + app + ", and their faults differ. Say which one is stuck with --world, " +
 				"or give the whole Application as evidence.")
 		}

@@ -109,6 +109,8 @@ type Finding struct {
 	// Fault is nil for a finding that is no broken order. Twins are the same fault in other apps made from the same files.
 	Fault *Fault   `json:"-"`
 	Twins []*Fault `json:"-"`
+	// Ambiguous is set on the causes of namesakes in several worlds. They are patched only if one patch cures them all.
+	Ambiguous bool `json:"-"`
 }
 
 // Link is one object of a chain, which runs from what waits to what it waits for.

@@ -117,7 +117,8 @@ func (m *mender) alongWith(finding *model.Finding) []faultKey {
 	return keys
 }
 
-// mend tries a fault's plans in turn. The first that needs no further edit wins; failing that, the one with the fewest.
+// mend tries a fault's plans in turn. The first that needs no further edit and reaches no other app wins;
+// failing that, the one that reaches the fewest apps, then the one with the fewest changes.
 func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, twins []*model.Fault) (*cure, error) {
 	var best *cure
 	var failure error
@@ -131,9 +132,9 @@ func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, t
 		switch {
 		case err != nil:
 			failure = cmp.Or(failure, err)
-		case len(next.plans) == len(from.plans)+1:
+		case len(next.plans) == len(from.plans)+1 && next.edited[len(from.edited)].Others == 0:
 			return next, nil
-		case best == nil || next.size() < best.size():
+		case best == nil || next.isSmallerThan(best):
 			best = next
 		}
 	}
@@ -179,7 +180,17 @@ func (c *cure) intents() []model.Intent {
 	return all
 }
 
-func (c *cure) size() int { return len(c.intents()) }
+func (c *cure) reach() []model.Reached {
+	var all []model.Reached
+	for _, edited := range c.edited {
+		all = appendNew(all, edited.Reach...)
+	}
+	return all
+}
+
+func (c *cure) isSmallerThan(other *cure) bool {
+	return cmp.Or(len(c.reach())-len(other.reach()), len(c.intents())-len(other.intents())) < 0
+}
 
 func (m *mender) planning(state *engine.Result, fault *model.Fault) plan.Options {
 	return plan.Options{Budget: m.session.Budget, Pinned: func(app *model.App, object *model.Object) bool {

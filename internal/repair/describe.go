@@ -15,7 +15,7 @@ import (
 func (m *mender) describe(finding *model.Finding, found *cure) {
 	edits := m.edits(found.state)
 	advice := plan.Advise(finding, plan.Options{Budget: m.session.Budget})
-	fix := model.Fix{State: model.Patch, Edits: edits, Diff: edit.Diff(edits), SideEffects: sideEffects(found)}
+	fix := model.Fix{State: model.Patch, Edits: edits, Diff: edit.Diff(edits), Reach: found.reach(), SideEffects: sideEffects(found)}
 	if finding.Rule == model.InertWave || finding.Rule == model.StageOrder {
 		fix.Advice, fix.Snippet = advice.Text, advice.Snippet
 	}
@@ -23,7 +23,6 @@ func (m *mender) describe(finding *model.Finding, found *cure) {
 	for i, edited := range found.edited {
 		summaries = appendNew(summaries, found.plans[i].Summary)
 		fix.Changes = append(fix.Changes, edited.Changes...)
-		fix.Reach = appendNew(fix.Reach, edited.Reach...)
 	}
 	fix.Summary = strings.Join(summaries, "; ")
 	fix.AfterMerge = afterMerge(finding, found.intents())
@@ -132,7 +131,12 @@ func sideEffects(found *cure) []string {
 	}
 	var restarts []string
 	for _, edited := range found.edited {
-		restarts = appendNew(restarts, edited.Restarts...)
+		for _, workload := range edited.Restarts {
+			restarts = appendNew(restarts, workload+" restarts")
+		}
+		if edited.Others > 0 {
+			effects = append(effects, fmt.Sprintf("the file is shared, so %d more objects get the same change", edited.Others))
+		}
 	}
 	if len(restarts) == 0 {
 		return append(effects, "no pod restarts")

@@ -35,23 +35,15 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 		if finding.Fault == nil || finding.Fix != nil && finding.Fix.State == model.Patch {
 			continue
 		}
-		if !finding.Actionable {
-			m.advise(finding, nil)
-			continue
-		}
-		if opts.Progress != nil {
+		if opts.Progress != nil && finding.Actionable {
 			opts.Progress("mending " + finding.App)
 		}
-		found, err := m.cure(ctx, &cure{state: before}, finding)
+		if found := m.fix(ctx, finding); found != nil {
+			cures = append(cures, found)
+		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		if err != nil {
-			m.advise(finding, err)
-			continue
-		}
-		m.describe(finding, found)
-		cures = append(cures, found)
 	}
 	all, err := m.merge(ctx, cures)
 	if err != nil {
@@ -66,6 +58,27 @@ type mender struct {
 	session *engine.Session
 	before  *engine.Result
 	known   map[faultKey]int
+}
+
+// fix gives a finding its patch and returns the cure, or gives it advice.
+func (m *mender) fix(ctx context.Context, finding *model.Finding) *cure {
+	if !finding.Actionable && !finding.Ambiguous {
+		m.advise(finding, nil)
+		return nil
+	}
+	found, err := m.cure(ctx, &cure{state: m.before}, finding)
+	if err == nil && finding.Ambiguous && slices.ContainsFunc(m.before.Report.Findings, func(other *model.Finding) bool {
+		return other.Ambiguous && !isGone(found.state, other)
+	}) {
+		found = nil
+	}
+	if found == nil {
+		m.advise(finding, err)
+		return nil
+	}
+	finding.Actionable = true
+	m.describe(finding, found)
+	return found
 }
 
 // merge lays all cures over one tree. Those that edit different files and get on are simply joined; the others are
