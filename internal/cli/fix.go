@@ -55,7 +55,7 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	result, err := withProgress(cmd, opts, repair.Fix)
 	if err != nil {
-		return err
+		return f.report.failed(cmd, err)
 	}
 	found := result.Before
 	// The report comes first, because it quotes the files as they were.

@@ -41,7 +41,7 @@ func (s *scanCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	result, err := withProgress(cmd, opts, engine.Scan)
 	if err != nil {
-		return err
+		return s.report.failed(cmd, err)
 	}
 	if s.newBaseline != "" {
 		if err := writeBaseline(cmd, s.newBaseline, result.Report); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/diagnose"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/rules"
 	"github.com/syncmend/syncmend/internal/suggest"
 )
 
@@ -28,6 +29,16 @@ func (e *UnknownAppError) Error() string {
 		return "the evidence doesn't name exactly one app of this repo; give the output of: kubectl get application APP -n argocd -o json"
 	}
 	return fmt.Sprintf("this repo defines no app named %q%s", e.Name, offering(e.Nearest))
+}
+
+// Report says the same as a finding, for the caller whose evidence named the app.
+func (e *UnknownAppError) Report() *model.Report {
+	return &model.Report{Schema: schema, Apps: []model.AppReport{}, Findings: []*model.Finding{{
+		ID: rules.ID(model.Other, e.Name, "undefined"), Rule: model.Other, Verdict: model.Unknown, Basis: model.Inferred,
+		App: e.Name, Affects: []string{}, Chain: []model.Link{}, Message: e.Error(), Cause: true,
+		Fix: &model.Fix{State: model.Advice, Advice: "Run syncmend in the repo that holds the app's Application. If an ApplicationSet " +
+			"here makes it from what only a cluster knows, list the clusters in " + config.FileName + "."},
+	}}}
 }
 
 func offering(names []string) string {

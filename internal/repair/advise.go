@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/plan"
 )
@@ -52,7 +53,7 @@ func (m *mender) howToGetIt(finding *model.Finding, intents []model.Intent) stri
 	if reason := m.pinnedReason(finding, intents); reason != "" {
 		return "It can't be patched here: " + strings.TrimSuffix(reason, ".") + "."
 	}
-	return "For the patch, run: syncmend fix --level " + string(finding.Verdict)
+	return "For the patch, run: syncmend fix --app " + escape.Shell(finding.App) + " --level " + string(finding.Verdict)
 }
 
 func (m *mender) pinnedReason(finding *model.Finding, intents []model.Intent) string {

@@ -45,7 +45,7 @@ func sarifRule(id string) object {
 	summary := sarifMessage(RuleSummary(id))
 	return object{
 		"id": id, "shortDescription": object{"text": id}, "fullDescription": summary,
-		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/docs/rules.md#" + id,
+		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/internal/rules/pages/" + id + ".md",
 	}
 }
 
