@@ -12,7 +12,7 @@ import (
 const (
 	// InClusterServer is the address of the cluster on which Argo CD runs.
 	InClusterServer = "https://kubernetes.default.svc"
-	// SecretTypeLabel, with the value "cluster", makes a Secret register a cluster.
+	// SecretTypeLabel makes a Secret register a cluster when its value is "cluster".
 	SecretTypeLabel = "argocd.argoproj.io/secret-type"
 	// PlaceholderCluster stands for whichever clusters a selector finds when none is known.
 	PlaceholderCluster = UnknownPrefix + "cluster"

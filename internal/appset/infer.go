@@ -125,6 +125,9 @@ func (in *inference) only(written string, candidates []string, fits func(string)
 	shape := regexp.MustCompile("^" + expression + "$")
 	var found, named [][]string
 	for _, candidate := range candidates {
+		if !strings.HasSuffix("./"+candidate, around[len(values)]) {
+			continue
+		}
 		parts := shape.FindStringSubmatch(candidate)
 		if parts == nil && around[0] == "" && strings.HasPrefix(around[1], "/") {
 			parts = shape.FindStringSubmatch("./" + candidate)

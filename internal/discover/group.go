@@ -2,18 +2,13 @@ package discover
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/syncmend/syncmend/internal/model"
 )
 
 const (
-	defaultWorld = "default"
 	// shareRatio keeps a large cluster from being copied into two small strays that happen to clash.
 	shareRatio = 3
 	// nearTop is how deep a folder may lie and still be the whole repo's.
@@ -35,6 +30,7 @@ type group struct {
 // two environments of one chart or base.
 func groupIntoWorlds(roots []*seed) []*group {
 	groups := singles(roots)
+	nameRivals(groups)
 	groups = fuse(groups, func(g *group) string { return g.dir + "\x00" + g.environment })
 	twins := twinFolders(groups)
 	groups = fuse(groups, func(g *group) string {
@@ -74,6 +70,17 @@ func singles(roots []*seed) []*group {
 		byCandidate[root.candidate], groups = g, append(groups, g)
 	}
 	return groups
+}
+
+// nameRivals takes shop-aws.yaml for an environment too when it clashes with shop-prod.yaml beside it.
+func nameRivals(groups []*group) {
+	environments := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.environment == "" })
+	for _, g := range groups {
+		isRival := func(other *group) bool { return other.dir == g.dir && other.clashes(g) }
+		if g.environment == "" && g.roots[0].form == plainFile && slices.ContainsFunc(environments, isRival) {
+			g.environment = stem(g.roots[0].path)
+		}
+	}
 }
 
 // environmentOf falls back on the folder from which a root applies other apps.
@@ -225,51 +232,4 @@ func placeNearest(g *group, worlds []*group) []*group {
 		nearest.environment = ""
 	}
 	return worlds
-}
-
-// named gives each world its environment's name. Failing that the largest is the default, and the others are named for
-// where they are.
-func named(worlds []*group) []*group {
-	taken := map[string]bool{}
-	twins := twinFolders(worlds)
-	for _, g := range worlds {
-		names := []string{g.environment}
-		for dir := g.dir; dir != "."; dir = path.Dir(dir) {
-			if twins[dir] {
-				names = append(names, path.Base(dir))
-			}
-		}
-		if g.environment == "" {
-			names = append(names, defaultWorld)
-		}
-		own := stem(g.roots[0].key())
-		names = append(names, own, path.Base(g.dir), path.Base(path.Dir(g.dir))+"-"+path.Base(g.dir))
-		at := slices.IndexFunc(names, func(name string) bool { return name != "" && name[0] != '.' && !taken[name] })
-		if at >= 0 {
-			g.name = names[at]
-		}
-		for n := 2; g.name == "" || taken[g.name]; n++ {
-			g.name = fmt.Sprintf("%s-%d", cmp.Or(own, defaultWorld), n)
-		}
-		taken[g.name] = true
-		slices.SortStableFunc(g.roots, func(a, b *seed) int { return cmp.Compare(a.key(), b.key()) })
-	}
-	return worlds
-}
-
-// signature is equal for two worlds that deploy the same, as do two copies of one root.
-func signature(world *model.World) string {
-	var parts []string
-	for _, app := range world.Apps {
-		text := app.Object.JSON
-		if app.Parent == nil && len(appsAmong(app.Objects)) > 0 {
-			text = nil
-		}
-		parts = append(parts, fmt.Sprintf("%s %s %x", app.Name, app.Cluster, sha256.Sum256(text)))
-	}
-	for _, set := range world.Sets {
-		parts = append(parts, set.Name)
-	}
-	slices.Sort(parts)
-	return strings.Join(parts, "\n")
 }

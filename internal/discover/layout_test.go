@@ -43,6 +43,9 @@ func TestLayouts(t *testing.T) {
 		"two apps for one workload": {
 			repo: files{"shop-dev.yaml": app("a", "web"), "shop-prod.yaml": app("b", "web"), "web/d.yaml": object("apps/v1", "Deployment", "web")},
 			want: "dev: a; prod: b"},
+		"an environment with an odd name": {repo: files{
+			"shop-aws.yaml": app("a", "web"), "shop-prod.yaml": app("b", "web"), "blog.yaml": blog, "web/d.yaml": object("apps/v1", "Deployment", "web"),
+		}, want: "prod: b blog; shop-aws: a blog"},
 		"overlays": {repo: files{
 			"base/kustomization.yaml": "resources: [shop.yaml]", "base/shop.yaml": shop,
 			"overlays/test/kustomization.yaml": "resources: [../../base]\nnamePrefix: t-",

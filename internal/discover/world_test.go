@@ -82,7 +82,7 @@ func TestBootstrap(t *testing.T) {
 	}, Options{})
 	var got []string
 	for _, o := range repo.Worlds[0].Bootstrap {
-		got = append(got, o.Ref.String())
+		got = append(got, o.String())
 	}
 	if want := []string{"Secret repo", "AppProject by-hand", "AppProject own", "Namespace argocd"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -169,6 +169,28 @@ func TestSuppliedPluginOutput(t *testing.T) {
 	}, Options{Config: config.Config{Rendered: map[string]string{"shop": "out/shop.yaml"}}})
 	if shop := find(t, repo, "shop"); len(shop.Objects) != 1 || shop.Objects[0].Kind != "Service" || shop.Object.Body.Get("spec", "source", "plugin") == nil {
 		t.Errorf("got %+v", shop)
+	}
+}
+
+// otherRepo serves one folder as every other repo, and knows no other revision of the scanned one.
+type otherRepo struct {
+	render.Fetcher
+	dir string
+}
+
+func (f otherRepo) Repo(context.Context, string, string) (string, error) { return f.dir, nil }
+
+func (otherRepo) Revision(context.Context, string, string) (string, bool, error) {
+	return "", false, errors.New("no such revision")
+}
+
+func TestGitGeneratorsReadOtherRepos(t *testing.T) {
+	generators := "{git: {repoURL: 'https://git.example.com/teams', files: [{path: '*.json'}]}}, " +
+		"{git: {repoURL: '" + repoURL + "', revision: gone, files: [{path: own.json}]}}"
+	repo := loadRepo(t, files{"set.yaml": set(generators, "{{team}}", "manifests", "{name: in-cluster}"), "own.json": `{"team": "own"}`},
+		Options{Fetcher: otherRepo{dir: testtool.WriteTree(t, files{"a.json": `{"team": "far"}`})}})
+	if far, own := find(t, repo, "far").Object.Origin, find(t, repo, "own").Object.Origin; len(far.Layers) != 0 || len(own.Layers) != 1 {
+		t.Errorf("only a file of this repo is a layer: got %+v and %+v", far, own)
 	}
 }
 

@@ -1,0 +1,131 @@
+package discover
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// growth is one pass over a world.
+type growth struct {
+	world *model.World
+	// roots is the caller's, which a pass updates with their successors.
+	roots []lead
+	// succeeded is set when a root turned out to apply another version of itself.
+	succeeded bool
+	placed    map[placeKey][]*place
+	// readsCapabilities holds the clusters with a chart that asks what they serve.
+	readsCapabilities map[string]bool
+	notes             []model.Note
+}
+
+type placeKey struct{ kind, name, home string }
+
+// place is a lead's position in a world.
+type place struct {
+	lead
+	visited
+	parent *place
+	// root is the index of the root that it descends from.
+	root int
+}
+
+func (ld *load) grow(ctx context.Context, roots []lead, s setting) (*growth, error) {
+	g := &growth{world: &model.World{}, roots: roots, placed: map[placeKey][]*place{}, readsCapabilities: map[string]bool{}}
+	var level []*place
+	for i, root := range roots {
+		level = g.admit(level, &place{lead: root, root: i})
+	}
+	for depth, total := 1, len(level); len(level) > 0; depth++ {
+		results, err := mapParallel(ctx, level, func(ctx context.Context, p *place) (visited, error) { return ld.visit(ctx, p.lead, s) })
+		if err != nil {
+			return nil, err
+		}
+		var next []*place
+		for i, p := range level {
+			p.visited = results[i]
+			g.attach(p)
+			switch total += len(p.children); {
+			case len(p.children) == 0:
+			case depth == MaxDepth:
+				p.cutOff(fmt.Sprintf("its Applications are not followed: they nest past the limit of %d levels", MaxDepth))
+			case total > MaxApps:
+				p.cutOff(fmt.Sprintf("its Applications are not followed: the world passes the limit of %d Applications", MaxApps))
+			default:
+				for _, child := range p.children {
+					next = g.admit(next, &place{lead: child, parent: p, root: p.root})
+				}
+			}
+		}
+		level = next
+	}
+	return g, nil
+}
+
+func (p *place) cutOff(reason string) {
+	gap := model.Gap{Reason: reason, Location: locationOf(p.Object)}
+	if p.set != nil {
+		p.set.Gaps = append(p.set.Gaps, gap)
+		return
+	}
+	p.app.Gaps, p.app.Rendered = append(p.app.Gaps, gap), model.Partial
+}
+
+func (g *growth) attach(p *place) {
+	var parent *model.App
+	var set *model.AppSet
+	if p.parent != nil {
+		if parent, set = p.parent.app, p.parent.set; set != nil {
+			parent = set.Parent
+		}
+	}
+	if p.set != nil {
+		p.set.Parent = parent
+		g.world.Sets = append(g.world.Sets, p.set)
+		return
+	}
+	if p.app.Parent, p.app.Set = parent, set; set != nil {
+		set.Apps = append(set.Apps, p.app)
+	}
+	if p.readsCapabilities {
+		g.readsCapabilities[p.app.Cluster] = true
+	}
+	g.world.Apps = append(g.world.Apps, p.app)
+}
+
+// admit queues a place unless the world already has that object, which on a cluster would be one and the same.
+func (g *growth) admit(queue []*place, p *place) []*place {
+	key := placeKey{p.Object.Kind, p.Object.Name, p.home}
+	at := slices.IndexFunc(g.placed[key], func(other *place) bool {
+		return other.Object.Namespace == p.Object.Namespace || other.Object.Namespace == "" || p.Object.Namespace == ""
+	})
+	if at < 0 {
+		g.placed[key] = append(g.placed[key], p)
+		return append(queue, p)
+	}
+	switch first := g.placed[key][at]; {
+	case first.parent == nil && p.parent != nil && first.root == p.root:
+		g.succeed(first, p.lead)
+	case !bytes.Equal(first.Object.JSON, p.Object.JSON):
+		g.notes = append(g.notes, noteAt(locationOf(p.Object), "%s is defined twice; the one from %s is used",
+			p.Object.Ref, cmp.Or(locationOf(first.Object).String(), "outside the repo")))
+	}
+	return queue
+}
+
+// succeed replaces a root by the copy of itself that it applies: after the first sync, that is the one in force.
+func (g *growth) succeed(root *place, successor lead) {
+	g.roots[root.root] = successor
+	switch {
+	case !bytes.Equal(root.Object.JSON, successor.Object.JSON):
+		g.succeeded = true
+	case root.app != nil:
+		root.app.Object = successor.Object
+	default:
+		root.set.Object = successor.Object
+	}
+}
