@@ -19,7 +19,7 @@ func TestWhatCannotRunSaysWhy(t *testing.T) {
 	e.write("cut.json", `{"app": "shop", "sync": `)
 	e.write("stranger.json", `{"app": "shopp", "sync": "OutOfSync"}`)
 	e.write("huge.txt", strings.Repeat("the app shop is stuck\n", 4<<20))
-	e.write("settings/.syncmend.yaml", "levle: blocks\n")
+	e.write("settings/.syncmend.yaml", "lvl: blocks\n")
 	original := e.files()
 	for line, want := range map[string]string{
 		"scan nowhere":                             `the folder "nowhere" doesn't exist`,

@@ -46,7 +46,7 @@ func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivere
 		return errFindings
 	}
 	remains := func(finding *model.Finding) bool {
-		return (finding.Actionable || finding.Cause) && !(delivered && isPatched(result, finding))
+		return (finding.Actionable || finding.Cause) && (!delivered || !isPatched(result, finding))
 	}
 	if slices.ContainsFunc(result.Findings, remains) {
 		return errFindings
