@@ -104,6 +104,10 @@ func (g *growth) admit(queue []*place, p *place) []*place {
 		return other.Object.Namespace == p.Object.Namespace || other.Object.Namespace == "" || p.Object.Namespace == ""
 	})
 	if at < 0 {
+		// A kustomization that sweeps up its own Application moves the copy to a namespace that Argo CD doesn't watch.
+		if p.parent != nil && slices.Contains(g.placed[key], p.parent) {
+			return queue
+		}
 		g.placed[key] = append(g.placed[key], p)
 		return append(queue, p)
 	}

@@ -25,6 +25,10 @@ func TestLayouts(t *testing.T) {
 		"roots that apply each other": {
 			repo: files{"boot/root.yaml": app("root", "apps"), "apps/boot.yaml": app("boot", "boot"), "apps/shop.yaml": shop},
 			want: "default: root root>boot root>shop"},
+		"a stray copy of an app in its own namespace": {repo: files{
+			"root.yaml": app("root", "apps"), "apps/kustomization.yaml": "namespace: argocd\nresources: [shop/a.yaml]",
+			"apps/shop/kustomization.yaml": "namespace: shop\nresources: [a.yaml]", "apps/shop/a.yaml": app("shop", "apps/shop"),
+		}, want: "default: root root>shop"},
 		"two copies of a root": {
 			repo: files{"a/root.yaml": app("root", "apps"), "b/root.yaml": app("root", "apps", "project: default"), "apps/shop.yaml": shop},
 			want: "default: root root>shop"},
