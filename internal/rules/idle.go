@@ -22,7 +22,7 @@ func IdleSettings(lines *locate.Locator, graph *model.Graph, app *model.App) []m
 		for _, r := range remarks {
 			if object.Origin.File != "" {
 				at := lines.Mention(renderedBy, object, r.text)
-				notes = append(notes, model.Note{App: app.Name, Message: object.Ref.String() + ": " + r.message, Location: &at})
+				notes = append(notes, model.Note{App: app.Name, Message: object.String() + ": " + r.message, Location: &at})
 			}
 		}
 	}

@@ -48,10 +48,10 @@ func (p pass) story() string {
 	var text strings.Builder
 	text.WriteString(subject + " needs " + Wanted(p.Chain[0]))
 	for i, wait := range p.Chain[1:] {
-		switch previous := p.Chain[i].Provider; {
-		case wait.Waiter == previous:
+		switch previous := p.Chain[i].Provider; wait.Waiter {
+		case previous:
 			text.WriteString(", which needs ")
-		case wait.Waiter == nil:
+		case nil:
 			text.WriteString(" from app " + previous.App.Name + ", which needs ")
 		default:
 			text.WriteString(" from app " + previous.App.Name + ", where " + wait.Waiter.Ref.String() + " needs ")

@@ -83,8 +83,8 @@ func Generate(seed uint64) Repo {
 			if random.IntN(3) == 0 {
 				provider = random.IntN(len(repo.Apps))
 			}
-			switch kind := []string{"Deployment", "StatefulSet", "Job", "Widget"}[random.IntN(4)]; {
-			case kind == "Widget":
+			switch kind := []string{"Deployment", "StatefulSet", "Job", "Widget"}[random.IntN(4)]; kind {
+			case "Widget":
 				group := fmt.Sprintf("g%d.example.com", count)
 				place(provider, Object{Kind: "CustomResourceDefinition", Defines: group})
 				place(at, Object{Kind: kind, Defines: group, SkipDryRun: random.IntN(4) == 0})
