@@ -191,8 +191,8 @@ func addBlock(faults []*model.Fault, fault *model.Fault) []*model.Fault {
 	for _, known := range faults {
 		if sameCause(known, fault) {
 			known.Also = append(known.Also, fault.Chain)
-			known.Affects = union(known.App, known.Affects, fault.Affects, []*model.App{fault.App})
-			known.Stalls = union(known.App, known.Stalls, fault.Stalls, []*model.App{fault.App})
+			known.Affects = union(known.App, known.Affects, fault.Affects)
+			known.Stalls = union(known.App, known.Stalls, fault.Stalls)
 			return faults
 		}
 	}
@@ -200,20 +200,18 @@ func addBlock(faults []*model.Fault, fault *model.Fault) []*model.Fault {
 }
 
 func sameCause(known, fault *model.Fault) bool {
-	if known.Mechanism != fault.Mechanism || known.Gate != fault.Gate {
+	switch {
+	case known.Mechanism != fault.Mechanism || known.Gate != fault.Gate || known.App != fault.App:
 		return false
-	}
-	switch fault.Mechanism {
-	case model.LateStep:
-		return known.Later == fault.Later || known.App == fault.App && slices.ContainsFunc(known.Chains(), func(chain []model.Wait) bool {
-			sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && (fault.Gate == fault.App || ProviderOf(known) == ProviderOf(fault))
-			return sameWaiter || chain[len(chain)-1].Provider == fault.Last().Provider
-		})
-	case model.LateStage:
+	case fault.Mechanism == model.LateStage:
 		return ProviderOf(known) == ProviderOf(fault)
-	default:
-		return known.App == fault.App
+	case fault.Mechanism != model.LateStep || known.Later == fault.Later:
+		return true
 	}
+	return slices.ContainsFunc(known.Chains(), func(chain []model.Wait) bool {
+		sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && fault.Gate == fault.App
+		return sameWaiter || chain[len(chain)-1].Provider == fault.Last().Provider
+	})
 }
 
 // ProviderOf is the app that comes too late, or nil.

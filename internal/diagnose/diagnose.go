@@ -33,6 +33,8 @@ const (
 	healing
 	doubtful
 	providerMayBlock
+	// mayLatch is for a race that would leave the app Missing, when the alert doesn't give its health.
+	mayLatch
 	outsideNamespace
 	providerLatches
 	latching

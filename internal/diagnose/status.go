@@ -73,6 +73,8 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 			e.weight = blocking
 		case fault.Verdict == model.Heals || hasSymptoms: // a lost race would have left its own error
 			e.weight, e.patchable = healing, false
+		case firstBite(fault) == model.AtValidation && q.evidence.Health == "":
+			e.weight, e.patchable = mayLatch, false
 		case own:
 			e.weight = latching
 		default:
@@ -88,10 +90,9 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 // isHeldBy reports whether another app's deadlock must hold this one, as it does a parent or a later RollingSync step.
 // A mere consumer may be on a cluster where the provider has long been running, unless it has never synced.
 func (q *inquiry) isHeldBy(fault *model.Fault) bool {
-	partOfIt := slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool { return chain[0].Waiter != nil && chain[0].Waiter.App == q.app })
+	partOfIt := anyHop(fault, func(w model.Wait) bool { return w.Waiter != nil && w.Waiter.App == q.app })
 	rolling := q.app.Set != nil && q.app.Set.Steps > 0 && q.app.Set == fault.App.Set
-	mutual := fault.Mechanism == model.Validation && !q.app.Within(fault.App) && anyHop(fault, func(w model.Wait) bool { return w.Waiter != nil && w.Waiter.App == q.app })
-	return partOfIt || rolling || mutual || fault.App.Within(q.app) || q.evidence.Health == "Missing"
+	return partOfIt || rolling || fault.App.Within(q.app) || q.evidence.Health == "Missing"
 }
 
 func firstBite(fault *model.Fault) model.Bite {
@@ -159,7 +160,7 @@ func (q *inquiry) likeliest(candidates []explanation, vague []model.Symptom) exp
 	best := explanation{Finding: q.plain(model.Other, model.Unknown, "unexplained", q.unexplainedMessage(), "")}
 	if len(candidates) > 0 && candidates[0].weight > unexplained {
 		guess := *candidates[0].Finding
-		if guess.Verdict != model.Heals {
+		if isDoubtful(guess.Fault) {
 			guess.Verdict = model.Unknown
 		}
 		best, candidates = explanation{Finding: &guess, weight: candidates[0].weight}, candidates[1:]

@@ -157,6 +157,11 @@ func TestWhatCannotBeScannedIsAnError(t *testing.T) {
 	if unknown, ok := errors.AsType[*engine.UnknownAppError](err); !ok || !slices.Contains(unknown.Nearest, "app0") {
 		t.Errorf("a mistyped app: %v", err)
 	}
+	files := deadlocked()
+	files["bootstrap/app1.yaml"] += "\tfoo: bar\n"
+	if err := scan(engine.Options{Dir: testtool.WriteTree(t, files), Apps: []string{"app1"}}); err == nil || !strings.Contains(err.Error(), "bootstrap/app1.yaml:") {
+		t.Errorf("an app whose file doesn't parse: %v", err)
+	}
 }
 
 func TestEveryRuleHasItsPageAndItsRowInTheManual(t *testing.T) {

@@ -11,42 +11,8 @@ import (
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/diagnose"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
 	"github.com/syncmend/syncmend/internal/suggest"
 )
-
-// ErrNoApplications means that the folder defines no app.
-var ErrNoApplications = errors.New("found no Argo CD Application or ApplicationSet")
-
-// UnknownAppError means that the repo defines no app of a name. Name is empty for evidence that names no one known app.
-type UnknownAppError struct {
-	Name    string
-	Nearest []string
-}
-
-func (e *UnknownAppError) Error() string {
-	if e.Name == "" {
-		return "the evidence doesn't name exactly one app of this repo; give the output of: kubectl get application APP -n argocd -o json"
-	}
-	return fmt.Sprintf("this repo defines no app named %q%s", e.Name, offering(e.Nearest))
-}
-
-// Report says the same as a finding, for the caller whose evidence named the app.
-func (e *UnknownAppError) Report() *model.Report {
-	return &model.Report{Schema: schema, Apps: []model.AppReport{}, Findings: []*model.Finding{{
-		ID: rules.ID(model.Other, e.Name, "undefined"), Rule: model.Other, Verdict: model.Unknown, Basis: model.Inferred,
-		App: e.Name, Affects: []string{}, Chain: []model.Link{}, Message: e.Error(), Cause: true,
-		Fix: &model.Fix{State: model.Advice, Advice: "Run syncmend in the repo that holds the app's Application. If an ApplicationSet " +
-			"here makes it from what only a cluster knows, list the clusters in " + config.FileName + "."},
-	}}}
-}
-
-func offering(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "; the nearest names are: " + strings.Join(names, ", ")
-}
 
 // selection is what the flags and the evidence ask about.
 type selection struct {
@@ -56,10 +22,11 @@ type selection struct {
 	subjects   []diagnose.Subject
 	byEvidence bool
 	notes      []model.Note
+	unread     []model.Note
 }
 
 func (s *Session) choose(repo *model.Repo) (selection, error) {
-	chosen := selection{byEvidence: s.opts.Evidence != nil}
+	chosen := selection{byEvidence: s.opts.Evidence != nil, unread: brokenParents(repo)}
 	if len(diagnose.AppNames(repo.Worlds)) == 0 {
 		return chosen, noApplications(s.opts.Dir, repo)
 	}
@@ -71,6 +38,9 @@ func (s *Session) choose(repo *model.Repo) (selection, error) {
 		chosen.apps = map[*model.App]bool{}
 	}
 	for _, name := range s.opts.Apps {
+		if name == "" {
+			return chosen, errors.New("an app's name can't be empty")
+		}
 		apps := diagnose.AppsNamed(chosen.worlds, name)
 		if len(apps) == 0 {
 			return chosen, chosen.unknown(name)
@@ -113,20 +83,7 @@ func (c *selection) addSubjects(opts Options) error {
 }
 
 func (c *selection) unknown(name string) error {
-	return &UnknownAppError{Name: name, Nearest: suggest.Nearest(name, diagnose.AppNames(c.worlds))}
-}
-
-// noApplications adds why a file that might have held one couldn't be read.
-func noApplications(dir string, repo *model.Repo) error {
-	var why strings.Builder
-	for _, note := range slices.Concat(repo.Notes, setNotes(repo.Worlds)) {
-		why.WriteString("; ")
-		if note.Location != nil {
-			why.WriteString(note.Location.String() + ": ")
-		}
-		why.WriteString(note.Message)
-	}
-	return fmt.Errorf("%w in %s%s", ErrNoApplications, dir, why.String())
+	return &UnknownAppError{Name: name, Nearest: suggest.Nearest(name, diagnose.AppNames(c.worlds)), Unread: c.unread}
 }
 
 func worldsNamed(repo *model.Repo, names []string) ([]*model.World, error) {

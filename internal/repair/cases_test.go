@@ -225,6 +225,7 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 	installer := shop(object("operators.coreos.com/v1alpha1 Subscription widgets", "sync-wave=-1", "spec: {name: widgets}"), object("a.example.com/v1 Widget w", "", ""))
 	run(t, []repairCase{
 		{name: "a race fits Missing", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "crd-order latches patch"},
+		{name: "is only likely with no health given", files: racing(), evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order latches advice"},
 		{name: "but not Degraded", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Degraded"`), want: "other unknown advice"},
 		{name: "nor Synced", files: racing(), evidence: bareAlert(`"sync": "Synced"`), want: "other unknown advice"},
 		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "other not-ordering advice"},

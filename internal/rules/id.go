@@ -31,6 +31,10 @@ func faultID(fault *model.Fault) string {
 		return ID("size", nodeKey(first.Waiter))
 	case last.Provider == nil:
 		return ID("outside", appKey(fault.App), last.Need.Target.Group, outsideName(last.Need))
+	case fault.Mechanism == model.LateStep && fault.Gate != fault.App:
+		return ID("gate", appKey(fault.Gate), fault.Later.Ref.String()) // however many children wait for it
+	case fault.Mechanism == model.LateStage:
+		return ID("stage", appKey(last.Provider.App))
 	case last.Provider.App != fault.App && fault.Mechanism != model.Validation:
 		return ID("across", appKey(fault.App), appKey(last.Provider.App))
 	}
