@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -17,7 +18,10 @@ import (
 // sqliteOptions make a commit survive a power cut, and make a second process wait for the write lock instead of failing.
 const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
 
-type sqlite struct{ pool *sql.DB }
+const sqliteReaders = 4
+
+// sqlite reads on connections of their own, so that a webhook's lookup never waits for a commit.
+type sqlite struct{ pool, readers *sql.DB }
 
 func openSQLite(path string) (*sqlite, error) {
 	// SQLite would create the file readable by all, and doesn't say why it can't open one.
@@ -29,19 +33,22 @@ func openSQLite(path string) (*sqlite, error) {
 		return nil, err
 	}
 	name := (&url.URL{Path: filepath.ToSlash(filepath.Clean(path))}).EscapedPath()
-	pool, err := sql.Open("sqlite", "file:"+name+"?"+sqliteOptions)
-	if err != nil {
+	pool, poolErr := sql.Open("sqlite", "file:"+name+"?"+sqliteOptions)
+	readers, readersErr := sql.Open("sqlite", "file:"+name+"?_pragma=busy_timeout(5000)&_pragma=query_only(1)")
+	if err := errors.Join(poolErr, readersErr); err != nil {
 		return nil, fmt.Errorf("can't open the database %s: %w", path, err)
 	}
 	pool.SetMaxOpenConns(1) // as River's driver asks
-	return &sqlite{pool}, nil
+	readers.SetMaxOpenConns(sqliteReaders)
+	readers.SetMaxIdleConns(sqliteReaders)
+	return &sqlite{pool, readers}, nil
 }
 
-func (s *sqlite) Close() error      { return s.pool.Close() }
+func (s *sqlite) Close() error      { return errors.Join(s.readers.Close(), s.pool.Close()) }
 func (s *sqlite) serialKey() string { return "INTEGER PRIMARY KEY AUTOINCREMENT" }
 
 func (s *sqlite) Query(ctx context.Context, row func(Scanner) error, query string, args ...any) error {
-	rows, err := s.pool.QueryContext(ctx, query, args...)
+	rows, err := s.readers.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
