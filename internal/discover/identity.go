@@ -235,11 +235,24 @@ func (id *identity) isAnywhere(name string) bool {
 	return (name == "." || name == "*") && (id.given || id.isUsed())
 }
 
+// seemsBelowTop spares a repo of known URL whose Applications all read other repos.
+func (id *identity) seemsBelowTop() bool {
+	expected := false
+	for key, c := range id.claims {
+		if c.found > 0 {
+			return false
+		}
+		expected = expected || len(c.exists) > 0 && (!id.given || id.local[key])
+	}
+	return expected
+}
+
 func (id *identity) notes() []model.Note {
 	var notes []model.Note
-	if id.inside != "" && !slices.ContainsFunc(slices.Collect(maps.Values(id.claims)), func(c *claim) bool { return c.found > 0 }) {
+	if id.seemsBelowTop() {
 		notes = append(notes, noteAt(model.Location{},
-			"the Applications' paths start above the scanned folder; scan the top of the repo, with --root %s", id.inside))
+			"no path that an Application names exists here; if this folder is part of their repo, scan the top of it, with --root %s",
+			cmp.Or(id.inside, "for this folder")))
 	}
 	for i, name := range id.names {
 		c := id.claims[giturl.Normalize(name)]

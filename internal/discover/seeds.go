@@ -211,13 +211,16 @@ func isWhole(object *model.Object) bool {
 }
 
 func (s *survey) noteGaps(c *candidate) {
-	switch {
-	case len(c.gaps) == 0, c.form == plainFile && !s.index.byName[c.path].definesApps:
-	case c.form == plainFile:
-		s.note(c.gaps[0].Location, "this file seems to hold an Application, and can't be read: %s", c.gaps[0].Reason)
-	default:
-		s.note(c.gaps[0].Location, "%s seems to yield Applications, and can't be rendered: %s", c.key(), c.gaps[0].Reason)
+	if len(c.gaps) == 0 || c.form == plainFile && !s.index.byName[c.path].definesApps {
+		return
 	}
+	what := c.key() + " seems to yield Applications, and can't be rendered"
+	if c.form == plainFile {
+		what = "this file seems to hold an Application, and can't be read"
+	}
+	note := noteAt(c.gaps[0].Location, "%s: %s", what, c.gaps[0].Reason)
+	note.Unreadable = true
+	s.addNote(note)
 }
 
 func (s *survey) noteShelved(shelved []*candidate) {

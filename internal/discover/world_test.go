@@ -126,9 +126,12 @@ func TestRepoURL(t *testing.T) {
 }
 
 func TestScanningBelowTheTopIsNoted(t *testing.T) {
-	top := testtool.WriteTree(t, files{"k8s/shop.yaml": app("shop", "k8s/shop"), "k8s/shop/a.yaml": settings})
-	for dir, want := range map[string]bool{top: false, filepath.Join(top, "k8s"): true} {
-		if repo := mustLoad(t, newLoader(Options{}), openTree(t, dir)); (noteOn(repo, "--root k8s") != nil) != want {
+	top := testtool.WriteTree(t, files{"k8s/shop.yaml": app("shop", "k8s/shop"), "k8s/shop/a.yaml": settings, "apps/a.yaml": app("a", "k8s/shop")})
+	if repo := mustLoad(t, newLoader(Options{}), openTree(t, top)); noteOn(repo, "--root") != nil {
+		t.Errorf("at the top: %v", repo.Notes)
+	}
+	for dir, want := range map[string]string{"k8s": "--root k8s", "apps": "--root for this folder"} {
+		if repo := mustLoad(t, newLoader(Options{}), openTree(t, filepath.Join(top, dir))); noteOn(repo, want) == nil {
 			t.Errorf("%s: %v", dir, repo.Notes)
 		}
 	}
