@@ -37,6 +37,7 @@ func renderWith3(files []file, values map[string]any, release Release) (texts, e
 	if err != nil {
 		return texts{}, err
 	}
+	dropSharedNulls(values, loaded.Values)
 	if err := chartutil3.ProcessDependenciesWithMerge(loaded, values); err != nil {
 		return texts{}, err
 	}
@@ -52,6 +53,8 @@ func renderWith3(files []file, values map[string]any, release Release) (texts, e
 	if err != nil {
 		return texts{}, err
 	}
+	final, _ := top["Values"].(chartutil3.Values)
+	dropSubchartNulls(final, loaded)
 	out := texts{crds: map[string]string{}}
 	for _, crd := range loaded.CRDObjects() {
 		out.crds[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)

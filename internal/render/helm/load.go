@@ -105,15 +105,15 @@ func (w *folderWalk) visit(dir string, depth int) error {
 	return nil
 }
 
-func (w *folderWalk) read(name, real string) error {
-	_, data, err := w.files.Read(real)
+func (w *folderWalk) read(name, target string) error {
+	_, data, err := w.files.Read(target)
 	if _, unseen := errors.AsType[*job.Unseen](err); unseen && !shapesObjects(name) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	w.found = append(w.found, &file{name: name, data: withoutBOM(name, data), local: w.files.Local(real)})
+	w.found = append(w.found, &file{name: name, data: withoutBOM(name, data), local: w.files.Local(target)})
 	return w.admit(int64(len(data)), 0)
 }
 

@@ -18,9 +18,11 @@ type Values struct {
 	// File is set when the layer is a file of the scanned repo.
 	File string
 	Data []byte
-	// InChart names a file of a remote chart that holds the data. Optional is set if the chart need not have it.
+	// InChart names a file of the chart that holds the data. Optional is set if the chart need not have it.
 	InChart  string
 	Optional bool
+	// DropsNulls is set when a null in this layer removes only what earlier layers set, and not the chart's default.
+	DropsNulls bool
 }
 
 // ParameterKind is the flag of helm that passes a parameter.
@@ -66,7 +68,9 @@ func (r Release) mergedValues() (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		merged = loader4.MergeMaps(merged, values)
+		if merged = loader4.MergeMaps(merged, values); layer.DropsNulls {
+			dropNullDefaults(merged, values)
+		}
 	}
 	for _, parameter := range r.Parameters {
 		if parameter.applyTo(merged) != nil {
@@ -88,7 +92,7 @@ func (p Parameter) applyTo(values map[string]any) error {
 	}
 }
 
-// readFrom fills in the values that a remote chart itself holds. Those of a placeholder stay empty.
+// readFrom fills in the values that the chart itself holds. Those of a placeholder stay empty.
 func (r *Release) readFrom(c *chart) error {
 	var missing error
 	read := func(name string, optional bool) []byte {

@@ -87,7 +87,7 @@ func (u *unit) chartValues(chart types.HelmChart) (layers []helm.Values, unseen 
 		}
 		return helm.Values{Name: name, File: local, Data: manifest.Text(data)}
 	}
-	var file helm.Values
+	file := helm.Values{Name: "values.yaml", InChart: "values.yaml", Optional: true}
 	if chart.ValuesFile != "" {
 		file = read(chart.ValuesFile)
 	}
@@ -105,12 +105,15 @@ func (u *unit) chartValues(chart types.HelmChart) (layers []helm.Values, unseen 
 func withInlineValues(file helm.Values, chart types.HelmChart) []helm.Values {
 	inline := helm.Values{Name: "valuesInline"}
 	inline.Data, _ = yaml.Marshal(chart.ValuesInline) // it was decoded from YAML
+	// Kustomize merges the two as it would a patch, so the winner's nulls never reach Helm.
 	switch chart.ValuesMerge {
 	case "replace":
 		return []helm.Values{inline}
 	case "merge":
+		file.DropsNulls = true
 		return []helm.Values{inline, file}
 	}
+	inline.DropsNulls = true
 	return []helm.Values{file, inline}
 }
 
