@@ -159,6 +159,8 @@ func (p *play) explain(cycle []hop) cause {
 		fault.Chain = append(fault.Chain, model.Wait{Waiter: h.node, Need: h.need, Provider: provider.Node})
 	}
 	fault.App = first.app
+	// Apps set CreateNamespace in case, whoever really makes the namespace, so a long cycle through it proves little.
+	fault.Tentative = len(fault.Chain) > 1 && slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Provider.Implied })
 	if fault.Mechanism == model.Validation {
 		return cause{fault, first}
 	}

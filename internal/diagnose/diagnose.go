@@ -3,6 +3,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/locate"
@@ -143,7 +144,7 @@ const maxQuotes = 3
 
 func observe(finding *model.Finding, symptom model.Symptom) {
 	finding.Basis = model.Observed
-	if symptom.Text != "" && len(finding.Evidence) < maxQuotes && !slices.Contains(finding.Evidence, symptom.Text) {
+	if !strings.Contains(finding.Message, symptom.Text) && len(finding.Evidence) < maxQuotes && !slices.Contains(finding.Evidence, symptom.Text) {
 		finding.Evidence = append(finding.Evidence, symptom.Text)
 	}
 }

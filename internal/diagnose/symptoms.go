@@ -92,7 +92,7 @@ func (q *inquiry) oversized(symptom model.Symptom) *model.Finding {
 func (q *inquiry) alreadyCured(symptom model.Symptom, why string) *model.Finding {
 	return q.plain(model.Other, model.Unknown, symptom.Topic, "the error doesn't fit this checkout: "+why,
 		"The branch may hold the fix already. A running operation keeps its old commit and options, so terminate it if there is one, "+
-			"and sync again. If the error returns, check that the app follows this branch. "+symptom.Advice)
+			"and sync again. If the error returns, check that the app follows this branch.")
 }
 
 // unmet explains an error that names something missing.

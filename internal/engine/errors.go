@@ -23,8 +23,11 @@ type UnknownAppError struct {
 }
 
 func (e *UnknownAppError) Error() string {
+	if e.Name == "" && len(e.Nearest) > 0 {
+		return "the evidence names several apps (" + strings.Join(e.Nearest, ", ") + "); say which one is stuck, as --app does"
+	}
 	if e.Name == "" {
-		return "the evidence doesn't name exactly one app of this repo; give the output of: kubectl get application APP -n argocd -o json"
+		return "the evidence names no app of this repo; give the output of: kubectl get application APP -n argocd -o json"
 	}
 	return fmt.Sprintf("this repo defines no app named %q%s%s", e.Name, offering(e.Nearest), listNotes(e.Unread))
 }

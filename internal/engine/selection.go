@@ -10,6 +10,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/diagnose"
+	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/suggest"
 )
@@ -61,6 +62,10 @@ func (c *selection) addSubjects(opts Options) error {
 		}
 	}
 	subjects, undefined, recovered := diagnose.Subjects(c.worlds, all)
+	if len(subjects) == 0 && slices.Contains(undefined, "") {
+		text := all[slices.IndexFunc(all, func(e model.Evidence) bool { return e.App == "" })].Text
+		return &UnknownAppError{Nearest: evidence.MatchApps(text, diagnose.AppNames(c.worlds))}
+	}
 	if len(subjects) == 0 && len(undefined) > 0 {
 		return c.unknown(undefined[0])
 	}
@@ -75,6 +80,9 @@ func (c *selection) addSubjects(opts Options) error {
 			continue
 		}
 		c.subjects = append(c.subjects, subject)
+	}
+	if len(subjects) > 0 && len(c.subjects) == 0 && len(opts.Evidence) == 1 {
+		return fmt.Errorf("the evidence is about %q, which is not among the apps asked for", subjects[0].Evidence.App)
 	}
 	for app := range diagnose.Stuck(c.subjects) {
 		c.apps[app] = true

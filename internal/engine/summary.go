@@ -54,6 +54,9 @@ func appReport(world *model.World, app *model.App) model.AppReport {
 // notes gathers the remarks on the apps in scope. One that many apps share is given once.
 func notes(lines *locate.Locator, result *Result, scope map[*model.App]bool, first []model.Note) []model.Note {
 	all := slices.Concat(first, result.Repo.Notes)
+	if readsOnlyOtherRepos(result.Repo) {
+		all = append(all, model.Note{Message: "no app reads a path of this folder; it should be the top folder of the repo that they name, or --repo-url should say so"})
+	}
 	for _, graph := range result.Graphs {
 		all = append(all, setNotes([]*model.World{graph.World})...)
 		for _, app := range graph.World.Apps {
@@ -96,4 +99,19 @@ func setNotes(worlds []*model.World) []model.Note {
 		}
 	}
 	return notes
+}
+
+func readsOnlyOtherRepos(repo *model.Repo) bool {
+	readsGit := false
+	for _, world := range repo.Worlds {
+		for _, app := range world.Apps {
+			for _, source := range app.Sources {
+				if source.Local || source.Path != "" && app.Rendered != model.NotRendered {
+					return false
+				}
+				readsGit = readsGit || source.Path != ""
+			}
+		}
+	}
+	return readsGit
 }
