@@ -111,7 +111,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		"scalar":          {head + "---\ntext\n", "a.yaml:5: the document is not a mapping"},
 		"template":        {head + "data: {{ hunter2 }}\n", "unquoted {{ }}"},
 		"wrong tag":       {head + "data: !!int hunter2\n", "cannot decode"},
-		"unknown anchor":  {head + "data: *nowhere\n", "unknown anchor"},
+		"unknown anchor":  {head + "data: *hunter2\n", "a.yaml:4: invalid YAML: unknown anchor"},
 		"infinity":        {head + "data: .inf\n", "JSON has no infinity"},
 		"nesting":         {head + "data: " + strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1), "limit of 500 levels"},
 		"deeper nesting":  {head + "data: " + strings.Repeat("[", 20_000), "limit of 500 levels"},

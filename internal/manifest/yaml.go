@@ -76,6 +76,11 @@ func (p Part) syntaxError(file string, err error) *Error {
 		return errorAt(file, line, errTooDeep.Error())
 	case strings.Contains(cause, "excessive aliasing"):
 		return errorAt(file, line, "aliases expand past the limit on alias expansion")
+	case strings.HasPrefix(cause, "unknown anchor '"):
+		// The anchor's name may be a password that lacks its quotes.
+		name := strings.TrimSuffix(strings.TrimPrefix(cause, "unknown anchor '"), "' referenced")
+		before, _, _ := bytes.Cut(p.Text, []byte("*"+name))
+		cause, line = "unknown anchor; a value that starts with * needs quotes", p.Offset+bytes.Count(before, []byte("\n"))+1
 	case strings.HasPrefix(cause, "invalid map key"):
 		cause = "a mapping is used as a key, as happens with an unquoted {{ }}"
 	case bytes.IndexByte(p.Text, 0) >= 0:

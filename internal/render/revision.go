@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/remote"
 	"github.com/syncmend/syncmend/internal/render/job"
 )
 
@@ -18,9 +20,10 @@ type revisionKey struct{ dir, name string }
 // revision is what a targetRevision of the scanned repo comes to.
 type revision struct {
 	// dir is empty for the work tree.
-	dir     string
-	pinned  bool
-	missing bool
+	dir    string
+	pinned bool
+	// fallback says why the work tree takes the revision's place.
+	fallback string
 }
 
 // checkout returns the files of a git source at its revision, and sets Pinned.
@@ -32,8 +35,8 @@ func (a *application) checkout(ctx context.Context, described *model.Source, out
 	}
 	resolved := a.resolve(ctx, a.tree.Dir(), described.Revision)
 	described.Pinned = resolved.pinned
-	if resolved.missing {
-		out.Remark(fmt.Sprintf("the checkout has no revision %s, so the work tree was rendered in its place", described.Revision))
+	if resolved.fallback != "" {
+		out.Remark(resolved.fallback + ", so the work tree was rendered in its place")
 	}
 	if resolved.dir != "" {
 		out.Remark(fmt.Sprintf("revision %s was rendered, which is not the work tree", described.Revision))
@@ -53,9 +56,11 @@ func (r *Renderer) resolve(ctx context.Context, dir, name string) revision {
 				return revision{pinned: isFixed(name) && !isCheckedOut(dir, name)}
 			case err == nil:
 				return revision{dir: other, pinned: true}
+			case errors.Is(err, remote.ErrOffline):
+				return revision{fallback: "reading revision " + name + " needs git, which --offline doesn't start", pinned: true}
 			}
 		}
-		return revision{missing: true, pinned: !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))}
+		return revision{fallback: "the checkout has no revision " + name, pinned: !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))}
 	})
 }
 

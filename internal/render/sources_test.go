@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/remote"
 	"github.com/syncmend/syncmend/internal/testtool"
 )
 
@@ -208,6 +209,30 @@ func TestRevisions(t *testing.T) {
 		result := f.local("path: app, targetRevision: '" + c.revision + "'")
 		if expect(t, result, model.Full, "a"); result.Sources[0].Pinned != c.pinned || len(result.Remarks) > 0 != c.remarks {
 			t.Errorf("%+v: got %+v, %q", c, result.Sources, result.Remarks)
+		}
+	}
+}
+
+func TestOfflineDoesNotCallARevisionMissing(t *testing.T) {
+	f := newFixture(t, `
+-- app/a.yaml --
+@ConfigMap a
+-- .git/HEAD --
+ref: refs/heads/main
+-- .git/refs/heads/main --
+1111111111111111111111111111111111111111
+-- .git/refs/heads/prod --
+2222222222222222222222222222222222222222
+`)
+	fetcher, err := remote.New(remote.Options{Offline: true, CacheDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.renderer = New(Options{Fetcher: fetcher})
+	for revision, want := range map[string]string{"prod": "needs git", "gone": "has no revision gone"} {
+		result := f.local("path: app, targetRevision: " + revision)
+		if expect(t, result, model.Full, "a"); !result.Sources[0].Pinned || !strings.Contains(fmt.Sprint(result.Remarks), want) {
+			t.Errorf("%s: got %+v, %q", revision, result.Sources, result.Remarks)
 		}
 	}
 }
