@@ -74,10 +74,12 @@ func changedRuns(before, after string) []run {
 
 func writeHunks(out *strings.Builder, before []string, runs []run) {
 	isSecret := secretLines(before)
-	// context is how many lines to show from a line on, in one direction. git needs one even if it is secret.
+	// context is how many lines to show from a line on, in one direction.
 	context := func(from, direction int) int {
+		// git takes a hunk with no line after it to be at the file's end, and an empty one after line 1 to be at its start.
+		isNeeded := direction > 0 || len(before) == 1
 		n := 0
-		for at := from; n < contextLines && at >= 0 && at < len(before) && (n == 0 || !isSecret(at)); at += direction {
+		for at := from; n < contextLines && at >= 0 && at < len(before) && (n == 0 && isNeeded || !isSecret(at)); at += direction {
 			n++
 		}
 		return n
@@ -123,6 +125,8 @@ func writeLines(out *strings.Builder, sign string, lines []string) {
 var (
 	secretKind = regexp.MustCompile(`kind"?:\s*["']?Secret\b|^secretGenerator:`)
 	dataKey    = regexp.MustCompile(`^[\s-]*"?(?:data|stringData|literals)"?:\s*(\S*)`)
+	// credentialKey is wider than redaction's patterns, as a false match costs only some context.
+	credentialKey = regexp.MustCompile(`(?i)(?:pass|pwd?|passphrase|secret|credentials?|dsn|salt)["']?:\s+\S`)
 )
 
 // secretLines tells the lines under the data of a Secret, and any other that looks like a credential.
@@ -145,6 +149,6 @@ func secretLines(lines []string) func(int) bool {
 	}
 	return func(i int) bool {
 		line := strings.TrimSpace(lines[i])
-		return inData[i] || redact.Text(line) != line
+		return inData[i] || credentialKey.MatchString(line) || redact.Text(line) != line
 	}
 }

@@ -40,6 +40,7 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 		{Path: "new/namespace.yaml", After: []byte("a: 1\n")},
 		{Path: "with space/é.yaml", Before: []byte("a: 1"), After: []byte("a: 1\nb: 2")},
 		{Path: `odd "name".yaml`, Before: []byte("\ufeffa: 1\r\n"), After: []byte("\ufeffa: 2\r\n")},
+		{Path: "one-secret-line.yaml", Before: []byte("password: x\n"), After: []byte("password: x\na: 1\n")},
 		{Path: "empty.yaml", Before: []byte{}, After: []byte("a: 1\n")},
 	}
 	random := rand.New(rand.NewPCG(1, 1))
@@ -74,4 +75,21 @@ func TestDiffKeepsSecretValuesOutOfItsContext(t *testing.T) {
 		t.Errorf("the diff shows a value:\n%s", diff)
 	}
 	checkWithGit(t, edits)
+}
+
+func TestDiffLeavesOutASecretLineJustBeforeAChange(t *testing.T) {
+	for name, file := range map[string]struct{ head, added, tail string }{
+		"a generator that ends the file": {"secretGenerator:\n- name: db\n  literals:\n  - p=opensesame\n", "  options: {}\n", ""},
+		"a generator":                    {"secretGenerator:\n- name: db\n  literals:\n  - p=opensesame\n", "  options: {}\n", "resources: []\n"},
+		"data above metadata":            {"kind: Secret\nstringData:\n  p: opensesame\n", "metadata: {}\n", "type: Opaque\n"},
+		"a chart's values":               {"db:\n  pass: opensesame\n", "  annotations: {}\n", "  port: 5432\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			edits := []model.Edit{{Path: "s.yaml", Before: []byte(file.head + file.tail), After: []byte(file.head + file.added + file.tail)}}
+			if diff := Diff(edits); strings.Contains(diff, "opensesame") {
+				t.Errorf("the diff shows a value:\n%s", diff)
+			}
+			checkWithGit(t, edits)
+		})
+	}
 }
