@@ -14,6 +14,9 @@ const Mask = "REDACTED"
 // A value is quoted, perhaps with escaped quotes, or else runs to the next space.
 const value = `(?:` + Mask + `\b|\\"(?:[^\\\n]|\\[^"\n])*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"'` + "`" + `]+)`
 
+// A fieldValue is a value inside printed JSON or a printed Go map, where a bracket or a comma ends it too.
+const fieldValue = `(?:\\"(?:[^\\\n]|\\[^"\n])+\\"|"(?:[^"\\\n]|\\.)+"|[^\s"\\,\]}]+)`
+
 // A rule keeps its first group and masks the rest of its match. It runs only on a line that holds one of its hints.
 type rule struct {
 	hints   []string
@@ -34,6 +37,11 @@ var rules = sync.OnceValue(func() []rule {
 		{[]string{"--set"}, regexp.MustCompile(`(--set(?:-string|-json|-literal)?[ =]+["']?[^\s=]+=)(?:[^\s` + "`" + `]| +(?:[^\s` + "`" + `-]|-[^\s-]))*`)},
 		{[]string{"--"}, regexp.MustCompile(`(--(?:[\w-]*(?:password|token)|client-secret)[ =]+)` + value)},
 		{secretWords, regexp.MustCompile(`(?i)(` + secretKey + `(?:=|\\?["']: ?))` + value)},
+		// An error about an immutable pod template prints all of it, with each variable's name and value as two fields.
+		{secretWords, regexp.MustCompile(`(?i)(\bname\\?"?: ?\\?"?[\w.-]*` + secretKey + `\\?"?[, ] ?\\?"?value\\?"?: ?)` + fieldValue)},
+		// The API server and server-side apply quote the value of a Secret's key that they refuse.
+		{[]string{"ata["}, regexp.MustCompile(`(\b(?:data|stringData)\[[^\]\s]*\]: Invalid value: )` + value)},
+		{[]string{"valueunstructured"}, regexp.MustCompile(`(\.(?:data|stringData)\.\S+ expected \w+, got &value\.valueUnstructured\{Value:)[^}]+`)},
 		// "token: unexpected EOF" is prose; a YAML line or a header is not.
 		{secretWords, regexp.MustCompile(`(?im)(^[ \t-]*[\w.-]*` + secretKey + `: +)` + value + `$`)},
 	}
