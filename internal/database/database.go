@@ -28,6 +28,11 @@ type Tx interface {
 	Querier
 	// Exec returns the number of rows that the statement changed.
 	Exec(ctx context.Context, query string, args ...any) (int64, error)
+	// Send is Exec without the wait for an answer, which over a network is most of a statement's time.
+	// Statements keep their order, and a later call or the commit may be the one to fail.
+	Send(ctx context.Context, query string, args ...any) error
+	// QueryIn is Query for a statement whose only parameter is a list, written as IN ($1).
+	QueryIn(ctx context.Context, row func(Scanner) error, query string, list []string) error
 }
 
 // Querier is a DB or a Tx.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -77,7 +78,11 @@ func (p *postgres) Write(ctx context.Context, do func(Tx) error) error {
 		if _, err := tx.Exec(ctx, takeTurn, writeLock); err != nil {
 			return err
 		}
-		return do(postgresTx{tx})
+		writer := &postgresTx{tx: tx}
+		if err := do(writer); err != nil {
+			return err
+		}
+		return writer.flush(ctx)
 	})
 }
 
@@ -104,22 +109,48 @@ func (p *postgres) River(config *river.Config) (River, error) {
 type postgresRiver struct{ *river.Client[pgx.Tx] }
 
 func (r postgresRiver) InsertIn(ctx context.Context, tx Tx, jobs []river.InsertManyParams) error {
-	_, err := r.InsertManyTx(ctx, tx.(postgresTx).tx, jobs)
+	_, err := r.InsertManyTx(ctx, tx.(*postgresTx).tx, jobs)
 	return err
 }
 
-type postgresTx struct{ tx pgx.Tx }
+type postgresTx struct {
+	tx pgx.Tx
+	// unsent goes out with the next statement whose answer is needed.
+	unsent []*pgx.QueuedQuery
+}
 
-func (t postgresTx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+func (t *postgresTx) add(query string, args ...any) *pgx.QueuedQuery {
+	t.unsent = append(t.unsent, &pgx.QueuedQuery{SQL: query, Arguments: args})
+	return t.unsent[len(t.unsent)-1]
+}
+
+func (t *postgresTx) flush(ctx context.Context) error {
+	if len(t.unsent) == 0 {
+		return nil
+	}
+	batch := &pgx.Batch{QueuedQueries: t.unsent}
+	t.unsent = nil
+	return t.tx.SendBatch(ctx, batch).Close()
+}
+
+func (t *postgresTx) Send(_ context.Context, query string, args ...any) error {
+	t.add(query, args...)
+	return nil
+}
+
+func (t *postgresTx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	if err := t.flush(ctx); err != nil {
+		return 0, err
+	}
 	tag, err := t.tx.Exec(ctx, query, args...)
 	return tag.RowsAffected(), err
 }
 
-func (t postgresTx) Query(ctx context.Context, row func(Scanner) error, query string, args ...any) error {
-	rows, err := t.tx.Query(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	return eachRow(rows, row)
+func (t *postgresTx) Query(ctx context.Context, row func(Scanner) error, query string, args ...any) error {
+	t.add(query, args...).Query(func(rows pgx.Rows) error { return eachRow(rows, row) })
+	return t.flush(ctx)
+}
+
+func (t *postgresTx) QueryIn(ctx context.Context, row func(Scanner) error, query string, list []string) error {
+	return t.Query(ctx, row, strings.Replace(query, "IN ($1)", "= ANY ($1)", 1), list)
 }

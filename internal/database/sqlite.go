@@ -3,11 +3,13 @@ package database
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
@@ -97,6 +99,16 @@ func (t sqliteTx) Exec(ctx context.Context, query string, args ...any) (int64, e
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+func (t sqliteTx) Send(ctx context.Context, query string, args ...any) error {
+	_, err := t.Exec(ctx, query, args...)
+	return err
+}
+
+func (t sqliteTx) QueryIn(ctx context.Context, row func(Scanner) error, query string, list []string) error {
+	encoded, _ := json.Marshal(list) // strings can't fail
+	return t.Query(ctx, row, strings.Replace(query, "IN ($1)", "IN (SELECT value FROM json_each($1))", 1), string(encoded))
 }
 
 func (t sqliteTx) Query(ctx context.Context, row func(Scanner) error, query string, args ...any) error {

@@ -54,11 +54,10 @@ func (c *change) save(ctx context.Context, job Job) error {
 	if job.State == Waiting {
 		c.issueTicket(job)
 	}
-	_, err := c.Exec(ctx, `UPDATE syncmend_job SET state = $2, lane = $3, repo = $4, outcome = $5, reason = $6, attempts = $7,
+	return c.Send(ctx, `UPDATE syncmend_job SET state = $2, lane = $3, repo = $4, outcome = $5, reason = $6, attempts = $7,
 		runs = $8, updated_at = $9, due_at = $10, expires_at = $11 WHERE id = $1`,
 		job.ID, string(job.State), job.Lane, clip(job.Repo, maxLabel), job.Outcome, clip(job.Reason, maxReason), job.Attempts,
 		job.runs, c.now.UnixMilli(), job.Due.UnixMilli(), c.expiry(job).UnixMilli())
-	return err
 }
 
 func (c *change) issueTicket(job Job) {

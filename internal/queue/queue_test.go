@@ -131,6 +131,7 @@ func flapping(t *testing.T, address string) {
 	q := open(t, address, queue.Options{})
 	submit(t, q, queue.Receipt{Queued: 1}, event("bystander", "0"))
 	off := queue.Event{Kind: "test", Key: "a", Withdraw: "it recovered"}
+	submit(t, q, queue.Receipt{Queued: 2, Duplicates: 1, Withdrawn: 2}, event("a", "1"), event("a", "1"), off, event("a", "1"), off)
 	for range 2 {
 		submit(t, q, queue.Receipt{Queued: 1}, event("a", "1"))
 		submit(t, q, queue.Receipt{Withdrawn: 1}, off, off)

@@ -106,123 +106,14 @@ func (q *Queue) commit(ctx context.Context, group []*submission) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return q.change(ctx, func(c *change) error {
-		var waiting int
-		if _, err := database.Row(ctx, c, []any{&waiting}, `SELECT count(*) FROM syncmend_job WHERE state = 'waiting'`); err != nil {
-			return err
-		}
-		for _, s := range group {
-			if waiting >= q.MaxWaiting && asksForWork(s.events) {
-				s.err = ErrFull
-				continue
-			}
-			for _, event := range s.events {
-				if err := c.take(ctx, event, &s.receipt); err != nil {
-					return err
-				}
-			}
-			waiting += s.receipt.Queued - s.receipt.Withdrawn
-		}
-		return nil
-	})
-}
-
-func asksForWork(events []Event) bool {
-	for _, event := range events {
-		if event.Withdraw == "" {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *change) take(ctx context.Context, event Event, receipt *Receipt) error {
-	if event.Withdraw != "" {
-		return c.withdraw(ctx, event, receipt)
-	}
-	if event.Delivery != "" {
-		seen, err := delivered(ctx, c, event.Delivery, c.now)
-		if seen || err != nil {
-			receipt.Duplicates++
-			return err
-		}
-	}
-	id, merged, err := c.merge(ctx, event)
-	switch {
-	case err != nil:
-		return err
-	case merged:
-		receipt.Merged++
-	default:
-		receipt.Queued++
-		id, err = c.insert(ctx, event)
-	}
-	if err != nil || event.Delivery == "" {
-		return err
-	}
-	_, err = c.Exec(ctx, `INSERT INTO syncmend_delivery (id, job_id, expires_at) VALUES ($1, $2, $3)
-		ON CONFLICT (id) DO UPDATE SET job_id = excluded.job_id, expires_at = excluded.expires_at`,
-		digest(event.Delivery), id, c.now.Add(event.Remember).UnixMilli())
-	return err
-}
-
-// merge restores the job's attempts, since the new event is owed as many as any other.
-func (c *change) merge(ctx context.Context, event Event) (id int64, merged bool, err error) {
-	var runs, due int64
-	merged, err = database.Row(ctx, c, []any{&id, &runs, &due}, `UPDATE syncmend_job
-		SET payload = $2, events = events + 1, attempts = 0, updated_at = $3
-		WHERE id = (SELECT max(id) FROM syncmend_job WHERE merge_key = $1 AND state = 'waiting') RETURNING id, runs, due_at`,
-		event.mergeKey(), database.Text(string(event.Payload)), c.now.UnixMilli())
-	job := Job{ID: id, State: Waiting, Background: event.Background, Due: c.now.Add(event.Delay)}
-	if !merged || err != nil || runs > 0 || due <= job.Due.UnixMilli() {
-		return id, merged, err
-	}
-	// An urgent event cuts a first delay short, but not the backoff after a failure.
-	c.issueTicket(job)
-	_, err = c.Exec(ctx, `UPDATE syncmend_job SET due_at = $2, expires_at = $3 WHERE id = $1`,
-		id, job.Due.UnixMilli(), c.expiry(job).UnixMilli())
-	return id, true, err
-}
-
-func (c *change) insert(ctx context.Context, event Event) (int64, error) {
-	job := Job{State: Waiting, Background: event.Background, Due: c.now.Add(event.Delay)}
-	_, err := database.Row(ctx, c, []any{&job.ID}, `INSERT INTO syncmend_job
-		(kind, merge_key, lane, repo, subject, payload, background, state, created_at, updated_at, due_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, 'waiting', $8, $8, $9, $10) RETURNING id`,
-		event.Kind, event.mergeKey(), event.Lane, clip(event.Repo, maxLabel), clip(event.Subject, maxLabel),
-		database.Text(string(event.Payload)), event.Background, c.now.UnixMilli(), job.Due.UnixMilli(), c.expiry(job).UnixMilli())
-	c.issueTicket(job)
-	return job.ID, err
-}
-
-// withdraw also forgets the job's deliveries, so that an alert that flaps back is not taken for a repeat.
-func (c *change) withdraw(ctx context.Context, event Event, receipt *Receipt) error {
-	jobs, err := selectJobs(ctx, c, `WHERE state = 'waiting' AND merge_key = $1`, event.mergeKey())
-	if err != nil {
-		return err
-	}
-	for _, job := range jobs {
-		job.State, job.Outcome, job.Reason = Done, Withdrawn, event.Withdraw
-		if err := c.save(ctx, job); err != nil {
-			return err
-		}
-		if _, err := c.Exec(ctx, `DELETE FROM syncmend_delivery WHERE job_id = $1`, job.ID); err != nil {
-			return err
-		}
-	}
-	receipt.Withdrawn += len(jobs)
-	return nil
+	return q.change(ctx, func(c *change) error { return c.admit(ctx, group) })
 }
 
 // Delivered reports whether an event with this Delivery is stored.
 func (q *Queue) Delivered(ctx context.Context, delivery string) (bool, error) {
-	return delivered(ctx, q.db, delivery, time.Now())
-}
-
-func delivered(ctx context.Context, from database.Querier, delivery string, now time.Time) (bool, error) {
 	var job int64
-	return database.Row(ctx, from, []any{&job}, `SELECT job_id FROM syncmend_delivery WHERE id = $1 AND expires_at > $2`,
-		digest(delivery), now.UnixMilli())
+	return database.Row(ctx, q.db, []any{&job}, `SELECT job_id FROM syncmend_delivery WHERE id = $1 AND expires_at > $2`,
+		digest(delivery), time.Now().UnixMilli())
 }
 
 func (e Event) mergeKey() string { return digest(e.Kind + "\x00" + e.Key) }

@@ -29,7 +29,7 @@ func (c *change) twinsOf(ctx context.Context, job Job) (twins []twin, err error)
 // finishTwins leaves out those that have taken an event since, which the run may have missed.
 func (c *change) finishTwins(ctx context.Context, done Job) error {
 	for _, twin := range done.twins {
-		_, err := c.Exec(ctx, `UPDATE syncmend_job SET state = 'done', outcome = $3, reason = $4, updated_at = $5, expires_at = $6
+		err := c.Send(ctx, `UPDATE syncmend_job SET state = 'done', outcome = $3, reason = $4, updated_at = $5, expires_at = $6
 			WHERE id = $1 AND events = $2 AND state = 'waiting'`,
 			twin.id, twin.events, Duplicate, fmt.Sprintf("Job %d did the same work.", done.ID), c.now.UnixMilli(), c.expiry(done).UnixMilli())
 		if err != nil {

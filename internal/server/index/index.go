@@ -124,7 +124,7 @@ func (x *Index) Replace(ctx context.Context, entry Entry, apps []App) error {
 			if len(app.Name) > maxName || len(app.Pattern) > maxName {
 				continue
 			}
-			_, err := tx.Exec(ctx, `INSERT INTO syncmend_app (repo_id, name, pattern) VALUES ($1, $2, $3)`,
+			err := tx.Send(ctx, `INSERT INTO syncmend_app (repo_id, name, pattern) VALUES ($1, $2, $3)`,
 				entry.ID, database.Text(app.Name), database.Text(app.Pattern))
 			if err != nil {
 				return err
@@ -146,10 +146,9 @@ func (x *Index) Complete(ctx context.Context) (bool, error) {
 }
 
 func saveRepo(ctx context.Context, tx database.Tx, repo task.Repo) error {
-	_, err := tx.Exec(ctx, `INSERT INTO syncmend_repo (id, installation, name) VALUES ($1, $2, $3)
+	return tx.Send(ctx, `INSERT INTO syncmend_repo (id, installation, name) VALUES ($1, $2, $3)
 		ON CONFLICT (id) DO UPDATE SET installation = excluded.installation, name = excluded.name`,
 		repo.ID, repo.Installation, database.Text(repo.Name))
-	return err
 }
 
 func saveEntry(ctx context.Context, tx database.Tx, entry Entry) error {
