@@ -157,6 +157,12 @@ func (d *draft) edits() []model.Edit {
 	return edits
 }
 
+// WithoutLinks drops the edits that only repeat another under a symlink's name. An overlay needs those, and a diff or a
+// write can't take them.
+func WithoutLinks(tree *source.Tree, edits []model.Edit) []model.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(e model.Edit) bool { return realName(tree, e.Path) != e.Path })
+}
+
 // realName follows the symlinks in a name. The result starts with ../ if they lead out of the tree.
 func realName(tree *source.Tree, name string) string {
 	root, err := filepath.EvalSymlinks(tree.Dir())

@@ -147,6 +147,10 @@ func TestALinkIsEditedAtItsTarget(t *testing.T) {
 	if len(result.Edits) != 1 || result.Edits[0].Path != "one/db.yaml" || len(result.Reach) != 2 || result.Others != 1 {
 		t.Errorf("got %+v", result)
 	}
+	kept := WithoutLinks(result.State.Tree, []model.Edit{{Path: "one/db.yaml"}, {Path: "two/db.yaml"}, {Path: "two/new.yaml"}})
+	if len(kept) != 2 || kept[0].Path != "one/db.yaml" || kept[1].Path != "two/new.yaml" {
+		t.Errorf("without links, the edits are %+v", kept)
+	}
 }
 
 func TestManyIntentsCostOneLoadAndKnowTheirLines(t *testing.T) {
