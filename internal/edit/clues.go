@@ -23,12 +23,15 @@ type clues struct {
 	exact, near, scopes []reference
 	// variables are the values behind the variables that the lines around the field read.
 	variables []reference
+	// annotations are the values that are printed as the object's annotations, whatever they are called.
+	annotations []reference
 }
 
 var (
 	actionText    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	referenceText = regexp.MustCompile(`(?:\.\w+)+|"\w+"|^\{\{\s*[\w.]+\s*\}\}$`)
 	scopeText     = regexp.MustCompile(`(?:with|(\$\w+)\s*:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
+	printedText   = regexp.MustCompile(`\bannotations:\s*\{\{-?\s*(?:toYaml\s+\$?(\.Values(?:\.\w+)+)|\$?(\.Values(?:\.\w+)+)\s*\|\s*toYaml)`)
 	includeText   = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
 )
 
@@ -64,6 +67,9 @@ func (f *finder) cluesOf(s subject, texts []holder, fd field) clues {
 		}
 	}
 	c.near = referencesIn(around)
+	if match := printedText.FindStringSubmatch(around); match != nil && isAnnotation(fd) {
+		c.annotations = referencesIn("{{ (" + match[1] + match[2] + ") }}")
+	}
 	if data, err := f.tree.ReadFile(s.obj.Origin.File); err == nil && s.obj.Origin.Kind == model.FromTemplate {
 		for _, match := range scopeText.FindAllSubmatch(data, -1) {
 			value := referencesIn("{{ (" + string(match[2]) + ") }}")
@@ -155,6 +161,9 @@ func (c clues) passedOn(fd field) (absolute, relative []field) {
 		if !slices.ContainsFunc(*list, func(other field) bool { return slices.Equal(other.path, guess.path) }) {
 			*list = append(*list, guess)
 		}
+	}
+	for _, r := range c.annotations {
+		add(r, fd.at(pathOf(r.keys).With(fd.lastKey())))
 	}
 	for _, r := range slices.Concat(c.exact, c.near, c.variables) {
 		for length := len(r.keys); length > 0; length-- {

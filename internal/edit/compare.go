@@ -15,7 +15,9 @@ type outcome struct {
 	repo  *model.Repo
 	met   map[*goal]bool
 	// problem is the first difference that no goal asks for. It never quotes a value.
-	problem  string
+	problem string
+	// broken is set when something no longer renders.
+	broken   bool
 	others   int
 	reach    []model.Reached
 	restarts []string
@@ -23,7 +25,8 @@ type outcome struct {
 
 // shortfall says why the outcome won't do for a goal, on top of an earlier one; "" if it will.
 func (o *outcome) shortfall(g *goal, earlier *outcome) string {
-	if o.problem != "" {
+	// What else a wrong guess changes is of no interest.
+	if o.problem != "" && (o.met[g] || o.broken) {
 		return o.problem
 	}
 	if !o.met[g] {
@@ -110,6 +113,7 @@ func (c *comparison) reached(world *model.World, app *model.App) {
 
 func (c *comparison) changed(was, now subject) {
 	if was.is != nil && now.is != nil && len(now.is.Gaps) > len(was.is.Gaps) {
+		c.broken = true
 		c.fail("breaks the render of %s: %s", was.is.Name, now.is.Gaps[len(now.is.Gaps)-1].Reason)
 	}
 	changes := changesOf(was.obj, now.obj)

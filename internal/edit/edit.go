@@ -177,7 +177,7 @@ func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
 	}
 	result := &outcome{}
 	if err != nil {
-		result.problem = "keeps the repo from loading: " + err.Error()
+		result.problem, result.broken = "keeps the repo from loading: "+err.Error(), true
 	} else {
 		result = compare(s.before, newIndex(repo), s.all)
 	}

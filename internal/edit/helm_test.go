@@ -66,6 +66,13 @@ apps/shop.yaml
 +          annotations:
 +            argocd.argoproj.io/sync-wave: "4"
 `},
+		// A key in the template, beside the printed map, would break the chart for its default of {}.
+		{name: "a value of any name that is printed as the annotations", asks: []ask{wave("shop Job", 4)},
+			files: merged(chartApp("    helm:\n      valueFiles: [shop.yaml]\n", "extra: {}\n", manifest("Job", "db", "  annotations:\n    {{- toYaml .Values.extra | nindent 4 }}\n")),
+				files{"chart/shop.yaml": "extra:\n  a: b\n"}), changed: `
+chart/shop.yaml
++  argocd.argoproj.io/sync-wave: "4"
+`},
 		{name: "a shared template as the only way", reach: "other shop", asks: []ask{wave("shop Job", 4)},
 			files: merged(second, chartApp("", "", manifest("Job", "db", ""))), changed: `
 chart/templates/t.yaml
