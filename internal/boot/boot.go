@@ -17,11 +17,13 @@ type Options struct {
 	Budget time.Duration
 	// Stuck are the apps that evidence names. Their doubtful needs are tried too, and give tentative faults.
 	Stuck map[*model.App]bool
+	// GateSeen settles an unknown health check for Applications: there is one.
+	GateSeen bool
 }
 
 // Play returns the faults of a world, those that block first.
 func Play(graph *model.Graph, opts Options) []*model.Fault {
-	premises := premisesOf(graph)
+	premises := premisesOf(graph, opts.GateSeen)
 	var plays [][]*model.Fault
 	for _, assumed := range premises {
 		plays = append(plays, faultsUnder(graph, assumed, opts.Budget))
@@ -52,7 +54,29 @@ func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*m
 	if assumed.gate && !assumed.wholeChild {
 		faults = append(faults, novel(faults, lostMoments(graph, assumed))...)
 	}
+	faults = append(faults, vanishing(graph)...)
 	return append(faults, novel(faults, p.races(budget))...)
+}
+
+// vanishing finds the workloads of a last step that read a hook which is deleted as the sync ends. Nothing waits for
+// that step, so their pods come too late.
+func vanishing(graph *model.Graph) []*model.Fault {
+	var faults []*model.Fault
+	for _, app := range graph.World.Apps {
+		nodes := graph.Nodes[app]
+		for _, node := range nodes {
+			if node.Hook || !node.RunsPods() || node.Step != nodes[len(nodes)-1].Step {
+				continue
+			}
+			for _, need := range node.Needs {
+				if need.Fleeting() && need.Providers[0].Node.Object.StandIn == nil {
+					chain := []model.Wait{waitOn(node, need)}
+					faults = addBlock(faults, &model.Fault{Mechanism: model.Vanishes, Verdict: model.Blocks, Graph: graph, App: app, Chain: chain})
+				}
+			}
+		}
+	}
+	return faults
 }
 
 // lostMoments finds the deadlocks that a parent escapes only if it looks while a half-synced child reads Healthy.

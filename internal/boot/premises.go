@@ -7,8 +7,11 @@ import (
 )
 
 // premisesOf lists the ways to settle the settings that weren't found, where they matter. Argo CD's defaults come first.
-func premisesOf(graph *model.Graph) []premise {
+func premisesOf(graph *model.Graph, gateSeen bool) []premise {
 	argo := graph.World.Argo
+	if gateSeen && argo.AppGate.Waits == model.Unset {
+		argo.AppGate.Waits = model.On
+	}
 	premises := []premise{{gate: argo.AppGate.Waits == model.On, wholeChild: argo.AppGate.NeedsSynced, progressive: argo.ProgressiveSyncs == model.On}}
 	if argo.AppGate.Waits == model.Unset && slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return hasLaterStep(graph, app) }) {
 		premises = append(premises, premise{gate: true, progressive: premises[0].progressive})
@@ -42,14 +45,15 @@ func weakest(plays [][]*model.Fault, premises []premise) []*model.Fault {
 	for at, faults := range plays {
 		for _, fault := range faults {
 			id := identities(fault)[0]
-			outranked := false
+			repeated := false
 			for i, index := range indexes {
 				switch other := index[id]; {
 				case i == at:
 				case other != nil && other.Verdict == fault.Verdict:
-					outranked = outranked || i < at
+					repeated = repeated || i < at
 				case other != nil && other.Verdict.Strength() < fault.Verdict.Strength():
-					outranked = true
+					// It is kept so that a patch can cure both forms.
+					fault.Tentative, fault.Outranked, fault.Assumptions = true, true, premises[at].against(premises[i])
 				default:
 					fault.Tentative = fault.Tentative || other == nil
 					if len(fault.Assumptions) == 0 {
@@ -57,7 +61,7 @@ func weakest(plays [][]*model.Fault, premises []premise) []*model.Fault {
 					}
 				}
 			}
-			if !outranked {
+			if !repeated {
 				kept = append(kept, fault)
 			}
 		}

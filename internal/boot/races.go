@@ -87,6 +87,9 @@ func waitOn(node *model.Node, need *model.Need) model.Wait {
 func (r *racer) race(node *model.Node, need *model.Need) {
 	wait, bite := waitOn(node, need), r.bite(node, need)
 	own := wait.Provider.App == node.App
+	if r.rolls(wait.Provider.App.Set) && len(wait.Provider.App.Steps) == 0 && wait.Provider.App.Set == node.App.Set {
+		return // the provider is never synced, which is a fault of its own
+	}
 	// Within one app, the order of kinds and the health gates see to all but a server that must be up for an apply.
 	if bite == model.Soft || own && (bite != model.AtApply || !need.Providers[0].Ready) {
 		return
@@ -211,7 +214,7 @@ func (r *racer) degradeParent(holds state, fault model.Fault) {
 // record keeps one fault for each consumer and provider: the one that gives up first.
 func (r *racer) record(holds state, fault *model.Fault) {
 	provider, enough := ProviderOf(fault), r.budget
-	if provider == fault.App {
+	if provider == fault.App || r.followsAtOnce(fault) {
 		enough = min(enough, Window(DefaultRetry())) // the same attempt has applied the provider already
 	}
 	fault.Graph, fault.Verdict = r.graph, model.Heals
@@ -233,6 +236,17 @@ func (r *racer) record(holds state, fault *model.Fault) {
 	default:
 		known.Also = append(known.Also, fault.Chain)
 	}
+}
+
+// followsAtOnce reports whether the app's own parent applies the provider with nothing to wait for in between.
+func (r *racer) followsAtOnce(fault *model.Fault) bool {
+	creator, last := r.graph.Creator[fault.App], fault.Last()
+	if creator == nil || creator.App != last.Provider.App || last.Need.Providers[0].Ready {
+		return false
+	}
+	return !slices.ContainsFunc(r.graph.Nodes[creator.App], func(node *model.Node) bool {
+		return r.holds(node) && node.Step.Compare(creator.Step) >= 0 && node.Step.Compare(last.Provider.Step) < 0
+	})
 }
 
 // severity puts first the faults that no retry cures.

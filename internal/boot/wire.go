@@ -32,8 +32,10 @@ type appFacts struct {
 	// eligible: Argo CD starts an operation. started: the operation passes validation.
 	eligible, started fact
 	// done: Synced and Healthy.
-	done  fact
-	steps []step
+	done fact
+	// looksDone is what Argo CD shows: a child that is Missing doesn't count against its parent's health.
+	looksDone fact
+	steps     []step
 }
 
 // play is one world under one premise, as a network of facts.
@@ -65,7 +67,7 @@ func newPlay(graph *model.Graph, assumed premise) *play {
 }
 
 func (p *play) declare(app *model.App) {
-	facts := &appFacts{created: p.newFact(), eligible: p.newFact(), started: p.newFact(), done: p.newFact()}
+	facts := &appFacts{created: p.newFact(), eligible: p.newFact(), started: p.newFact(), done: p.newFact(), looksDone: p.newFact()}
 	nodes := p.graph.Nodes[app]
 	for i, node := range nodes {
 		if i == 0 || nodes[i-1].Step != node.Step {
@@ -98,6 +100,23 @@ func (p *play) wireApp(app *model.App) {
 		previous = step.passed
 	}
 	p.after(facts.done, previous)
+	p.wireLooksDone(facts)
+}
+
+// wireLooksDone leaves out the child apps of the last step, which no wave awaits (controller/health.go in Argo CD 3.5.1).
+func (p *play) wireLooksDone(facts *appFacts) {
+	isChild := func(node *model.Node) bool { return node.Child != nil }
+	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, isChild) {
+		p.after(facts.looksDone, facts.done)
+		return
+	}
+	for _, node := range facts.steps[len(facts.steps)-1].nodes {
+		if p.holds(node) && !isChild(node) {
+			p.after(facts.looksDone, p.nodes[node].ready)
+		} else {
+			p.after(facts.looksDone, p.nodes[node].exists)
+		}
+	}
 }
 
 func (p *play) wireNode(node *model.Node, in step) {
@@ -162,7 +181,7 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 		return slices.ContainsFunc(s.nodes, func(n *model.Node) bool { return !n.Hook })
 	})
 	if p.wholeChild || first < 0 {
-		p.after(healthy, facts.done)
+		p.after(healthy, facts.looksDone)
 		return
 	}
 	anyLive := clause{owner: healthy}
@@ -176,7 +195,7 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 		}
 		// Before 3.4, an absent resource with a health check in Go made the whole app Missing.
 		missed := p.graph.World.Argo.Version.Before(3, 4) && needs.HasBuiltInHealth(node.Ref.GroupKind())
-		if missed || inFirst && p.holds(node) && !p.mayBeRefused(node) {
+		if missed || inFirst && node.Child == nil && p.holds(node) && !p.mayBeRefused(node) {
 			p.after(healthy, p.nodes[node].ready)
 		}
 	}
@@ -185,13 +204,19 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 
 func (p *play) mayBeRefused(node *model.Node) bool {
 	return node.Refused > 0 || slices.ContainsFunc(node.Needs, func(need *model.Need) bool {
-		return p.bite(node, need) == model.AtApply &&
-			slices.ContainsFunc(need.Providers, func(by model.Provider) bool { return by.Node.App != node.App || by.Ready })
+		return p.bite(node, need) == model.AtApply && len(need.Providers) > 0 &&
+			!slices.ContainsFunc(need.Providers, func(by model.Provider) bool { return by.Node.App == node.App && !by.Ready })
 	})
 }
 
 func (p *play) wireStages(set *model.AppSet) {
 	if !p.rolls(set) {
+		for _, app := range set.Apps {
+			// The author left the syncs to a strategy that is ignored.
+			if facts := p.apps[app]; facts != nil && set.Steps > 0 && !app.Automated && p.graph.World.Argo.ProgressiveSyncs == model.Off {
+				p.add(clause{owner: facts.eligible, link: unselected, app: app})
+			}
+		}
 		return
 	}
 	finished := make([]fact, set.Steps)
@@ -210,7 +235,7 @@ func (p *play) wireStages(set *model.AppSet) {
 			continue
 		}
 		stage := app.Steps[0]
-		p.after(finished[stage], facts.done)
+		p.after(finished[stage], facts.looksDone)
 		if stage > 0 {
 			p.add(clause{owner: facts.eligible, any: []fact{finished[stage-1]}, link: onStage, app: app})
 		}

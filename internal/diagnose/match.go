@@ -51,6 +51,8 @@ func confirms(symptom model.Symptom, fault *model.Fault, e model.Evidence) bool 
 		return fault.Mechanism == model.TooLarge && anyHop(fault, func(w model.Wait) bool { return names(symptom.Subject, w.Waiter.Ref) })
 	case model.SignStage:
 		return fault.Mechanism == model.NoStage || fault.Mechanism == model.LateStage && fault.App.Name != e.App
+	case model.SignNotOrdering:
+		return fault.Mechanism == model.NoStage && symptom.Topic == manualSyncTopic
 	case model.SignPullSecret:
 		if !slices.ContainsFunc(e.Symptoms, func(s model.Symptom) bool { return s.Topic == imagePullTopic }) {
 			return false
@@ -64,7 +66,10 @@ func confirms(symptom model.Symptom, fault *model.Fault, e model.Evidence) bool 
 	return anyHop(fault, func(w model.Wait) bool { return lacks(symptom, w.Need) })
 }
 
-const imagePullTopic = "image-pull"
+const (
+	imagePullTopic  = "image-pull"
+	manualSyncTopic = "manual-sync"
+)
 
 // stopsAt reports whether a fault leaves this object waiting. A vague symptom proves no doubtful need, but for a claim:
 // little else keeps one Pending.

@@ -27,9 +27,18 @@ func (q *inquiry) fromStatus(vague []model.Symptom) []explanation {
 		return candidates
 	}
 	for _, symptom := range vague {
+		// A doubtful need of the very object that failed is a better guess than none.
+		if at := slices.IndexFunc(candidates, func(e explanation) bool {
+			return e.weight == doubtful && symptom.Subject.Name != "" && e.Fault.Holder != nil && names(symptom.Subject, e.Fault.Holder.Ref)
+		}); at >= 0 {
+			return []explanation{q.likeliest(slices.Concat(candidates[at:at+1], candidates[:at], candidates[at+1:]), vague)}
+		}
 		if found, ok := q.fromVagueSymptom(symptom); ok {
 			return []explanation{found}
 		}
+	}
+	if found, ok := q.fromFinishedSync(); ok {
+		return []explanation{found}
 	}
 	if len(candidates) > 0 && candidates[0].patchable {
 		mentionOtherRaces(candidates)
@@ -56,7 +65,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 	var found []explanation
 	for _, finding := range q.findings {
 		fault, own := finding.Fault, finding.Fault.App == q.app
-		if !fits(fault, q.evidence) {
+		if fault.Outranked || !fits(fault, q.evidence) {
 			continue
 		}
 		e := explanation{Finding: finding, patchable: true}
@@ -220,8 +229,8 @@ func (q *inquiry) listed(candidates []explanation) []string {
 }
 
 func (q *inquiry) whatWouldSettleIt() string {
-	if q.evidence.Detailed {
-		return "The events of its pods would settle it: kubectl get events -n " + escape.Shell(q.app.Namespace) + ", or run with --live."
+	if q.evidence.Detailed || len(q.evidence.Symptoms) > 0 {
+		return "The events of its pods would settle it: run with --live, or give the output of " + q.eventsCommand()
 	}
 	return "The sync's own error would settle it: kubectl get application " + escape.Shell(q.app.Name) + " -n argocd -o json | syncmend fix --evidence -"
 }

@@ -34,18 +34,36 @@ func Subjects(worlds []*model.World, all []model.Evidence) (subjects []Subject, 
 	return subjects, undefined, recovered
 }
 
-// withNames gives free text the name of the one known app that it mentions.
+// withNames gives free text the name of the one known app that it mentions, or whose objects it does.
 func withNames(worlds []*model.World, all []model.Evidence) []model.Evidence {
 	named := slices.Clone(all)
 	for i, e := range named {
 		if e.App != "" {
 			continue
 		}
-		if found := evidence.MatchApps(e.Text, AppNames(worlds)); len(found) == 1 {
+		found := evidence.MatchApps(e.Text, AppNames(worlds))
+		if len(found) == 0 {
+			found = ownersOf(worlds, e.Symptoms)
+		}
+		if len(found) == 1 {
 			named[i].App = found[0]
 		}
 	}
 	return named
+}
+
+func ownersOf(worlds []*model.World, symptoms []model.Symptom) []string {
+	var owners []string
+	for _, world := range worlds {
+		for _, app := range world.Apps {
+			if !slices.Contains(owners, app.Name) && slices.ContainsFunc(app.Objects, func(object *model.Object) bool {
+				return slices.ContainsFunc(symptoms, func(s model.Symptom) bool { return s.Subject.Name != "" && names(s.Subject, object.Ref) })
+			}) {
+				owners = append(owners, app.Name)
+			}
+		}
+	}
+	return owners
 }
 
 // AppNames lists the names of all apps, sorted.
@@ -121,4 +139,13 @@ func Stuck(subjects []Subject) map[*model.App]bool {
 		}
 	}
 	return stuck
+}
+
+// ShowsGate reports whether a parent was seen to wait for a child, which takes a health check for Applications.
+func ShowsGate(subjects []Subject) bool {
+	return slices.ContainsFunc(subjects, func(subject Subject) bool {
+		return slices.ContainsFunc(subject.Evidence.Symptoms, func(s model.Symptom) bool {
+			return s.Sign == model.SignWaiting && s.Subject.Is(model.ArgoGroup, "Application")
+		})
+	})
 }

@@ -144,50 +144,13 @@ func (q *inquiry) fromOutside(wait model.Wait) *model.Finding {
 
 // unservedVersion recognises a wrong apiVersion, which fails with the text of a missing CRD.
 func (q *inquiry) unservedVersion(wait model.Wait) *model.Finding {
-	if wait.Need.Kind != model.NeedCRD || len(wait.Need.Providers) == 0 || wait.Waiter.Object.Version == "" {
+	if wait.Need.Unserved == nil {
 		return nil
 	}
-	crd, object := wait.Need.Providers[0].Node, wait.Waiter.Object
-	served := needs.ServedVersions(crd.Object)
-	if !needs.IsCRD(crd.Ref) || len(served) == 0 || slices.Contains(served, object.Version) {
-		return nil
-	}
+	object, served := wait.Waiter.Object, needs.ServedVersions(wait.Need.Unserved.Object)
 	finding := q.plain(model.Other, model.NotOrdering, "api-version",
 		fmt.Sprintf("this is not an ordering fault: %s has version %s, and its CRD serves only %s", object.Ref, object.Version, strings.Join(served, ", ")),
 		"Change the object's apiVersion to one that the CRD serves. No wave or retry helps.")
 	finding.Location = q.Lines.Mention(q.app, object, "apiVersion")
 	return finding
-}
-
-// fromVagueSymptom explains an object that failed or is waited for although the repo gives it all that it needs.
-func (q *inquiry) fromVagueSymptom(symptom model.Symptom) (explanation, bool) {
-	node := q.nodeNamed(symptom.Subject)
-	if node == nil || symptom.Sign != model.SignDeadline {
-		return explanation{}, false
-	}
-	if node.Child != nil {
-		return q.spentOnChild(node, symptom)
-	}
-	if slices.ContainsFunc(node.Needs, func(need *model.Need) bool { return need.Bite == model.AtReadiness && need.Assumed() }) {
-		return explanation{}, false
-	}
-	finding := q.plain(model.Other, model.NotOrdering, symptom.Topic,
-		fmt.Sprintf("this is not an ordering fault: %s failed, and all that it needs is applied in time", node.Ref), symptom.Advice)
-	finding.Location = q.Lines.Object(q.app, node.Object)
-	observe(finding, symptom)
-	return explanation{finding, shown, false}, true
-}
-
-// spentOnChild recognises a parent that gave up on a child which has recovered since.
-func (q *inquiry) spentOnChild(node *model.Node, symptom model.Symptom) (explanation, bool) {
-	window := boot.Window(boot.RetryOf(q.app, q.graph.World.Argo.Version, false))
-	if !q.evidence.RetriesSpent || q.evidence.Health == "Degraded" || window >= q.Budget {
-		return explanation{}, false
-	}
-	need := &model.Need{Kind: model.NeedObject, Bite: model.AtReadiness, Target: node.Ref}
-	finding := q.named(model.Fault{
-		Mechanism: model.Race, Verdict: model.Latches, Window: window, Holder: node, Chain: []model.Wait{{Waiter: node, Need: need}},
-	})
-	observe(finding, symptom)
-	return explanation{finding, shown, !q.evidence.Stale}, true
 }

@@ -36,7 +36,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 	for _, world := range repo.Worlds {
 		graph := s.known.Build(world, diagnose.Reported(world, chosen.subjects))
 		var findings []*model.Finding
-		for _, fault := range boot.Play(graph, boot.Options{Budget: s.Budget, Stuck: stuck}) {
+		for _, fault := range boot.Play(graph, boot.Options{Budget: s.Budget, Stuck: stuck, GateSeen: diagnose.ShowsGate(chosen.subjects)}) {
 			findings = append(findings, rules.Name(s.known, fault))
 		}
 		result.Faults = append(result.Faults, findings...)

@@ -14,7 +14,7 @@ const (
 	LateStep Mechanism = iota
 	// LateStage: a RollingSync step waits for what a later step, or the same one, provides.
 	LateStage
-	// NoStage: no RollingSync step selects the app.
+	// NoStage: no RollingSync step selects the app, or the steps are ignored and nothing else syncs it.
 	NoStage
 	// Validation: an unknown kind fails the attempt, and so keeps its own provider from being applied.
 	Validation
@@ -28,6 +28,8 @@ const (
 	FailedJob
 	// TooLarge: an object passes the annotation limit under client-side apply.
 	TooLarge
+	// Vanishes: a workload needs a hook that is deleted as the sync ends, before its pods can start.
+	Vanishes
 	// Absent: nothing in the repo provides the need.
 	Absent
 )
@@ -54,6 +56,8 @@ type Fault struct {
 	Assumptions     []string
 	// Tentative is set when the fault rests on something unproven, so that only evidence brings it up.
 	Tentative bool
+	// Outranked marks a tentative fault whose weaker form, under another premise, is the one that is reported.
+	Outranked bool
 }
 
 // Forever is the window of an app that never gives up.

@@ -113,6 +113,8 @@ type Need struct {
 	Trigger *Node
 	// External names the settings entry that declares the provider to be installed from outside.
 	External string
+	// Unserved is a CRD of the right kind that lacks the version in use. No order helps then, so it is no provider.
+	Unserved *Node
 	// Given is set when the target is known to be there from the start.
 	Given bool
 	// Assumption is what had to be taken for granted for this need to be real.

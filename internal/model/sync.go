@@ -65,3 +65,14 @@ func (n *Need) RealBite() Bite {
 
 // Assumed reports whether nothing shows where the need is met from.
 func (n *Need) Assumed() bool { return len(n.Providers) == 0 && !n.Given && n.External == "" }
+
+// Vanishes reports whether the node is a hook that is deleted once the sync has succeeded.
+func (n *Node) Vanishes() bool {
+	return n.Hook && (slices.Contains(n.Object.AnnotationList(DeletePolicyAnnotation), "HookSucceeded") ||
+		slices.Contains(n.Object.AnnotationList(HelmDeleteAnnotation), "hook-succeeded"))
+}
+
+// Fleeting reports whether all that meets a firm need vanishes.
+func (n *Need) Fleeting() bool {
+	return n.Bite == AtReadiness && len(n.Providers) > 0 && !slices.ContainsFunc(n.Providers, func(p Provider) bool { return !p.Node.Vanishes() })
+}

@@ -70,6 +70,7 @@ func (c *cluster) resolve() {
 		c.needConsumers(app)
 		c.needDatastores(app)
 		c.suspectInstallers(app)
+		c.suspectOperators(app)
 	}
 }
 

@@ -44,6 +44,9 @@ func (c *cluster) needKind(node *model.Node) {
 		return
 	}
 	need := c.need(node, model.AtValidation, kindRef(kind))
+	if len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, func(p model.Provider) bool { return mayServe(p.Node, node.Object.Version) }) {
+		need.Unserved, need.Providers, need.Given = need.Providers[0].Node, nil, true
+	}
 	own := slices.DeleteFunc(slices.Clone(need.Providers), func(p model.Provider) bool { return p.Node.App != node.App || !IsCRD(p.Node.Ref) })
 	if len(own) > 0 {
 		need.Providers = own
@@ -83,91 +86,12 @@ func (c *cluster) carriesArgoCD(controller *model.Controller, app *model.App) bo
 	})
 }
 
-// suspectInstallers covers the operators that no description knows: an app that holds both an installer and
-// resources of a group that nothing provides most likely installs that group itself.
-func (c *cluster) suspectInstallers(app *model.App) {
-	var installers []model.Provider
-	for _, node := range c.graph.Nodes[app] {
-		if c.isInstaller(node) {
-			installers = append(installers, model.Provider{Node: node, Ready: true})
-		}
+func mayServe(provider *model.Node, version string) bool {
+	if !IsCRD(provider.Ref) || version == "" || provider.Object.StandIn != nil && !provider.Object.StandIn.Exact {
+		return true
 	}
-	if len(installers) == 0 {
-		return
-	}
-	for _, node := range c.graph.Nodes[app] {
-		if c.isInstaller(node) || comesWithPlatform(node.Ref.Group) {
-			continue
-		}
-		for _, need := range node.Needs {
-			if need.Kind != model.NeedCRD || !need.Assumed() {
-				continue
-			}
-			named := slices.DeleteFunc(slices.Clone(installers), func(p model.Provider) bool {
-				return !sharesWord(p.Node.Ref.Name+" "+packageOf(p.Node), node.Ref.Group)
-			})
-			if len(named) == 0 && (len(c.factsOf(node.Ref.GroupKind()).controllers) > 0 || c.usedElsewhere(app, node.Ref.Group)) {
-				continue
-			}
-			need.Providers = installers
-			if len(named) > 0 {
-				need.Providers = named
-			}
-			need.IfReal, need.Bite, need.Likely = need.Bite, model.Soft, true
-			need.Assumption = need.Providers[0].Node.Ref.String() + " is what installs the API group " + node.Ref.Group
-		}
-	}
-}
-
-func (c *cluster) isInstaller(node *model.Node) bool {
-	if !node.Ref.Is(model.ArgoGroup, "Application") {
-		return packageOf(node) != ""
-	}
-	return slices.ContainsFunc(c.graph.World.Apps, func(child *model.App) bool {
-		return child.Object == node.Object && (child.Rendered == model.NotRendered || child.Rendered == model.Partial)
-	})
-}
-
-// packageOf names what an OLM Subscription, a Crossplane package or a Helm release object installs.
-func packageOf(node *model.Node) string {
-	spec := node.Object.Body.Map("spec")
-	switch {
-	case node.Ref.Is("operators.coreos.com", "Subscription"):
-		return spec.String("name")
-	case node.Ref.Group == "pkg.crossplane.io" && (node.Ref.Kind == "Provider" || node.Ref.Kind == "Configuration"):
-		name := imageName(spec.String("package"))
-		return name[strings.LastIndex(name, "/")+1:]
-	case node.Ref.Is("helm.cattle.io", "HelmChart"):
-		name := spec.String("chart")
-		return name[strings.LastIndex(name, "/")+1:]
-	}
-	return ""
-}
-
-func comesWithPlatform(group string) bool {
-	return strings.HasSuffix(group, ".openshift.io") || group == "operators.coreos.com" || group == "pkg.crossplane.io"
-}
-
-// usedElsewhere reports whether an unrelated app uses a group too, which suggests that it comes from outside.
-func (c *cluster) usedElsewhere(app *model.App, group string) bool {
-	for _, other := range c.apps {
-		if other.Within(app) || other.Object.Origin.File == app.Object.Origin.File && other.Set != nil && len(other.Objects) == len(app.Objects) {
-			continue
-		}
-		if slices.ContainsFunc(other.Objects, func(o *model.Object) bool { return o.Group == group }) {
-			return true
-		}
-	}
-	return false
-}
-
-func sharesWord(name, group string) bool {
-	isSeparator := func(r rune) bool { return r == '.' || r == '-' || r == ' ' }
-	words := strings.FieldsFunc(name, isSeparator)
-	return slices.ContainsFunc(strings.FieldsFunc(group, isSeparator), func(word string) bool {
-		return len(word) > 2 && slices.Contains(words, word) &&
-			!slices.Contains([]string{"operator", "com", "org", "dev", "k8s", "provider", "cluster"}, word)
-	})
+	served := ServedVersions(provider.Object)
+	return len(served) == 0 || slices.Contains(served, version)
 }
 
 // ServedVersions lists the versions that a CRD serves.

@@ -8,29 +8,44 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-var datastoreImage = regexp.MustCompile(
-	`(^|/)(postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|mongo(db)?|redis|valkey|rabbitmq|kafka|nats|` +
+// datastoreName fits the end of an image's or a workload's name.
+var datastoreName = regexp.MustCompile(
+	`(^|[/-])(db|database|postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|mongo(db)?|redis|valkey|rabbitmq|kafka|nats|` +
 		`elasticsearch|opensearch|clickhouse(-server)?|cassandra|cockroach|neo4j|minio|etcd|influxdb)$`)
 
 func (c *cluster) isDatastore(node *model.Node) bool {
 	return c.factsOf(node.Ref.GroupKind()).described.Datastore ||
-		node.RunsPods() && slices.ContainsFunc(imagesOf(node), datastoreImage.MatchString)
+		node.RunsPods() && (slices.ContainsFunc(append(imagesOf(node), node.Ref.Name), datastoreName.MatchString) || opensDatastorePort(node))
+}
+
+// opensDatastorePort looks for the ports of SQL Server, MySQL, PostgreSQL, AMQP, Redis, Cassandra and MongoDB.
+func opensDatastorePort(node *model.Node) bool {
+	return slices.ContainsFunc(podSpec(node).List("containers"), func(container model.Fields) bool {
+		return slices.ContainsFunc(container.List("ports"), func(port model.Fields) bool {
+			number, _ := port.Int("containerPort")
+			return slices.Contains([]int{1433, 3306, 5432, 5672, 6379, 9042, 27017}, number)
+		})
+	})
 }
 
 // needDatastores gives soft needs for the databases and brokers of the same app. A workload needs those whose Service
 // it names. A Job needs them all: its address is usually in a Secret, and a migration moved ahead of its database
-// would be the next deadlock.
+// would be the next deadlock. Any other StatefulSet counts for a Job that names its Service.
 func (c *cluster) needDatastores(app *model.App) {
 	nodes := c.graph.Nodes[app]
 	for _, store := range nodes {
-		if !c.isDatastore(store) {
+		certain := c.isDatastore(store)
+		if !certain && !store.Ref.Is("apps", "StatefulSet") {
 			continue
 		}
 		services := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
 			return !node.Ref.Is("", "Service") || !slices.ContainsFunc(c.backends(node.Ref), func(p model.Provider) bool { return p.Node == store })
 		})
 		for _, client := range nodes {
-			if podSpec(client) == nil || c.isDatastore(client) || !client.IsJob() && !namesAny(client, services) {
+			if podSpec(client) == nil || client == store || c.isDatastore(client) {
+				continue
+			}
+			if certain && !client.IsJob() && !namesAny(sharedTexts(client), services) || !certain && (!client.IsJob() || !namesAny(ownTexts(client), services)) {
 				continue
 			}
 			for _, part := range append([]*model.Node{store}, services...) {
@@ -43,7 +58,7 @@ func (c *cluster) needDatastores(app *model.App) {
 	}
 }
 
-func namesAny(client *model.Node, services []*model.Node) bool {
+func ownTexts(client *model.Node) []string {
 	var texts []string
 	for _, container := range containersOf(podSpec(client)) {
 		texts = slices.Concat(texts, container.Strings("command"), container.Strings("args"))
@@ -51,6 +66,12 @@ func namesAny(client *model.Node, services []*model.Node) bool {
 			texts = append(texts, variable.String("value"))
 		}
 	}
+	return texts
+}
+
+// sharedTexts adds the ConfigMaps that a client reads, which may well name more than it uses.
+func sharedTexts(client *model.Node) []string {
+	texts := ownTexts(client)
 	for _, need := range client.Needs {
 		if need.Target.Is("", "ConfigMap") && len(need.Providers) > 0 {
 			data := need.Providers[0].Node.Object.Body.Map("data")
@@ -59,6 +80,10 @@ func namesAny(client *model.Node, services []*model.Node) bool {
 			}
 		}
 	}
+	return texts
+}
+
+func namesAny(texts []string, services []*model.Node) bool {
 	return slices.ContainsFunc(services, func(service *model.Node) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return hasHost(text, service.Ref.Name) })
 	})

@@ -57,8 +57,12 @@ func (c *cluster) needPodInputs(node *model.Node) {
 		inputs = append(inputs, classInput(claim))
 	}
 	for _, input := range inputs {
+		bite := model.AtReadiness
+		if node.Ref.Kind == "Pod" && slices.Contains([]string{"ServiceAccount", "PriorityClass", "RuntimeClass"}, input.kind) {
+			bite = model.AtApply // admission refuses the pod, and a bare one has no controller to try again
+		}
 		if input.name != "" && !input.optional {
-			c.need(node, model.AtReadiness, c.place(model.Ref{Group: input.group, Kind: input.kind, Name: input.name}, node.Ref.Namespace))
+			c.need(node, bite, c.place(model.Ref{Group: input.group, Kind: input.kind, Name: input.name}, node.Ref.Namespace))
 		}
 	}
 	accountRef := model.Ref{Kind: "ServiceAccount", Namespace: node.Ref.Namespace, Name: account}

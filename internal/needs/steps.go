@@ -42,6 +42,12 @@ func phases(object *model.Object) (list []model.Phase, hook bool) {
 	return slices.Compact(list), true
 }
 
+// Phases lists the phases of a sync in which an object is applied.
+func Phases(object *model.Object) []model.Phase {
+	list, _ := phases(object)
+	return list
+}
+
 // IsHookType reports whether Argo CD knows a value of its hook annotation.
 func IsHookType(name string) bool {
 	return slices.Contains([]string{"PreSync", "Sync", "PostSync", "SyncFail", "Skip", "PreDelete", "PostDelete"}, name)

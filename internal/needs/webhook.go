@@ -31,8 +31,9 @@ func (c *cluster) indexWebhooks(node *model.Node) {
 
 func (c *cluster) needWebhooks(node *model.Node) {
 	for _, hook := range c.webhooks {
-		rule := hook.ruleFor(c, node)
-		if rule == nil || !c.selects(hook.spec, node) || hook.appliedAfter(node) {
+		c.needForPods(node, hook)
+		rule := hook.ruleFor(node.Ref.Group, c.plural(node.Ref.GroupKind()))
+		if rule == nil || !c.selects(hook.spec, node, node.Object.Body.Map("metadata", "labels")) || hook.appliedAfter(node) {
 			continue
 		}
 		if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Kind == model.NeedWebhook && n.Target == hook.server[0].Target }) {
@@ -51,14 +52,30 @@ func (c *cluster) needWebhooks(node *model.Node) {
 	}
 }
 
+// needForPods covers a workload whose pods a webhook of an earlier wave would refuse. Its controller keeps trying, so
+// another app's webhook only delays it.
+func (c *cluster) needForPods(node *model.Node, hook webhook) {
+	if node.App != hook.configuration.App || hook.configuration.Step.Compare(node.Step) >= 0 || podSpec(node) == nil ||
+		hook.spec["matchConditions"] != nil || hook.ruleFor("", "pods") == nil ||
+		!c.selects(hook.spec, node, node.Object.Body.Map("spec", "template", "metadata", "labels")) ||
+		slices.ContainsFunc(hook.server[0].Providers, func(p model.Provider) bool { return p.Node == node }) {
+		return
+	}
+	for _, part := range hook.server {
+		need := *part
+		need.Trigger, need.Bite = hook.configuration, model.AtReadiness
+		node.Needs = append(node.Needs, &need)
+	}
+}
+
 // appliedAfter reports whether the node gets in before the webhook exists. Within a wave, built-in kinds go first.
 func (w webhook) appliedAfter(node *model.Node) bool {
 	order := w.configuration.Step.Compare(node.Step)
 	return node.App == w.configuration.App && (order > 0 || order == 0 && IsBuiltIn(node.Ref.Group))
 }
 
-func (w webhook) ruleFor(c *cluster, node *model.Node) model.Fields {
-	if node.Ref.Group == "admissionregistration.k8s.io" {
+func (w webhook) ruleFor(group, resource string) model.Fields {
+	if group == "admissionregistration.k8s.io" {
 		return nil
 	}
 	lists := func(rule model.Fields, key, value string) bool {
@@ -66,7 +83,7 @@ func (w webhook) ruleFor(c *cluster, node *model.Node) model.Fields {
 		return slices.ContainsFunc(items, func(item any) bool { return item == value || item == "*" || item == "*/*" })
 	}
 	for _, rule := range w.spec.List("rules") {
-		if lists(rule, "apiGroups", node.Ref.Group) && lists(rule, "operations", "CREATE") && lists(rule, "resources", c.plural(node.Ref.GroupKind())) {
+		if lists(rule, "apiGroups", group) && lists(rule, "operations", "CREATE") && lists(rule, "resources", resource) {
 			return rule
 		}
 	}
@@ -87,8 +104,8 @@ func (c *cluster) plural(kind model.GroupKind) string {
 	return name + "s"
 }
 
-func (c *cluster) selects(hook model.Fields, node *model.Node) bool {
-	if !selectorMatches(hook.Map("objectSelector"), node.Object.Body.Map("metadata", "labels")) {
+func (c *cluster) selects(hook model.Fields, node *model.Node, objectLabels model.Fields) bool {
+	if !selectorMatches(hook.Map("objectSelector"), objectLabels) {
 		return false
 	}
 	selector, namespace := hook.Map("namespaceSelector"), node.Ref.Namespace

@@ -25,6 +25,10 @@ func Advise(finding *model.Finding, opts Options) Advice {
 	case p.Mechanism == model.Circular:
 		return Advice{Text: "No wave or retry breaks a cycle. Create one of these objects outside it: by hand at bootstrap, or from a source that " +
 			"doesn't depend on the others. If that is already done, declare it under `external` in .syncmend.yaml."}
+	case p.Mechanism == model.Vanishes:
+		return Advice{Text: "Give " + p.Last().Provider.Ref.String() + " the delete policy BeforeHookCreation alone, or make it an ordinary object in an early wave."}
+	case p.Mechanism == model.NoStage && p.Graph.World.Argo.ProgressiveSyncs == model.Off:
+		return p.adviseOnProgressiveSyncs()
 	case p.Mechanism == model.Absent:
 		return p.adviseOnAbsence()
 	case p.Mechanism == model.TooLarge && slices.ContainsFunc(p.waiters(), beyondSaving):

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/needs"
@@ -16,6 +17,8 @@ type constraint struct {
 	// mends marks the order that the fault breaks. Other constraints that don't hold today count only for a moved Job.
 	mends bool
 	soft  bool
+	// intended marks an order around a hook that no need shows. It is never relaxed.
+	intended bool
 }
 
 // within finds the node of gate that is a node, or that brings its app about.
@@ -83,8 +86,8 @@ func constraintsOf(graph *model.Graph, gate *model.App) []constraint {
 	return all
 }
 
-// followers keeps each hook Job ahead of the workloads that it precedes, but for those that it needs itself.
-func followers(nodes []*model.Node, all []constraint) []constraint {
+// aroundHooks keeps each hook Job between the workloads that it follows and those that it precedes, unless a need says otherwise.
+func aroundHooks(nodes []*model.Node, all []constraint) []constraint {
 	var kept []constraint
 	for _, hook := range nodes {
 		if !hook.Hook || !hook.Holds {
@@ -92,12 +95,27 @@ func followers(nodes []*model.Node, all []constraint) []constraint {
 		}
 		needed := closure(hook, all)
 		for _, node := range nodes {
-			if (node.RunsPods() || node.IsJob()) && node.Object != hook.Object && node.Step.Compare(hook.Step) > 0 && !needed[node] {
-				kept = append(kept, constraint{waiter: node, any: []*model.Node{hook}, before: true})
+			switch order := node.Step.Compare(hook.Step); {
+			case node.Object == hook.Object:
+			case order > 0 && (runsContainers(node) || awaitsAddress(node)) && !needed[node]:
+				kept = append(kept, constraint{waiter: node, any: []*model.Node{hook}, before: true, intended: true})
+			case order < 0 && !node.Hook && runsContainers(node) && !closure(node, all)[hook]:
+				kept = append(kept, constraint{waiter: hook, any: []*model.Node{node}, before: true, intended: true})
 			}
 		}
 	}
 	return kept
+}
+
+// runsContainers covers custom workloads too, such as a Knative Service.
+func runsContainers(node *model.Node) bool {
+	return node.RunsPods() || node.IsJob() || node.Object.Body.Get("spec", "template", "spec", "containers") != nil
+}
+
+// awaitsAddress reports whether a node stays Progressing on a cluster that gives it no address or doesn't accept it.
+func awaitsAddress(node *model.Node) bool {
+	return (node.Holds || node.MayHold) &&
+		(node.Ref.Kind == "Ingress" || strings.HasSuffix(node.Ref.Kind, "Route") || node.Object.Body.String("spec", "type") == "LoadBalancer")
 }
 
 // closure is what a node needs, directly or not. A claim's other consumers are no need of its first.

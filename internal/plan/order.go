@@ -35,7 +35,7 @@ func (o *order) demand(c constraint) (counts, before bool) {
 	today := slices.MinFunc(c.any, func(a, b *model.Node) int { return a.Step.Compare(b.Step) }).Step.Compare(c.waiter.Step)
 	switch {
 	case today < 0:
-		return true, c.before
+		return true, c.before && (!o.relaxed || c.intended)
 	case c.mends && (today > 0 || o.Mechanism != model.LateStep), o.hasMoved(c.waiter) && (c.waiter.IsJob() || today > 0 && !c.soft):
 		return true, c.before && !o.relaxed
 	}
@@ -112,7 +112,7 @@ func (o *order) movedNodes(gate *model.App) []*model.Node {
 
 // cost counts the objects moved, or the apps under them. One that turns into a hook counts more, since it is then recreated on each sync.
 func (o *order) cost() int {
-	const perObject, perNewHook, forSharing = 10, 35, 100
+	const perObject, perNewGate, perNewHook, forSharing = 10, 25, 35, 100
 	cost := 0
 	for node := range o.moved {
 		switch {
@@ -127,7 +127,21 @@ func (o *order) cost() int {
 	if o.relaxed {
 		cost += forSharing
 	}
-	return cost
+	return cost + perNewGate*o.newGates()
+}
+
+// newGates counts the objects that may wait for an address for ever, and that no wave awaited before.
+func (o *order) newGates() int {
+	nodes := o.Graph.Nodes[o.constraints[0].waiter.App]
+	wasLast := nodes[len(nodes)-1].Step
+	isLast := o.at(slices.MaxFunc(nodes, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) }))
+	count := 0
+	for _, node := range nodes {
+		if awaitsAddress(node) && node.Step == wasLast && o.at(node) != isLast {
+			count++
+		}
+	}
+	return count
 }
 
 func (o *order) appsUnder(node *model.Node) int {

@@ -51,7 +51,7 @@ func For(fault *model.Fault, opts Options) []Plan {
 		return slices.Concat(p.createNamespace(), p.moveStages(), p.gateOnProvider(), p.retry())
 	case model.Absent:
 		return slices.Concat(p.createNamespace(), p.addNamespace())
-	case model.Circular:
+	case model.Circular, model.Vanishes:
 	}
 	return nil
 }

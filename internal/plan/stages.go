@@ -14,11 +14,19 @@ type stage struct{ label, value string }
 
 func stagesOf(set *model.AppSet) []stage {
 	var stages []stage
-	for _, step := range set.Object.Body.List("spec", "strategy", "rollingSync", "steps") {
+	for i, step := range set.Object.Body.List("spec", "strategy", "rollingSync", "steps") {
 		var found stage
 		if expressions := step.List("matchExpressions"); len(expressions) == 1 && expressions[0].String("operator") == "In" {
 			if values := expressions[0].Strings("values"); len(values) > 0 {
 				found = stage{expressions[0].String("key"), values[0]}
+			}
+		}
+		// Otherwise an app that is in the step shows a label that leads there.
+		for _, app := range set.Apps {
+			if expressions := step.List("matchExpressions"); found.value == "" && len(expressions) > 0 && slices.Contains(app.Steps, i) {
+				if key := expressions[0].String("key"); app.Object.Label(key) != "" {
+					found = stage{key, app.Object.Label(key)}
+				}
 			}
 		}
 		stages = append(stages, found)
@@ -81,7 +89,7 @@ func (p planner) moveStages() []Plan {
 func (p planner) giveStage() []Plan {
 	stages := stagesOf(p.App.Set)
 	labelled := slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.label == "" })
-	if len(labelled) == 0 {
+	if len(labelled) == 0 || p.Graph.World.Argo.ProgressiveSyncs == model.Off {
 		return nil
 	}
 	last := labelled[len(labelled)-1]
@@ -99,12 +107,26 @@ func (p planner) giveStage() []Plan {
 		}
 	}
 	step := p.stageIntent(model.AddStep, p.App, own)
-	step.Wave = len(stages)
-	return append(plans, Plan{"add a last RollingSync step for the stage " + own.value, []model.Intent{step}}, move(last))
+	step.Wave = p.firstStepNeeding(len(stages))
+	return append(plans, Plan{"add a RollingSync step for the stage " + own.value, []model.Intent{step}}, move(last))
 }
 
 // isTypo takes "tier-3" beside "tier-2", and "infra-late" beside "infra", for stages of their own.
 func isTypo(typed, known string) bool {
 	similarLength := max(len(typed)-len(known), len(known)-len(typed)) <= 1
 	return similarLength && !strings.ContainsAny(typed, "0123456789") && len(suggest.Nearest(typed, []string{known})) > 0
+}
+
+// firstStepNeeding is the first step, if any is before limit, with an app that needs this one.
+func (p planner) firstStepNeeding(limit int) int {
+	for _, app := range p.App.Set.Apps {
+		for _, node := range p.Graph.Nodes[app] {
+			for _, need := range node.Needs {
+				if len(app.Steps) > 0 && len(need.Providers) > 0 && need.Providers[0].Node.App == p.App {
+					limit = min(limit, app.Steps[0])
+				}
+			}
+		}
+	}
+	return limit
 }

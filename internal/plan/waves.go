@@ -17,7 +17,7 @@ const maxOrders = 4
 func (p planner) reorder(gate *model.App, broken []constraint) []Plan {
 	nodes := p.Graph.Nodes[gate]
 	constraints := slices.Concat(broken, constraintsOf(p.Graph, gate))
-	constraints = append(constraints, followers(nodes, constraints)...)
+	constraints = append(constraints, aroundHooks(nodes, constraints)...)
 	spacing := spacingOf(nodes)
 	var solved []*order
 	for _, relaxed := range []bool{false, true} {
@@ -88,7 +88,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 func firstFollower(constraints []constraint, hook *model.Node) int {
 	var waves []int
 	for _, c := range constraints {
-		if c.waiter.Step.Phase == model.Sync && slices.Contains(c.any, hook) && (c.waiter.RunsPods() || c.waiter.IsJob()) {
+		if c.waiter.Step.Phase == model.Sync && slices.Contains(c.any, hook) && c.intended {
 			waves = append(waves, c.waiter.Step.Wave)
 		}
 	}

@@ -27,9 +27,17 @@ func afterMerge(finding *model.Finding, intents []model.Intent) []model.Action {
 	if fault.Mechanism == model.LateStep || fault.Mechanism == model.Hang {
 		why = "Terminate the running sync: it keeps its old commit, and would wait for ever."
 	}
-	if fault.Mechanism != model.NoStage {
-		for _, app := range stuck {
+	if holder := fault.Holder; holder != nil && holder.IsJob() && !holder.Hook && holder.GivesUp && fault.Mechanism != model.FailedJob {
+		actions = append(actions, model.Action{
+			Why:     "If " + holder.Ref.String() + " has passed its deadline, delete it: a failed Job is never run again.",
+			Command: "kubectl delete job " + escape.Shell(holder.Ref.Name) + " -n " + escape.Shell(holder.Ref.Namespace),
+		})
+	}
+	for _, app := range stuck {
+		// An app with no step or no project has started no operation.
+		if app != fault.App || fault.Chain[0].Waiter != nil || fault.Mechanism == model.Absent {
 			actions = append(actions, model.Action{Why: why, Command: argocd("terminate-op", app)})
+			why = "Terminate the parent's sync too."
 		}
 	}
 	switch app := stuck[len(stuck)-1]; {

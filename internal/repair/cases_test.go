@@ -1,69 +1,9 @@
 package repair_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/syncmend/syncmend/internal/edit"
-	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
-
-type repairCase struct {
-	name     string
-	files    map[string]string
-	evidence string
-	// want is the first finding's rule, verdict and fix state, or "" for no finding.
-	want string
-	// told must stand in the message, advice or diff, and steps gives where objects are after the patch.
-	told  []string
-	steps map[string]string
-}
-
-func run(t *testing.T, cases []repairCase) {
-	for _, c := range cases {
-		t.Run(c.name, func(t *testing.T) {
-			opts := engine.Options{Dir: testtool.WriteTree(t, c.files), RepoURLs: []string{repoURL}, Offline: true, Level: model.Latches}
-			if c.evidence != "" {
-				opts.Evidence, opts.Level = readEvidence(t, c.evidence), ""
-			}
-			result := fix(t, opts)
-			got, told := "", edit.Diff(result.Before.Report.Edits)
-			if findings := result.Before.Report.Findings; len(findings) > 0 {
-				first := findings[0]
-				got = fmt.Sprint(first.Rule, " ", first.Verdict, " ", first.Fix.State)
-				told = strings.Join([]string{first.Message, first.Fix.Advice, first.Fix.Snippet, told}, "\n")
-			}
-			if got != c.want || strings.HasSuffix(got, "patch") != (len(result.Before.Report.Edits) > 0) {
-				t.Fatalf("got %q, want %q\n%s", got, c.want, told)
-			}
-			for _, text := range c.told {
-				if unwanted, negated := strings.CutPrefix(text, "!"); strings.Contains(told, unwanted) == negated {
-					t.Errorf("%q doesn't hold of:\n%s", text, told)
-				}
-			}
-			checkSteps(t, result, c.steps, told)
-		})
-	}
-}
-
-func checkSteps(t *testing.T, result *repair.Result, want map[string]string, told string) {
-	t.Helper()
-	steps := map[string]string{}
-	for _, nodes := range result.After.Graphs[0].Nodes {
-		for _, node := range nodes {
-			steps[node.Ref.String()] = node.Step.String()
-		}
-	}
-	for name, step := range want {
-		if steps[name] != step {
-			t.Errorf("%s is in %q, want %q\n%s", name, steps[name], step, told)
-		}
-	}
-}
 
 func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 	config := object("v1 ConfigMap config", "", "")
@@ -92,6 +32,23 @@ func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 			name:  "a hook stays in PreSync when all that it needs is there",
 			files: shop(object("v1 ConfigMap config", "hook=PreSync sync-wave=5", ""), migrate), want: "hook-deadlock blocks patch",
 			steps: map[string]string{"ConfigMap config": "PreSync wave -1", "Job migrate": "PreSync wave 0"},
+		},
+		{
+			name: "a database is known by its port too",
+			files: shop(config, migrate, web, pods("StatefulSet", "store", "", "own-build", "ports: [{containerPort: 5432}]", ""),
+				object("v1 Service store", "", "spec: {selector: {app: store}}")),
+			want: "hook-deadlock blocks patch", steps: map[string]string{"StatefulSet store": "wave 0", "Job migrate": "wave 1"},
+		},
+		{
+			name:  "an Ingress doesn't come to gate the migration",
+			files: shop(config, migrate, web, pods("StatefulSet", "db", "", "postgres:17", "", ""), object("networking.k8s.io/v1 Ingress web", "", "")),
+			want:  "hook-deadlock blocks patch", steps: map[string]string{"StatefulSet db": "wave -2", "Job migrate": "wave -1", "Ingress web": "wave 0"},
+		},
+		{
+			name: "a smoke test stays after its workloads",
+			files: shop(lateClass, object("v1 PersistentVolumeClaim data", "", "spec: {storageClassName: local}"),
+				pods("Job", "smoke", "hook=PostSync", "shop", "", mounts("data")), pods("Deployment", "web", "", "shop", "", "")),
+			want: "hook-deadlock blocks patch", steps: map[string]string{"Deployment web": "wave -1", "Job smoke": "wave 0"},
 		},
 		{
 			name: "waves in tens go on in tens",
@@ -186,73 +143,26 @@ func TestNeedsAreFollowed(t *testing.T) {
 				pods("Job", "setup", "hook=PreSync", "shop", "", "serviceAccountName: setup")),
 			want: "crd-order blocks patch", told: []string{"!hook: Sync"},
 		},
+		{
+			name:  "a hook that is gone before the pods start",
+			files: shop(object("v1 Secret key", "hook=PreSync hook-delete-policy=HookSucceeded", ""), pods("Deployment", "web", "", "shop", reads("Secret", "key"), "")),
+			want:  "hook-deadlock blocks advice", told: []string{"BeforeHookCreation"},
+		},
+		{
+			name: "a webhook on pods",
+			files: shop(pods("Deployment", "web", "", "shop", "", ""), pods("Deployment", "guard", "sync-wave=1", "guard", "", ""),
+				object("v1 Service guard", "sync-wave=1", "spec: {selector: {app: guard}}"),
+				object("admissionregistration.k8s.io/v1 MutatingWebhookConfiguration guard", "sync-wave=-1",
+					`webhooks: [{clientConfig: {service: {name: guard}}, rules: [{apiGroups: [""], operations: [CREATE], resources: [pods]}]}]`)),
+			want: "webhook-order blocks patch",
+		},
+		{name: "a CRD of another version is no provider", files: with(racing(), "shop/all.yaml", object("a.example.com/v2 Widget w", "", ""))},
+		{
+			name: "a bare pod is refused without its account",
+			files: with(racing(), "crds/a.yaml", object("v1 ServiceAccount runner", "", ""),
+				"shop/all.yaml", object("v1 Pod once", "", "spec: {serviceAccountName: runner}")),
+			want: "retry-gap latches patch",
+		},
 		{name: "an ignored rule", files: with(shop(early(reads("Secret", "key"), ""), secret), ".syncmend.yaml", "ignore: [{rule: wave-deadlock, path: shop}]")},
-	})
-}
-
-func racing(policy ...string) map[string]string {
-	return with(shop(object("a.example.com/v1 Widget w", "", "")),
-		"apps/shop.yaml", app("shop", policy...), "apps/crds.yaml", app("crds"), "crds/a.yaml", crd("a.example.com", "Widget"))
-}
-
-func TestRetriesAreWrittenOnlyWhereTheyHelp(t *testing.T) {
-	run(t, []repairCase{
-		{name: "finite, and no refresh on an unknown version", files: racing(), want: "crd-order latches patch", told: []string{"+      limit: 9", "!refresh"}},
-		{name: "refresh from 3.2", files: with(racing(), ".syncmend.yaml", `argocd: {version: "3.2"}`), want: "crd-order latches patch", told: []string{"refresh: true"}},
-		{
-			name: "a short block keeps its backoff", files: racing("retry:", "  limit: 2", "  backoff:", "    duration: 1m", "    maxDuration: 10m"),
-			want: "retry-gap latches patch", told: []string{"-      limit: 2", "+      limit: 5", "!+        duration"},
-		},
-		{
-			name:  "a sibling's block is the house style",
-			files: with(racing(), "apps/crds.yaml", app("crds", "retry: {limit: 12, backoff: {duration: 30s, factor: 3, maxDuration: 4m}}")),
-			want:  "crd-order latches patch", told: []string{"limit: 12", "factor: 3"},
-		},
-		{name: "none where they last", files: racing("retry: {limit: 20}"), want: "crd-order heals advice"},
-		{name: "none within a smaller budget", files: with(racing(), ".syncmend.yaml", "retryBudget: 2m"), want: "crd-order heals advice"},
-		{name: "none for manual sync", files: with(racing(), "apps/shop.yaml", strings.Replace(app("shop"), "automated: {}", "syncOptions: []", 1))},
-	})
-}
-
-func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
-	sealed := func() map[string]string { return shop(object("bitnami.com/v1alpha1 SealedSecret key", "", "")) }
-	const noCRD = `The Kubernetes API could not find bitnami.com/SealedSecret for requested resource default/key. Make sure the "SealedSecret" CRD is installed on the destination cluster.`
-	unseen := func() map[string]string {
-		chart := strings.Replace(app("shop"), "repoURL: "+repoURL+"\n    path: shop", "repoURL: https://charts.example.com\n    chart: obscure\n    targetRevision: 1.0.0", 1)
-		return with(racing(), "apps/shop.yaml", chart)
-	}
-	claim := shop(object("v1 PersistentVolumeClaim data", "", "spec: {}"), pods("Deployment", "web", "sync-wave=1", "shop", "", mounts("data")))
-	installer := shop(object("operators.coreos.com/v1alpha1 Subscription widgets", "sync-wave=-1", "spec: {name: widgets}"), object("a.example.com/v1 Widget w", "", ""))
-	run(t, []repairCase{
-		{name: "a race fits Missing", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "crd-order latches patch"},
-		{name: "is only likely with no health given", files: racing(), evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order latches advice"},
-		{name: "but not Degraded", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Degraded"`), want: "other unknown advice"},
-		{name: "nor Synced", files: racing(), evidence: bareAlert(`"sync": "Synced"`), want: "other unknown advice"},
-		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "other not-ordering advice"},
-		{
-			name: "a CRD from outside is a guess", files: sealed(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`),
-			want: "crd-order unknown advice", told: []string{"SealedSecret CRD", "outside", "would settle it", "!ServerSideApply"},
-		},
-		{name: "its error gets advice with the diff", files: sealed(), evidence: syncError(noCRD), want: "crd-order blocks advice", told: []string{"limit: 9"}},
-		{
-			name: "and a retry once it is declared", files: with(sealed(), ".syncmend.yaml", "external: [{name: sealed-secrets}]"),
-			evidence: syncError(noCRD), want: "retry-gap latches patch",
-		},
-		{
-			name: "a size in an unseen chart", files: unseen(), want: "oversized blocks patch", told: []string{"ServerSideApply=true"},
-			evidence: syncError(`CustomResourceDefinition.apiextensions.k8s.io "big.example.com" is invalid: metadata.annotations: Too long: must have at most 262144 bytes`),
-		},
-		{
-			name: "a kind in an unseen chart", files: unseen(), want: "crd-order latches patch", told: []string{"from app crds"},
-			evidence: syncError("failed to discover server resources for group version a.example.com/v1: the server could not find the requested resource"),
-		},
-		{name: "a claim of an unknown class is quiet", files: claim},
-		{name: "is a suspect on an alert", files: claim, evidence: bareAlert(`"sync": "OutOfSync"`), want: "wave-deadlock unknown advice"},
-		{
-			name: "and a fault once it is seen to wait", files: claim, evidence: syncError("waiting for healthy state of /PersistentVolumeClaim/data"),
-			want: "wave-deadlock blocks patch", steps: map[string]string{"PersistentVolumeClaim data": "wave 1"},
-		},
-		{name: "an unknown installer is quiet", files: installer},
-		{name: "until its app is stuck", files: installer, evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order blocks patch", told: []string{"SkipDryRun"}},
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/boot"
 	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
@@ -106,6 +107,13 @@ func (m *mender) alongWith(finding *model.Finding) []faultKey {
 	var keys []faultKey
 	for _, twin := range finding.Twins {
 		keys = append(keys, faultKeyOf(finding.ID, twin))
+	}
+	for _, other := range m.before.Faults {
+		// Where a setting of Argo CD is unknown, the patch must work either way.
+		a, b := other.Fault, finding.Fault
+		if a != b && (a.Outranked || b.Outranked) && a.App == b.App && boot.ProviderOf(a) == boot.ProviderOf(b) {
+			keys = append(keys, keyOf(other))
+		}
 	}
 	for _, other := range m.before.Report.Findings {
 		// With evidence, the fault hidden behind the cause is not actionable by itself.

@@ -8,6 +8,7 @@ import (
 	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/needs"
 	"github.com/syncmend/syncmend/internal/plan"
 )
 
@@ -121,6 +122,8 @@ func sideEffects(found *cure) []string {
 		switch {
 		case intent.Kind == model.SetHook && intent.Object.Kind != "Job" && intent.Object.Kind != "Pod":
 			effects = appendNew(effects, intent.Object.String()+" is a hook, so each sync deletes it and makes it anew, and self-heal doesn't restore it")
+		case intent.Kind == model.SetHook && len(needs.Phases(intent.Object)) > 1:
+			effects = appendNew(effects, intent.Object.String()+" runs once on every sync, and no longer both before and after it")
 		case intent.Kind == model.SetHook:
 			effects = appendNew(effects, intent.Object.String()+" runs on every sync")
 		case intent.Kind == model.SetValue:

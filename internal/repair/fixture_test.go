@@ -3,9 +3,11 @@ package repair_test
 import (
 	"fmt"
 	"strings"
+
+	"github.com/syncmend/syncmend/internal/worldtest"
 )
 
-const repoURL = "https://example.com/gitops.git"
+const repoURL = worldtest.URL
 
 // app is an automated Application for the folder of the same name. Each extra line goes under syncPolicy.
 func app(name string, policy ...string) string {

@@ -7,6 +7,9 @@ import (
 )
 
 func hookDeadlock(p pass) string {
+	if p.Mechanism == model.Vanishes {
+		return p.story() + ", a hook that is deleted as soon as the sync succeeds"
+	}
 	if p.Mechanism != model.LateStep || !p.Holder.Hook && !p.Later.Hook {
 		return ""
 	}

@@ -25,6 +25,8 @@ func ID(parts ...string) string {
 func faultID(fault *model.Fault) string {
 	first, last := fault.Chain[0], fault.Last()
 	switch {
+	case fault.Mechanism == model.NoStage && fault.Graph.World.Argo.ProgressiveSyncs == model.Off:
+		return ID("no-rollout", fault.App.Set.Name)
 	case fault.Mechanism == model.NoStage:
 		return ID("no-stage", appKey(fault.App))
 	case fault.Mechanism == model.TooLarge:

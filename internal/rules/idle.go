@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,7 @@ func IdleSettings(lines *locate.Locator, graph *model.Graph, app *model.App) []m
 		note(app, object, idleInObject(object))
 	}
 	for _, node := range graph.Nodes[app] {
-		note(app, node.Object, vanishingInputs(node))
+		note(app, node.Object, idleNeeds(node))
 	}
 	return notes
 }
@@ -93,19 +92,15 @@ func misspelt(options []string) []remark {
 	return remarks
 }
 
-// vanishingInputs finds a workload that reads a hook which is deleted once it has succeeded.
-func vanishingInputs(node *model.Node) []remark {
-	if node.Hook || !node.RunsPods() {
-		return nil
-	}
-	lasts := func(p model.Provider) bool {
-		policies := slices.Concat(p.Node.Object.AnnotationList(model.DeletePolicyAnnotation), p.Node.Object.AnnotationList(model.HelmDeleteAnnotation))
-		return !p.Node.Hook || !slices.Contains(policies, "HookSucceeded") && !slices.Contains(policies, "hook-succeeded")
-	}
+// idleNeeds finds a kind whose version isn't served, and a workload that can't restart because a hook is gone.
+func idleNeeds(node *model.Node) []remark {
 	var remarks []remark
 	for _, need := range node.Needs {
-		if need.Bite == model.AtReadiness && len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, lasts) {
-			remarks = append(remarks, remark{need.Target.Name, "it needs " + need.Target.String() + ", a hook that is deleted once the sync has succeeded"})
+		switch {
+		case need.Unserved != nil:
+			remarks = append(remarks, remark{"apiVersion", "its CRD doesn't serve version " + node.Object.Version})
+		case !node.Hook && node.RunsPods() && need.Fleeting():
+			remarks = append(remarks, remark{need.Target.Name, "no new pod can start between syncs, because " + need.Target.String() + " is a hook that is deleted"})
 		}
 	}
 	return remarks

@@ -26,3 +26,11 @@ func retryGap(p pass) string {
 	}
 	return fmt.Sprintf("%s from %s, and its retry block lasts only %s", p.story(), p.source(), Span(boot.Window(*p.App.Retry)))
 }
+
+// anyRace takes the races for an object that no other rule is about.
+func anyRace(p pass) string {
+	if p.Mechanism == model.Absent {
+		return ""
+	}
+	return p.story() + p.lateness()
+}

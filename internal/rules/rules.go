@@ -41,17 +41,19 @@ func inOrder() []rule {
 		{model.SecretOrder, secretOrder},
 		{model.CRDOrder, crdOrder},
 		{model.WaveDeadlock, waveDeadlock},
+		{model.RetryGap, anyRace},
+		{model.Other, anyFault},
 	}
 }
 
 // IDs lists every rule id, sorted.
 func IDs() []string {
-	ids := []string{model.PerpetualDiff, model.Other}
+	ids := []string{model.PerpetualDiff}
 	for _, r := range inOrder() {
 		ids = append(ids, r.id)
 	}
 	slices.Sort(ids)
-	return ids
+	return slices.Compact(ids)
 }
 
 // Page returns a rule's explanation, in Markdown.
@@ -79,6 +81,8 @@ func Name(known *needs.Knowledge, fault *model.Fault) *model.Finding {
 	}
 	return finding
 }
+
+func anyFault(p pass) string { return p.story() + p.lateness() }
 
 func appNames(apps []*model.App) []string {
 	names := []string{}

@@ -7,6 +7,9 @@ import (
 )
 
 func stageOrder(p pass) string {
+	if p.Mechanism == model.NoStage && p.Graph.World.Argo.ProgressiveSyncs == model.Off {
+		return fmt.Sprintf("ApplicationSet %s leaves the sync of %s to RollingSync, which is ignored while progressive syncs are off", p.App.Set.Name, p.App.Name)
+	}
 	if p.Mechanism == model.NoStage {
 		return fmt.Sprintf("no RollingSync step of ApplicationSet %s selects app %s", p.App.Set.Name, p.App.Name)
 	}

@@ -1,4 +1,10 @@
 package rules
 
-// waveDeadlock comes last, and takes every order that no other rule names.
-func waveDeadlock(p pass) string { return p.story() + p.lateness() }
+import "github.com/syncmend/syncmend/internal/model"
+
+func waveDeadlock(p pass) string {
+	if p.Mechanism != model.LateStep && p.Mechanism != model.Circular && p.Mechanism != model.Hang {
+		return ""
+	}
+	return p.story() + p.lateness()
+}

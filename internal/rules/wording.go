@@ -130,6 +130,8 @@ func (p pass) effect() string {
 		return fmt.Sprintf("if that is over %s late, %s fails, and no retry runs a plain Job again", Span(p.Window), p.Holder.Ref)
 	case model.TooLarge:
 		return "the API server refuses the object on every attempt"
+	case model.Vanishes:
+		return "the sync ends without waiting for the pods, which then never start"
 	case model.Absent:
 		return "the app can't finish until something else provides it"
 	case model.Race:
