@@ -1,7 +1,9 @@
 package register_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"html"
 	"io"
 	"net/http"
@@ -94,6 +96,17 @@ func TestRefusesBeforeAnythingIsCreated(t *testing.T) {
 		opts.Listen, opts.Ready = "127.0.0.1:0", func(string) { t.Fatal("the page was served") }
 		if _, err := register.Create(t.Context(), opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestInterruptedRunCanBeRepeated(t *testing.T) {
+	dir := t.TempDir()
+	for range 2 {
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := register.Create(ctx, register.Options{PublicURL: "https://bot.example", Listen: "127.0.0.1:0", Dir: dir, Ready: func(string) { cancel() }})
+		if cancel(); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
 		}
 	}
 }

@@ -18,8 +18,11 @@ func prepareFolder(dir string) error {
 	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
 		return errors.Join(fmt.Errorf("%s must be empty, so that no credentials are overwritten", dir), err)
 	}
-	// The alert token is ours to choose, and writing it shows that the others can be written.
-	return os.WriteFile(filepath.Join(dir, "alert-token"), []byte(rand.Text()), 0o600)
+	probe := filepath.Join(dir, "probe")
+	if err := os.WriteFile(probe, nil, 0o600); err != nil {
+		return fmt.Errorf("can't write to the folder for the credentials: %w", err)
+	}
+	return os.Remove(probe)
 }
 
 // save names the files as the Helm chart names its Secret's keys, and keeps the folder out of git.
@@ -29,6 +32,7 @@ func save(dir string, app *github.AppConfig) error {
 		"app-id":         strconv.FormatInt(app.GetID(), 10),
 		"private-key":    app.GetPEM(),
 		"webhook-secret": app.GetWebhookSecret(),
+		"alert-token":    rand.Text(),
 		".gitignore":     "*\n",
 	} {
 		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
