@@ -6,9 +6,6 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// DefaultBudget is how long a provider may take before a consumer's retries should have run out.
-const DefaultBudget = 15 * time.Minute
-
 // DefaultRetry is what automated sync does with no retry block.
 func DefaultRetry() model.Retry {
 	return model.Retry{Limit: 5, Duration: 5 * time.Second, Factor: 2, MaxDuration: 3 * time.Minute}

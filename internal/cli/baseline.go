@@ -26,7 +26,7 @@ func writeBaseline(cmd *cobra.Command, name string, result *model.Report) error 
 		return fmt.Errorf("--write-baseline won't replace it: %w", err)
 	}
 	change := model.Edit{Path: filepath.Base(name), Before: before, After: baseline.Marshal(result)}
-	if err := edit.WriteContext(cmd.Context(), filepath.Dir(name), []model.Edit{change}); err != nil {
+	if err := edit.Write(cmd.Context(), filepath.Dir(name), []model.Edit{change}); err != nil {
 		return fmt.Errorf("--write-baseline %s: %w", name, err)
 	}
 	for _, finding := range result.Findings {

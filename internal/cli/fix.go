@@ -74,7 +74,7 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 
 // writeEdits is not run under await: after Ctrl-C it must get to clean up, however long that takes.
 func writeEdits(cmd *cobra.Command, found *engine.Result) error {
-	if err := edit.WriteContext(cmd.Context(), found.Tree.Dir(), found.Report.Edits); err != nil {
+	if err := edit.Write(cmd.Context(), found.Tree.Dir(), found.Report.Edits); err != nil {
 		return err
 	}
 	for _, edited := range found.Report.Edits {

@@ -17,13 +17,8 @@ import (
 // ErrChanged is returned for a file that is no longer what the edit was made from.
 var ErrChanged = errors.New("changed since it was read; run the command again")
 
-// Write changes all of the files under dir, or none.
-func Write(dir string, edits []model.Edit) error {
-	return WriteContext(context.Background(), dir, edits)
-}
-
-// WriteContext is Write that stops, with nothing changed, if ctx ends before the files are swapped in.
-func WriteContext(ctx context.Context, dir string, edits []model.Edit) error {
+// Write changes all of the files under dir, or none. It stops, with nothing changed, if ctx ends before the files are swapped in.
+func Write(ctx context.Context, dir string, edits []model.Edit) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)

@@ -50,7 +50,7 @@ func threeEdits(t *testing.T) (string, []model.Edit) {
 
 func TestWriteKeepsModesAndLeavesNothingElse(t *testing.T) {
 	dir, edits := threeEdits(t)
-	must(t, Write(dir, edits))
+	must(t, Write(t.Context(), dir, edits))
 	got := snapshot(t, dir)
 	if got["a.yaml"] != "-rwxrwx--- A" || !strings.HasSuffix(got["new/deep/n.yaml"], " N") || !strings.HasSuffix(got["z/b.yaml"], " B") || len(got) != 7 {
 		t.Errorf("the folder holds %v", got)
@@ -68,7 +68,7 @@ func TestWriteChangesNothingIfOneFileCannotBeWritten(t *testing.T) {
 		dir, edits := threeEdits(t)
 		must(t, spoil(dir))
 		before := snapshot(t, dir)
-		if err := Write(dir, edits); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Write(t.Context(), dir, edits); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)
 		}
 		if diff := cmp.Diff(before, snapshot(t, dir)); diff != "" {
@@ -114,7 +114,7 @@ func TestCancelledWriteChangesNothing(t *testing.T) {
 	before := snapshot(t, dir)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := WriteContext(ctx, dir, edits); !errors.Is(err, context.Canceled) || !cmp.Equal(before, snapshot(t, dir)) {
+	if err := Write(ctx, dir, edits); !errors.Is(err, context.Canceled) || !cmp.Equal(before, snapshot(t, dir)) {
 		t.Errorf("got the error %v and the folder %v", err, snapshot(t, dir))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/baseline"
-	"github.com/syncmend/syncmend/internal/boot"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/discover"
 	"github.com/syncmend/syncmend/internal/model"
@@ -91,12 +90,7 @@ func (s *Session) readSettings() (err error) {
 	if s.known, err = needs.Load(s.settings); err != nil {
 		return err
 	}
-	s.Budget = boot.DefaultBudget
-	if s.settings.RetryBudget != "" {
-		if s.Budget, err = time.ParseDuration(s.settings.RetryBudget); err != nil {
-			return fmt.Errorf("%s: retryBudget: %w", config.FileName, err)
-		}
-	}
+	s.Budget = s.settings.Budget()
 	name, read := s.opts.Baseline, os.ReadFile
 	if name == "" {
 		name, read = s.settings.Baseline, s.Tree.ReadFile

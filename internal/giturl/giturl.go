@@ -31,12 +31,6 @@ func Normalize(rawURL string) string {
 	return withoutGitSuffix(host + repo)
 }
 
-// Same reports whether a and b name one repository. An empty URL names none.
-func Same(a, b string) bool {
-	normal := Normalize(a)
-	return normal != "" && normal == Normalize(b)
-}
-
 func withoutGitSuffix(name string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "/"), ".git"), "/")
 }

@@ -31,18 +31,3 @@ func TestSpellings(t *testing.T) {
 		}
 	}
 }
-
-func TestSame(t *testing.T) {
-	const repo = "https://github.com/acme/gitops"
-	if !Same(repo, "git@github.com:Acme/gitops.git") {
-		t.Error("the SSH spelling is not the same repo")
-	}
-	for _, other := range []string{"", repo + "-infra", repo + "/sub", "https://gitlab.com/acme/gitops", "https://github.com@example.com/acme/gitops"} {
-		if Same(repo, other) {
-			t.Errorf("%q is taken for %q", other, repo)
-		}
-	}
-	if Same("", "") {
-		t.Error("two empty URLs are taken for one repo")
-	}
-}

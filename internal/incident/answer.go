@@ -6,6 +6,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 )
 
 // answer writes up the incident, and keeps that as the one comment on its issue.
@@ -98,7 +99,7 @@ func (p *page) undelivered(outcome Outcome) {
 	if finding.Fix == nil || outcome.State == Declined {
 		return
 	}
-	p.fence("diff", finding.Fix.Diff)
+	p.fence("diff", redact.Diff(finding.Fix.Diff))
 	p.field("Advice", finding.Fix.Advice)
 	p.fence("", finding.Fix.Snippet)
 	p.afterMerge(finding.Fix)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 	"github.com/syncmend/syncmend/internal/report"
 )
 
@@ -87,7 +88,7 @@ func (p *page) check(check *CheckResult) string {
 		}
 		if finding.Fix != nil {
 			p.field("Fix", finding.Fix.Summary)
-			p.fence("diff", finding.Fix.Diff)
+			p.fence("diff", redact.Diff(finding.Fix.Diff))
 			p.field("Advice", finding.Fix.Advice)
 			p.fence("", finding.Fix.Snippet)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 )
 
 const leftToPerson = "A person has pushed to its branch, so syncmend only comments."
@@ -46,6 +47,6 @@ func (r *run) suggest(ctx context.Context, pull ownPull, p *patch) error {
 	}
 	return r.note(ctx, pull, func(page *page) {
 		page.add("On %s as it is now, syncmend would make this change. You have pushed to this branch, so it leaves the branch to you.", code(r.Base))
-		page.fence("diff", p.finding.Fix.Diff)
+		page.fence("diff", redact.Diff(p.finding.Fix.Diff))
 	})
 }

@@ -150,13 +150,3 @@ func (k *Knowledge) DeliversSecrets(ref model.Ref) bool {
 		return controller.YieldsSecrets && matchesAny(controller.Groups, ref.Group)
 	})
 }
-
-// ControllerOf names the controller that is known to serve an API group, or "".
-func (k *Knowledge) ControllerOf(group string) string {
-	for _, controller := range k.controllers {
-		if !controller.OnlyListedKinds && matchesAny(controller.Groups, group) {
-			return controller.Name
-		}
-	}
-	return ""
-}

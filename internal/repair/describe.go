@@ -2,6 +2,7 @@ package repair
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,13 +11,14 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/needs"
 	"github.com/syncmend/syncmend/internal/plan"
+	"github.com/syncmend/syncmend/internal/redact"
 )
 
 // describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.
 func (m *mender) describe(finding *model.Finding, found *cure) {
-	edits := m.edits(found.state)
+	edits := edit.WithoutLinks(m.before.Tree, m.edits(found.state))
 	advice := plan.Advise(finding, plan.Options{Budget: m.session.Budget})
-	fix := model.Fix{State: model.Patch, Edits: edits, Diff: edit.Diff(edits), Reach: found.reach(), SideEffects: sideEffects(found)}
+	fix := model.Fix{State: model.Patch, Edits: edits, Diff: shownDiff(edits), Reach: found.reach(), SideEffects: sideEffects(found)}
 	if finding.Rule == model.InertWave || finding.Rule == model.StageOrder {
 		fix.Advice, fix.Snippet = advice.Text, advice.Snippet
 	}
@@ -39,6 +41,16 @@ func (m *mender) describe(finding *model.Finding, found *cure) {
 	}
 	fix.Cures, fix.ChainAfter = found.cures, chainAfter(finding, found.state)
 	finding.Fix = &fix
+}
+
+var secretKind = regexp.MustCompile(`kind"?:\s*"?Secret\b`)
+
+// shownDiff masks a Secret that is written on one line, at the price of a diff that git won't apply.
+func shownDiff(edits []model.Edit) string {
+	if slices.ContainsFunc(edits, func(e model.Edit) bool { return secretKind.Match(e.Before) }) {
+		return redact.Diff(edit.Diff(edits))
+	}
+	return edit.Diff(edits)
 }
 
 func isGone(state *engine.Result, finding *model.Finding) bool {

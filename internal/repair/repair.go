@@ -49,7 +49,7 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	before.Report.Edits = m.edits(all.state)
+	before.Report.Edits = edit.WithoutLinks(before.Tree, m.edits(all.state))
 	return &Result{Before: before, After: all.state}, nil
 }
 

@@ -164,7 +164,7 @@ func patchedCopy(t *testing.T, dir string, edits []model.Edit) string {
 	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
 		t.Fatal(err)
 	}
-	if err := edit.Write(copied, edits); err != nil {
+	if err := edit.Write(t.Context(), copied, edits); err != nil {
 		t.Fatal(err)
 	}
 	return copied

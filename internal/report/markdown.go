@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 )
 
 type markdownWriter struct {
@@ -109,7 +110,7 @@ func (m *markdownWriter) fix(fix *model.Fix) {
 	if fix.State == model.Patch {
 		m.field("Fix", fix.Summary)
 	}
-	m.code(fix.Diff)
+	m.code(redact.Diff(fix.Diff))
 	m.field("Advice", fix.Advice)
 	m.code(fix.Snippet)
 	m.field("Reaches", m.reach(fix))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/redact"
 )
 
 // style is an ANSI graphic rendition.
@@ -143,7 +144,7 @@ func (t *textWriter) fix(fix *model.Fix) {
 	if fix.State == model.Patch {
 		t.line("  ", t.paint(green, "fix:"), " ", t.paint(bold, fix.Summary))
 	}
-	t.block(fix.Diff)
+	t.block(redact.Diff(fix.Diff))
 	t.field("advice", fix.Advice)
 	t.block(fix.Snippet)
 	t.field("reaches", t.reach(fix))

@@ -25,7 +25,11 @@ func IdleSettings(lines *locate.Locator, graph *model.Graph, app *model.App) []m
 			}
 		}
 	}
-	note(cmp.Or(app.Parent, app), app.Object, idleInApp(app, graph.World.Argo.Version))
+	written := app.Object
+	if app.Set != nil {
+		written = app.Set.Object // so that the set's apps share one note
+	}
+	note(cmp.Or(app.Parent, app), written, idleInApp(app, graph.World.Argo))
 	for _, object := range app.Objects {
 		note(app, object, idleInObject(object))
 	}
@@ -60,7 +64,7 @@ func idleInObject(object *model.Object) []remark {
 	return append(remarks, misspelt(object.AnnotationList(model.OptionsAnnotation))...)
 }
 
-func idleInApp(app *model.App, version model.Version) []remark {
+func idleInApp(app *model.App, argo model.ArgoSettings) []remark {
 	remarks := misspelt(app.Options)
 	spec := app.Object.Body.Map("spec")
 	for _, key := range []string{"syncOptions", "retry"} {
@@ -71,8 +75,12 @@ func idleInApp(app *model.App, version model.Version) []remark {
 	if _, limited := spec.Int("syncPolicy", "retry", "limit"); app.Retry != nil && !limited {
 		remarks = append(remarks, remark{"retry", "a retry block with no limit means no retries at all"})
 	}
-	if app.HasOption(model.SkipDryRun) && version.Before(3, 1) {
+	if app.HasOption(model.SkipDryRun) && argo.Version.Before(3, 1) {
 		remarks = append(remarks, remark{model.SkipDryRun, model.SkipDryRun + " works on an Application only from Argo CD 3.1"})
+	}
+	if app.Set != nil && app.Set.Steps > 0 && argo.ProgressiveSyncs == model.Unset {
+		remarks = append(remarks, remark{"RollingSync", "RollingSync is ignored unless progressive syncs are on, and that setting isn't in the repo; " +
+			"state it as argocd.progressiveSyncs in .syncmend.yaml to have the steps checked"})
 	}
 	if app.HasOption(model.Replace) && app.HasOption(model.ServerSideApply) {
 		remarks = append(remarks, remark{model.ServerSideApply, model.ServerSideApply + " does nothing beside " + model.Replace + ", which wins"})
