@@ -13,11 +13,19 @@ import (
 
 const chartYAML = "apiVersion: v2\nname: odd\nversion: 1.0.0\n"
 
+func TestAnAlertForAnUnknownAppIsLeftUnexplained(t *testing.T) {
+	e := newExample(t)
+	e.write("stranger.json", `{"app": "shopp", "sync": "OutOfSync"}`)
+	got := finish(t, e.command(e.binary, "fix", "gitops", "--evidence", "stranger.json", "--format", "json"))
+	if got.status != 1 || !strings.Contains(got.stdout, `"unknown"`) || !strings.Contains(got.stdout, "the nearest names are: shop") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestWhatCannotRunSaysWhy(t *testing.T) {
 	e := newExample(t)
 	e.write("empty/notes.txt", "")
 	e.write("cut.json", `{"app": "shop", "sync": `)
-	e.write("stranger.json", `{"app": "shopp", "sync": "OutOfSync"}`)
 	e.write("huge.txt", strings.Repeat("the app shop is stuck\n", 4<<20))
 	e.write("settings/.syncmend.yaml", "lvl: blocks\n")
 	original := e.files()
@@ -42,7 +50,6 @@ func TestWhatCannotRunSaysWhy(t *testing.T) {
 		"scan gitops --evidence -":                 "--evidence -:",
 		"scan gitops --evidence cut.json":          "--evidence cut.json:",
 		"scan gitops --evidence huge.txt":          "limit",
-		"scan gitops --evidence stranger.json":     "shop",
 		"scan gitops --context prod":               "--context needs --live",
 		"scan gitops --live --kubeconfig none":     "none",
 		"scan gitops --write-baseline b --app a":   "can't be used together",
