@@ -11,3 +11,5 @@ func ownGroup(*exec.Cmd) {}
 
 // killGroup can reach only the child here. Its renderers exit when their input closes.
 func killGroup(leader *os.Process) { _ = leader.Kill() }
+
+func lowerPriority(*os.Process) {}

@@ -13,3 +13,10 @@ func ownGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: t
 
 // killGroup does nothing unless the process leads a group.
 func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+
+// niceness lets the server answer a webhook ahead of the diagnoses that share its cores.
+const niceness = 5
+
+func lowerPriority(leader *os.Process) {
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, leader.Pid, niceness)
+}

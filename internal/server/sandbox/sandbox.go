@@ -121,6 +121,7 @@ func (s *Sandbox) exchange(ctx context.Context, order request) (answer reply, er
 	if err != nil {
 		return reply{}, fmt.Errorf("can't start a child process: %w", err)
 	}
+	lowerPriority(child.Process)
 	spare := context.AfterFunc(ctx, func() { killGroup(child.Process) })
 	limited := &io.LimitedReader{R: output, N: maxReply}
 	// The input stays open: its end tells the child that the server is gone.
