@@ -93,6 +93,13 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 	}
 	// Of several races, the first that the sync would lose.
 	slices.SortStableFunc(found, func(a, b explanation) int { return int(firstBite(a.Fault) - firstBite(b.Fault)) })
+	if slices.ContainsFunc(found, func(e explanation) bool { return e.weight == mayLatch && e.Fault.App == q.app }) {
+		for i, e := range found {
+			if e.weight == latching { // validation comes first, so a later race is no better a guess
+				found[i].weight, found[i].patchable = mayLatch, false
+			}
+		}
+	}
 	return found
 }
 

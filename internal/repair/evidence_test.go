@@ -17,6 +17,10 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 	run(t, []repairCase{
 		{name: "a race fits Missing", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "crd-order latches patch"},
 		{name: "is only likely with no health given", files: racing(), evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order latches advice"},
+		{
+			name: "and a later race is no better a guess", evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order latches advice",
+			files: with(racing(), "shop/far.yaml", object("v1 ConfigMap c far", "", ""), "apps/spaces.yaml", app("spaces"), "spaces/far.yaml", object("v1 Namespace far", "", "")),
+		},
 		{name: "but not Degraded", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Degraded"`), want: "other unknown advice"},
 		{name: "nor Synced", files: racing(), evidence: bareAlert(`"sync": "Synced"`), want: "other unknown advice"},
 		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "other not-ordering advice"},
