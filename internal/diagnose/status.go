@@ -74,7 +74,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 			continue
 		case isDoubtful(fault):
 			e.weight, e.patchable = doubtful, false
-		case fault.Verdict == model.Blocks && !own && !q.isHeldBy(fault):
+		case fault.Verdict != model.Heals && !own && !q.isHeldBy(fault):
 			e.weight, e.patchable = providerMayBlock, false
 		case fault.Verdict == model.Blocks && !own:
 			e.weight = providerBlocks
@@ -103,7 +103,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 	return found
 }
 
-// isHeldBy reports whether another app's deadlock must hold this one, as it does a parent or a later RollingSync step.
+// isHeldBy reports whether another app's fault must hold this one, as it does a parent or a later RollingSync step.
 // A mere consumer may be on a cluster where the provider has long been running, unless it has never synced.
 func (q *inquiry) isHeldBy(fault *model.Fault) bool {
 	partOfIt := anyHop(fault, func(w model.Wait) bool { return w.Waiter != nil && w.Waiter.App == q.app })

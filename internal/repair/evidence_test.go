@@ -14,6 +14,13 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 	}
 	claim := shop(object("v1 PersistentVolumeClaim data", "", "spec: {}"), pods("Deployment", "web", "sync-wave=1", "shop", "", mounts("data")))
 	installer := shop(object("operators.coreos.com/v1alpha1 Subscription widgets", "sync-wave=-1", "spec: {name: widgets}"), object("a.example.com/v1 Widget w", "", ""))
+	// The app crds deadlocks unless it looks while its half-synced child reads Healthy.
+	inWave := func(name, wave string) string {
+		return strings.Replace(app(name), "metadata:\n", "metadata:\n  annotations: {argocd.argoproj.io/sync-wave: '"+wave+"'}\n", 1)
+	}
+	racingProvider := with(racing("retry: {limit: 20}"), ".syncmend.yaml", "argocd: {applicationHealthCheck: health}",
+		"crds/early.yaml", inWave("early", "-2"), "early/web.yaml", object("v1 ConfigMap first", "sync-wave=-1", "")+pods("Deployment", "web", "", "web", reads("Secret", "key"), ""),
+		"crds/late.yaml", inWave("late", "-1"), "late/key.yaml", object("v1 Secret key", "", ""))
 	run(t, []repairCase{
 		{name: "a race fits Missing", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "crd-order latches patch"},
 		{name: "is only likely with no health given", files: racing(), evidence: bareAlert(`"sync": "OutOfSync"`), want: "crd-order latches advice"},
@@ -24,6 +31,8 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 		{name: "but not Degraded", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Degraded"`), want: "other unknown advice"},
 		{name: "nor Synced", files: racing(), evidence: bareAlert(`"sync": "Synced"`), want: "other unknown advice"},
 		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "other not-ordering advice"},
+		{name: "a provider's race may be long over", files: racingProvider, evidence: bareAlert(`"sync": "OutOfSync"`), want: "wave-deadlock latches advice"},
+		{name: "unless its consumer never synced", files: racingProvider, evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "wave-deadlock latches patch"},
 		{
 			name: "a CRD from outside is a guess", files: sealed(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`),
 			want: "crd-order unknown advice", told: []string{"SealedSecret CRD", "outside", "would settle it", "!ServerSideApply"},
