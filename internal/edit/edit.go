@@ -49,7 +49,7 @@ const maxTries = 14
 
 // Apply makes all of the intents real in an overlay, or returns a *Refusal. The intents name objects of state.Repo.
 func Apply(ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error), intents []model.Intent) (*Result, error) {
-	s := &search{before: newIndex(state.Repo), finder: newFinder(state.Tree, state.Repo), intents: intents, load: load}
+	s := &search{before: newIndex(state.Repo), finder: newFinder(newFileCache(state.Tree), state.Repo), intents: intents, load: load}
 	goals, err := s.goals()
 	if err != nil {
 		return nil, err

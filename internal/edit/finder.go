@@ -5,28 +5,23 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/syncmend/syncmend/internal/locate"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/source"
 	"github.com/syncmend/syncmend/internal/splice"
 )
 
 // finder lists the sites at which a goal might be met. It reads files and renders nothing.
 type finder struct {
-	tree    *source.Tree
-	locator *locate.Locator
+	*fileCache
 	// users are the apps that each file has a part in.
 	users func() map[string]map[*model.App]bool
 	goals []*goal
 	// goal is the one whose sites are being listed.
-	goal      *goal
-	depth     int
-	protected map[string]string
+	goal  *goal
+	depth int
 }
 
-func newFinder(tree *source.Tree, repo *model.Repo) *finder {
-	return &finder{tree: tree, locator: locate.New(tree), protected: map[string]string{},
-		users: sync.OnceValue(func() map[string]map[*model.App]bool { return usersOfFiles(repo) })}
+func newFinder(files *fileCache, repo *model.Repo) *finder {
+	return &finder{fileCache: files, users: sync.OnceValue(func() map[string]map[*model.App]bool { return usersOfFiles(repo) })}
 }
 
 func usersOfFiles(repo *model.Repo) map[string]map[*model.App]bool {

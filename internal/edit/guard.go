@@ -12,16 +12,22 @@ import (
 	"github.com/syncmend/syncmend/internal/splice"
 )
 
+// Pins tells which objects of a checkout can't be edited. It remembers what it has read.
+type Pins struct{ files *fileCache }
+
+// NewPins returns the Pins of a tree.
+func NewPins(tree *source.Tree) Pins { return Pins{newFileCache(tree)} }
+
 // Pinned reports whether no edit of this repo could change an object's fields, and why. It renders nothing, so an object
 // that isn't pinned may still be refused. A nil obj stands for the app's Application.
-func Pinned(tree *source.Tree, world *model.World, app *model.App, obj *model.Object) (reason string, pinned bool) {
+func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (reason string, pinned bool) {
 	s := subject{world: world, app: app, obj: obj}
 	probe := field{path: splice.Path{"metadata", "annotations", model.WaveAnnotation}, value: splice.Quoted("0")}
 	if obj == nil {
 		s = applicationOf(world, app)
 		probe = field{verb: splice.Insert, path: splice.Path{"spec", "syncPolicy", "syncOptions"}, value: splice.String(model.CreateNamespace)}
 	}
-	f := newFinder(tree, &model.Repo{})
+	f := newFinder(p.files, &model.Repo{})
 	f.goal = &goal{subject: s}
 	written := s
 	if s.isGenerated() {
@@ -53,11 +59,7 @@ func (f *finder) hinder(reason string) {
 
 // mayEdit reports whether a file that shapes a subject may be edited, and would have an effect.
 func (f *finder) mayEdit(s subject, file string) bool {
-	reason, known := f.protected[file]
-	if !known {
-		reason = protection(f.tree, file, f.appName())
-		f.protected[file] = reason
-	}
+	reason := f.protection(file, f.appName())
 	if reason == "" {
 		reason = pinnedRevision(s)
 	}

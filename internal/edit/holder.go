@@ -111,11 +111,7 @@ func (f *finder) objectHolder(s subject) holder {
 
 // fileHolders returns the documents of a file that hold all of the given texts.
 func (f *finder) fileHolders(s subject, file string, syntax splice.Syntax, holding ...string) []holder {
-	data, err := f.tree.ReadFile(file)
-	if err != nil {
-		return nil
-	}
-	roots, err := splice.Read(data, syntax, holding...)
+	roots, err := f.documents(file, syntax, holding)
 	if err != nil && len(roots) == 0 && f.mayEdit(s, file) {
 		f.goal.failed(fmt.Sprintf("%s: %v", file, err))
 	}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/model"
@@ -34,12 +35,38 @@ dev/kustomization.yaml
 +        argocd.argoproj.io/sync-wave: "1"
 `
 	move := []ask{wave("dev Job", 1)}
+	generatedJobs := func(more string) files {
+		jobs := manifest("Job", "a", "") + "---\n" + manifest("Job", "b", "") + "---\n" + manifest("Job", "c", "")
+		return merged(overlay(""), files{"base/job.yaml": "# DO NOT EDIT\n" + jobs + "---\n" + more})
+	}
+	moveThree := []ask{wave("dev Job dev-a", 1), wave("dev Job dev-b", 1), wave("dev Job dev-c", 1)}
+	byName := func(name string) string {
+		return strings.ReplaceAll(strings.TrimPrefix(inOverlay, "\ndev/kustomization.yaml\n+patches:\n"), "name: db", "name: "+name)
+	}
 	runExamples(t, []example{
 		{name: "a base of its own", files: overlay(""), asks: move, changed: inBase},
 		{name: "a shared base", files: merged(overlay(""), prod), asks: append(move, syncHook("dev Job")), reach: "dev",
 			changed: inOverlay + "+        argocd.argoproj.io/hook: Sync\n"},
 		{name: "a shared base when every user needs it", files: merged(overlay(""), prod), asks: append(move, wave("prod Job", 1)), changed: inBase},
 		{name: "a generated base", files: merged(overlay(""), files{"base/job.yaml": "# DO NOT EDIT\n" + manifest("Job", "db", "")}), asks: move, changed: inOverlay},
+		{name: "all of a kind share a patch, which spares one that has a wave", asks: moveThree,
+			files: generatedJobs(manifest("Job", "d", "  annotations: {argocd.argoproj.io/sync-wave: '5'}\n")), changed: `
+dev/kustomization.yaml
++patches:
++- target:
++    group: batch
++    kind: Job
++    annotationSelector: "!argocd.argoproj.io/sync-wave"
++  patch: |
++    apiVersion: batch/v1
++    kind: Job
++    metadata:
++      name: any
++      annotations:
++        argocd.argoproj.io/sync-wave: "1"
+`},
+		{name: "but not if one of the kind stays", asks: moveThree, files: generatedJobs(manifest("Job", "d", "")),
+			changed: "dev/kustomization.yaml\n+patches:\n" + byName("a") + byName("b") + byName("c")},
 		{name: "the overlay's patch file for that object", asks: move,
 			files: merged(overlay("patches:\n- path: p.yaml\n"), prod, files{"dev/p.yaml": manifest("Job", "db", "spec:\n  backoffLimit: 1\n")}), changed: `
 dev/p.yaml

@@ -113,7 +113,7 @@ func TestFilesThatAreNeverEdited(t *testing.T) {
 	} {
 		r := open(t, testtool.WriteTree(t, tree), "")
 		intent := r.resolve(wave("shop ConfigMap db", 1))
-		if why, pinned := Pinned(r.Tree, intent.World, intent.App, intent.Object); !pinned || !strings.Contains(why, reason) {
+		if why, pinned := NewPins(r.Tree).Pinned(intent.World, intent.App, intent.Object); !pinned || !strings.Contains(why, reason) {
 			t.Errorf("Pinned gave %q, want %q", why, reason)
 		}
 		_, err := r.apply(wave("shop ConfigMap db", 1))
@@ -130,7 +130,7 @@ func TestCommentsThatOnlyMentionGeneratingDoNotPin(t *testing.T) {
 	} {
 		r := open(t, testtool.WriteTree(t, plainApp("", header+manifest("ConfigMap", "db", ""))), "")
 		intent := r.resolve(wave("shop ConfigMap db", 1))
-		if why, pinned := Pinned(r.Tree, intent.World, intent.App, intent.Object); pinned {
+		if why, pinned := NewPins(r.Tree).Pinned(intent.World, intent.App, intent.Object); pinned {
 			t.Errorf("%q: %s", header, why)
 		}
 	}

@@ -19,7 +19,7 @@ func (m *mender) advise(finding *model.Finding, failure error) {
 	var text []string
 	if plans := plan.For(finding.Fault, unpinned); len(plans) > 0 && finding.Verdict != model.Heals {
 		best := plans[0]
-		if editable := plan.For(finding.Fault, m.planning(m.before, finding.Fault)); len(editable) > 0 {
+		if editable := m.plansFor(m.pins, finding.Fault); len(editable) > 0 {
 			best = editable[0]
 		}
 		text = append(text, "The cure would be to "+best.Summary+".")
@@ -58,7 +58,7 @@ func (m *mender) howToGetIt(finding *model.Finding, intents []model.Intent) stri
 
 func (m *mender) pinnedReason(finding *model.Finding, intents []model.Intent) string {
 	for _, intent := range intents {
-		if reason, pinned := edit.Pinned(m.before.Tree, finding.Fault.Graph.World, intent.App, intent.Object); pinned {
+		if reason, pinned := m.pins.Pinned(finding.Fault.Graph.World, intent.App, intent.Object); pinned {
 			return reason
 		}
 	}

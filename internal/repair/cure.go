@@ -130,11 +130,9 @@ func (m *mender) alongWith(finding *model.Finding) []faultKey {
 func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, twins []*model.Fault) (*cure, error) {
 	var best *cure
 	var failure error
-	for i, candidate := range plan.For(finding.Fault, s.planning(from.state, finding.Fault)) {
-		for _, twin := range twins {
-			if plans := plan.For(twin, s.planning(from.state, twin)); i < len(plans) {
-				candidate.Intents = slices.Concat(candidate.Intents, plans[i].Intents)
-			}
+	for _, candidate := range s.candidates(from.state, finding.Fault, twins) {
+		if best != nil && len(best.plans) == len(from.plans)+1 && changesTheSame(best.plans[len(from.plans)], candidate) {
+			continue // other numbers in the same places can't be smaller, and a try may render a whole fleet
 		}
 		next, err := s.try(ctx, from, finding, candidate)
 		switch {
@@ -150,6 +148,28 @@ func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, t
 		return nil, cmp.Or(failure, errNoPlan)
 	}
 	return best, nil
+}
+
+// candidates returns a fault's plans, each joined with the plan of the same rank for every twin.
+func (m *mender) candidates(state *engine.Result, fault *model.Fault, twins []*model.Fault) []plan.Plan {
+	pins := edit.NewPins(state.Tree)
+	plans := m.plansFor(pins, fault)
+	for _, twin := range twins {
+		for i, more := range m.plansFor(pins, twin) {
+			if i < len(plans) {
+				plans[i].Intents = slices.Concat(plans[i].Intents, more.Intents)
+			}
+		}
+	}
+	return plans
+}
+
+// changesTheSame reports whether two plans differ only in their wave numbers.
+func changesTheSame(a, b plan.Plan) bool {
+	return slices.EqualFunc(a.Intents, b.Intents, func(x, y model.Intent) bool {
+		x.Wave = y.Wave
+		return x == y
+	})
 }
 
 // try applies one plan, plays the boot again, and mends whatever the plan brought out.
@@ -200,9 +220,9 @@ func (c *cure) isSmallerThan(other *cure) bool {
 	return cmp.Or(len(c.reach())-len(other.reach()), len(c.intents())-len(other.intents())) < 0
 }
 
-func (m *mender) planning(state *engine.Result, fault *model.Fault) plan.Options {
-	return plan.Options{Budget: m.session.Budget, Pinned: func(app *model.App, object *model.Object) bool {
-		_, pinned := edit.Pinned(state.Tree, fault.Graph.World, app, object)
+func (m *mender) plansFor(pins edit.Pins, fault *model.Fault) []plan.Plan {
+	return plan.For(fault, plan.Options{Budget: m.session.Budget, Pinned: func(app *model.App, object *model.Object) bool {
+		_, pinned := pins.Pinned(fault.Graph.World, app, object)
 		return pinned
-	}}
+	}})
 }

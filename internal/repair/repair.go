@@ -29,7 +29,7 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mender{session: session, before: before, known: strengths(before)}
+	m := &mender{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
 	var cures []*cure
 	for _, finding := range before.Report.Findings {
 		if finding.Fault == nil || finding.Fix != nil && finding.Fix.State == model.Patch {
@@ -58,6 +58,7 @@ type mender struct {
 	session *engine.Session
 	before  *engine.Result
 	known   map[faultKey]int
+	pins    edit.Pins
 }
 
 // fix gives a finding its patch and returns the cure, or gives it advice.
