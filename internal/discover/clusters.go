@@ -58,6 +58,27 @@ func (ld *load) clusters(objects []*model.Object) appset.Clusters {
 	return found
 }
 
+// selfRegistrations returns the Secrets that give Argo CD's own cluster the name to which a root deploys. They are
+// deployed under that very name, so they can't be found by looking on Argo CD's own cluster.
+func selfRegistrations(world *model.World) []*model.Object {
+	ofRoots := map[string]bool{}
+	for _, app := range world.Apps {
+		ofRoots[app.Cluster] = ofRoots[app.Cluster] || app.Parent == nil && app.Set == nil
+	}
+	if ofRoots[model.InCluster] {
+		return nil // such a Secret is then for another cluster's own Argo CD
+	}
+	var secrets []*model.Object
+	for _, app := range world.Apps {
+		for _, object := range app.Objects {
+			if cluster, ok := registeredBy(object); ok && ofRoots[app.Cluster] && cluster.Name == app.Cluster && ownServer.MatchString(cluster.Server) {
+				secrets = append(secrets, object)
+			}
+		}
+	}
+	return secrets
+}
+
 func union(base, over map[string]string) map[string]string {
 	all := map[string]string{}
 	maps.Copy(all, base)

@@ -22,6 +22,10 @@ func TestLayouts(t *testing.T) {
 		"saved on Windows":             {repo: files{"shop.yaml": "\ufeff" + strings.ReplaceAll(shop, "\n", "\r\n")}, want: "default: shop"},
 		"app of apps":                  {repo: files{"root.yaml": app("root", "apps"), "apps/a.yaml": shop + blog}, want: "default: root root>blog root>shop"},
 		"a root that is its own child": {repo: files{"apps/z.yaml": app("root", "apps"), "apps/shop.yaml": shop}, want: "default: root root>shop"},
+		"an overlay that a plugin builds": {repo: files{
+			"apps/kustomization.yaml": "resources: [all.yaml]",
+			"apps/all.yaml":           shop + strings.Replace(app("root", "apps"), "path: apps", "path: apps, plugin: {name: vault}", 1),
+		}, want: "default: root shop"},
 		"roots that apply each other": {
 			repo: files{"boot/root.yaml": app("root", "apps"), "apps/boot.yaml": app("boot", "boot"), "apps/shop.yaml": shop},
 			want: "default: root root>boot root>shop"},

@@ -90,7 +90,9 @@ func (s *survey) visitAll(ctx context.Context, level []*node) error {
 func readsOf(app *model.App, children []lead) []string {
 	var reads []string
 	for _, s := range app.Sources {
-		if s.Local && s.Path != "" && s.Type != model.Directory {
+		// What a plugin would make of a folder is unknown, so the folder's Applications are left to be roots.
+		isUnseen := s.Type == model.Plugin && len(children) == 0
+		if s.Local && s.Path != "" && s.Type != model.Directory && !isUnseen {
 			reads = append(reads, path.Clean(s.Path))
 		}
 	}

@@ -105,7 +105,7 @@ func (ld *load) settle(ctx context.Context, g *group, finder argoconfig.Finder) 
 
 func (ld *load) learn(grown *growth, last setting) setting {
 	world := grown.world
-	objects := slices.Clone(world.Bootstrap)
+	objects := slices.Concat(selfRegistrations(world), world.Bootstrap)
 	for _, app := range world.Apps {
 		if app.Cluster == model.InCluster {
 			objects = append(objects, app.Objects...)

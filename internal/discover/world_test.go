@@ -59,6 +59,20 @@ func TestClustersHaveOneName(t *testing.T) {
 	}
 }
 
+func TestOwnClusterUnderAnotherName(t *testing.T) {
+	const toEdge = "destination: {name: edge}"
+	ownSecret := strings.Replace(edgeSecret, "edge.example.com", "kubernetes.default.svc", 1)
+	for want, root := range map[string]string{
+		model.InCluster: app("root", "apps", toEdge),
+		"edge":          app("root", "apps"), // a hub that gives edge an Argo CD of its own
+	} {
+		repo := loadRepo(t, files{"root.yaml": root, "apps/argo.yaml": app("argo", "argo", toEdge), "argo/secret.yaml": ownSecret}, Options{})
+		if got := find(t, repo, "argo").Cluster; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestClustersFromSettingsAndEvidence(t *testing.T) {
 	for want, opts := range map[string]Options{
 		"default: shop-unknown-cluster": {Evidence: []model.Evidence{{App: "blog", Cluster: "eu"}}},
