@@ -2,8 +2,8 @@ package needs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -210,5 +210,8 @@ func (c *cluster) clusterScoped(kind model.GroupKind) bool {
 		"VolumeSnapshotClass", "SecurityContextConstraints":
 		return true
 	}
-	return strings.HasPrefix(kind.Kind, "Cluster") && kind.Kind != "Cluster"
+	// Kustomize gives a namespace to every kind that it doesn't know, so having one proves nothing.
+	return clusterScopedName.MatchString(kind.Kind)
 }
+
+var clusterScopedName = regexp.MustCompile(`^Cluster.|Clusterwide|^Global[A-Z]|.Class$`)

@@ -101,6 +101,9 @@ func TestNeedsAreFollowed(t *testing.T) {
 		return pods("Deployment", "web", "sync-wave=-1", "shop", container, pod)
 	}
 	secret := object("v1 Secret key", "", "")
+	inLateNamespace := func(kind string) map[string]string {
+		return with(shop(object(kind+" a far", "", "")), "apps/spaces.yaml", app("spaces"), "spaces/far.yaml", object("v1 Namespace far", "", ""))
+	}
 	policy, operator := object("cilium.io/v2 CiliumNetworkPolicy all", "", ""), pods("Deployment", "operator", "", "example.com/cilium/operator-generic:v1", "", "")
 	run(t, []repairCase{
 		{name: "a pull secret", files: shop(early("", "imagePullSecrets: [{name: key}]"), secret), want: "wave-deadlock blocks patch"},
@@ -135,6 +138,9 @@ func TestNeedsAreFollowed(t *testing.T) {
 			name:  "another cluster provides nothing",
 			files: with(shop(object("a.example.com/v1 Widget w", "", "")), "apps/crds.yaml", strings.Replace(app("crds"), "kubernetes.default.svc", "edge.example.com", 1), "crds/a.yaml", crd("a.example.com", "Widget")),
 		},
+		{name: "an unknown kind needs its namespace", files: inLateNamespace("a.example.com/v1 Widget"), want: "namespace-missing latches patch"},
+		{name: "but not one named as cluster-scoped", files: inLateNamespace("a.example.com/v1 WidgetClusterwidePolicy")},
+		{name: "nor one described so", files: inLateNamespace("cilium.io/v2 CiliumLoadBalancerIPPool")},
 		{name: "the pod network is there before Argo CD", files: shop(policy, operator, pods("DaemonSet", "cilium", "", "example.com/cilium/cilium:v1", "", ""))},
 		{name: "but an operator alone isn't", files: shop(policy, operator), want: "crd-order blocks patch"},
 		{

@@ -21,6 +21,15 @@
   groups: [cilium.io]
   networkAgents: [cilium]
   registersCRDs: true
+  kinds:
+    - {kind: CiliumLoadBalancerIPPool, clusterScoped: true}
+    - {kind: CiliumL2AnnouncementPolicy, clusterScoped: true}
+    - {kind: CiliumEgressGatewayPolicy, clusterScoped: true}
+    - {kind: CiliumCIDRGroup, clusterScoped: true}
+    - {kind: CiliumBGPClusterConfig, clusterScoped: true}
+    - {kind: CiliumBGPPeerConfig, clusterScoped: true}
+    - {kind: CiliumBGPAdvertisement, clusterScoped: true}
+    - {kind: CiliumBGPPeeringPolicy, clusterScoped: true}
 
 - name: tigera-operator
   images: [tigera/operator]
