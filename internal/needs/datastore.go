@@ -13,6 +13,9 @@ var datastoreName = regexp.MustCompile(
 	`(^|[/-])(db|database|postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|mongo(db)?|redis|valkey|rabbitmq|kafka|nats|` +
 		`elasticsearch|opensearch|clickhouse(-server)?|cassandra|cockroach|neo4j|minio|etcd|influxdb)$`)
 
+// makesCredentials fits the name of a Job that prepares what a datastore starts with, and so is no client of it.
+var makesCredentials = regexp.MustCompile(`(^|-)((secrets?|certs?)-(init|gen\w*|create)|(init|gen\w*|create)-(secrets?|certs?)|certgen)(-|$)`)
+
 func (c *cluster) isDatastore(node *model.Node) bool {
 	return c.factsOf(node.Ref.GroupKind()).described.Datastore ||
 		node.RunsPods() && (slices.ContainsFunc(append(imagesOf(node), node.Ref.Name), datastoreName.MatchString) || opensDatastorePort(node))
@@ -45,7 +48,8 @@ func (c *cluster) needDatastores(app *model.App) {
 			if podSpec(client) == nil || client == store || c.isDatastore(client) {
 				continue
 			}
-			if certain && !client.IsJob() && !namesAny(sharedTexts(client), services) || !certain && (!client.IsJob() || !namesAny(ownTexts(client), services)) {
+			mayMigrate := client.IsJob() && !makesCredentials.MatchString(client.Ref.Name)
+			if certain && !mayMigrate && !namesAny(sharedTexts(client), services) || !certain && (!client.IsJob() || !namesAny(ownTexts(client), services)) {
 				continue
 			}
 			for _, part := range append([]*model.Node{store}, services...) {

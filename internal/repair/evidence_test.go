@@ -69,6 +69,10 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 			evidence: "waiting for completion of hook batch/Job/seed", want: "hook-deadlock unknown advice",
 		},
 		{
+			name: "unless it makes that database's password", files: shop(pods("Job", "db-secret-init", "hook=PreSync", "shop", "", ""), pods("StatefulSet", "db", "", "postgres", "", "")),
+			evidence: bareAlert(`"sync": "OutOfSync"`), want: "other unknown advice", told: []string{"!StatefulSet db"},
+		},
+		{
 			name: "an operator that is named for the missing kind", want: "crd-order blocks patch",
 			files:    shop(pods("Deployment", "widget-operator", "", "op", "", ""), object("a.example.com/v1 Widget w", "", "")),
 			evidence: syncError("failed to discover server resources for group version a.example.com/v1: the server could not find the requested resource"),
