@@ -1,6 +1,9 @@
 package giturl
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSpellings(t *testing.T) {
 	for want, spellings := range map[string][]string{
@@ -30,4 +33,18 @@ func TestSpellings(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzCredentialsChangeNothing(f *testing.F) {
+	f.Add("github.com/acme/gitops.git")
+	f.Add("[::1]:3000/acme/gitops?ref=main")
+	f.Fuzz(func(t *testing.T, rest string) {
+		bare := Normalize("https://" + rest)
+		if strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, ".") {
+			return // a local folder has no user
+		}
+		if got := Normalize("https://bot:token@" + rest); got != bare {
+			t.Errorf("%q with a user, %q without", got, bare)
+		}
+	})
 }

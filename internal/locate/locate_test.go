@@ -140,3 +140,21 @@ func TestLinesAreFoundHoweverTheFileIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOutlineStaysInTheFile(f *testing.F) {
+	f.Add(template, "Job", "shop-migrate")
+	f.Add(manifests, "ConfigMap", "shop")
+	f.Add("secretGenerator:\n- name: key\n", "Secret", "key-1a2b")
+	f.Fuzz(func(t *testing.T, text, kind, name string) {
+		o := readOutline("a.yaml", []byte(text))
+		spans := []span{o.generator(kind, name), o.entryNamed(name)}
+		if found, ok := o.manifest(kind, name, "shop", 0); ok {
+			spans = append(spans, found)
+		}
+		for _, s := range spans {
+			if at := s.mention(name); s.end > len(o.lines) || at < s.start || at > max(s.start, s.end-1) {
+				t.Errorf("line %d in %d to %d, of %d lines", at, s.start, s.end, len(o.lines))
+			}
+		}
+	})
+}
