@@ -34,7 +34,18 @@ type change struct {
 	tickets []river.InsertManyParams
 }
 
+// change lines up with the other changes first, so that a delivery finds at most one of them ahead of it.
 func (q *Queue) change(ctx context.Context, do func(*change) error) error {
+	select {
+	case q.unhurried <- struct{}{}:
+		defer func() { <-q.unhurried }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return q.changeAtOnce(ctx, do)
+}
+
+func (q *Queue) changeAtOnce(ctx context.Context, do func(*change) error) error {
 	return q.db.Write(ctx, func(tx database.Tx) error {
 		c := &change{Tx: tx, queue: q, now: time.Now()}
 		if err := do(c); err != nil {

@@ -59,11 +59,13 @@ type Queue struct {
 	db     database.DB
 	river  database.River
 	intake intake
+	// unhurried is held by the one writer, other than intake, that may wait for the database.
+	unhurried chan struct{}
 }
 
 // New returns a queue that keeps its jobs in db.
 func New(db database.DB, opts Options) (*Queue, error) {
-	q := &Queue{Options: opts.withDefaults(), db: db}
+	q := &Queue{Options: opts.withDefaults(), db: db, unhurried: make(chan struct{}, 1)}
 	config := &river.Config{Logger: slog.New(warningsOnly{q.Logger.Handler()})}
 	if q.Handler != nil {
 		config.Workers = river.NewWorkers()

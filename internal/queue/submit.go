@@ -106,7 +106,7 @@ func (q *Queue) commit(ctx context.Context, group []*submission) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return q.change(ctx, func(c *change) error { return c.admit(ctx, group) })
+	return q.changeAtOnce(ctx, func(c *change) error { return c.admit(ctx, group) })
 }
 
 // Delivered reports whether an event with this Delivery is stored.
