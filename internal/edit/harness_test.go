@@ -33,17 +33,17 @@ type repo struct {
 func open(t *testing.T, dir, argoVersion string) *repo {
 	t.Helper()
 	tree, err := source.Open(dir)
-	must(t, err)
+	testtool.Must(t, err)
 	t.Cleanup(func() { _ = tree.Close() })
 	fetcher, err := remote.New(remote.Options{Offline: true, CacheDir: t.TempDir()})
-	must(t, err)
+	testtool.Must(t, err)
 	renderer := render.New(render.Options{Runner: render.Jobs(), Fetcher: fetcher})
 	r := &repo{t: t, loader: discover.New(discover.Options{
 		Renderer: renderer, Runner: discover.Jobs(), Fetcher: fetcher, RepoURLs: []string{repoURL}, ArgoVersion: argoVersion,
 	})}
 	r.Tree = tree
 	r.Repo, err = r.loader.Load(t.Context(), tree)
-	must(t, err)
+	testtool.Must(t, err)
 	return r
 }
 
@@ -130,7 +130,7 @@ func (e example) run(t *testing.T, r *repo) {
 		}
 		return
 	}
-	must(t, err)
+	testtool.Must(t, err)
 	if diff := cmp.Diff(strings.TrimPrefix(e.changed, "\n"), changedLines(result.Edits)); diff != "" || e.refused != "" {
 		t.Fatalf("wrong edit (-want +got):\n%s", diff)
 	}

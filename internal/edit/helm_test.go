@@ -185,7 +185,7 @@ func TestAChecksumThatFollowsIsReported(t *testing.T) {
 		"        checksum/config: {{ include (print .Template.BasePath \"/t.yaml\") . | sha256sum }}\n"
 	tree := merged(chartApp("", "", manifest("ConfigMap", "c", "")), files{"chart/templates/d.yaml": deployment})
 	result, err := open(t, testtool.WriteTree(t, tree), "").apply(wave("shop ConfigMap", -1))
-	must(t, err)
+	testtool.Must(t, err)
 	if !slices.Equal(result.Restarts, []string{"Deployment api of shop"}) {
 		t.Errorf("restarts: %q", result.Restarts)
 	}

@@ -141,9 +141,9 @@ func TestALinkIsEditedAtItsTarget(t *testing.T) {
 		"apps/all.yaml": application("one", "one", "---\n") + application("two", "two", ""),
 		"one/db.yaml":   manifest("ConfigMap", "db", ""), "two/other.yaml": manifest("Secret", "s", ""),
 	})
-	must(t, os.Symlink("../one/db.yaml", filepath.Join(dir, "two/db.yaml")))
+	testtool.Must(t, os.Symlink("../one/db.yaml", filepath.Join(dir, "two/db.yaml")))
 	result, err := open(t, dir, "").apply(wave("two ConfigMap db", 1))
-	must(t, err)
+	testtool.Must(t, err)
 	if len(result.Edits) != 1 || result.Edits[0].Path != "one/db.yaml" || len(result.Reach) != 2 || result.Others != 1 {
 		t.Errorf("got %+v", result)
 	}
@@ -156,7 +156,7 @@ func TestALinkIsEditedAtItsTarget(t *testing.T) {
 func TestManyIntentsCostOneLoadAndKnowTheirLines(t *testing.T) {
 	r := open(t, testtool.WriteTree(t, plainApp("", manifest("Secret", "a", "---\n")+manifest("Secret", "b", "stringData: {key: opensesame}\n"))), "")
 	result, err := r.apply(wave("shop Secret b", 2), wave("shop Secret a", 1))
-	must(t, err)
+	testtool.Must(t, err)
 	if r.loads != 1 || result.Changes[0].String() != "shop/all.yaml:11" || result.Changes[1].String() != "shop/all.yaml:5" {
 		t.Errorf("%d loads, and the changes %+v", r.loads, result.Changes)
 	}

@@ -16,19 +16,12 @@ import (
 	"github.com/syncmend/syncmend/internal/testtool"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // snapshot lists every entry under dir with its mode and content.
 func snapshot(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	entries := map[string]string{}
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		must(t, err)
+	testtool.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		testtool.Must(t, err)
 		info, err := entry.Info()
 		data, _ := os.ReadFile(filepath.Join(dir, name))
 		entries[name] = info.Mode().String() + " " + string(data)
@@ -40,7 +33,7 @@ func snapshot(t *testing.T, dir string) map[string]string {
 func threeEdits(t *testing.T) (string, []model.Edit) {
 	t.Helper()
 	dir := testtool.WriteTree(t, map[string]string{"a.yaml": "a", "z/b.yaml": "b"})
-	must(t, os.Chmod(filepath.Join(dir, "a.yaml"), 0o770))
+	testtool.Must(t, os.Chmod(filepath.Join(dir, "a.yaml"), 0o770))
 	return dir, []model.Edit{
 		{Path: "a.yaml", Before: []byte("a"), After: []byte("A")},
 		{Path: "new/deep/n.yaml", After: []byte("N")},
@@ -50,7 +43,7 @@ func threeEdits(t *testing.T) (string, []model.Edit) {
 
 func TestWriteKeepsModesAndLeavesNothingElse(t *testing.T) {
 	dir, edits := threeEdits(t)
-	must(t, Write(t.Context(), dir, edits))
+	testtool.Must(t, Write(t.Context(), dir, edits))
 	got := snapshot(t, dir)
 	if got["a.yaml"] != "-rwxrwx--- A" || !strings.HasSuffix(got["new/deep/n.yaml"], " N") || !strings.HasSuffix(got["z/b.yaml"], " B") || len(got) != 7 {
 		t.Errorf("the folder holds %v", got)
@@ -66,7 +59,7 @@ func TestWriteChangesNothingIfOneFileCannotBeWritten(t *testing.T) {
 		"escapes":                         func(dir string) error { return os.Symlink(t.TempDir(), dir+"/new") },
 	} {
 		dir, edits := threeEdits(t)
-		must(t, spoil(dir))
+		testtool.Must(t, spoil(dir))
 		before := snapshot(t, dir)
 		if err := Write(t.Context(), dir, edits); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)
@@ -83,7 +76,7 @@ func TestWriteUndoesItselfWhereverTheDiskFills(t *testing.T) {
 		dir, edits := threeEdits(t)
 		before := snapshot(t, dir)
 		root, err := os.OpenRoot(dir)
-		must(t, err)
+		testtool.Must(t, err)
 		calls := 0
 		isFull := func() bool { calls++; return calls > failing }
 		tx := &transaction{root: root,
@@ -102,7 +95,7 @@ func TestWriteUndoesItselfWhereverTheDiskFills(t *testing.T) {
 		if err := tx.run(t.Context(), edits); !errors.Is(err, syscall.ENOSPC) {
 			t.Errorf("call %d: got the error %v", failing, err)
 		}
-		must(t, root.Close())
+		testtool.Must(t, root.Close())
 		if diff := cmp.Diff(before, snapshot(t, dir)); diff != "" {
 			t.Errorf("call %d: the folder changed:\n%s", failing, diff)
 		}

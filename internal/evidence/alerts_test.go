@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func alertsOf(t *testing.T, body string) []Alert {
@@ -116,7 +117,7 @@ func notify(t *testing.T, app map[string]any) string {
 }
 
 func TestTheNotificationKeepsTheDiagnosis(t *testing.T) {
-	for _, name := range scenarioNames(t) {
+	for _, name := range testtool.ScenariosWithStatus(t) {
 		app := applicationOf(t, name)
 		want, got := FromApplication(app), alertsOf(t, notify(t, app))[0].Evidence
 		if len(want.Symptoms) == 1 && want.Symptoms[0].Sign == model.SignPerpetualDiff {

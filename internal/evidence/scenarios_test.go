@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 const scenarios = "../../testdata/scenarios"
@@ -29,18 +30,6 @@ func applicationOf(t testing.TB, scenario string) map[string]any {
 		t.Fatal(err)
 	}
 	return app
-}
-
-func scenarioNames(t testing.TB) []string {
-	t.Helper()
-	files, err := filepath.Glob(filepath.Join(scenarios, "*", "status.json"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no scenarios: %v", err)
-	}
-	for i, file := range files {
-		files[i] = filepath.Base(filepath.Dir(file))
-	}
-	return files
 }
 
 func readOne(t *testing.T, text string) model.Evidence {
@@ -110,7 +99,7 @@ func TestScenarios(t *testing.T) {
 		"webhook-backend-later-wave":      "webhook-down:webhook metallb.io/IPAddressPool/loadbalancer/default > /Service/loadbalancer/metallb-controller",
 		"webhook-other-app":               "webhook-down:webhook networking.k8s.io/Ingress/shop/shop > /Service/ingress-nginx/ingress-nginx",
 	}
-	for _, name := range scenarioNames(t) {
+	for _, name := range testtool.ScenariosWithStatus(t) {
 		e := readOne(t, statusOf(t, name))
 		if got := describe(e.Symptoms); got != want[name] {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want[name])

@@ -29,17 +29,10 @@ type cluster struct {
 	admin    *http.Client
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func freePort(t *testing.T) int {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testtool.Must(t, err)
 	defer listener.Close()
 	return listener.Addr().(*net.TCPAddr).Port
 }
@@ -47,9 +40,9 @@ func freePort(t *testing.T) int {
 func startCluster(t *testing.T) *cluster {
 	etcd, apiserver := testtool.Path(t, "etcd"), testtool.Path(t, "kube-apiserver")
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	testtool.Must(t, err)
 	der, err := x509.MarshalECPrivateKey(key)
-	must(t, err)
+	testtool.Must(t, err)
 	dir := testtool.WriteTree(t, map[string]string{
 		"account.key": string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})),
 		"tokens.csv":  "admin,admin,1,system:masters\nreader,reader,2\ntenant,tenant,3\nnobody,nobody,4\n",
@@ -75,10 +68,10 @@ func startCluster(t *testing.T) *cluster {
 
 func (c *cluster) start(program string, args ...string) {
 	log, err := os.Create(filepath.Join(c.dir, filepath.Base(program)+".log"))
-	must(c.t, err)
+	testtool.Must(c.t, err)
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, log, log
-	must(c.t, cmd.Start())
+	testtool.Must(c.t, cmd.Start())
 	c.t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -98,7 +91,7 @@ func (c *cluster) await(what string, ready func() bool) {
 
 func (c *cluster) send(method, path string, body []byte) (int, string) {
 	request, err := http.NewRequest(method, c.url+path, bytes.NewReader(body))
-	must(c.t, err)
+	testtool.Must(c.t, err)
 	request.Header.Set("Authorization", "Bearer admin")
 	request.Header.Set("Content-Type", "application/yaml")
 	response, err := c.admin.Do(request)
@@ -114,7 +107,7 @@ func (c *cluster) send(method, path string, body []byte) (int, string) {
 func (c *cluster) create(path string, object any) {
 	c.t.Helper()
 	body, err := json.Marshal(object)
-	must(c.t, err)
+	testtool.Must(c.t, err)
 	if text, ok := object.(string); ok {
 		body = []byte(text)
 	}
@@ -162,6 +155,6 @@ func (c *cluster) as(user string) Options {
 		contexts += fmt.Sprintf("- {name: %[1]s, context: {cluster: test, user: %[1]s}}\n", name)
 	}
 	path := filepath.Join(c.dir, "kubeconfig")
-	must(c.t, os.WriteFile(path, []byte(config+users+contexts), 0o600))
+	testtool.Must(c.t, os.WriteFile(path, []byte(config+users+contexts), 0o600))
 	return Options{Kubeconfig: path, Context: user, Now: later}
 }

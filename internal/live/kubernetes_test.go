@@ -14,6 +14,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func (c *cluster) addApp(namespace string, app model.Fields) {
@@ -43,7 +44,7 @@ func TestKubernetes(t *testing.T) {
 
 	// Some scenarios share an app's name, so each app is named after its scenario.
 	var want []model.Evidence
-	for _, name := range scenarioNames(t) {
+	for _, name := range testtool.ScenariosWithStatus(t) {
 		app := scenario(t, name)
 		app.Map("metadata")["name"] = name
 		c.addApp("argocd", app)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 const scenarios = "../../testdata/scenarios"
@@ -20,9 +21,9 @@ func later() time.Time { return time.Date(2026, 12, 26, 6, 0, 0, 0, time.UTC) }
 func readJSON(t *testing.T, path ...string) model.Fields {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	testtool.Must(t, err)
 	var fields model.Fields
-	must(t, json.Unmarshal(data, &fields))
+	testtool.Must(t, json.Unmarshal(data, &fields))
 	return fields
 }
 
@@ -33,17 +34,6 @@ func scenario(t *testing.T, name string) model.Fields {
 func converges(t *testing.T, name string) bool {
 	verdict := readJSON(t, scenarios, name, "expect.json").String("verdict")
 	return verdict == "clean" || verdict == "heals"
-}
-
-func scenarioNames(t *testing.T) []string {
-	files, err := filepath.Glob(filepath.Join(scenarios, "*", "status.json"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no scenarios: %v", err)
-	}
-	for i, file := range files {
-		files[i] = filepath.Base(filepath.Dir(file))
-	}
-	return files
 }
 
 func event(level, apiVersion, kind, name, message string, at time.Time) model.Fields {

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func wantFile(t *testing.T, f *Fetcher, url, want string) {
@@ -85,7 +87,7 @@ func TestDamageIsFetchedAgain(t *testing.T) {
 	} {
 		cache := t.TempDir()
 		wantFile(t, newFetcher(t, Options{CacheDir: cache}), s.URL, "content")
-		must(t, damage(filepath.Dir(filepath.Join(cache, filesUnder(t, cache)[0]))))
+		testtool.Must(t, damage(filepath.Dir(filepath.Join(cache, filesUnder(t, cache)[0]))))
 		if _, err := newFetcher(t, Options{CacheDir: cache, Offline: true}).File(t.Context(), s.URL); !errors.Is(err, ErrOffline) {
 			t.Errorf("%s: offline gives %v", name, err)
 		}
@@ -111,7 +113,7 @@ func TestTheLeastRecentlyUsedIsEvicted(t *testing.T) {
 		return names
 	}
 	abandoned := filepath.Join(cache, cacheFormat, scratch+"killed")
-	must(t, os.MkdirAll(abandoned, 0o700))
+	testtool.Must(t, os.MkdirAll(abandoned, 0o700))
 	wantFile(t, at(0, false), s.URL+"/a", content)
 	wantFile(t, at(1, false), s.URL+"/b", content)
 	wantFile(t, at(2, true), s.URL+"/a", content)
@@ -161,7 +163,7 @@ func TestArchivesStayInTheirFolder(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		archive, tree := filepath.Join(dir, "archive"), filepath.Join(dir, "tree")
-		must(t, os.WriteFile(archive, archiveOf(t, c.entries...), 0o600))
+		testtool.Must(t, os.WriteFile(archive, archiveOf(t, c.entries...), 0o600))
 		err := newFetcher(t, Options{}).unpack(t.Context(), archive, tree, false)
 		if got := filesUnder(t, tree); (err == nil) != (c.want != nil) || !slices.Equal(got, c.want) || len(filesUnder(t, dir)) != len(got)+1 {
 			t.Errorf("%v gives %v, %v", c.entries, filesUnder(t, dir), err)

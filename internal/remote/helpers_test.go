@@ -19,13 +19,6 @@ import (
 	"github.com/syncmend/syncmend/internal/testtool"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), text) {
@@ -52,7 +45,7 @@ func newFetcher(t *testing.T, opts Options) *Fetcher {
 		opts.CacheDir = t.TempDir()
 	}
 	f, err := New(opts)
-	must(t, err)
+	testtool.Must(t, err)
 	return f
 }
 
@@ -124,7 +117,7 @@ func runGit(t *testing.T, dir string, args ...string) string {
 // commit records a new content of the file "state", and returns the commit.
 func commit(t *testing.T, dir, state string) string {
 	t.Helper()
-	must(t, os.WriteFile(filepath.Join(dir, "state"), []byte(state), 0o644))
+	testtool.Must(t, os.WriteFile(filepath.Join(dir, "state"), []byte(state), 0o644))
 	runGit(t, dir, "add", "--all")
 	runGit(t, dir, "commit", "--quiet", "--message", state)
 	return runGit(t, dir, "rev-parse", "HEAD")
@@ -170,7 +163,7 @@ func stateOf(dir string, err error) string {
 func filesUnder(t *testing.T, dir string) []string {
 	t.Helper()
 	var names []string
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+	testtool.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
 			names = append(names, name)
 		}
@@ -190,11 +183,11 @@ func archiveOf(t *testing.T, entries ...string) []byte {
 		if name, target, ok := strings.Cut(e, "->"); ok {
 			header = &tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: target}
 		}
-		must(t, w.WriteHeader(header))
+		testtool.Must(t, w.WriteHeader(header))
 		_, err := w.Write([]byte(content))
-		must(t, err)
+		testtool.Must(t, err)
 	}
-	must(t, w.Close())
-	must(t, compressed.Close())
+	testtool.Must(t, w.Close())
+	testtool.Must(t, compressed.Close())
 	return out.Bytes()
 }

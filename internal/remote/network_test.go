@@ -24,7 +24,7 @@ func TestWhichAddressesAHostedFetcherPermits(t *testing.T) {
 		"::": false, "::1": false, "fe80::7%eth0": false, "fd00::7": false, "::ffff:10.21.0.7": false, "64:ff9b::a15:7": false, "2002:a15:7::": false,
 	} {
 		n, err := newNetwork(true, []string{"10.20.0.0/16", " 192.168.7.7"})
-		must(t, err)
+		testtool.Must(t, err)
 		n.resolve = func(context.Context, string, string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr(address)}, nil
 		}

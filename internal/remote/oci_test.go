@@ -21,12 +21,12 @@ import (
 // startRegistry runs Distribution's registry, and returns its host and port.
 func startRegistry(t *testing.T, program string) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testtool.Must(t, err)
 	address := listener.Addr().String()
-	must(t, listener.Close())
+	testtool.Must(t, listener.Close())
 	cmd := exec.Command(program, "serve", "config.yml")
 	cmd.Dir = testtool.WriteTree(t, map[string]string{"config.yml": fmt.Sprintf("version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}", address)})
-	must(t, cmd.Start())
+	testtool.Must(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -43,17 +43,17 @@ func startRegistry(t *testing.T, program string) string {
 
 func pushArtifact(t *testing.T, reference string, archives ...[]byte) (digest string) {
 	repo, err := registry.NewRepository(reference)
-	must(t, err)
+	testtool.Must(t, err)
 	repo.PlainHTTP = true
 	var layers []ocispec.Descriptor
 	for _, archive := range archives {
 		layer, err := oras.PushBytes(t.Context(), repo, ocispec.MediaTypeImageLayerGzip, archive)
-		must(t, err)
+		testtool.Must(t, err)
 		layers = append(layers, layer)
 	}
 	manifest, err := oras.PackManifest(t.Context(), repo, oras.PackManifestVersion1_0, "application/vnd.example.manifests", oras.PackManifestOptions{Layers: layers})
-	must(t, err)
-	must(t, repo.Tag(t.Context(), manifest, repo.Reference.Reference))
+	testtool.Must(t, err)
+	testtool.Must(t, repo.Tag(t.Context(), manifest, repo.Reference.Reference))
 	return manifest.Digest.String()
 }
 

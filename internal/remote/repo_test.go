@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func TestGitRevisions(t *testing.T) {
@@ -71,16 +73,16 @@ func TestAServerOfPlainFiles(t *testing.T) {
 
 func TestFilesAreTheCommitsOwnBytes(t *testing.T) {
 	dir, _ := newRepo(t)
-	must(t, os.WriteFile(filepath.Join(dir, ".gitattributes"), []byte("state export-ignore eol=crlf\n"), 0o644))
-	must(t, os.Symlink("state", filepath.Join(dir, "inside")))
-	must(t, os.Symlink(filepath.Join(dir, "state"), filepath.Join(dir, "outside")))
+	testtool.Must(t, os.WriteFile(filepath.Join(dir, ".gitattributes"), []byte("state export-ignore eol=crlf\n"), 0o644))
+	testtool.Must(t, os.Symlink("state", filepath.Join(dir, "inside")))
+	testtool.Must(t, os.Symlink(filepath.Join(dir, "state"), filepath.Join(dir, "outside")))
 	commit(t, dir, "a\nb\n")
 	url := serve(t, gitBackend(t, dir)).URL + "/repo"
 	// A pre-commit hook runs with these set.
 	t.Setenv("GIT_DIR", filepath.Join(dir, ".git"))
 	t.Setenv("GIT_WORK_TREE", dir)
 	fetched, err := newFetcher(t, Options{}).Repo(t.Context(), url, "main")
-	must(t, err)
+	testtool.Must(t, err)
 	if files := filesUnder(t, fetched); stateOf(fetched, nil) != "a\nb\n" || !slices.Equal(files, []string{".gitattributes", "inside", "state"}) {
 		t.Errorf("got %v with the state %q", files, stateOf(fetched, nil))
 	}

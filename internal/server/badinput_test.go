@@ -14,6 +14,7 @@ import (
 	"github.com/syncmend/syncmend/internal/forge/forgetest"
 	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server/webhook"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func TestRefusesToStart(t *testing.T) {
@@ -121,7 +122,7 @@ func TestSlowClientsHoldUpNobody(t *testing.T) {
 	var first net.Conn
 	for i := range 100 {
 		client, err := net.Dial("tcp", w.address)
-		must(t, err)
+		testtool.Must(t, err)
 		defer client.Close()
 		fmt.Fprintf(client, "POST %s HTTP/1.1\r\nHost: test\r\n", webhook.GitHubPath)
 		if i == 0 {

@@ -20,6 +20,7 @@ import (
 	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 var (
@@ -180,7 +181,7 @@ func TestChaos(t *testing.T) {
 func (w *world) notStored(deliveries []string) []string {
 	return slices.DeleteFunc(slices.Clone(deliveries), func(delivery string) bool {
 		stored, err := w.queue.Delivered(w.t.Context(), delivery)
-		must(w.t, err)
+		testtool.Must(w.t, err)
 		return stored
 	})
 }

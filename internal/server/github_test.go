@@ -10,6 +10,7 @@ import (
 	"github.com/syncmend/syncmend/internal/database/dbtest"
 	"github.com/syncmend/syncmend/internal/forge/forgetest"
 	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 // served is a server that has indexed the example repo.
@@ -38,7 +39,7 @@ func TestSignedIssueGivesOneDraftThatCures(t *testing.T) {
 		t.Errorf("syncmend jobs printed:\n%s", list)
 	}
 	var listed struct{ Jobs []queue.Job }
-	must(t, json.Unmarshal([]byte(w.run("jobs", "--format=json", "--repo=ACME/gitops", "--state=done", "--limit=1")), &listed))
+	testtool.Must(t, json.Unmarshal([]byte(w.run("jobs", "--format=json", "--repo=ACME/gitops", "--state=done", "--limit=1")), &listed))
 	if len(listed.Jobs) != 1 || listed.Jobs[0].Kind != "dispatch" {
 		t.Errorf("the JSON lists %+v", listed.Jobs)
 	}

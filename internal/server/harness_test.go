@@ -48,7 +48,7 @@ func newWorld(t testing.TB, database string) *world {
 	w := &world{t: t, github: forgetest.New(t), database: database, binary: testtool.Binary(t), dir: t.TempDir()}
 	w.app = w.github.AddApp()
 	key := filepath.Join(w.dir, "key.pem")
-	must(t, os.WriteFile(key, w.app.PrivateKey, 0o600))
+	testtool.Must(t, os.WriteFile(key, w.app.PrivateKey, 0o600))
 	w.env = []string{
 		"PATH=" + os.Getenv("PATH"), "GITHUB_API_URL=" + w.github.URL, "SYNCMEND_DATABASE=" + database,
 		fmt.Sprint("SYNCMEND_APP_ID=", forgetest.AppID), "SYNCMEND_PRIVATE_KEY_FILE=" + key,
@@ -58,15 +58,8 @@ func newWorld(t testing.TB, database string) *world {
 	}
 	var err error
 	w.queue, err = queue.New(dbtest.Open(t, database), queue.Options{})
-	must(t, err)
+	testtool.Must(t, err)
 	return w
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // install makes a repo that the App is installed on. The files name it as https://github.com/example/gitops.git.
@@ -84,12 +77,12 @@ func (w *world) install(name string, files map[string]string) *forgetest.Repo {
 // example is the repo under examples/, whose app "shop" is stuck.
 func example(t testing.TB) map[string]string {
 	tree, err := source.Open(filepath.Join(testtool.Root(t), "examples", "gitops"))
-	must(t, err)
+	testtool.Must(t, err)
 	defer tree.Close()
 	files := map[string]string{}
 	for _, name := range tree.Files(".") {
 		data, err := tree.ReadFile(name)
-		must(t, err)
+		testtool.Must(t, err)
 		files[name] = string(data)
 	}
 	return files
@@ -149,11 +142,11 @@ func (r *replica) log() string {
 
 func (r *replica) start() {
 	log, err := os.OpenFile(r.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	must(r.t, err)
+	testtool.Must(r.t, err)
 	defer log.Close()
 	r.process = exec.Command(r.binary, append([]string{"serve", "--listen", r.address}, r.flags...)...)
 	r.process.Env, r.process.Stdout, r.process.Stderr = r.env, log, log
-	must(r.t, r.process.Start())
+	testtool.Must(r.t, r.process.Start())
 	await(r.t, "the server is ready", func() bool {
 		if log := r.log(); strings.HasPrefix(log, "syncmend:") {
 			r.t.Fatal(log)
@@ -171,8 +164,8 @@ func (r *replica) kill() {
 }
 
 func (r *replica) stop() {
-	must(r.t, r.process.Process.Signal(syscall.SIGTERM))
-	must(r.t, r.process.Wait())
+	testtool.Must(r.t, r.process.Process.Signal(syscall.SIGTERM))
+	testtool.Must(r.t, r.process.Wait())
 }
 
 // send returns the status 0 if there was no answer.
@@ -270,7 +263,7 @@ func (w *world) jobs(filter queue.Filter) []queue.Job {
 	w.t.Helper()
 	filter.Limit = 100_000
 	jobs, err := w.queue.List(w.t.Context(), filter)
-	must(w.t, err)
+	testtool.Must(w.t, err)
 	return jobs
 }
 

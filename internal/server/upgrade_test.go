@@ -9,18 +9,19 @@ import (
 	"github.com/syncmend/syncmend/internal/database/dbtest"
 	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server/webhook"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func TestVersion1DatabaseOpensAndItsJobsFinish(t *testing.T) {
 	t.Parallel()
 	file := dbtest.SQLite(t)
 	dump, err := os.ReadFile("testdata/version1.sql")
-	must(t, err)
+	testtool.Must(t, err)
 	old, err := sql.Open("sqlite", file)
-	must(t, err)
+	testtool.Must(t, err)
 	_, err = old.Exec(string(dump))
-	must(t, err)
-	must(t, old.Close())
+	testtool.Must(t, err)
+	testtool.Must(t, old.Close())
 
 	w := newWorld(t, file)
 	repo := w.install("acme/gitops", example(t))

@@ -24,7 +24,7 @@ func Binary(t testing.TB) string {
 	}
 	root := Root(t)
 	state, err := sourceState(root)
-	must(t, err)
+	Must(t, err)
 	name := "syncmend"
 	if runtime.GOOS == "windows" {
 		name += ".exe"
@@ -34,8 +34,8 @@ func Binary(t testing.TB) string {
 		// These flags are the Makefile's, so that both use the same compiled packages.
 		return run(root, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(dir, name), "./cmd/syncmend")
 	})
-	must(t, err)
-	must(t, os.Chtimes(dir, time.Now(), time.Now()))
+	Must(t, err)
+	Must(t, os.Chtimes(dir, time.Now(), time.Now()))
 	return filepath.Join(dir, name)
 }
 

@@ -17,7 +17,7 @@ import (
 func Root(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
-	must(t, err)
+	Must(t, err)
 	for !exists(filepath.Join(dir, "go.mod")) {
 		if filepath.Dir(dir) == dir {
 			t.Fatal("the test doesn't run inside the module")
@@ -33,8 +33,8 @@ func WriteTree(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
 		file := filepath.Join(dir, filepath.FromSlash(name))
-		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
-		must(t, os.WriteFile(file, []byte(text), 0o644))
+		Must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		Must(t, os.WriteFile(file, []byte(text), 0o644))
 	}
 	return dir
 }
@@ -43,7 +43,7 @@ func WriteTree(t testing.TB, files map[string]string) string {
 func CopyTree(t testing.TB, folder string) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(t), filepath.FromSlash(folder)))))
+	Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(t), filepath.FromSlash(folder)))))
 	return dir
 }
 
@@ -99,12 +99,26 @@ func run(dir string, command ...string) error {
 	return nil
 }
 
+// ScenariosWithStatus names the folders of testdata/scenarios that hold the Application as a cluster reported it.
+func ScenariosWithStatus(t testing.TB) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(Root(t), "testdata", "scenarios", "*", "status.json"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no scenarios: %v", err)
+	}
+	for i, file := range files {
+		files[i] = filepath.Base(filepath.Dir(file))
+	}
+	return files
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
-func must(t testing.TB, err error) {
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ func TestHelmIsChosenByVersion(t *testing.T) {
 	dir := WriteTree(t, map[string]string{"old/helm": "#!/bin/sh\necho v3.19.0", "new/helm": "#!/bin/sh\necho v4.2.0"})
 	folders := []string{filepath.Join(dir, "old"), filepath.Join(dir, "new")}
 	for _, folder := range folders {
-		must(t, os.Chmod(filepath.Join(folder, "helm"), 0o755))
+		Must(t, os.Chmod(filepath.Join(folder, "helm"), 0o755))
 	}
 	for name, folder := range map[string]string{"helm3": folders[0], "helm": folders[1]} {
 		if got, _ := describe(name).find(name, folders); filepath.Dir(got) != folder {
@@ -41,7 +41,7 @@ func TestAFailedInstallIsTriedAgainAndAGoodOneIsKept(t *testing.T) {
 func TestSourceStateIgnoresOnlyTests(t *testing.T) {
 	state := func(files map[string]string) string {
 		state, err := sourceState(WriteTree(t, files))
-		must(t, err)
+		Must(t, err)
 		return state
 	}
 	base := state(map[string]string{"a/a.go": "1"})

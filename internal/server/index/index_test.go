@@ -8,19 +8,13 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/testtool"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func find(t *testing.T, x *index.Index, e model.Evidence, named string) string {
 	t.Helper()
 	match, err := x.Find(t.Context(), e, named)
-	must(t, err)
+	testtool.Must(t, err)
 	var names []string
 	for _, repo := range match.Repos {
 		names = append(names, repo.Name)
@@ -43,13 +37,13 @@ func TestIndex(t *testing.T) {
 		}
 		complete(false)
 		_, err := x.SetInstallation(t.Context(), 7, []task.Repo{prod, test})
-		must(t, err)
-		must(t, x.KeepInstallations(t.Context(), []int64{7}))
-		must(t, x.Replace(t.Context(), index.Entry{Repo: prod}, []index.App{
+		testtool.Must(t, err)
+		testtool.Must(t, x.KeepInstallations(t.Context(), []int64{7}))
+		testtool.Must(t, x.Replace(t.Context(), index.Entry{Repo: prod}, []index.App{
 			{Name: "shop"}, {Name: "ingress"}, {Name: "x-logs", Pattern: "*-logs"}, {Name: "x", Pattern: "*"}, {Name: strings.Repeat("long\x00", 9000)},
 		}))
 		complete(false)
-		must(t, x.Replace(t.Context(), index.Entry{Repo: test}, []index.App{{Name: "ingress"}, {Name: "audit-logs"}}))
+		testtool.Must(t, x.Replace(t.Context(), index.Entry{Repo: test}, []index.App{{Name: "ingress"}, {Name: "audit-logs"}}))
 		complete(true)
 
 		for _, c := range []struct {
@@ -78,11 +72,11 @@ func TestIndex(t *testing.T) {
 
 		test.Name = "acme/renamed"
 		_, err = x.SetInstallation(t.Context(), 7, []task.Repo{test})
-		must(t, err)
+		testtool.Must(t, err)
 		if got := find(t, x, model.Evidence{App: "ingress"}, ""); got != "acme/renamed" {
 			t.Errorf("after a rename and a removal: got %q", got)
 		}
-		must(t, x.KeepInstallations(t.Context(), nil))
+		testtool.Must(t, x.KeepInstallations(t.Context(), nil))
 		if got := find(t, x, model.Evidence{App: "ingress"}, ""); got != "" {
 			t.Errorf("after the uninstall: got %q", got)
 		}
