@@ -45,11 +45,7 @@ func (c *cluster) needDatastores(app *model.App) {
 			return !node.Ref.Is("", "Service") || !slices.ContainsFunc(c.backends(node.Ref), func(p model.Provider) bool { return p.Node == store })
 		})
 		for _, client := range nodes {
-			if podSpec(client) == nil || client == store || c.isDatastore(client) {
-				continue
-			}
-			mayMigrate := client.IsJob() && !makesCredentials.MatchString(client.Ref.Name)
-			if certain && !mayMigrate && !namesAny(sharedTexts(client), services) || !certain && (!client.IsJob() || !namesAny(ownTexts(client), services)) {
+			if podSpec(client) == nil || client == store || c.isDatastore(client) || !mayUse(client, services, certain) {
 				continue
 			}
 			for _, part := range append([]*model.Node{store}, services...) {
@@ -60,6 +56,15 @@ func (c *cluster) needDatastores(app *model.App) {
 			}
 		}
 	}
+}
+
+// mayUse reports whether a workload is a client of the store behind these Services, which is certain to be one or not.
+func mayUse(client *model.Node, services []*model.Node, certain bool) bool {
+	if !certain {
+		return client.IsJob() && namesAny(ownTexts(client), services)
+	}
+	mayMigrate := client.IsJob() && !makesCredentials.MatchString(client.Ref.Name)
+	return mayMigrate || namesAny(sharedTexts(client), services)
 }
 
 func ownTexts(client *model.Node) []string {

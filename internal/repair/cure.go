@@ -152,7 +152,10 @@ func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, t
 
 // candidates returns a fault's plans, each joined with the plan of the same rank for every twin.
 func (m *mender) candidates(state *engine.Result, fault *model.Fault, twins []*model.Fault) []plan.Plan {
-	pins := edit.NewPins(state.Tree)
+	pins := m.pins
+	if state != m.before {
+		pins = edit.NewPins(state.Tree)
+	}
 	plans := m.plansFor(pins, fault)
 	for _, twin := range twins {
 		for i, more := range m.plansFor(pins, twin) {
