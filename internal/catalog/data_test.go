@@ -86,7 +86,7 @@ func checkEntry(t *testing.T, match facts.Match, entry *facts.Entry) {
 func allOn(rules []facts.Rule, values model.Fields) model.Fields {
 	for _, rule := range rules {
 		if rule.Is == true {
-			values = allOn(rule.Then, facts.Merge(values, setting(strings.Join(rule.Path, "."), true)))
+			values = allOn(rule.Then, model.MergePatch(values, setting(strings.Join(rule.Path, "."), true)))
 		}
 	}
 	return values

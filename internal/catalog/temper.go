@@ -39,7 +39,7 @@ func withFieldsOf(other, body model.Fields, section, key string) model.Fields {
 	if other.Map(section, key) == nil {
 		return body
 	}
-	return facts.Merge(body, model.Fields{section: model.Fields{key: facts.Merge(other.Map(section, key), body.Map(section, key))}})
+	return model.MergePatch(body, model.Fields{section: model.Fields{key: model.MergePatch(other.Map(section, key), body.Map(section, key))}})
 }
 
 // isExtension reports whether an object may be a custom resource or a webhook, which is to say that it may need another app.

@@ -14,13 +14,14 @@ import (
 	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/source"
 )
 
 // writeBaseline accepts the findings of a report, in the file and in the report itself. It replaces only a baseline.
 func writeBaseline(cmd *cobra.Command, name string, result *model.Report) error {
 	before, err := os.ReadFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("--write-baseline %s: %w", name, withoutPath(err))
+		return fmt.Errorf("--write-baseline %s: %w", name, source.WithoutPath(err))
 	}
 	if _, err := baseline.Parse(name, before); len(before) > 0 && err != nil {
 		return fmt.Errorf("--write-baseline won't replace it: %w", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/live"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
 )
 
 // evidenceFlags say where to learn which apps are stuck.
@@ -50,7 +51,7 @@ func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
 		for _, file := range f.files {
 			found, err := readEvidence(file, cmd.InOrStdin())
 			if err != nil {
-				return nil, fmt.Errorf("--evidence %s: %w", file, withoutPath(err))
+				return nil, fmt.Errorf("--evidence %s: %w", file, source.WithoutPath(err))
 			}
 			all = append(all, found...)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
 )
 
 // inputFlags say which repo to read and how. Every command that takes a DIR has them.
@@ -96,18 +97,10 @@ func requireFolder(dir string) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("the folder %q doesn't exist", dir)
 	case err != nil:
-		return fmt.Errorf("can't read the folder %q: %w", dir, withoutPath(err))
+		return fmt.Errorf("can't read the folder %q: %w", dir, source.WithoutPath(err))
 	case !info.IsDir():
 		return fmt.Errorf("%q is a file: give the repo's top folder, and --root to look in a part of it", dir)
 	default:
 		return nil
 	}
-}
-
-// withoutPath drops the system call and the path from an error whose message will name the file itself.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/needs"
 )
 
 // Reported makes up the objects that error texts show in the unrendered part of an app, so that the boot can play them.
@@ -56,7 +55,7 @@ func shownBy(world *model.World, app *model.App, symptom model.Symptom) (model.R
 func anyKindOf(world *model.World, group string) string {
 	for _, app := range world.Apps {
 		for _, object := range app.Objects {
-			if needs.IsCRD(object.Ref) && object.Body.String("spec", "group") == group {
+			if object.IsCRD() && object.Body.String("spec", "group") == group {
 				return object.Body.String("spec", "names", "kind")
 			}
 		}

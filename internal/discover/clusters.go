@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/appset"
-	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -165,7 +164,7 @@ func providedAPIs(world *model.World, clusters map[string]bool) map[string][]str
 			continue
 		}
 		for _, object := range app.Objects {
-			if manifest.IsCRD(object) {
+			if object.IsCRD() {
 				provided[app.Cluster] = append(provided[app.Cluster], servedBy(object.Body.Map("spec"))...)
 			}
 		}

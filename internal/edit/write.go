@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
 )
 
 // ErrChanged is returned for a file that is no longer what the edit was made from.
@@ -54,7 +55,7 @@ func (t *transaction) run(ctx context.Context, edits []model.Edit) (err error) {
 	files := make([]staged, len(edits))
 	for i, e := range edits {
 		if files[i], err = t.stage(e); err != nil {
-			return fmt.Errorf("nothing was written: %s: %w", e.Path, withoutPath(err))
+			return fmt.Errorf("nothing was written: %s: %w", e.Path, source.WithoutPath(err))
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -65,7 +66,7 @@ func (t *transaction) run(ctx context.Context, edits []model.Edit) (err error) {
 			err = t.rename(file.after, file.edit.Path)
 		}
 		if err != nil {
-			return errors.Join(fmt.Errorf("nothing was written: %s: %w", file.edit.Path, withoutPath(err)), t.undo(files[:i]))
+			return errors.Join(fmt.Errorf("nothing was written: %s: %w", file.edit.Path, source.WithoutPath(err)), t.undo(files[:i]))
 		}
 	}
 	return nil
@@ -163,15 +164,4 @@ func (t *transaction) undo(done []staged) error {
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// withoutPath drops the name of a temporary file, which tells a user nothing.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		return linkErr.Err
-	}
-	return err
 }

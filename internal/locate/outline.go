@@ -1,10 +1,9 @@
 package locate
 
 import (
-	"bytes"
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/syncmend/syncmend/internal/manifest"
 )
 
 // outline is a file as lines of keys and values.
@@ -33,7 +32,7 @@ func (l line) structural() bool {
 func readOutline(name string, data []byte) *outline {
 	o := &outline{name: name}
 	inComment := false
-	for raw := range strings.Lines(decode(data)) {
+	for raw := range strings.Lines(string(manifest.UTF8(data))) {
 		parsed := readLine(strings.TrimRight(raw, " \t\r\n"))
 		inComment = inComment || strings.HasPrefix(strings.TrimLeft(parsed.text, "{- "), "/*")
 		if inComment {
@@ -45,23 +44,6 @@ func readOutline(name string, data []byte) *outline {
 		o.lines = append(o.lines, parsed)
 	}
 	return o
-}
-
-func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return strings.TrimPrefix(string(data), "\ufeff")
-	}
-	var units []uint16
-	for i := 2; i+1 < len(data); i += 2 {
-		units = append(units, order.Uint16(data[i:]))
-	}
-	return string(utf16.Decode(units))
 }
 
 func readLine(raw string) line {

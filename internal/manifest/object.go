@@ -42,15 +42,10 @@ func Assemble(body model.Fields, encoded []byte, origin model.Origin) *model.Obj
 		Size:    len(encoded),
 		Origin:  origin,
 	}
-	if IsCRD(object) {
+	if object.IsCRD() {
 		object.Body = withoutSchemas(body)
 	}
 	return object
-}
-
-// IsCRD reports whether an object is a CustomResourceDefinition, whose Body lacks the schemas that its JSON has.
-func IsCRD(object *model.Object) bool {
-	return object.Is("apiextensions.k8s.io", "CustomResourceDefinition")
 }
 
 func withoutSchemas(crd model.Fields) model.Fields {

@@ -8,14 +8,15 @@ import (
 
 // Text returns a file as UTF-8 with no byte order mark. Line endings stay as they are, unless all are a lone CR.
 func Text(data []byte) []byte {
-	text := asUTF8(data)
+	text := UTF8(data)
 	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') >= 0 {
 		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return text
 }
 
-func asUTF8(data []byte) []byte {
+// UTF8 decodes UTF-16, and drops a byte order mark.
+func UTF8(data []byte) []byte {
 	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
 		if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
 			return decoded

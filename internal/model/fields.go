@@ -1,6 +1,9 @@
 package model
 
-import "strconv"
+import (
+	"maps"
+	"strconv"
+)
 
 // Fields is a decoded JSON object. Its getters return the zero value for a path that is absent or of another type.
 type Fields map[string]any
@@ -81,4 +84,21 @@ func itemsOf[T any](list any, convert func(any) (T, bool)) []T {
 		}
 	}
 	return out
+}
+
+// MergePatch applies a JSON merge patch (RFC 7386), in which lists replace and null removes. It changes neither argument.
+func MergePatch(base, patch Fields) map[string]any {
+	merged := make(map[string]any, len(base)+len(patch))
+	maps.Copy(merged, base)
+	for key, value := range patch {
+		switch inner := AsFields(value); {
+		case value == nil:
+			delete(merged, key)
+		case inner != nil:
+			merged[key] = MergePatch(base.Map(key), inner)
+		default:
+			merged[key] = value
+		}
+	}
+	return merged
 }

@@ -30,6 +30,9 @@ func (r Ref) GroupKind() GroupKind { return GroupKind{r.Group, r.Kind} }
 // Is reports whether the named object is of this group and kind.
 func (r Ref) Is(group, kind string) bool { return r.Kind == kind && r.Group == group }
 
+// IsCRD reports whether r names a CustomResourceDefinition. The Body of one lacks the schemas that its JSON has.
+func (r Ref) IsCRD() bool { return r.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
+
 func (r Ref) String() string { return strings.TrimSpace(r.Kind + " " + r.Name) }
 
 // Object is one rendered manifest. Apps that render the same source share it, so it never changes once made.

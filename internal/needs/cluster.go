@@ -48,7 +48,7 @@ func newCluster(
 	}
 	for _, app := range apps {
 		for _, object := range app.Objects {
-			if IsCRD(object.Ref) {
+			if object.IsCRD() {
 				c.definitions[definedKind(object)] = object
 			}
 		}
@@ -82,7 +82,7 @@ func (c *cluster) indexGiven() {
 	}
 	for _, object := range c.graph.World.Bootstrap {
 		c.given[c.place(object.Ref, "default")] = true
-		if IsCRD(object.Ref) {
+		if object.IsCRD() {
 			c.given[kindRef(definedKind(object))] = true
 		}
 	}
@@ -99,7 +99,7 @@ func (c *cluster) index(node *model.Node) {
 		c.provide(model.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}, node, true)
 	}
 	switch {
-	case IsCRD(node.Ref):
+	case node.Ref.IsCRD():
 		c.provide(kindRef(definedKind(node.Object)), node, false)
 	case node.Ref.Is("storage.k8s.io", "StorageClass") && node.Object.Annotation("storageclass.kubernetes.io/is-default-class") == "true":
 		c.defaultClass = node.Ref.Name
@@ -203,11 +203,10 @@ func (c *cluster) clusterScoped(kind model.GroupKind) bool {
 		return described.ClusterScoped
 	}
 	switch kind.Kind {
-	case "Namespace", "Node", "PersistentVolume", "CustomResourceDefinition", "APIService", "StorageClass", "CSIDriver",
-		"PriorityClass", "RuntimeClass", "IngressClass", "PodSecurityPolicy", "VolumeAttributesClass", "DeviceClass",
+	case "Namespace", "Node", "PersistentVolume", "CustomResourceDefinition", "APIService", "CSIDriver", "PodSecurityPolicy",
 		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
 		"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "FlowSchema", "PriorityLevelConfiguration",
-		"VolumeSnapshotClass", "SecurityContextConstraints":
+		"SecurityContextConstraints":
 		return true
 	}
 	// Kustomize gives a namespace to every kind that it doesn't know, so having one proves nothing.

@@ -7,9 +7,6 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// IsCRD reports whether ref names a CustomResourceDefinition.
-func IsCRD(ref model.Ref) bool { return ref.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
-
 func definedKind(crd *model.Object) model.GroupKind {
 	return model.GroupKind{Group: crd.Body.String("spec", "group"), Kind: crd.Body.String("spec", "names", "kind")}
 }
@@ -47,7 +44,7 @@ func (c *cluster) needKind(node *model.Node) {
 	if len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, func(p model.Provider) bool { return mayServe(p.Node, node.Object.Version) }) {
 		need.Unserved, need.Providers, need.Given = need.Providers[0].Node, nil, true
 	}
-	own := slices.DeleteFunc(slices.Clone(need.Providers), func(p model.Provider) bool { return p.Node.App != node.App || !IsCRD(p.Node.Ref) })
+	own := slices.DeleteFunc(slices.Clone(need.Providers), func(p model.Provider) bool { return p.Node.App != node.App || !p.Node.Ref.IsCRD() })
 	if len(own) > 0 {
 		need.Providers = own
 	}
@@ -87,7 +84,7 @@ func (c *cluster) carriesArgoCD(controller *model.Controller, app *model.App) bo
 }
 
 func mayServe(provider *model.Node, version string) bool {
-	if !IsCRD(provider.Ref) || version == "" || provider.Object.StandIn != nil && !provider.Object.StandIn.Exact {
+	if !provider.Ref.IsCRD() || version == "" || provider.Object.StandIn != nil && !provider.Object.StandIn.Exact {
 		return true
 	}
 	served := ServedVersions(provider.Object)

@@ -38,7 +38,7 @@ func annotationBytes(node *model.Node) int {
 	if object.Namespace == "" && node.Ref.Namespace != "" {
 		copied += len(`,"namespace":""`) + len(node.Ref.Namespace)
 	}
-	if !IsCRD(node.Ref) {
+	if !node.Ref.IsCRD() {
 		namespace := node.Ref.Namespace
 		if namespace == "" {
 			namespace = node.App.Namespace

@@ -67,7 +67,7 @@ func pullForward(nodes []*model.Node) {
 		var first model.Step
 		var used bool
 		switch {
-		case IsCRD(node.Ref):
+		case node.Ref.IsCRD():
 			first, used = firstOfKind[definedKind(node.Object)]
 		case node.Ref.Is("", "Namespace"):
 			first, used = firstInNamespace[node.Ref.Name]

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/needs"
 )
 
 // constraint says that one of some nodes comes no later than a waiter. All are nodes of one app.
@@ -37,7 +36,7 @@ func constraintFor(graph *model.Graph, gate *model.App, waiter *model.Node, need
 	c := constraint{waiter: waiter, soft: need.Bite == model.Soft}
 	for _, provider := range need.Providers {
 		node := within(graph, gate, provider.Node)
-		pulledForward := node == provider.Node && (needs.IsCRD(node.Ref) || node.Ref.Is("", "Namespace"))
+		pulledForward := node == provider.Node && (node.Ref.IsCRD() || node.Ref.Is("", "Namespace"))
 		if node == nil || node == waiter || pulledForward {
 			return c, false
 		}

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/render/job"
 	"github.com/syncmend/syncmend/internal/source"
@@ -112,7 +111,7 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 func lastOfEach(out *job.Output, namespace string) []*model.Object {
 	identity := func(object *model.Object) model.Ref {
 		ref := object.Ref
-		if ref.Namespace == "" || manifest.IsCRD(object) || object.Is("", "Namespace") {
+		if ref.Namespace == "" || object.IsCRD() || object.Is("", "Namespace") {
 			ref.Namespace = namespace
 		}
 		return ref

@@ -144,7 +144,7 @@ func (a *application) inspect(ctx context.Context, described *model.Source, fiel
 		if err != nil {
 			return fields, err
 		}
-		fields = mergePatch(fields, overrides)
+		fields = model.MergePatch(fields, overrides)
 	}
 	return fields, nil
 }

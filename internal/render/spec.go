@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 
@@ -111,23 +110,6 @@ func isZero(value any) bool {
 		return len(v) == 0
 	}
 	return value == nil || value == "" || value == false
-}
-
-// mergePatch applies a JSON merge patch, in which lists replace and null removes. It changes neither argument.
-func mergePatch(base, patch model.Fields) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, base)
-	for key, value := range patch {
-		switch inner := model.AsFields(value); {
-		case value == nil:
-			delete(merged, key)
-		case inner != nil:
-			merged[key] = mergePatch(base.Map(key), inner)
-		default:
-			merged[key] = value
-		}
-	}
-	return merged
 }
 
 // scalarText reads a field that people leave unquoted, such as a version.

@@ -46,7 +46,7 @@ func (r reply) encode() ([]byte, error) {
 	total := 0
 	for _, object := range r.Objects {
 		head := objectHead{Origin: object.Origin, StandIn: object.StandIn, Known: object.Known, Volatile: object.Volatile, Size: object.Size, Length: len(object.JSON)}
-		if manifest.IsCRD(object) {
+		if object.IsCRD() {
 			head.Body = object.Body
 		}
 		r.Heads = append(r.Heads, head)

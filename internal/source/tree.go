@@ -39,7 +39,7 @@ func Open(dir string) (*Tree, error) {
 	}
 	root, err := os.OpenRoot(abs)
 	if err != nil {
-		return nil, fmt.Errorf("can't read the folder %s: %w", dir, cause(err))
+		return nil, fmt.Errorf("can't read the folder %s: %w", dir, WithoutPath(err))
 	}
 	return &Tree{dir: abs, root: root, onDisk: sync.OnceValue(func() []string { return listFiles(abs) })}, nil
 }
@@ -70,7 +70,7 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 	}
 	data, err := t.readDisk(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, cause(err))
+		return nil, fmt.Errorf("%s: %w", name, WithoutPath(err))
 	}
 	return data, nil
 }
@@ -148,10 +148,13 @@ func listFiles(dir string) []string {
 	return files
 }
 
-// cause drops the system call and the absolute path, which tell a user nothing.
-func cause(err error) error {
+// WithoutPath drops the system call and its paths from an error, for a message that names the file as the user does.
+func WithoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
 }

@@ -145,7 +145,7 @@ func TestStandInsAgreeWithHelm(t *testing.T) {
 		for range 20 {
 			remote := widget(t, "blue", "")
 			for _, i := range random.Perm(len(settings))[:7] {
-				remote.Values = facts.Merge(remote.Values, widget(t, "", settings[i]).Values)
+				remote.Values = model.MergePatch(remote.Values, widget(t, "", settings[i]).Values)
 			}
 			agreeWithHelm(t, store, remote)
 		}

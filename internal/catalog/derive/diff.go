@@ -111,7 +111,7 @@ func withoutProbes(body model.Fields) (clean model.Fields, markers []string) {
 	if len(markers) == 0 {
 		return body, nil
 	}
-	return facts.Merge(body, model.Fields{"metadata": model.Fields{"annotations": removals}}), markers
+	return model.MergePatch(body, model.Fields{"metadata": model.Fields{"annotations": removals}}), markers
 }
 
 // mergePatch returns the patch that turns one body into another. It empties lists and annotations item by item,

@@ -194,7 +194,7 @@ func (e *explorer) narrow(t trial, group []knob) []finding {
 func (e *explorer) measure(t trial, group []knob) (change, error) {
 	values := model.Fields{}
 	for _, k := range slices.Concat(t.held, group) {
-		values = facts.Merge(values, k.values())
+		values = model.MergePatch(values, k.values())
 	}
 	rendered, err := e.chart.render(probeRelease, values)
 	if err != nil {

@@ -91,7 +91,7 @@ func (h *helmChart) useMarks(pairs ...string) {
 func (h *helmChart) render(release string, values model.Fields) ([]piece, error) {
 	h.renders++
 	c := clone(h.chart)
-	merged := facts.Merge(h.hints.Values, values)
+	merged := model.MergePatch(h.hints.Values, values)
 	if err := chartutil.ProcessDependencies(c, merged); err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (p *piece) podSpec(spec model.Fields, hook bool) map[string]any {
 			summary := map[string]any{"name": path.Base(image), "image": image}
 			put(summary, "envFrom"+facts.ListSuffix, p.environment(container))
 			if list == "containers" || summary["envFrom"+facts.ListSuffix] != nil {
-				containers[path.Base(image)] = facts.Merge(model.AsFields(containers[path.Base(image)]), summary)
+				containers[path.Base(image)] = model.MergePatch(model.AsFields(containers[path.Base(image)]), summary)
 			}
 		}
 		put(kept, list+facts.ListSuffix, containers)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/catalog/facts"
-	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -68,7 +67,7 @@ func reduce(object *model.Object) (piece, bool) {
 	default:
 		p.essential = !isBuiltIn(object.Group)
 	}
-	if manifest.IsCRD(object) || object.Size >= nearLimit {
+	if object.IsCRD() || object.Size >= nearLimit {
 		p.Size, p.essential = object.Size, true
 	}
 	return p, true

@@ -67,7 +67,7 @@ func (r Rule) change(objects map[string]Object, value any) {
 	}
 	text, _ := value.(string)
 	for id, patch := range r.Patch {
-		edit(id, func(o *Object) { o.Body = Merge(o.Body, withValue(patch, text)) })
+		edit(id, func(o *Object) { o.Body = model.MergePatch(o.Body, withValue(patch, text)) })
 	}
 	for id, size := range r.Sizes {
 		edit(id, func(o *Object) { o.Size = size })
@@ -75,7 +75,7 @@ func (r Rule) change(objects map[string]Object, value any) {
 	if annotations := model.AsFields(value); annotations != nil {
 		for _, id := range r.Annotates {
 			edit(id, func(o *Object) {
-				o.Body = Merge(o.Body, model.Fields{"metadata": model.Fields{"annotations": annotations}})
+				o.Body = model.MergePatch(o.Body, model.Fields{"metadata": model.Fields{"annotations": annotations}})
 			})
 		}
 	}

@@ -60,20 +60,3 @@ func Manifest(body model.Fields) map[string]any {
 	}
 	return out
 }
-
-// Merge applies a JSON merge patch (RFC 7386), and changes neither argument.
-func Merge(body, patch model.Fields) map[string]any {
-	out := make(map[string]any, len(body)+len(patch))
-	maps.Copy(out, body)
-	for key, value := range patch {
-		switch nested := model.AsFields(value); {
-		case value == nil:
-			delete(out, key)
-		case nested != nil:
-			out[key] = Merge(body.Map(key), nested)
-		default:
-			out[key] = value
-		}
-	}
-	return out
-}
