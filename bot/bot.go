@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/evidence"
-	"github.com/syncmend/syncmend/internal/explain"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
+	"github.com/syncmend/syncmend/internal/incident/explain"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/prompts"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/bot"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 func TestRunTakesTheExampleToOnePullRequest(t *testing.T) {
@@ -24,10 +24,10 @@ func TestRunTakesTheExampleToOnePullRequest(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	github := forgetest.New(t)
+	github := githubtest.New(t)
 	repo := github.AddRepo("example/gitops", content)
 	opts := bot.Options{
-		Dir: dir, Repository: repo.Name, Token: forgetest.Token, APIURL: github.URL, Offline: true,
+		Dir: dir, Repository: repo.Name, Token: githubtest.Token, APIURL: github.URL, Offline: true,
 		Evidence: []byte(`{"app": "shop", "sync": "OutOfSync", "health": "Missing"}`), Issue: repo.AddIssue("stuck", ""),
 	}
 	for _, want := range []string{"planned", "opened", "unchanged"} {

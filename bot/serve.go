@@ -5,10 +5,10 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/live"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/live"
 	"github.com/syncmend/syncmend/internal/server"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 )
 

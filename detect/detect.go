@@ -8,7 +8,7 @@ import (
 	"context"
 
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/library"
+	"github.com/syncmend/syncmend/internal/engine/library"
 )
 
 // Options narrows a scan. The zero value scans everything. Each field is the command-line flag of the same name.

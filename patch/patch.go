@@ -6,9 +6,9 @@ import (
 	"context"
 
 	"github.com/syncmend/syncmend/detect"
-	"github.com/syncmend/syncmend/internal/edit"
-	"github.com/syncmend/syncmend/internal/library"
+	"github.com/syncmend/syncmend/internal/engine/library"
 	"github.com/syncmend/syncmend/internal/repair"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 // Result is the findings with their fixes, and all patches merged.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 const (

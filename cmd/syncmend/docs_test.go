@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 // example is a copy of examples/, in which the built binary runs.

@@ -11,14 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/explain"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
+	"github.com/syncmend/syncmend/internal/incident/explain"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/remote"
+	"github.com/syncmend/syncmend/internal/repo/remote"
 	"github.com/syncmend/syncmend/prompts"
 )
 

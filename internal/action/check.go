@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/model"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 // check prepares the job for the pull request #1 from the branch feature, on a checkout of the given commit.
@@ -14,14 +14,14 @@ func (w *world) check(commit string, env ...string) *job {
 		return object{"ref": branch, "sha": w.repo.Head(branch), "repo": w.repo.Describe()}
 	}
 	return w.event("pull_request",
-		object{"action": "synchronize", "sender": forgetest.User("stranger"), "pull_request": object{"number": 1, "head": side("feature"), "base": side("main")}},
+		object{"action": "synchronize", "sender": githubtest.User("stranger"), "pull_request": object{"number": 1, "head": side("feature"), "base": side("main")}},
 		append([]string{"GITHUB_REF=refs/pull/1/merge", "GITHUB_WORKSPACE=" + w.repo.Checkout(commit)}, env...)...)
 }
 
 func (w *world) propose(content files) (mergeCommit string) {
 	w.repo.Commit("feature", content)
 	if len(w.repo.Pulls()) == 0 {
-		w.repo.AddPull(forgetest.Pull{Head: "feature", Base: "main", Author: "stranger"})
+		w.repo.AddPull(githubtest.Pull{Head: "feature", Base: "main", Author: "stranger"})
 	}
 	return w.repo.MergeCommit("main", "feature")
 }
@@ -63,7 +63,7 @@ func TestTheCheckOfNewDeletedAndBrokenFiles(t *testing.T) {
 		want         string
 	}{
 		"the first app":   {files{"README.md": "hello"}, app("shop", deadlockedHook), 1, "file=deploy/shop/job.yaml"},
-		"a moved file":    {app("shop", deadlockedHook), files{"shop/job.yaml": forgetest.Deleted, "shop/hook.yaml": deadlockedHook}, 0, ""},
+		"a moved file":    {app("shop", deadlockedHook), files{"shop/job.yaml": githubtest.Deleted, "shop/hook.yaml": deadlockedHook}, 0, ""},
 		"a broken render": {app("shop", hook), files{"shop/job.yaml": hook + "oops: [\n"}, 0, "shop no longer renders"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -75,7 +75,7 @@ func TestTheCheckOfNewDeletedAndBrokenFiles(t *testing.T) {
 
 func TestTheCheckWorksWithAForksReadOnlyToken(t *testing.T) {
 	w := newWorld(t, app("shop", hook))
-	w.repo.SetRules(forgetest.Rules{ReadOnlyToken: true})
+	w.repo.SetRules(githubtest.Rules{ReadOnlyToken: true})
 	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "file=shop/job.yaml", "always read-only")
 	w.contains("the summary", job.summary(), "adds 1 ordering fault")
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 // story is one change that the bot makes on GitHub.
@@ -70,7 +70,7 @@ func stories() map[string]story {
 func TestEveryCallMayFailOnce(t *testing.T) {
 	now := http.Header{"Retry-After": {"0"}}
 	for name, story := range stories() {
-		for kind, fault := range map[string]forgetest.Fault{
+		for kind, fault := range map[string]githubtest.Fault{
 			"403": {Status: 403, Header: now}, "429": {Status: 429, Header: now}, "500": {Status: 500},
 			"502 after the change": {Status: 502, Applied: true}, "a cut connection": {Drop: true, Applied: true},
 		} {
@@ -78,10 +78,10 @@ func TestEveryCallMayFailOnce(t *testing.T) {
 				w := newWorld(t)
 				job := story.prepare(w)()
 				var failed sync.Map
-				w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+				w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 					if _, again := failed.LoadOrStore(call.String()+call.Body, true); again {
 						failed.Delete(call.String() + call.Body)
-						return forgetest.Fault{}
+						return githubtest.Fault{}
 					}
 					return fault
 				})
@@ -115,11 +115,11 @@ func TestTheNextRunFinishesWhatACrashLeft(t *testing.T) {
 func crashAndResume(w *world, story story, index int) {
 	run := story.prepare(w)
 	crashing, started := run(), make(chan struct{})
-	w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+	w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 		if call.Index != index {
-			return forgetest.Fault{}
+			return githubtest.Fault{}
 		}
-		return forgetest.Fault{Drop: true, Applied: true, Then: func() { <-started; _ = crashing.command.Process.Kill() }}
+		return githubtest.Fault{Drop: true, Applied: true, Then: func() { <-started; _ = crashing.command.Process.Kill() }}
 	})
 	crashing.start()
 	close(started)
@@ -135,11 +135,11 @@ func TestAnOutageAtEachCallFailsTheJobAndDoesNoDamage(t *testing.T) {
 	story := stories()["open"]
 	run := story.prepare(w)
 	for index := 0; ; index++ {
-		w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+		w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 			if call.Index < index {
-				return forgetest.Fault{}
+				return githubtest.Fault{}
 			}
-			return forgetest.Fault{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}
+			return githubtest.Fault{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}
 		})
 		job := run().start()
 		if _ = job.command.Wait(); len(w.github.Calls()) <= index {

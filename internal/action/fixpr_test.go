@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 func (w *world) fixPR(dir string, env ...string) *job {
-	return w.command([]string{"fix", dir, "--pr", "--offline"}, append([]string{"GITHUB_TOKEN=" + forgetest.UserToken("dev")}, env...)...)
+	return w.command([]string{"fix", dir, "--pr", "--offline"}, append([]string{"GITHUB_TOKEN=" + githubtest.UserToken("dev")}, env...)...)
 }
 
 func TestFixPRCommitsExactlyTheDiffThatFixPrints(t *testing.T) {
@@ -83,10 +83,10 @@ func TestFixPRRefusesWhatItCannotStandBehind(t *testing.T) {
 func TestFixPRFailsWhenItsPatchIsNotOnOffer(t *testing.T) {
 	w := newWorld(t)
 	dir := w.repo.Checkout("main")
-	w.repo.SetRules(forgetest.Rules{NoNewBranches: true})
+	w.repo.SetRules(githubtest.Rules{NoNewBranches: true})
 	w.fixPR(dir).ends(2, "A ruleset", "+++ b/shop/")
-	w.repo.SetRules(forgetest.Rules{})
+	w.repo.SetRules(githubtest.Rules{})
 	w.fixPR(dir).ends(0)
-	w.repo.EditPull(1, func(pull *forgetest.Pull) { pull.Closed = true })
+	w.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
 	w.fixPR(dir).ends(1, "A person closed")
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 type (
@@ -56,7 +56,7 @@ spec:
   source: {repoURL: %[2]s/%[3]s.git, path: %[1]s}
   destination: {server: https://kubernetes.default.svc, namespace: %[1]s}
   syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}
-`, name, forgetest.WebURL, repoName),
+`, name, githubtest.WebURL, repoName),
 		name + "/job.yaml":    job,
 		name + "/config.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: config\ndata:\n  host: db\n",
 	}
@@ -74,8 +74,8 @@ func merged(all ...files) files {
 type world struct {
 	*testing.T
 	binary string
-	github *forgetest.Server
-	repo   *forgetest.Repo
+	github *githubtest.Server
+	repo   *githubtest.Repo
 }
 
 // newWorld has the one stuck app shop, unless other files are given.
@@ -88,7 +88,7 @@ func newSerialWorld(t *testing.T, content ...files) *world {
 	if content == nil {
 		content = []files{app("shop", deadlockedHook)}
 	}
-	w := &world{T: t, binary: testtool.Binary(t), github: forgetest.New(t)}
+	w := &world{T: t, binary: testtool.Binary(t), github: githubtest.New(t)}
 	w.github.Validate()
 	w.repo = w.github.AddRepo(repoName, merged(content...))
 	w.repo.SetPermission("dev", "write")
@@ -108,7 +108,7 @@ func (w *world) command(args []string, env ...string) *job {
 	j := &job{world: w, command: exec.Command(w.binary, args...), temp: w.TempDir()}
 	j.command.Stdout, j.command.Stderr = &j.log, &j.log
 	j.command.Env = append([]string{
-		"HOME=" + j.temp, "GITHUB_API_URL=" + w.github.URL, "GITHUB_REPOSITORY=" + repoName, "GITHUB_TOKEN=" + forgetest.Token,
+		"HOME=" + j.temp, "GITHUB_API_URL=" + w.github.URL, "GITHUB_REPOSITORY=" + repoName, "GITHUB_TOKEN=" + githubtest.Token,
 	}, env...)
 	return j
 }
@@ -133,7 +133,7 @@ func (w *world) event(name string, payload any, env ...string) *job {
 
 func (w *world) dispatch(app string, env ...string) *job {
 	return w.event("repository_dispatch", object{
-		"action": "argo-out-of-sync", "sender": forgetest.User("dev"),
+		"action": "argo-out-of-sync", "sender": githubtest.User("dev"),
 		"client_payload": object{"app": app, "sync": "OutOfSync", "health": "Missing", "conditions": nil},
 	}, env...)
 }
@@ -154,7 +154,7 @@ func (w *world) alertIssue(app string) issue {
 
 func (i issue) labeled(sender, name string) object {
 	return object{
-		"action": "labeled", "sender": forgetest.User(sender), "label": object{"name": name},
+		"action": "labeled", "sender": githubtest.User(sender), "label": object{"name": name},
 		"issue": object{"number": i.number, "title": i.title, "body": i.body, "state": "open"},
 	}
 }
@@ -177,7 +177,7 @@ func (j *job) ends(status int, texts ...string) *job {
 		j.start()
 	}
 	_ = j.command.Wait()
-	if got := j.command.ProcessState.ExitCode(); got != status || strings.Contains(j.log.String(), forgetest.Token) {
+	if got := j.command.ProcessState.ExitCode(); got != status || strings.Contains(j.log.String(), githubtest.Token) {
 		j.Fatalf("exit status %d, want %d, with no token in:\n%s", got, status, &j.log)
 	}
 	j.contains("the log", j.log.String(), texts...)
@@ -218,7 +218,7 @@ func (w *world) contains(what, text string, wanted ...string) {
 	}
 }
 
-func (w *world) pulls(count int) []forgetest.Pull {
+func (w *world) pulls(count int) []githubtest.Pull {
 	w.Helper()
 	pulls := w.repo.Pulls()
 	if len(pulls) != count {
@@ -228,7 +228,7 @@ func (w *world) pulls(count int) []forgetest.Pull {
 }
 
 // theFix checks that there is one pull request, an open draft of one commit on the head of main, and returns it.
-func (w *world) theFix() forgetest.Pull {
+func (w *world) theFix() githubtest.Pull {
 	w.Helper()
 	pull := w.pulls(1)[0]
 	if commits := w.repo.Git("rev-list", "--count", "main..."+pull.Head); !pull.Draft || pull.Closed || commits != "1" || len(w.repo.Branches()) != 2 {
@@ -238,7 +238,7 @@ func (w *world) theFix() forgetest.Pull {
 }
 
 // theComment checks that a conversation has one comment, with the texts.
-func (w *world) theComment(number int, texts ...string) forgetest.Comment {
+func (w *world) theComment(number int, texts ...string) githubtest.Comment {
 	w.Helper()
 	comments := w.repo.Comments(number)
 	if len(comments) != 1 {

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 )
 
 // A composite action gets no INPUT_ variables by itself, so an input that isn't passed on is silently lost.

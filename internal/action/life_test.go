@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 func TestTwoIssuesAndADispatchGiveOneDraft(t *testing.T) {
@@ -92,13 +92,13 @@ func TestOnceAPersonHasPushedItOnlyComments(t *testing.T) {
 func TestClosedMeansNoUntilAPersonReopens(t *testing.T) {
 	w := newWorld(t)
 	w.dispatch("shop").gives("opened")
-	w.repo.EditPull(1, func(pull *forgetest.Pull) { pull.Closed = true })
+	w.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
 	w.repo.Git("branch", "-m", w.pulls(1)[0].Head, "deleted")
 	w.conflict()
 	w.writesNothing(func() { w.dispatch("shop").gives("declined", "Reopen") })
 
 	w.repo.Git("branch", "-m", "deleted", w.pulls(1)[0].Head)
-	w.repo.EditPull(1, func(pull *forgetest.Pull) { pull.Closed = false })
+	w.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = false })
 	w.dispatch("shop").gives("updated")
 	w.theFix()
 }
@@ -219,7 +219,7 @@ func inFolder(folder string, content files) files {
 
 func TestAFolderOnEnterpriseServer(t *testing.T) {
 	w := newWorld(t, inFolder("deploy", app("shop", deadlockedHook)))
-	w.dispatch("shop", "INPUT_PATH=deploy", "GITHUB_API_URL="+w.github.URL+forgetest.EnterprisePath).gives("opened")
+	w.dispatch("shop", "INPUT_PATH=deploy", "GITHUB_API_URL="+w.github.URL+githubtest.EnterprisePath).gives("opened")
 	pull := w.theFix()
 	w.contains("the body", pull.Body, "/deploy/shop/job.yaml#L")
 	w.contains("the commit", w.repo.Git("diff", "--name-only", "main", pull.Head), "deploy/shop/")

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 const maxMessage = 2000

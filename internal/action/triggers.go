@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/incident"
-	"github.com/syncmend/syncmend/internal/live"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/observe/live"
 )
 
 func (j *job) onIssue(ctx context.Context) error {

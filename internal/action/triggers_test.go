@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 func TestOnlyAWriterOrANamedBotStartsIt(t *testing.T) {
@@ -23,7 +23,7 @@ func TestOnlyAWriterOrANamedBotStartsIt(t *testing.T) {
 			w.event("issues", issue.labeled(sender, label)).gives("ignored", sender+" has no write access")
 		}
 		w.event("issues", issue.labeled("alerts", label), "INPUT_ALLOWED_BOTS=alerts").gives("ignored")
-		w.event("repository_dispatch", object{"sender": forgetest.User("triager"), "client_payload": object{"app": "shop"}}).gives("ignored")
+		w.event("repository_dispatch", object{"sender": githubtest.User("triager"), "client_payload": object{"app": "shop"}}).gives("ignored")
 	})
 	w.event("issues", issue.labeled("alerts[bot]", label), "INPUT_ALLOWED_BOTS=other, alerts[bot]").gives("opened")
 	w.repo.Commit("main", files{".syncmend.yaml": "bot: {allowedBots: [pager], label: stuck}\n"})
@@ -117,13 +117,13 @@ func TestACheckoutWithoutGitWorks(t *testing.T) {
 
 func TestARefusalNamesItsSettingAndStillDeliversTheDiff(t *testing.T) {
 	for want, c := range map[string]struct {
-		rules              forgetest.Rules
+		rules              githubtest.Rules
 		branches, comments int
 	}{
-		"Allow GitHub Actions to create and approve pull requests": {forgetest.Rules{NoActionPulls: true}, 2, 1},
-		"Exempt branches that start with syncmend/":                {forgetest.Rules{NoNewBranches: true}, 1, 1},
-		"The repository is archived":                               {forgetest.Rules{Archived: true}, 1, 0},
-		"It needs contents: write":                                 {forgetest.Rules{ReadOnlyToken: true}, 1, 0},
+		"Allow GitHub Actions to create and approve pull requests": {githubtest.Rules{NoActionPulls: true}, 2, 1},
+		"Exempt branches that start with syncmend/":                {githubtest.Rules{NoNewBranches: true}, 1, 1},
+		"The repository is archived":                               {githubtest.Rules{Archived: true}, 1, 0},
+		"It needs contents: write":                                 {githubtest.Rules{ReadOnlyToken: true}, 1, 0},
 	} {
 		t.Run(want, func(t *testing.T) {
 			w := newWorld(t)
@@ -137,7 +137,7 @@ func TestARefusalNamesItsSettingAndStillDeliversTheDiff(t *testing.T) {
 			if c.rules.NoActionPulls {
 				w.theComment(issue.number, want, "```diff", "/compare/main..."+w.repo.Branches()[1])
 			}
-			w.repo.SetRules(forgetest.Rules{})
+			w.repo.SetRules(githubtest.Rules{})
 			w.label(issue).gives("opened")
 			w.theFix()
 		})
@@ -146,7 +146,7 @@ func TestARefusalNamesItsSettingAndStillDeliversTheDiff(t *testing.T) {
 
 func TestWithoutDraftsItOpensAnOrdinaryPullRequest(t *testing.T) {
 	w := newWorld(t)
-	w.repo.SetRules(forgetest.Rules{NoDrafts: true})
+	w.repo.SetRules(githubtest.Rules{NoDrafts: true})
 	w.dispatch("shop").gives("opened", "has no draft pull requests")
 	w.contains("the body", w.pulls(1)[0].Body, "has no draft pull requests")
 }

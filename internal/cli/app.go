@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/server/register"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 const appCreated = `The App is created, and its credentials are in %[1]s. Keep them safe: GitHub won't show them again.

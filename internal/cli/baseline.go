@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/baseline"
-	"github.com/syncmend/syncmend/internal/edit"
-	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // writeBaseline accepts the findings of a report, in the file and in the report itself. It replaces only a baseline.

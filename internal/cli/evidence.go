@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/evidence"
-	"github.com/syncmend/syncmend/internal/live"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/observe/live"
 	"github.com/syncmend/syncmend/internal/source"
 )
 

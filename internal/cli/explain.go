@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/report"
-	"github.com/syncmend/syncmend/internal/rules"
 )
 
 type explainedRule struct {

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/repair"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 type fixCommand struct {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/giturl"
-	"github.com/syncmend/syncmend/internal/graph"
 	"github.com/syncmend/syncmend/internal/repair"
+	"github.com/syncmend/syncmend/internal/report/graph"
+	"github.com/syncmend/syncmend/internal/source/giturl"
 )
 
 type graphCommand struct {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/checkout"
-	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/remote"
-	"github.com/syncmend/syncmend/internal/scaffold"
+	"github.com/syncmend/syncmend/internal/action/scaffold"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
+	"github.com/syncmend/syncmend/internal/repo/remote"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 type initCommand struct {

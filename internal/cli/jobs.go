@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/database"
-	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server"
+	"github.com/syncmend/syncmend/internal/server/database"
+	"github.com/syncmend/syncmend/internal/server/queue"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 func newJobsCommand() *cobra.Command {

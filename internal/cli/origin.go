@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/giturl"
-	"github.com/syncmend/syncmend/internal/remote"
+	"github.com/syncmend/syncmend/internal/repo/remote"
+	"github.com/syncmend/syncmend/internal/source/giturl"
 )
 
 // originOn returns, as owner/name, the checkout's first remote if that is on the GitHub behind apiURL. Otherwise it is "".

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/explain"
+	"github.com/syncmend/syncmend/internal/incident/explain"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/prompts"
 )

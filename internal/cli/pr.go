@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // prFlags are the flags of `fix --pr`.

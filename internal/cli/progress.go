@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // Quick work shows no progress. Slower work redraws one line on a terminal, and adds a line now and then to a log.

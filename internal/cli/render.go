@@ -11,10 +11,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 type renderCommand struct {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/syncmend/syncmend/internal/escape"
-	"github.com/syncmend/syncmend/internal/suggest"
+	"github.com/syncmend/syncmend/internal/text/escape"
+	"github.com/syncmend/syncmend/internal/text/suggest"
 )
 
 // The exit statuses.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/syncmend/syncmend/bot"
-	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/settings"
 )

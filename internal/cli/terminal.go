@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // cleanupTime is how long interrupted work gets to stop its workers and remove its temporary files.

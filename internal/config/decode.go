@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/syncmend/syncmend/internal/suggest"
+	"github.com/syncmend/syncmend/internal/text/suggest"
 )
 
 // maxValues bounds what aliases can expand to.

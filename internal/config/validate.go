@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/suggest"
+	"github.com/syncmend/syncmend/internal/text/suggest"
 )
 
 // The values of ArgoCD.ApplicationHealthCheck.

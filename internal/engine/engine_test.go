@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/baseline"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/config/baseline"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
-	"github.com/syncmend/syncmend/internal/testtool"
-	"github.com/syncmend/syncmend/internal/worldtest"
 )
 
 // deadlocked is a repo in which app0's Deployment is a wave ahead of its Secret, and app1 is sound.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
 )
 
 // ErrNoApplications means that the folder defines no app.

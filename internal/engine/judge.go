@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/boot"
-	"github.com/syncmend/syncmend/internal/diagnose"
-	"github.com/syncmend/syncmend/internal/locate"
+	"github.com/syncmend/syncmend/internal/analysis/boot"
+	"github.com/syncmend/syncmend/internal/analysis/diagnose"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
+	"github.com/syncmend/syncmend/internal/repo/locate"
 	"github.com/syncmend/syncmend/internal/source"
 )
 

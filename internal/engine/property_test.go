@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/testtool"
-	"github.com/syncmend/syncmend/internal/worldtest"
 )
 
 var generatedRepos = flag.Uint64("repos", 400, "how many repos the property test generates")

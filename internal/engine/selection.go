@@ -8,11 +8,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/syncmend/syncmend/internal/analysis/diagnose"
 	"github.com/syncmend/syncmend/internal/config"
-	"github.com/syncmend/syncmend/internal/diagnose"
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/suggest"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/text/suggest"
 )
 
 // selection is what the flags and the evidence ask about.

@@ -8,15 +8,15 @@ import (
 	"os"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/baseline"
+	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/config"
-	"github.com/syncmend/syncmend/internal/discover"
+	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/needs"
-	"github.com/syncmend/syncmend/internal/remote"
-	"github.com/syncmend/syncmend/internal/render"
+	"github.com/syncmend/syncmend/internal/repo/discover"
+	"github.com/syncmend/syncmend/internal/repo/remote"
+	"github.com/syncmend/syncmend/internal/repo/render"
+	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/source"
-	"github.com/syncmend/syncmend/internal/worker"
 )
 
 // Session scans one checkout, and then that checkout with edits, rendering again only what an edit reaches.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/locate"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
+	"github.com/syncmend/syncmend/internal/repo/locate"
 )
 
 // schema is the version of the JSON report.

@@ -13,22 +13,22 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 type fixture struct {
 	*forge.Client
-	github *forgetest.Server
-	repo   *forgetest.Repo
+	github *githubtest.Server
+	repo   *githubtest.Repo
 	pauses []time.Duration
 }
 
 func setUp(t *testing.T, files map[string]string) *fixture {
-	f := &fixture{github: forgetest.New(t)}
+	f := &fixture{github: githubtest.New(t)}
 	f.github.Validate()
 	f.repo = f.github.AddRepo("example/gitops", files)
 	f.Client = must(forge.New("example/gitops", forge.Options{
-		APIURL: f.github.URL + forgetest.EnterprisePath, Token: forgetest.Token,
+		APIURL: f.github.URL + githubtest.EnterprisePath, Token: githubtest.Token,
 		Sleep: func(_ context.Context, pause time.Duration) error { f.pauses = append(f.pauses, pause); return nil },
 	}))
 	return f
@@ -41,12 +41,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (f *fixture) failFirst(count int, fault forgetest.Fault) {
-	f.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+func (f *fixture) failFirst(count int, fault githubtest.Fault) {
+	f.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 		if call.Index < count {
 			return fault
 		}
-		return forgetest.Fault{}
+		return githubtest.Fault{}
 	})
 }
 
@@ -54,15 +54,15 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 	// GitHub's clock is years from ours.
 	spent := http.Header{"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {"1000000030"}, "Date": {"Sun, 09 Sep 2001 01:46:40 GMT"}}
 	for name, c := range map[string]struct {
-		fault forgetest.Fault
+		fault githubtest.Fault
 		want  time.Duration
 	}{
-		"403 with Retry-After":   {forgetest.Fault{Status: 403, Header: http.Header{"Retry-After": {"7"}}}, 7 * time.Second},
-		"429 with Retry-After":   {forgetest.Fault{Status: 429, Header: http.Header{"Retry-After": {"7"}}}, 7 * time.Second},
-		"403 with a reset time":  {forgetest.Fault{Status: 403, Header: spent}, 30 * time.Second},
-		"429 with a reset time":  {forgetest.Fault{Status: 429, Header: spent}, 30 * time.Second},
-		"403 with only its text": {forgetest.Fault{Status: 403, Message: "You have exceeded a secondary rate limit"}, time.Minute},
-		"a bare 429":             {forgetest.Fault{Status: 429}, time.Minute},
+		"403 with Retry-After":   {githubtest.Fault{Status: 403, Header: http.Header{"Retry-After": {"7"}}}, 7 * time.Second},
+		"429 with Retry-After":   {githubtest.Fault{Status: 429, Header: http.Header{"Retry-After": {"7"}}}, 7 * time.Second},
+		"403 with a reset time":  {githubtest.Fault{Status: 403, Header: spent}, 30 * time.Second},
+		"429 with a reset time":  {githubtest.Fault{Status: 429, Header: spent}, 30 * time.Second},
+		"403 with only its text": {githubtest.Fault{Status: 403, Message: "You have exceeded a secondary rate limit"}, time.Minute},
+		"a bare 429":             {githubtest.Fault{Status: 429}, time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t, nil)
@@ -76,7 +76,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 
 func TestALongRateLimitIsReportedAtOnce(t *testing.T) {
 	f := setUp(t, nil)
-	f.failFirst(1, forgetest.Fault{Status: 403, Header: http.Header{"Retry-After": {"3000"}}})
+	f.failFirst(1, githubtest.Fault{Status: 403, Header: http.Header{"Retry-After": {"3000"}}})
 	_, err := f.Repo(t.Context())
 	limit, ok := errors.AsType[*forge.RateLimitError](err)
 	if !ok || time.Until(limit.Until) < 45*time.Minute || !forge.Temporary(err) || len(f.pauses) != 0 {
@@ -101,15 +101,15 @@ func TestTheLastAllowedCallDoesNotBlockTheNext(t *testing.T) {
 
 func TestFailuresAreRetriedAndRefusalsAreNot(t *testing.T) {
 	for _, c := range []struct {
-		fault            forgetest.Fault
+		fault            githubtest.Fault
 		count, wantCalls int
 		wantErr          string
 	}{
-		{forgetest.Fault{Status: 502}, 3, 4, ""},
-		{forgetest.Fault{Drop: true}, 2, 3, ""},
-		{forgetest.Fault{Status: 503}, 99, 6, "GitHub answered 503"},
-		{forgetest.Fault{Status: 403, Message: "Resource not accessible"}, 99, 1, "Resource not accessible"},
-		{forgetest.Fault{Status: 401}, 99, 1, "the token is wrong or has expired"},
+		{githubtest.Fault{Status: 502}, 3, 4, ""},
+		{githubtest.Fault{Drop: true}, 2, 3, ""},
+		{githubtest.Fault{Status: 503}, 99, 6, "GitHub answered 503"},
+		{githubtest.Fault{Status: 403, Message: "Resource not accessible"}, 99, 1, "Resource not accessible"},
+		{githubtest.Fault{Status: 401}, 99, 1, "the token is wrong or has expired"},
 	} {
 		f := setUp(t, nil)
 		f.failFirst(c.count, c.fault)
@@ -127,7 +127,7 @@ func TestACommentIsNotDoubledByALostReply(t *testing.T) {
 	for _, applied := range []bool{true, false} {
 		f := setUp(t, nil)
 		issue := f.repo.AddIssue("stuck", "")
-		f.failFirst(1, forgetest.Fault{Status: 502, Applied: applied})
+		f.failFirst(1, githubtest.Fault{Status: 502, Applied: applied})
 		if err := f.CreateComment(t.Context(), issue, "hello"); err != nil || len(f.repo.Comments(issue)) != 1 {
 			t.Errorf("applied=%v: comments %v, error %v", applied, f.repo.Comments(issue), err)
 		}
@@ -136,7 +136,7 @@ func TestACommentIsNotDoubledByALostReply(t *testing.T) {
 
 func TestAResetIsNeverRetried(t *testing.T) {
 	f := setUp(t, nil)
-	f.failFirst(1, forgetest.Fault{Status: 429, Header: http.Header{"Retry-After": {"1"}}})
+	f.failFirst(1, githubtest.Fault{Status: 429, Header: http.Header{"Retry-After": {"1"}}})
 	if err := f.Reset(t.Context(), "main", f.repo.Head("main")); err == nil || len(f.github.Calls()) != 1 {
 		t.Errorf("calls %v, error %v", f.github.Calls(), err)
 	}
@@ -145,10 +145,10 @@ func TestAResetIsNeverRetried(t *testing.T) {
 func TestListsArePagedAndLeaveOutForks(t *testing.T) {
 	f := setUp(t, nil)
 	for i := range 130 {
-		f.repo.AddPull(forgetest.Pull{Head: fmt.Sprint("b", i), Base: "main", Author: "dev"})
+		f.repo.AddPull(githubtest.Pull{Head: fmt.Sprint("b", i), Base: "main", Author: "dev"})
 		f.repo.AddComment(1, "dev", "hello")
 	}
-	f.repo.AddPull(forgetest.Pull{Head: "b1", Base: "main", Author: "stranger", Fork: "stranger/gitops"})
+	f.repo.AddPull(githubtest.Pull{Head: "b1", Base: "main", Author: "stranger", Fork: "stranger/gitops"})
 	pulls, comments := must(f.OpenPulls(t.Context())), must(f.Comments(t.Context(), 1))
 	if len(pulls) != 130 || pulls[129].Branch != "b129" || len(comments) != 130 {
 		t.Errorf("%d pull requests and %d comments", len(pulls), len(comments))

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/text/escape"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // answer writes up the incident, and keeps that as the one comment on its issue.

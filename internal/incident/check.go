@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/redact"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // CheckResult is what a pull request adds.

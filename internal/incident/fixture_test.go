@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -22,8 +22,8 @@ const (
 
 type fixture struct {
 	*testing.T
-	github *forgetest.Server
-	repo   *forgetest.Repo
+	github *githubtest.Server
+	repo   *githubtest.Repo
 	token  string
 	// adjust changes each report before the bot sees it.
 	adjust func(Query, *model.Report)
@@ -31,7 +31,7 @@ type fixture struct {
 
 func setUp(t *testing.T, apps ...string) *fixture {
 	t.Parallel()
-	f := &fixture{T: t, github: forgetest.New(t), token: forgetest.Token, adjust: func(Query, *model.Report) {}}
+	f := &fixture{T: t, github: githubtest.New(t), token: githubtest.Token, adjust: func(Query, *model.Report) {}}
 	f.github.Validate()
 	files := map[string]string{"config.yaml": "kind: ConfigMap\n"}
 	for _, app := range apps {
@@ -116,7 +116,7 @@ func (f *fixture) refresh(want ...State) *Result {
 	return f.expect(result, err, want)
 }
 
-func (f *fixture) onlyPull() forgetest.Pull {
+func (f *fixture) onlyPull() githubtest.Pull {
 	f.Helper()
 	pulls := f.repo.Pulls()
 	if len(pulls) != 1 {
@@ -128,11 +128,11 @@ func (f *fixture) onlyPull() forgetest.Pull {
 // before runs act once, ahead of the first call that matches.
 func (f *fixture) before(method, pathPart string, act func()) {
 	done := false
-	f.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+	f.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 		if !done && call.Method == method && strings.Contains(call.Path, pathPart) {
 			done = true
 			act()
 		}
-		return forgetest.Fault{}
+		return githubtest.Fault{}
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -33,7 +33,7 @@ func TestAnAmendedCommitIsAPersons(t *testing.T) {
 
 func TestARebuildWorksWhereForcePushesAreForbidden(t *testing.T) {
 	f := setUp(t, "shop")
-	f.repo.SetRules(forgetest.Rules{NoForcePushes: true})
+	f.repo.SetRules(githubtest.Rules{NoForcePushes: true})
 	f.handle(alert("shop", 0), Opened)
 	f.repo.Commit("main", map[string]string{"shop.yaml": strings.Replace(faulty, "a: 1", "a: 9", 1)})
 	f.refresh(Updated)
@@ -100,7 +100,7 @@ func TestAnOldCheckoutNeitherRepeatsAMergedFixNorClosesOne(t *testing.T) {
 	}
 
 	f.handle(alert("shop", 0), Opened)
-	f.repo.EditPull(2, func(pull *forgetest.Pull) { pull.Closed, pull.Merged = true, true })
+	f.repo.EditPull(2, func(pull *githubtest.Pull) { pull.Closed, pull.Merged = true, true })
 	if _, err := old.Handle(t.Context(), alert("shop", 0)); !errors.Is(err, ErrStale) || len(f.repo.Pulls()) != 2 {
 		t.Errorf("an alert from before the merge: %v", err)
 	}
@@ -176,14 +176,14 @@ func TestEvidenceTooLargeToKeepNeverClosesItsPullRequest(t *testing.T) {
 func TestAPullRequestThatAPersonReopensIsNotClosedAgain(t *testing.T) {
 	f := setUp(t, "shop")
 	f.handle(alert("shop", 0), Opened)
-	f.repo.Commit("main", map[string]string{"shop.yaml": forgetest.Deleted})
+	f.repo.Commit("main", map[string]string{"shop.yaml": githubtest.Deleted})
 	f.refresh(Closed)
-	f.repo.EditPull(1, func(pull *forgetest.Pull) { pull.Closed = false })
+	f.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = false })
 	f.refresh(Unchanged)
 
 	f.repo.Commit("main", map[string]string{"shop.yaml": faulty})
 	f.handle(alert("shop", 0), Updated)
-	f.repo.EditPull(1, func(pull *forgetest.Pull) { pull.Closed = true })
+	f.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
 	f.handle(alert("shop", 0), Declined)
 }
 
@@ -231,7 +231,7 @@ func TestARootCauseThatIsListedTwiceIsProposedOnce(t *testing.T) {
 func TestANewIssueIsAddedWithoutLosingAPersonsWords(t *testing.T) {
 	f := setUp(t, "shop")
 	f.handle(alert("shop", 0), Opened)
-	f.repo.EditPull(1, func(pull *forgetest.Pull) {
+	f.repo.EditPull(1, func(pull *githubtest.Pull) {
 		pull.Title, pull.Body = "Mine", strings.ReplaceAll("Above.\n"+pull.Body+"\nBelow.", "\n", "\r\n")
 	})
 	f.handle(alert("shop", f.repo.AddIssue("stuck", "")), Updated)
@@ -246,9 +246,9 @@ func TestAStrangersMarkersCountForNothing(t *testing.T) {
 	f := setUp(t, "shop")
 	m := marker{ID: digest("shop")[:8], App: "shop"}
 	branch, issue := branchPrefix+m.ID, f.repo.AddIssue("stuck", "")
-	f.repo.AddPull(forgetest.Pull{Head: branch, Base: "main", Author: "other[bot]", Fork: "stranger/gitops", Body: m.String()})
-	f.repo.AddPull(forgetest.Pull{Head: branch, Base: "main", Author: "stranger", Closed: true, Body: m.String()})
-	f.repo.AddPull(forgetest.Pull{Head: "feature", Base: "main", Author: "other[bot]", Body: m.String()})
+	f.repo.AddPull(githubtest.Pull{Head: branch, Base: "main", Author: "other[bot]", Fork: "stranger/gitops", Body: m.String()})
+	f.repo.AddPull(githubtest.Pull{Head: branch, Base: "main", Author: "stranger", Closed: true, Body: m.String()})
+	f.repo.AddPull(githubtest.Pull{Head: "feature", Base: "main", Author: "other[bot]", Body: m.String()})
 	forged := commentMarker(issueComment) + "digest=0 -->\nmine"
 	f.repo.AddComment(issue, "stranger", forged)
 	f.repo.AddComment(issue, "other[bot]", "Quoting:\n"+forged)
@@ -261,9 +261,9 @@ func TestAStrangersMarkersCountForNothing(t *testing.T) {
 func TestAPersonsTokenAndTheActionShareAPullRequest(t *testing.T) {
 	f := setUp(t, "shop")
 	f.repo.SetPermission("dev", "write")
-	f.token = forgetest.UserToken("dev")
+	f.token = githubtest.UserToken("dev")
 	f.handle(alert("shop", 0), Opened)
-	f.token = forgetest.Token
+	f.token = githubtest.Token
 	f.handle(alert("shop", 0), Unchanged)
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // maxPictured is the longest chain that still makes a small picture.

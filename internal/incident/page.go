@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // How much of one thing is shown.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 const leftToPerson = "A person has pushed to its branch, so syncmend only comments."

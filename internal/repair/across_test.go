@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/worldtest"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 )
 
 func racing(policy ...string) map[string]string {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/edit"
-	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/plan"
+	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // advise gives a finding that gets no patch the change that a person could make. failure is why a patch was due and failed.

@@ -3,8 +3,8 @@ package repair
 import (
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // afterMerge lists what a person must still do, because a merge alone often doesn't unstick an app.

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/boot"
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/analysis/boot"
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/plan"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 // maxAttempts bounds the plans that are tried for one finding, with all that follow from it.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/needs"
-	"github.com/syncmend/syncmend/internal/plan"
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.

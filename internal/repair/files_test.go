@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 func readsKeyEarly() map[string]string {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/worldtest"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 )
 
 const repoURL = worldtest.URL

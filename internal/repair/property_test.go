@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/testtool"
-	"github.com/syncmend/syncmend/internal/worldtest"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 var generatedRepos = flag.Uint64("repos", 150, "how many repos the property test generates")

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/edit"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 // Result is a scan whose findings have their fixes, and the scan of the tree with all patches laid over it.

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 type repairCase struct {

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/edit"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
 // scenario is a repo with the outcome that real Argo CD gave it.

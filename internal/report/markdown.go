@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/escape"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/text/escape"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 type markdownWriter struct {

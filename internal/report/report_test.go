@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func openTree(t *testing.T, files map[string]string) *source.Tree {

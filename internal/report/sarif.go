@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/escape"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/rules"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 const (
@@ -45,7 +45,7 @@ func sarifRule(id string) object {
 	summary := sarifMessage(RuleSummary(id))
 	return object{
 		"id": id, "shortDescription": object{"text": id}, "fullDescription": summary,
-		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/internal/rules/pages/" + id + ".md",
+		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/internal/analysis/rules/pages/" + id + ".md",
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/syncmend/syncmend/internal/manifest"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // maxQuoted is the longest line that is quoted. Longer ones are mostly encoded data or minified JSON.

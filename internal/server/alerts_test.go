@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/webhook"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 const alertmanagerConfig = `route:

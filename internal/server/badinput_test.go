@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/webhook"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func TestRefusesToStart(t *testing.T) {
@@ -45,7 +45,7 @@ func TestRefusesToStart(t *testing.T) {
 }
 
 func signed(secret, event, body string) []string {
-	return []string{"X-GitHub-Event", event, "X-GitHub-Delivery", "the-same-id", "X-Hub-Signature-256", forgetest.Sign(secret, []byte(body))}
+	return []string{"X-GitHub-Event", event, "X-GitHub-Delivery", "the-same-id", "X-Hub-Signature-256", githubtest.Sign(secret, []byte(body))}
 }
 
 func TestBadRequestsLeaveNothing(t *testing.T) {
@@ -60,19 +60,19 @@ func TestBadRequestsLeaveNothing(t *testing.T) {
 		}
 	}
 	event := func(name, event, body string, want int) {
-		check(name, webhook.GitHubPath, strings.NewReader(body), want, signed(forgetest.AppWebhookSecret, event, body)...)
+		check(name, webhook.GitHubPath, strings.NewReader(body), want, signed(githubtest.AppWebhookSecret, event, body)...)
 	}
 	for name, headers := range map[string][]string{
 		"no signature":    {"X-GitHub-Event", "repository_dispatch"},
 		"another secret":  signed("wrong", "repository_dispatch", good),
 		"an empty secret": signed("", "repository_dispatch", good),
-		"another body":    signed(forgetest.AppWebhookSecret, "repository_dispatch", good+" "),
+		"another body":    signed(githubtest.AppWebhookSecret, "repository_dispatch", good+" "),
 		"SHA-1":           {"X-Hub-Signature", "sha1=00", "X-Hub-Signature-256", "sha1=00"},
 		"the alert token": token,
 	} {
 		check(name, webhook.GitHubPath, strings.NewReader(good), http.StatusUnauthorized, headers...)
 	}
-	for _, credentials := range []string{"", "Bearer ", "Bearer wrong", "Basic Og==", "Bearer " + forgetest.AppWebhookSecret} {
+	for _, credentials := range []string{"", "Bearer ", "Bearer wrong", "Basic Og==", "Bearer " + githubtest.AppWebhookSecret} {
 		check(credentials, webhook.AlertsPath, strings.NewReader(alerts), http.StatusUnauthorized, "Authorization", credentials)
 	}
 	event("too large", "push", huge, http.StatusRequestEntityTooLarge)
@@ -105,7 +105,7 @@ func TestTwoSecretsDuringARotation(t *testing.T) {
 	w := newWorld(t, dbtest.SQLite(t))
 	w.env = append(w.env, "SYNCMEND_PREVIOUS_WEBHOOK_SECRET=old-secret\n", "SYNCMEND_PREVIOUS_ALERT_TOKEN=old-token")
 	server := w.serve()
-	for _, pair := range [][2]string{{"old-secret", "old-token"}, {forgetest.AppWebhookSecret, alertToken}} {
+	for _, pair := range [][2]string{{"old-secret", "old-token"}, {githubtest.AppWebhookSecret, alertToken}} {
 		event, _ := send(http.MethodPost, server.url(webhook.GitHubPath), strings.NewReader("{}"), signed(pair[0], "ping", "{}")...)
 		alert, _ := send(http.MethodPost, server.url(webhook.AlertsPath), strings.NewReader("{}"), "Authorization", "Bearer "+pair[1])
 		if event != http.StatusOK || alert != http.StatusOK {
@@ -189,11 +189,11 @@ func TestRepoThatKeepsFailingHoldsUpNoAlert(t *testing.T) {
 	w := newWorld(t, dbtest.SQLite(t))
 	w.install("acme/flaky", example(t))
 	good := w.install("acme/gitops", example(t))
-	w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+	w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 		if strings.HasPrefix(call.Path, "/repos/acme/flaky/") {
-			return forgetest.Fault{Status: http.StatusUnauthorized}
+			return githubtest.Fault{Status: http.StatusUnauthorized}
 		}
-		return forgetest.Fault{}
+		return githubtest.Fault{}
 	})
 	w.serve().alert("firing", "shop")
 	await(t, "the pull request is open", func() bool { return len(good.Pulls()) == 1 })

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 const (

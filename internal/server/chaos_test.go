@@ -12,15 +12,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database"
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/evidence"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/incident"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/server/database"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 var (
@@ -29,7 +29,7 @@ var (
 )
 
 type fault struct {
-	repo  *forgetest.Repo
+	repo  *githubtest.Repo
 	app   string
 	issue int
 }
@@ -100,7 +100,7 @@ func (c *chaos) roll(sides int) int {
 }
 
 // spoil fails one call in ten: before it takes effect or after, with a status or a cut connection.
-func (c *chaos) spoil(call forgetest.Call) forgetest.Fault {
+func (c *chaos) spoil(call githubtest.Call) githubtest.Fault {
 	if call.Method != http.MethodGet && strings.HasPrefix(call.Path, "/repos/") && c.roll(6) == 0 {
 		select {
 		case c.midWrite <- struct{}{}:
@@ -108,9 +108,9 @@ func (c *chaos) spoil(call forgetest.Call) forgetest.Fault {
 		}
 	}
 	if c.roll(10) != 0 {
-		return forgetest.Fault{}
+		return githubtest.Fault{}
 	}
-	fault := forgetest.Fault{Status: http.StatusBadGateway, Applied: c.roll(2) == 0, Drop: c.roll(2) == 0}
+	fault := githubtest.Fault{Status: http.StatusBadGateway, Applied: c.roll(2) == 0, Drop: c.roll(2) == 0}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.failed++
@@ -200,7 +200,7 @@ func (w *world) expectOnePullEach(faults []fault) {
 	}
 	for _, fault := range faults {
 		pulls := expectPulls(w.t, fault.repo, len(faults)/len(w.github.Repos()))
-		if !slices.ContainsFunc(pulls, func(pull forgetest.Pull) bool { return strings.Contains(pull.Title, fault.app) }) {
+		if !slices.ContainsFunc(pulls, func(pull githubtest.Pull) bool { return strings.Contains(pull.Title, fault.app) }) {
 			w.t.Errorf("%s has no pull request", fault.app)
 		}
 		if branches, comments := fault.repo.Branches(), fault.repo.Comments(fault.issue); len(branches) != len(pulls)+1 || len(comments) > 1 {

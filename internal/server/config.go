@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/live"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/live"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 )
 

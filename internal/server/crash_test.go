@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
 )
 
 func TestChildDiesWithTheServer(t *testing.T) {

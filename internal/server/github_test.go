@@ -7,14 +7,14 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
-	"github.com/syncmend/syncmend/internal/queue"
-	"github.com/syncmend/syncmend/internal/testtool"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 // served is a server that has indexed the example repo.
-func served(t *testing.T, flags ...string) (*replica, *forgetest.Repo) {
+func served(t *testing.T, flags ...string) (*replica, *githubtest.Repo) {
 	t.Parallel()
 	w := newWorld(t, dbtest.SQLite(t))
 	repo := w.install("acme/gitops", example(t))
@@ -70,18 +70,18 @@ func TestPushClosesAndPullRequestIsChecked(t *testing.T) {
 	broken := repo.File("main", hook)
 	w.deliver("repository_dispatch", dispatch(repo, "shop"))
 	w.expect("opened", "")
-	repo.Commit("main", map[string]string{hook: forgetest.Deleted})
+	repo.Commit("main", map[string]string{hook: githubtest.Deleted})
 	w.deliver("push", pushed(repo))
 	if w.expect("closed", "gone"); !repo.Pulls()[0].Closed {
 		t.Fatal("the pull request is still open")
 	}
 
 	repo.Commit("feature", map[string]string{hook: broken})
-	number := repo.AddPull(forgetest.Pull{Head: "feature", Base: "main", Author: maintainer})
+	number := repo.AddPull(githubtest.Pull{Head: "feature", Base: "main", Author: maintainer})
 	event := repo.Event(maintainer, object{"action": "synchronize", "pull_request": object{"number": number, "base": object{"ref": "main"}}})
 	w.deliver("pull_request", event)
 	w.expect("adds-fault", "1 fault")
-	repo.Commit("feature", map[string]string{hook: forgetest.Deleted})
+	repo.Commit("feature", map[string]string{hook: githubtest.Deleted})
 	w.deliver("pull_request", event)
 	w.expect("no-fault", "")
 	if comments := repo.Comments(number); len(comments) != 1 || !strings.Contains(comments[0].Body, "no ordering fault") {
@@ -92,11 +92,11 @@ func TestPushClosesAndPullRequestIsChecked(t *testing.T) {
 // atFirstWrite acts once, when a job has made its first change to a repo.
 func (w *world) atFirstWrite(act func()) {
 	act = sync.OnceFunc(act)
-	w.github.Intercept(func(call forgetest.Call) forgetest.Fault {
+	w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
 		if call.Method == http.MethodPost && strings.HasPrefix(call.Path, "/repos/") {
-			return forgetest.Fault{Then: act}
+			return githubtest.Fault{Then: act}
 		}
-		return forgetest.Fault{}
+		return githubtest.Fault{}
 	})
 }
 
@@ -125,8 +125,8 @@ func TestRepoUninstalledMidJob(t *testing.T) {
 
 func TestRateLimitCostsNoAttempt(t *testing.T) {
 	w, repo := served(t)
-	w.github.Intercept(func(forgetest.Call) forgetest.Fault {
-		return forgetest.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1800"}}}
+	w.github.Intercept(func(githubtest.Call) githubtest.Fault {
+		return githubtest.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1800"}}}
 	})
 	w.deliver("repository_dispatch", dispatch(repo, "shop"))
 	await(t, "the job waits for the limit", func() bool { return w.jobs(queue.Filter{})[0].Outcome == "rate-limited" })

@@ -15,13 +15,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/incident"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/webhook"
 	"github.com/syncmend/syncmend/internal/source"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 const (
@@ -30,13 +30,13 @@ const (
 	patience   = 5 * time.Minute
 )
 
-type object = forgetest.JSON
+type object = githubtest.JSON
 
 // world is a GitHub with the App, and a database, for any number of servers.
 type world struct {
 	t        testing.TB
-	github   *forgetest.Server
-	app      *forgetest.App
+	github   *githubtest.Server
+	app      *githubtest.App
 	database string
 	binary   string
 	dir      string
@@ -45,14 +45,14 @@ type world struct {
 }
 
 func newWorld(t testing.TB, database string) *world {
-	w := &world{t: t, github: forgetest.New(t), database: database, binary: testtool.Binary(t), dir: t.TempDir()}
+	w := &world{t: t, github: githubtest.New(t), database: database, binary: testtool.Binary(t), dir: t.TempDir()}
 	w.app = w.github.AddApp()
 	key := filepath.Join(w.dir, "key.pem")
 	testtool.Must(t, os.WriteFile(key, w.app.PrivateKey, 0o600))
 	w.env = []string{
 		"PATH=" + os.Getenv("PATH"), "GITHUB_API_URL=" + w.github.URL, "SYNCMEND_DATABASE=" + database,
-		fmt.Sprint("SYNCMEND_APP_ID=", forgetest.AppID), "SYNCMEND_PRIVATE_KEY_FILE=" + key,
-		"SYNCMEND_WEBHOOK_SECRET=" + forgetest.AppWebhookSecret, "SYNCMEND_ALERT_TOKEN=" + alertToken,
+		fmt.Sprint("SYNCMEND_APP_ID=", githubtest.AppID), "SYNCMEND_PRIVATE_KEY_FILE=" + key,
+		"SYNCMEND_WEBHOOK_SECRET=" + githubtest.AppWebhookSecret, "SYNCMEND_ALERT_TOKEN=" + alertToken,
 		"SYNCMEND_WORK_DIR=" + w.dir, "SYNCMEND_OFFLINE=true", "SYNCMEND_DEBUG=true",
 		"SYNCMEND_GRACE=0s", "SYNCMEND_RETRY_DELAY=50ms", "SYNCMEND_RESCUE_AFTER=4s",
 	}
@@ -63,10 +63,10 @@ func newWorld(t testing.TB, database string) *world {
 }
 
 // install makes a repo that the App is installed on. The files name it as https://github.com/example/gitops.git.
-func (w *world) install(name string, files map[string]string) *forgetest.Repo {
+func (w *world) install(name string, files map[string]string) *githubtest.Repo {
 	own := map[string]string{}
 	for path, text := range files {
-		own[path] = strings.ReplaceAll(text, "https://github.com/example/gitops", forgetest.WebURL+"/"+name)
+		own[path] = strings.ReplaceAll(text, "https://github.com/example/gitops", githubtest.WebURL+"/"+name)
 	}
 	repo := w.github.AddRepo(name, own)
 	repo.SetPermission(maintainer, "write")
@@ -115,7 +115,7 @@ func (w *world) replica(flags ...string) *replica {
 	w.t.Cleanup(func() {
 		r.kill()
 		log := r.log()
-		for _, secret := range []string{forgetest.AppWebhookSecret, alertToken, "ghs_", "eyJ", "archive-link-secret", "PRIVATE KEY"} {
+		for _, secret := range []string{githubtest.AppWebhookSecret, alertToken, "ghs_", "eyJ", "archive-link-secret", "PRIVATE KEY"} {
 			if strings.Contains(log, secret) {
 				w.t.Errorf("the log holds %q", secret)
 			}
@@ -225,20 +225,20 @@ func encode(value any) []byte {
 
 func issueTitle(app string) string { return "ArgoCD unhealthy: " + app + " (Missing/OutOfSync)" }
 
-func labelled(repo *forgetest.Repo, sender string, issue int, app string) object {
+func labelled(repo *githubtest.Repo, sender string, issue int, app string) object {
 	return repo.Event(sender, object{
 		"action": "labeled", "label": object{"name": incident.DefaultLabel},
 		"issue": object{"number": issue, "state": "open", "title": issueTitle(app), "body": nil},
 	})
 }
 
-func dispatch(repo *forgetest.Repo, app string) object {
+func dispatch(repo *githubtest.Repo, app string) object {
 	return repo.Event(maintainer, object{
 		"action": "argo-out-of-sync", "client_payload": object{"app": app, "sync": "OutOfSync", "health": "Missing"},
 	})
 }
 
-func pushed(repo *forgetest.Repo) object {
+func pushed(repo *githubtest.Repo) object {
 	return repo.Event(maintainer, object{"ref": "refs/heads/main"})
 }
 
@@ -300,14 +300,14 @@ func (w *world) run(args ...string) string {
 	return string(out)
 }
 
-func expectPulls(t testing.TB, repo *forgetest.Repo, want int) []forgetest.Pull {
+func expectPulls(t testing.TB, repo *githubtest.Repo, want int) []githubtest.Pull {
 	t.Helper()
 	pulls := repo.Pulls()
 	if len(pulls) != want {
 		t.Fatalf("%s has %d pull requests, want %d", repo.Name, len(pulls), want)
 	}
 	for _, pull := range pulls {
-		if !pull.Draft || pull.Closed || pull.Author != forgetest.AppBot {
+		if !pull.Draft || pull.Closed || pull.Author != githubtest.AppBot {
 			t.Fatalf("not an open draft of the App's: %+v", pull)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/redact"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // minSecret is the shortest secret that is hidden. Hiding a shorter one would garble ordinary words, and give it away by that.

@@ -13,13 +13,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/syncmend/syncmend/internal/database"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/checkouts"
+	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/metrics"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/runner"
-	"github.com/syncmend/syncmend/internal/server/snapshot"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
 )
@@ -108,7 +108,7 @@ func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*se
 	box.Dir = work.path
 	s.handlers = &runner.Runner{
 		App: app, DB: db, Queue: s.queue, Index: s.index, Sandbox: &box, Logger: s.log,
-		Checkouts: &snapshot.Cache{Dir: work.path, MaxBytes: config.MaxRepoSize},
+		Checkouts: &checkouts.Cache{Dir: work.path, MaxBytes: config.MaxRepoSize},
 		Live:      config.Live, Grace: config.Grace, DryRun: config.DryRun,
 	}
 	return s, nil

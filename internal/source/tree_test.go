@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/source"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func open(t *testing.T, dir string) *source.Tree {

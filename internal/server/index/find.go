@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/database"
-	"github.com/syncmend/syncmend/internal/evidence"
-	"github.com/syncmend/syncmend/internal/giturl"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/source/giturl"
 )
 
 // Override gives the apps that match a glob to a repository.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database"
+	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/task"
 )
 

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/database/dbtest"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/server/database/dbtest"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/task"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func find(t *testing.T, x *index.Index, e model.Evidence, named string) string {

@@ -16,9 +16,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/forge/forgetest"
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/server/register"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func visit(t *testing.T, address string, want int) string {
@@ -40,12 +40,12 @@ func attribute(page, name string) string {
 }
 
 func TestManifestFlow(t *testing.T) {
-	github := forgetest.New(t)
+	github := githubtest.New(t)
 	app, dir := github.AddApp(), filepath.Join(t.TempDir(), "credentials")
 	pages, ended := make(chan string), make(chan error)
 	go func() {
 		_, err := register.Create(t.Context(), register.Options{
-			Name: `"><b>bot`, Org: "acme", PublicURL: "https://bot.example/", APIURL: github.URL + forgetest.EnterprisePath,
+			Name: `"><b>bot`, Org: "acme", PublicURL: "https://bot.example/", APIURL: github.URL + githubtest.EnterprisePath,
 			Listen: "127.0.0.1:0", Dir: dir, Ready: func(page string) { pages <- page },
 		})
 		ended <- err
@@ -70,14 +70,14 @@ func TestManifestFlow(t *testing.T) {
 		t.Errorf("the form goes to %s", target)
 	}
 
-	code := "&code=" + url.QueryEscape(forgetest.ManifestCode)
+	code := "&code=" + url.QueryEscape(githubtest.ManifestCode)
 	visit(t, manifest.Redirect+"?state=forged"+code, http.StatusBadRequest)
 	visit(t, manifest.Redirect+"?"+state+"&code=expired", http.StatusBadGateway)
 	visit(t, manifest.Redirect+"?"+state+code, http.StatusOK)
 	if err := <-ended; err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"app-id": "4711", "private-key": string(app.PrivateKey), "webhook-secret": forgetest.AppWebhookSecret} {
+	for name, want := range map[string]string{"app-id": "4711", "private-key": string(app.PrivateKey), "webhook-secret": githubtest.AppWebhookSecret} {
 		got, err := os.ReadFile(filepath.Join(dir, name))
 		if string(got) != want {
 			t.Fatalf("%s holds %q, %v", name, got, err)

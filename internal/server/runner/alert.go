@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/evidence"
-	"github.com/syncmend/syncmend/internal/live"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/observe/live"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 )
 

@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/database"
 	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
 )

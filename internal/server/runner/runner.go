@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/config"
-	"github.com/syncmend/syncmend/internal/database"
 	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/live"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/live"
+	"github.com/syncmend/syncmend/internal/server/checkouts"
+	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
-	"github.com/syncmend/syncmend/internal/server/snapshot"
 	"github.com/syncmend/syncmend/internal/server/task"
 )
 
@@ -40,7 +40,7 @@ type Runner struct {
 	DB        database.DB
 	Queue     *queue.Queue
 	Index     *index.Index
-	Checkouts *snapshot.Cache
+	Checkouts *checkouts.Cache
 	Sandbox   *sandbox.Sandbox
 	// Live is nil unless the operator has given a live source.
 	Live   *live.Options
@@ -107,7 +107,7 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 	}
 	_, unreadable := errors.AsType[*sandbox.Error](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
-	if unreadable || misconfigured || errors.Is(err, snapshot.ErrRefused) {
+	if unreadable || misconfigured || errors.Is(err, checkouts.ErrRefused) {
 		err = &queue.Permanent{Err: err}
 	}
 	return result, err

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/server/ghapp"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/task"
 )

@@ -9,10 +9,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/checkout"
 	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
+	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/server/index"
-	"github.com/syncmend/syncmend/internal/worker"
 )
 
 // Serve is the child's side: it answers one request. It takes over the process, which it kills if the input ends.

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func TestPrivateAddressIsReachedOnlyIfAllowed(t *testing.T) {

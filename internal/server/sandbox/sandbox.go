@@ -16,8 +16,8 @@ import (
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/server/index"
-	"github.com/syncmend/syncmend/internal/worker"
 )
 
 // Command is the hidden subcommand that must call Serve.

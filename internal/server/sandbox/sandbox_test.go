@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 const repoURL = "https://github.com/example/gitops"

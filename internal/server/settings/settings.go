@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/syncmend/syncmend/internal/suggest"
+	"github.com/syncmend/syncmend/internal/text/suggest"
 )
 
 // FileFlag is the flag that names the file.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/server/settings"
-	"github.com/syncmend/syncmend/internal/testtool"
 )
 
 func fill(t *testing.T, file string, env map[string]string, args ...string) string {

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 // repeatWindow is how long an alert's repeats are dropped. A later one is diagnosed afresh, since the repo may have changed.

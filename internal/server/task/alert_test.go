@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/server/task"
 )
 

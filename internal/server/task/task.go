@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 // The kinds of job. They are stored, and shown in metrics and lists.

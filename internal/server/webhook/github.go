@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"github.com/syncmend/syncmend/internal/evidence"
 	"github.com/syncmend/syncmend/internal/incident"
-	"github.com/syncmend/syncmend/internal/queue"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 )
 

@@ -11,8 +11,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/queue"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 // The routes.

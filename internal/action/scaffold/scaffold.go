@@ -1,0 +1,94 @@
+// Package scaffold makes the files that switch the bot on in a repo, and the alerting that feeds it.
+package scaffold
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
+)
+
+//go:embed *.tmpl
+var templates embed.FS
+
+var (
+	release = regexp.MustCompile(`^\d+\.\d+\.\d+(-(alpha|beta|rc)[.\d]*)?$`)
+	// plainName has nothing that YAML, a workflow's expression or a branch filter would act on.
+	plainName = regexp.MustCompile(`^[\pL\pN_.][\pL\pN_ ./:-]*$`)
+)
+
+// Part is one of the texts.
+type Part string
+
+// The parts.
+const (
+	Workflow      Part = "workflow"
+	Settings      Part = "settings"
+	Notifications Part = "notifications"
+	Prometheus    Part = "prometheus"
+)
+
+// Options describes the repo. Every field has a default.
+type Options struct {
+	// Repository is owner/name, and APIURL the address of its GitHub's API.
+	Repository, APIURL string
+	Branch, Label      string
+	// Folder is the slash-separated path of the scanned folder within the repo.
+	Folder string
+	// Version is syncmend's own, at which the workflow uses the Action.
+	Version string
+	// Server is the address of `syncmend serve`, if alerts go there and not to a workflow.
+	Server string
+}
+
+// Render returns one part.
+func Render(part Part, opts Options) (string, error) {
+	opts.Repository, opts.APIURL = cmp.Or(opts.Repository, "OWNER/REPO"), cmp.Or(opts.APIURL, "https://api.github.com")
+	opts.Branch, opts.Label, opts.Folder = cmp.Or(opts.Branch, "main"), cmp.Or(opts.Label, incident.DefaultLabel), cmp.Or(opts.Folder, ".")
+	opts.Server = strings.TrimRight(opts.Server, "/")
+	if err := opts.check(); err != nil {
+		return "", err
+	}
+	ref := "main"
+	if release.MatchString(opts.Version) {
+		ref = "v" + opts.Version
+	}
+	// The texts are full of other programs' {{ }}.
+	parsed, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote, "indent": indent}).ParseFS(templates, "*.tmpl")
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = parsed.ExecuteTemplate(&text, string(part)+".yaml.tmpl", struct {
+		Options
+		Ref, Body  string
+		MaxOpenPRs int
+	}{opts, ref, evidence.NotificationBody, incident.DefaultMaxOpenPRs})
+	return text.String(), err
+}
+
+func (o Options) check() error {
+	for _, name := range [][2]string{{"repository", o.Repository}, {"branch", o.Branch}, {"label", o.Label}, {"folder", o.Folder}} {
+		if !plainName.MatchString(name[1]) {
+			return fmt.Errorf("the %s %q may hold only letters, digits, spaces and _ . / : -", name[0], name[1])
+		}
+	}
+	if server, err := url.Parse(o.Server); o.Server != "" && (err != nil || server.Host == "" || !strings.HasPrefix(server.Scheme, "http")) {
+		return fmt.Errorf("the server %q must be a URL, such as https://syncmend.example.com", o.Server)
+	}
+	return nil
+}
+
+// quote suits both YAML and a workflow's expressions.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func indent(width int, text string) string {
+	margin := strings.Repeat(" ", width)
+	return margin + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+margin)
+}

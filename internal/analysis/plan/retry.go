@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/syncmend/syncmend/internal/analysis/boot"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxRetries is the most that a block is given before its backoff is thought too short to keep.
+const maxRetries = 40
+
+// retry is no cure where Argo CD starts no sync by itself, or where the retries already last.
+func (p planner) retry() []Plan {
+	if p.Window >= p.Budget || !p.App.Automated && (p.App.Set == nil || p.App.Set.Steps == 0) {
+		return nil
+	}
+	intent := p.onApp(model.SetRetry, p.App)
+	intent.Retry = p.longRetry()
+	return []Plan{{"retry the sync for " + rules.Span(boot.Window(intent.Retry).Round(time.Minute)), []model.Intent{intent}}}
+}
+
+// longRetry spans about twice the budget. It keeps the app's own backoff, or copies a sibling's block, where it can.
+func (p planner) longRetry() model.Retry {
+	retry := model.Retry{Duration: 15 * time.Second, Factor: 2, MaxDuration: max(5*time.Minute, (p.Budget / 4).Round(time.Minute))}
+	if own := p.App.Retry; own != nil && p.lengthened(*own).Limit < maxRetries {
+		retry = *own
+	} else if sibling := p.siblingRetry(); sibling != nil {
+		retry = *sibling
+	}
+	if boot.Window(retry) < p.Budget*3/2 {
+		retry = p.lengthened(retry)
+	}
+	// Without refresh, a retry keeps the commit that it started with.
+	retry.Refresh = p.Graph.World.Argo.Version.AtLeast(3, 2) || retry.Refresh && !p.Graph.World.Argo.Version.Known()
+	return retry
+}
+
+func (p planner) lengthened(retry model.Retry) model.Retry {
+	for retry.Limit = 1; retry.Limit < maxRetries && boot.Window(retry) < 2*p.Budget; {
+		retry.Limit++
+	}
+	return retry
+}
+
+func (p planner) siblingRetry() *model.Retry {
+	for _, app := range p.Graph.World.Apps {
+		if app.Parent == p.App.Parent && app.Retry != nil {
+			if window := boot.Window(*app.Retry); window >= p.Budget*3/2 && window <= 4*p.Budget {
+				return app.Retry
+			}
+		}
+	}
+	return nil
+}

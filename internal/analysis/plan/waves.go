@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxOrders bounds the plans for one fault, since each costs a render to check.
+const maxOrders = 4
+
+// reorder solves the order of one app as a whole, both ways: providers earlier, and consumers later.
+func (p planner) reorder(gate *model.App, broken []constraint) []Plan {
+	nodes := p.Graph.Nodes[gate]
+	constraints := slices.Concat(broken, constraintsOf(p.Graph, gate))
+	constraints = append(constraints, aroundHooks(nodes, constraints)...)
+	spacing := spacingOf(nodes)
+	var solved []*order
+	for _, relaxed := range []bool{false, true} {
+		for _, start := range starts(constraints, len(broken), spacing) {
+			o := &order{
+				planner: p, constraints: constraints, spacing: spacing, relaxed: relaxed,
+				moved: map[*model.Node]model.Step{}, delayed: map[*model.Node]bool{},
+			}
+			if start(o) && o.solve() && len(o.movedNodes(gate)) > 0 {
+				solved = append(solved, o)
+			}
+		}
+	}
+	slices.SortStableFunc(solved, func(a, b *order) int { return a.cost() - b.cost() })
+	var plans []Plan
+	for _, o := range solved {
+		plan := o.plan(gate)
+		if len(plans) < maxOrders && !slices.ContainsFunc(plans, func(other Plan) bool { return slices.Equal(other.Intents, plan.Intents) }) {
+			plans = append(plans, plan)
+		}
+	}
+	return plans
+}
+
+// starts lists the ways to begin a solution. The first `broken` constraints are the fault's.
+func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
+	providersEarlier := func(*order) bool { return true }
+	consumersLater := func(o *order) bool {
+		for _, c := range constraints[:broken] {
+			for _, node := range c.any {
+				o.delayed[node] = true
+			}
+		}
+		return true
+	}
+	all := []func(*order) bool{providersEarlier, consumersLater}
+	if constraints[0].waiter.Ref.Is("", "PersistentVolumeClaim") {
+		slices.Reverse(all) // a claim goes to its pod, which may be in its wave for a reason
+	}
+	var hooks []*model.Node
+	for _, c := range constraints[:broken] {
+		outOfReach := slices.ContainsFunc(c.any, func(node *model.Node) bool { return node.Step.Phase != model.PreSync })
+		if c.waiter.Step.Phase == model.PreSync && outOfReach && !slices.Contains(hooks, c.waiter) {
+			hooks = append(hooks, c.waiter)
+		}
+	}
+	if len(hooks) == 0 {
+		return all
+	}
+	var intoSync []func(*order) bool
+	first := firstFollower(constraints, hooks[0])
+	for _, wave := range []int{first - spacing, first - max(spacing/2, 1), first - 2*spacing, first - 3*spacing} {
+		intoSync = append(intoSync, func(o *order) bool {
+			hook := slices.MinFunc(hooks, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
+			for _, peer := range hooks {
+				if peer.Step == hook.Step && !o.move(peer, model.Step{Phase: model.Sync, Wave: wave}) {
+					return false
+				}
+				o.delayed[peer] = true
+			}
+			return true
+		})
+	}
+	return append(intoSync, all...)
+}
+
+// firstFollower is the wave of the first workload that a hook must stay ahead of.
+func firstFollower(constraints []constraint, hook *model.Node) int {
+	var waves []int
+	for _, c := range constraints {
+		if c.waiter.Step.Phase == model.Sync && slices.Contains(c.any, hook) && c.intended {
+			waves = append(waves, c.waiter.Step.Wave)
+		}
+	}
+	if len(waves) == 0 {
+		return 0
+	}
+	return slices.Min(waves)
+}
+
+// spacingOf follows the house style: 10, 20, 30 goes on in tens.
+func spacingOf(nodes []*model.Node) int {
+	var waves []int
+	for _, node := range nodes {
+		if wave := node.Step.Wave; wave != 0 && node.Step.Phase == model.Sync && !slices.Contains(waves, wave) {
+			waves = append(waves, wave)
+		}
+	}
+	for _, spacing := range []int{100, 10, 5} {
+		if len(waves) > 1 && !slices.ContainsFunc(waves, func(wave int) bool { return wave%spacing != 0 }) {
+			return spacing
+		}
+	}
+	return 1
+}
+
+func (o *order) plan(gate *model.App) Plan {
+	var plan Plan
+	var words []string
+	nodes := o.movedNodes(gate)
+	for _, node := range nodes {
+		to := o.at(node)
+		if to.Phase != node.Step.Phase {
+			plan.Intents = append(plan.Intents, o.hook(node, to.Phase))
+		}
+		if to.Wave != needs.Wave(node.Object) {
+			intent := o.onNode(model.SetWave, node)
+			intent.Wave = to.Wave
+			plan.Intents = append(plan.Intents, intent)
+		}
+		words = append(words, fmt.Sprintf("%s to %s", node.Ref, to))
+	}
+	const maxNamed = 2
+	switch first := o.Chain[0].Waiter; {
+	case first != nil && first.Hook && o.at(first).Phase != first.Step.Phase:
+		plan.Summary = "run " + first.Ref.String() + " in the Sync phase, after what it needs"
+	case len(words) > maxNamed:
+		plan.Summary = "reorder " + several(nodes)
+	default:
+		plan.Summary = "move " + strings.Join(words, " and ")
+	}
+	return plan
+}
+
+// gateOnProvider orders two child apps by waves, where their parent is known to wait for them.
+func (p planner) gateOnProvider() []Plan {
+	if p.Last().Provider == nil {
+		return nil
+	}
+	waiting, awaited := rules.Branches(p.Graph, p.App, p.Last().Provider.App)
+	if waiting == nil || waiting == awaited || awaited.Child == nil || !awaited.Holds || awaited.Step.Compare(waiting.Step) < 0 {
+		return nil
+	}
+	// Shifting other apps for a race would be out of proportion, when a retry cures it too.
+	plans := p.reorder(waiting.App, []constraint{{waiter: waiting, any: []*model.Node{awaited}, before: true, mends: true}})
+	plans = slices.DeleteFunc(plans, func(plan Plan) bool { return len(plan.Intents) > 1 })
+	slices.SortStableFunc(plans, func(a, _ Plan) int {
+		if a.Intents[0].Object == waiting.Object {
+			return -1 // the app that waits is the one to move
+		}
+		return 1
+	})
+	return plans
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+func inertWave(p pass) string {
+	if p.Mechanism != model.Race || p.Verdict == model.Heals || !p.acrossApps() || p.Chain[0].Waiter.App != p.App {
+		return ""
+	}
+	why := WhyWavesAreInert(p.Fault)
+	if why == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s from %s, which has an earlier sync-wave; but %s", p.story(), p.source(), why)
+}
+
+// WhyWavesAreInert says why Argo CD doesn't wait although waves put a race's provider first. It is "" if they don't.
+func WhyWavesAreInert(fault *model.Fault) string {
+	consumer, provider := fault.App, fault.Last().Provider.App
+	if waiting, awaited := Branches(fault.Graph, consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
+		switch gate := fault.Graph.World.Argo.AppGate; {
+		case awaited.Child == nil:
+			return "a wave doesn't wait for the apps that an ApplicationSet generates"
+		case gate.Waits != model.On || gate.Ungated[awaited.Child.Name]:
+			return "without a health check for Applications, a wave doesn't wait for a child app"
+		default:
+			return "the health check for Applications lets a half-synced app through"
+		}
+	}
+	switch {
+	case needs.Wave(provider.Object) >= needs.Wave(consumer.Object):
+		return ""
+	case consumer.Set != nil || provider.Set != nil:
+		return "waves on generated Applications do nothing"
+	}
+	return "waves order only the objects of one parent, and these two have none in common"
+}
+
+// Branches finds the two nodes, in the nearest common ancestor, that bring two apps about. Both are nil without one.
+func Branches(graph *model.Graph, a, b *model.App) (ofA, ofB *model.Node) {
+	for ofA = graph.Creator[a]; ofA != nil; ofA = graph.Creator[ofA.App] {
+		for ofB = graph.Creator[b]; ofB != nil; ofB = graph.Creator[ofB.App] {
+			if ofA.App == ofB.App {
+				return ofA, ofB
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,177 @@
+package derive
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
+)
+
+// nearLimit is the size from which any object is worth keeping, with its size.
+const nearLimit = 240_000
+
+// piece is the skeleton of one rendered object.
+type piece struct {
+	facts.Object
+	// template is the file that yields the object.
+	template string
+	// essential is set when the object is kept even if nothing refers to it.
+	essential bool
+	// needs are the Kind/name of the Secrets and ConfigMaps that its pods can't start without.
+	needs []string
+}
+
+func (p piece) kind() string      { return p.Body.String("kind") }
+func (p piece) name() string      { return nameOf(p.Body) }
+func (p piece) namespace() string { return p.Body.String("metadata", "namespace") }
+
+func nameOf(body model.Fields) string {
+	return cmp.Or(body.String("metadata", "name"), body.String("metadata", "generateName"))
+}
+
+// reduce keeps of an object what decides the order of a sync. It drops an object that takes no part in one.
+func reduce(object *model.Object) (piece, bool) {
+	if object.Name == "" || !takesPart(object) {
+		return piece{}, false
+	}
+	metadata := only(object.Body.Map("metadata"), "name", "generateName", "namespace")
+	put(metadata, "annotations", filter(object.Body.Map("metadata", "annotations"), ordersSync))
+	p := piece{essential: true}
+	p.Body = model.Fields{"apiVersion": object.Body.String("apiVersion"), "kind": object.Kind, "metadata": metadata}
+	spec := object.Body.Map("spec")
+	switch kind := object.GroupKind().String(); kind {
+	case "apiextensions.k8s.io/CustomResourceDefinition":
+		put(p.Body, "spec", crdSpec(spec))
+	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration", "admissionregistration.k8s.io/MutatingWebhookConfiguration":
+		put(p.Body, "webhooks"+facts.ListSuffix, webhooks(object.Body))
+	case "apiregistration.k8s.io/APIService":
+		put(p.Body, "spec", only(spec, "group", "version", "service"))
+	case "Service":
+		kept := map[string]any{}
+		put(kept, "selector", filter(spec.Map("selector"), isStableLabel))
+		put(p.Body, "spec", kept)
+	case "Namespace":
+		put(metadata, "labels", filter(object.Body.Map("metadata", "labels"), isStableLabel))
+	case "ServiceAccount":
+	case "Pod":
+		put(p.Body, "spec", p.podSpec(spec, isHook(p.Body)))
+	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "batch/Job":
+		put(p.Body, "spec", p.workloadSpec(spec))
+	case "cert-manager.io/Certificate":
+		put(p.Body, "spec", only(spec, "secretName", "issuerRef"))
+	case "cert-manager.io/Issuer", "cert-manager.io/ClusterIssuer":
+		put(p.Body, "spec", only(spec, "selfSigned", "ca"))
+	default:
+		p.essential = !isBuiltIn(object.Group)
+	}
+	if object.IsCRD() || object.Size >= nearLimit {
+		p.Size, p.essential = object.Size, true
+	}
+	return p, true
+}
+
+// takesPart is false for a hook that runs only on a test, a rollback or a deletion.
+func takesPart(object *model.Object) bool {
+	if hook := object.Annotation(model.HookAnnotation); hook != "" {
+		return strings.Contains(hook, "Sync")
+	}
+	hook := object.Annotation(model.HelmHookAnnotation)
+	return hook == "" || strings.Contains(hook, "-install") || strings.Contains(hook, "-upgrade")
+}
+
+func isHook(body model.Fields) bool {
+	annotations := body.Map("metadata", "annotations")
+	return annotations.String(model.HookAnnotation)+annotations.String(model.HelmHookAnnotation) != ""
+}
+
+func isBuiltIn(group string) bool {
+	name, ours := strings.CutSuffix(group, ".k8s.io")
+	return !strings.Contains(group, ".") || ours && slices.Contains([]string{
+		"admissionregistration", "certificates", "coordination", "discovery", "flowcontrol.apiserver",
+		"networking", "node", "rbac.authorization", "resource", "scheduling", "storage",
+	}, name)
+}
+
+func ordersSync(annotation string) bool {
+	return strings.HasPrefix(annotation, "argocd.argoproj.io/") || strings.HasPrefix(annotation, model.HelmHookAnnotation) ||
+		strings.HasPrefix(annotation, probePrefix)
+}
+
+// isStableLabel is false for the labels that only say which version made an object.
+func isStableLabel(key string) bool {
+	name := path.Base(key)
+	return !strings.HasSuffix(name, "version") && !slices.Contains([]string{"chart", "heritage", "managed-by"}, name)
+}
+
+func crdSpec(spec model.Fields) map[string]any {
+	kept := only(spec, "group", "scope")
+	kept["names"] = only(spec.Map("names"), "kind", "plural")
+	versions := map[string]any{}
+	if name := spec.String("version"); name != "" {
+		versions[name] = map[string]any{"name": name, "served": true}
+	}
+	for _, version := range spec.List("versions") {
+		if name := version.String("name"); version.Bool("served") {
+			versions[name] = map[string]any{"name": name, "served": true}
+		}
+	}
+	put(kept, "versions"+facts.ListSuffix, versions)
+	return kept
+}
+
+func webhooks(configuration model.Fields) map[string]any {
+	all := map[string]any{}
+	for _, webhook := range configuration.List("webhooks") {
+		kept := only(webhook, "name", "failurePolicy", "rules", "namespaceSelector", "objectSelector", "matchConditions")
+		if service := webhook.Map("clientConfig", "service"); service != nil {
+			kept["clientConfig"] = map[string]any{"service": only(service, "name", "namespace")}
+		}
+		all[webhook.String("name")] = kept
+	}
+	return all
+}
+
+// only copies those of the keys that have a value.
+func only(fields model.Fields, keys ...string) map[string]any {
+	return filter(fields, func(key string) bool { return slices.Contains(keys, key) })
+}
+
+func filter(fields model.Fields, keep func(key string) bool) map[string]any {
+	kept := map[string]any{}
+	for key, value := range fields {
+		if value != nil && value != "" && keep(key) {
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+// put sets a key unless the map that it would hold is empty.
+func put(fields map[string]any, key string, value map[string]any) {
+	if len(value) > 0 {
+		fields[key] = value
+	}
+}
+
+// choose keeps the essential pieces, what their pods need, and a witness for each further namespace in use.
+func choose(pieces []piece) []piece {
+	needed := map[string]bool{}
+	covered := map[string]bool{"": true, facts.NamespaceMark: true, "default": true, "kube-system": true, "kube-public": true}
+	for _, p := range pieces {
+		for _, need := range p.needs {
+			needed[need] = true
+		}
+		covered[p.namespace()] = covered[p.namespace()] || p.essential
+	}
+	var kept []piece
+	for _, p := range pieces {
+		if p.essential || needed[p.kind()+"/"+p.name()] || !covered[p.namespace()] {
+			kept = append(kept, p)
+			covered[p.namespace()] = true
+		}
+	}
+	return kept
+}

@@ -1,0 +1,50 @@
+package githubtest
+
+import (
+	"net/http"
+	"strings"
+)
+
+const repoRoute = "/repos/{owner}/{repo}"
+
+func (s *Server) serveAccounts() {
+	s.Handle("GET /user", func(request *Request) Reply {
+		if isBot(request.Login) {
+			return Refuse(http.StatusForbidden, "Resource not accessible by integration")
+		}
+		user := User(request.Login)
+		user["user_view_type"] = "public"
+		return Reply{Status: http.StatusOK, Body: user}
+	})
+	s.Handle("GET "+repoRoute, func(request *Request) Reply {
+		repo := request.Repo.Describe()
+		repo["archived"] = request.Repo.rules.Archived
+		return Reply{Status: http.StatusOK, Body: repo}
+	})
+	s.Handle("GET "+repoRoute+"/collaborators/{username}/permission", func(request *Request) Reply {
+		permission, ok := request.Repo.permissions[request.PathValue("username")]
+		if !ok {
+			permission = "none"
+		}
+		return Reply{Status: http.StatusOK, Body: JSON{"permission": permission, "role_name": permission}}
+	})
+}
+
+func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+
+// User describes an account as replies and events do. A login that ends in [bot] is a bot's.
+func User(login string) JSON {
+	if isBot(login) {
+		return JSON{"login": login, "type": "Bot"}
+	}
+	return JSON{"login": login, "type": "User"}
+}
+
+// Describe describes the repository as replies and events do.
+func (r *Repo) Describe() JSON {
+	owner, name, _ := strings.Cut(r.Name, "/")
+	return JSON{
+		"id": r.ID, "name": name, "full_name": r.Name, "owner": User(owner),
+		"default_branch": DefaultBranch, "html_url": r.URL(), "clone_url": r.URL() + ".git",
+	}
+}

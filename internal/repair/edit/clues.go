@@ -1,0 +1,202 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+// reference is a value that a template reads: .Values.a.b, or .a.b from an entry that isn't known.
+type reference struct {
+	keys     []string
+	absolute bool
+}
+
+// clues are what a template's text tells of where a field comes from.
+type clues struct {
+	// names are those by which an entry for the object may go.
+	names []string
+	// exact are read by the field's own value, near by the lines around it, and scopes by the with and := of the file.
+	exact, near, scopes []reference
+	// variables are the values behind the variables that the lines around the field read.
+	variables []reference
+	// annotations are the values that are printed as the object's annotations, whatever they are called.
+	annotations []reference
+}
+
+var (
+	actionText    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	referenceText = regexp.MustCompile(`(?:\.\w+)+|"\w+"|^\{\{\s*[\w.]+\s*\}\}$`)
+	scopeText     = regexp.MustCompile(`(?:with|(\$\w+)\s*:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
+	printedText   = regexp.MustCompile(`\bannotations:\s*\{\{-?\s*(?:toYaml\s+\$?(\.Values(?:\.\w+)+)|\$?(\.Values(?:\.\w+)+)\s*\|\s*toYaml)`)
+	includeText   = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
+)
+
+func referencesIn(text string) []reference {
+	var references []reference
+	for _, action := range actionText.FindAllString(text, -1) {
+		for _, match := range referenceText.FindAllString(action, -1) {
+			keys := strings.Split(strings.Trim(match, `."{} `), ".")
+			if keys[0] == "Values" && len(keys) > 1 {
+				references = append(references, reference{keys[1:], true})
+			} else if !slices.Contains([]string{"Values", "Release", "Chart", "Capabilities", "Files", "end", "else"}, keys[0]) {
+				references = append(references, reference{keys: keys})
+			}
+		}
+	}
+	return references
+}
+
+func (f *finder) cluesOf(s subject, texts []holder, fd field) clues {
+	var c clues
+	for _, link := range append([]subject{f.goal.subject}, f.goal.subject.makers()...) {
+		if c.names = append(c.names, link.obj.Name); link.obj == s.obj {
+			break
+		}
+	}
+	around := ""
+	for _, text := range texts[:min(len(texts), 1)] {
+		for _, node := range text.root.All(fd.path...) {
+			c.exact = append(c.exact, referencesIn(node.Source())...)
+		}
+		for _, section := range text.root.All(fd.path[0]) {
+			around += section.Source() + f.included(s.obj, section.Source())
+		}
+	}
+	c.near = referencesIn(around)
+	if match := printedText.FindStringSubmatch(around); match != nil && isAnnotation(fd) {
+		c.annotations = referencesIn("{{ (" + match[1] + match[2] + ") }}")
+	}
+	if data, err := f.tree.ReadFile(s.obj.Origin.File); err == nil && s.obj.Origin.Kind == model.FromTemplate {
+		for _, match := range scopeText.FindAllSubmatch(data, -1) {
+			value := referencesIn("{{ (" + string(match[2]) + ") }}")
+			c.scopes = append(c.scopes, value...)
+			if len(match[1]) > 0 && strings.Contains(around, string(match[1])) {
+				c.variables = append(c.variables, value...)
+			}
+		}
+	}
+	return c
+}
+
+// included returns the bodies of the chart's named templates that a text includes.
+func (f *finder) included(obj *model.Object, text string) string {
+	var bodies strings.Builder
+	for _, file := range f.helperFiles(obj) {
+		data, _ := f.tree.ReadFile(file)
+		for _, match := range includeText.FindAllStringSubmatch(text, -1) {
+			if _, body, found := strings.Cut(string(data), "define "+match[1]); found {
+				body, _, _ = strings.Cut(body, "define \"")
+				bodies.WriteString(body)
+			}
+		}
+	}
+	return bodies.String()
+}
+
+// keyword is the last word of a key, in lower case: wave for argocd.argoproj.io/sync-wave.
+func keyword(key string) string { return strings.ToLower(key[strings.LastIndexAny(key, "-/._")+1:]) }
+
+// suggests reports whether a value of this name could well be the field's source.
+func (c clues) suggests(name string, fd field) bool {
+	return strings.Contains(strings.ToLower(name), keyword(fd.lastKey())) || reads(c.exact, name[strings.LastIndex(name, ".")+1:])
+}
+
+func reads(references []reference, key string) bool {
+	return slices.ContainsFunc(references, func(r reference) bool { return r.keys[len(r.keys)-1] == key })
+}
+
+// score rates a value that equals a field as its source. It is 0 or less if nothing speaks for it.
+func (c clues) score(node splice.Node, parents []splice.Node, fd field) int {
+	score := 0
+	if c.suggests(node.Key(), fd) || len(fd.outline) > 0 {
+		score += 3
+	}
+	if reads(c.exact, node.Key()) || reads(c.near, node.Key()) {
+		score += 2
+	}
+	if slices.ContainsFunc(c.exact, func(r reference) bool { return endsWith(node.Path, r.keys) }) {
+		score += 3
+	}
+	named := 0
+	for _, parent := range parents {
+		named = max(named, c.naming(parent))
+	}
+	return score + 2*named
+}
+
+func endsWith(path splice.Path, keys []string) bool {
+	return len(path) >= len(keys) && slices.Equal(path[len(path)-len(keys):], pathOf(keys))
+}
+
+// naming is 2 for a map that goes by the object's name, 1 for one that goes by a part of it, else 0.
+func (c clues) naming(entry splice.Node) int {
+	if !entry.IsMap() && (entry.IsList() || entry.Text() != "") {
+		return 0
+	}
+	best := 0
+	for _, own := range []string{entry.Key(), entry.Get("name").Text(), entry.Get("metadata", "name").Text()} {
+		for _, name := range c.names {
+			if own == name {
+				return 2
+			}
+			if own != "" && strings.Contains("-"+name+"-", "-"+strings.ToLower(own)+"-") {
+				best = 1
+			}
+		}
+	}
+	return best
+}
+
+// passedOn turns the references that may pass a field on into the fields to write, from where each reference starts.
+func (c clues) passedOn(fd field) (absolute, relative []field) {
+	add := func(r reference, guess field) {
+		list := &relative
+		if r.absolute {
+			list = &absolute
+		}
+		if !slices.ContainsFunc(*list, func(other field) bool { return slices.Equal(other.path, guess.path) }) {
+			*list = append(*list, guess)
+		}
+	}
+	for _, r := range c.annotations {
+		add(r, fd.at(pathOf(r.keys).With(fd.lastKey())))
+	}
+	for _, r := range slices.Concat(c.exact, c.near, c.variables) {
+		for length := len(r.keys); length > 0; length-- {
+			if guess, ok := aligned(r.keys[:length], fd); ok && runTogether(guess.path, pathOf(r.keys)) {
+				add(r, guess)
+				break
+			}
+		}
+	}
+	if fd.verb == splice.Set && fd.value.Text() != "" && len(c.exact) == 1 {
+		add(c.exact[0], fd.at(pathOf(c.exact[0].keys)))
+	}
+	return absolute, relative
+}
+
+// runTogether reports whether one path is the start of the other.
+func runTogether(a, b splice.Path) bool {
+	shared := min(len(a), len(b))
+	return slices.Equal(a[:shared], b[:shared])
+}
+
+// aligned matches the name of a value with a key on the field's path: what follows that key goes under the value.
+func aligned(keys []string, fd field) (field, bool) {
+	name := strings.ToLower(keys[len(keys)-1])
+	if fd.value != nil && strings.HasSuffix(fd.value.Text(), "=true") && strings.HasSuffix(name, strings.ToLower(optionName(fd.value.Text()))) {
+		return field{path: pathOf(keys), value: splice.Bool(true)}, true
+	}
+	for i, step := range slices.Backward(fd.path) {
+		key, isKey := step.(string)
+		if isKey && strings.HasSuffix(name, keyword(strings.TrimSuffix(key, "Object"))) {
+			rest := slices.DeleteFunc(slices.Clone(fd.path[i+1:]), func(step any) bool { return step == splice.Inside{} })
+			return fd.at(pathOf(keys).With(rest...)), true
+		}
+	}
+	return field{}, false
+}

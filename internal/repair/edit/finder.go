@@ -1,0 +1,133 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+// finder lists the sites at which a goal might be met. It reads files and renders nothing.
+type finder struct {
+	*fileCache
+	// users are the apps that each file has a part in.
+	users func() map[string]map[*model.App]bool
+	goals []*goal
+	// goal is the one whose sites are being listed.
+	goal  *goal
+	depth int
+}
+
+func newFinder(files *fileCache, repo *model.Repo) *finder {
+	return &finder{fileCache: files, users: sync.OnceValue(func() map[string]map[*model.App]bool { return usersOfFiles(repo) })}
+}
+
+func usersOfFiles(repo *model.Repo) map[string]map[*model.App]bool {
+	users := map[string]map[*model.App]bool{}
+	add := func(file string, app *model.App) {
+		if users[file] == nil {
+			users[file] = map[*model.App]bool{}
+		}
+		users[file][app] = true
+	}
+	for _, world := range repo.Worlds {
+		for _, app := range world.Apps {
+			for _, obj := range app.Objects {
+				add(obj.Origin.File, app)
+				for _, layer := range obj.Origin.Layers {
+					add(layer.File, app)
+				}
+			}
+		}
+	}
+	return users
+}
+
+// isAimedAt reports whether a goal like the current one changes the app, or something that it brings about.
+func (f *finder) isAimedAt(app *model.App) bool {
+	return slices.ContainsFunc(f.goals, func(g *goal) bool {
+		return g.intent.Kind == f.goal.intent.Kind && (g.subject.is == app || g.subject.app.Within(app))
+	})
+}
+
+// reachOf counts the apps that use a file although no goal is about them.
+func (f *finder) reachOf(file string) int {
+	reach := 0
+	for app := range f.users()[file] {
+		if !f.isAimedAt(app) {
+			reach++
+		}
+	}
+	return reach
+}
+
+func (f *finder) sitesOf(g *goal) []site {
+	f.goal = g
+	var sites []site
+	switch g.intent.Kind {
+	case model.AddNamespace:
+		sites = f.namespaceSites(g.subject, g.intent)
+	case model.SetValue:
+		sites = f.switchSites(g.subject, g.intent.Setting)
+	default:
+		for _, w := range g.ways {
+			sites = append(sites, f.sitesOfWay(*cmp.Or(w.on, &g.subject), w)...)
+		}
+	}
+	return narrowestFirst(sites)
+}
+
+func narrowestFirst(sites []site) []site {
+	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.reach, b.reach) })
+	return sites
+}
+
+// sitesOfWay pairs the sites of a way's fields by rank: fields that belong together are written in the same place.
+func (f *finder) sitesOfWay(s subject, w way) []site {
+	sites := f.sites(s, w.fields[0])
+	for _, fd := range w.fields[1:] {
+		more := f.sites(s, fd)
+		sites = sites[:min(len(sites), len(more))]
+		for i := range sites {
+			sites[i] = both(sites[i], more[i])
+		}
+	}
+	return sites
+}
+
+func both(first, second site) site {
+	return site{max(first.reach, second.reach), func(d *draft) error {
+		if err := first.apply(d); err != nil {
+			return err
+		}
+		return second.apply(d)
+	}}
+}
+
+// maxDepth is how many Applications and sets a value is followed up through.
+const maxDepth = 4
+
+// sites walks an object's origin, nearest first. It calls itself for a value that an Application or a set holds.
+func (f *finder) sites(s subject, fd field) []site {
+	if f.depth >= maxDepth {
+		return nil
+	}
+	f.depth++
+	defer func() { f.depth-- }()
+	if s.isGenerated() {
+		return narrowestFirst(f.generatedSites(s, fd))
+	}
+	texts := f.texts(s)
+	own := f.textSites(s, texts, fd)
+	patches := f.patchSites(s, fd)
+	var values []site
+	if len(own.existing) == 0 || fd.verb != splice.Set {
+		values = f.valueSites(s, texts, fd)
+	}
+	if len(own.all())+len(patches.all())+len(values) == 0 {
+		f.explain(s)
+	}
+	return narrowestFirst(slices.Concat(patches.existing, values, own.existing, own.added, patches.added, own.overridden))
+}

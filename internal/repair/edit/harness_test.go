@@ -1,0 +1,200 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/discover"
+	"github.com/syncmend/syncmend/internal/repo/remote"
+	"github.com/syncmend/syncmend/internal/repo/render"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+const repoURL = "https://github.com/example/gitops.git"
+
+type files = map[string]string
+
+// repo is a tree under the real loader.
+type repo struct {
+	t *testing.T
+	State
+	loader *discover.Loader
+	loads  int
+}
+
+func open(t *testing.T, dir, argoVersion string) *repo {
+	t.Helper()
+	tree, err := source.Open(dir)
+	testtool.Must(t, err)
+	t.Cleanup(func() { _ = tree.Close() })
+	fetcher, err := remote.New(remote.Options{Offline: true, CacheDir: t.TempDir()})
+	testtool.Must(t, err)
+	renderer := render.New(render.Options{Runner: render.Jobs(), Fetcher: fetcher})
+	r := &repo{t: t, loader: discover.New(discover.Options{
+		Renderer: renderer, Runner: discover.Jobs(), Fetcher: fetcher, RepoURLs: []string{repoURL}, ArgoVersion: argoVersion,
+	})}
+	r.Tree = tree
+	r.Repo, err = r.loader.Load(t.Context(), tree)
+	testtool.Must(t, err)
+	return r
+}
+
+func (r *repo) load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
+	r.loads++
+	return r.loader.Load(ctx, tree)
+}
+
+// ask is an intent whose app and object are still names: "app" or "app Kind name".
+type ask struct {
+	about string
+	model.Intent
+}
+
+func wave(about string, n int) ask { return ask{about, model.Intent{Kind: model.SetWave, Wave: n}} }
+
+func syncHook(about string) ask {
+	return ask{about, model.Intent{Kind: model.SetHook, Phase: model.Sync}}
+}
+
+func option(about, text string) ask {
+	if strings.Contains(about, " ") {
+		return ask{about, model.Intent{Kind: model.ObjectOption, Option: text}}
+	}
+	return ask{about, model.Intent{Kind: model.AppOption, Option: text}}
+}
+
+func (r *repo) resolve(a ask) model.Intent {
+	r.t.Helper()
+	name, object, _ := strings.Cut(a.about, " ")
+	for _, world := range r.Repo.Worlds {
+		for _, app := range world.Apps {
+			if app.Name != name {
+				continue
+			}
+			a.World, a.App = world, app
+			for _, obj := range app.Objects {
+				if object != "" && strings.HasPrefix(obj.String(), object) && (a.Object == nil || obj.String() == object) {
+					a.Object = obj
+				}
+			}
+			if object != "" && a.Object == nil {
+				r.t.Fatalf("%s has no %s; its gaps are %v", name, object, app.Gaps)
+			}
+			return a.Intent
+		}
+	}
+	r.t.Fatalf("no app %s; the notes are %v", name, r.Repo.Notes)
+	return model.Intent{}
+}
+
+func (r *repo) apply(asks ...ask) (*Result, error) {
+	r.t.Helper()
+	var intents []model.Intent
+	for _, a := range asks {
+		intents = append(intents, r.resolve(a))
+	}
+	return Apply(r.t.Context(), r.State, r.load, intents)
+}
+
+// example is a repo, intents, and either the lines that change or a part of the reason why none do.
+type example struct {
+	name    string
+	files   files
+	argo    string
+	asks    []ask
+	changed string
+	refused string
+	reach   string
+}
+
+func runExamples(t *testing.T, examples []example) {
+	t.Helper()
+	for _, e := range examples {
+		t.Run(e.name, func(t *testing.T) { e.run(t, open(t, testtool.WriteTree(t, e.files), e.argo)) })
+	}
+}
+
+func (e example) run(t *testing.T, r *repo) {
+	result, err := r.apply(e.asks...)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && e.refused != "" {
+		if !strings.Contains(refusal.Reason, e.refused) || refusal.Snippet == "" || refusal.Location.File == "" {
+			t.Errorf("got %+v, want a refusal that says %q", refusal, e.refused)
+		}
+		return
+	}
+	testtool.Must(t, err)
+	if diff := cmp.Diff(strings.TrimPrefix(e.changed, "\n"), changedLines(result.Edits)); diff != "" || e.refused != "" {
+		t.Fatalf("wrong edit (-want +got):\n%s", diff)
+	}
+	var reach []string
+	for _, reached := range result.Reach {
+		reach = append(reach, reached.App)
+	}
+	if got := strings.Join(reach, " "); e.reach != "" && got != e.reach {
+		t.Errorf("the edit reaches %q, want %q", got, e.reach)
+	}
+	if e.asks[0].Kind == model.SetValue {
+		return // its object is gone
+	}
+	r.State = result.State
+	if again, err := r.apply(e.asks...); err != nil || len(again.Edits) > 0 {
+		t.Errorf("a second run gave %+v, %v", again, err)
+	}
+}
+
+// changedLines is a diff without its context and line numbers.
+func changedLines(edits []model.Edit) string {
+	var out strings.Builder
+	for line := range strings.Lines(Diff(edits)) {
+		if name, ok := strings.CutPrefix(line, "+++ b/"); ok {
+			out.WriteString(name)
+		} else if !strings.HasPrefix(line, "--- ") && strings.ContainsAny(line[:1], "+-") {
+			out.WriteString(line)
+		}
+	}
+	return out.String()
+}
+
+// application writes an Application. more continues its source, or its spec if it is indented less.
+func application(name, path, more string) string {
+	return fmt.Sprintf(`apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: %s
+  namespace: argocd
+spec:
+  project: default
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: %[1]s
+  source:
+    repoURL: %s
+    path: %s
+%s`, name, repoURL, path, more)
+}
+
+func manifest(kind, name, more string) string {
+	version := "v1"
+	if kind == "Job" {
+		version = "batch/v1"
+	}
+	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n%s", version, kind, name, more)
+}
+
+const chartYAML = "apiVersion: v2\nname: chart\nversion: 1.0.0\n"
+
+func merged(all ...files) files {
+	out := files{}
+	for _, some := range all {
+		maps.Copy(out, some)
+	}
+	return out
+}

@@ -1,0 +1,175 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+type kustomization struct {
+	holder
+	file string
+}
+
+// kustomizations returns those that include an object, the Application's own first.
+func (f *finder) kustomizations(s subject) []kustomization {
+	var found []kustomization
+	for _, l := range slices.Backward(s.obj.Origin.Layers) {
+		if l.Kind == model.LayerKustomization {
+			found = append(found, f.readKustomization(s, l.File)...)
+		}
+	}
+	return found
+}
+
+func (f *finder) readKustomization(s subject, file string) []kustomization {
+	for _, doc := range f.fileHolders(s, file, splice.YAML) {
+		if doc.root.IsMap() {
+			return []kustomization{{doc, file}}
+		}
+	}
+	return nil
+}
+
+func (f *finder) kustomizationIn(s subject, dir string) []kustomization {
+	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+		if file := path.Join(dir, name); f.tree.IsFile(file) {
+			return f.readKustomization(s, file)
+		}
+	}
+	return nil
+}
+
+// patch is a patch that applies to an object.
+type patch struct {
+	holder
+	// exclusive is set when it names that object alone.
+	exclusive bool
+}
+
+// patchSites lists the patches that set a field already, and then the patches that could.
+func (f *finder) patchSites(s subject, fd field) kinds[site] {
+	var sites kinds[site]
+	own := f.kustomizations(s)
+	if s.app == nil || len(own) == 0 && takesValues(s.obj) {
+		return sites
+	}
+	var patches []patch
+	if source, ok := f.sourceOf(s); ok {
+		patches = f.patchesOf(s, kustomization{holder: source.at(source.root.Get("kustomize"))})
+	}
+	for _, k := range own {
+		patches = append(patches, f.patchesOf(s, k)...)
+		for _, dir := range k.root.Get("components").Children() {
+			for _, component := range f.kustomizationIn(s, path.Join(path.Dir(k.file), dir.Text())) {
+				patches = append(patches, f.patchesOf(s, component)...)
+			}
+		}
+	}
+	merged, mergeable := asMerge(s.obj, fd)
+	for _, p := range patches {
+		if p.root.IsList() {
+			sites.existing = append(sites.existing, operationSites(p.holder, fd)...)
+			continue
+		}
+		sites.existing = append(sites.existing, p.writeAll(placed(p.root, fd).existing)...)
+		if p.exclusive && mergeable {
+			sites.added = append(sites.added, p.writeAll(placed(p.root, merged).added)...)
+		}
+	}
+	for _, k := range own {
+		if isAnnotation(fd) && k.root.Get("commonAnnotations", fd.lastKey()).Exists() {
+			// They are applied after the patches, here and in all that this kustomization includes.
+			f.hinder(fmt.Sprintf("commonAnnotations in %s overwrites %s on every object: remove it there, and annotate the objects that need it", k.file, fd.lastKey()))
+			break
+		}
+		sites.added = slices.Concat(sites.added, f.kindPatch(s, k, fd), f.newPatch(s, k, fd))
+	}
+	return sites
+}
+
+// asMerge restates a field for a merge patch, in which a list replaces the object's.
+func asMerge(obj *model.Object, fd field) (field, bool) {
+	if fd.verb == splice.Remove || len(fd.outline) > 0 || slices.ContainsFunc(fd.path, func(step any) bool { return isIndex(step) || step == splice.Inside{} }) {
+		return field{}, false
+	}
+	if fd.verb == splice.Insert {
+		fd.value, _ = wholeList(obj, fd)
+	}
+	return field{path: fd.path, value: fd.value}, true
+}
+
+// patchesOf returns a kustomization's patches that apply to an object, the last to be applied first.
+func (f *finder) patchesOf(s subject, k kustomization) []patch {
+	var patches []patch
+	for _, section := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
+		for _, entry := range k.root.Get(section).Children() {
+			for _, body := range f.patchBodies(s, k, entry) {
+				target := entry.Get("target")
+				kind, name := target.Get("kind").Text(), target.Get("name").Text()
+				if !target.Exists() {
+					kind, name = body.root.Get("kind").Text(), body.root.Get("metadata", "name").Text()
+				}
+				if (kind == "" || kind == s.obj.Kind) && matchesName(name, s.obj) {
+					patches = append(patches, patch{body, kind != "" && (name == s.obj.Name || name != "" && name == s.obj.Origin.Name)})
+				}
+			}
+		}
+	}
+	slices.Reverse(patches)
+	return patches
+}
+
+func (f *finder) patchBodies(s subject, k kustomization, entry splice.Node) []holder {
+	if inline := entry.Get("patch", splice.Inside{}); inline.Exists() {
+		return []holder{k.at(inline)}
+	}
+	if strings.Contains(entry.Text(), "\n") {
+		return []holder{k.at(entry.Get(splice.Inside{}))}
+	}
+	bodies := f.fileHolders(s, path.Join(path.Dir(k.file), cmp.Or(entry.Get("path").Text(), entry.Text())), splice.YAML)
+	for i, body := range bodies {
+		// The patch file isn't in any origin, so it reaches as far as the kustomization that lists it.
+		bodies[i].write = func(fd field) []site { return widened(body.write(fd), f.reachOf(k.file)) }
+	}
+	return bodies
+}
+
+func matchesName(pattern string, obj *model.Object) bool {
+	matcher, err := regexp.Compile("^(?:" + pattern + ")$")
+	return pattern == "" || err == nil && (matcher.MatchString(obj.Name) || matcher.MatchString(obj.Origin.Name))
+}
+
+// operationSites edits the value of a JSON patch operation that sets the field or one of its parents.
+func operationSites(h holder, fd field) []site {
+	var sites []site
+	for _, operation := range slices.Backward(h.root.Children()) {
+		for length := 1; length <= len(fd.path); length++ {
+			if operation.Get("path").Text() == pointer(fd.path[:length]) {
+				sites = append(sites, h.writeAll(placed(operation.Get("value"), fd.at(fd.path[length:])).all())...)
+			}
+		}
+	}
+	return sites
+}
+
+func pointer(path splice.Path) string {
+	var text strings.Builder
+	for _, step := range path {
+		key, isKey := step.(string)
+		if index, isIndex := step.(int); isIndex {
+			key = strconv.Itoa(index)
+		} else if !isKey {
+			return ""
+		}
+		text.WriteString("/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key))
+	}
+	return text.String()
+}

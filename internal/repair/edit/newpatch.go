@@ -1,0 +1,127 @@
+package edit
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+// minForKindPatch is how many objects must need one annotation before a patch aims at their kind.
+const minForKindPatch = 3
+
+// kindPatch annotates all objects of a kind with one patch, if they all need it. Its selector spares an object that
+// has the annotation, now or in future.
+func (f *finder) kindPatch(s subject, k kustomization, fd field) []site {
+	if !isAnnotation(fd) || fd.had || s.obj != f.goal.subject.obj || len(f.goal.ways) == 0 {
+		return nil
+	}
+	if !f.isWantedByItsKind(s, k, fd.lastKey()) || !f.mayEdit(s, k.file) {
+		return nil
+	}
+	target := splice.Map()
+	if s.obj.Group != "" {
+		target = target.With("group", splice.String(s.obj.Group))
+	}
+	target = target.With("kind", splice.String(s.obj.Kind)).With("annotationSelector", splice.Quoted("!"+fd.lastKey()))
+	body := withValue(identity(s.obj, "any"), fd.path, fd.value) // Kustomize wants a name, and goes by the target
+	entry := splice.Map().With("target", target).With("patch", splice.Block(splice.Format(body)))
+	return []site{{f.reachOf(k.file), func(d *draft) error {
+		return d.splice(k.file, splice.YAML, splice.Op{Verb: splice.Insert, Path: k.root.Path.With("patches"), Value: entry, Index: splice.End})
+	}}}
+}
+
+// isWantedByItsKind reports whether the current goal is shared by every object that kindPatch would select.
+func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string) bool {
+	wanting := map[*model.Object]bool{}
+	for _, g := range f.goals {
+		if g.subject.app == s.app && len(g.ways) > 0 && reflect.DeepEqual(g.ways[0].fields, f.goal.ways[0].fields) {
+			wanting[g.subject.obj] = true
+		}
+	}
+	selected := 0
+	for _, other := range s.app.Objects {
+		isIncluded := slices.ContainsFunc(other.Origin.Layers, func(l model.Layer) bool { return l.File == k.file })
+		if !other.Is(s.obj.Group, s.obj.Kind) || !isIncluded || hasAnnotation(other, annotation) {
+			continue
+		}
+		if !wanting[other] {
+			return false
+		}
+		selected++
+	}
+	return selected >= minForKindPatch
+}
+
+// newPatch adds an inline patch for one object to a kustomization, or adds to the one that another goal just wrote.
+func (f *finder) newPatch(s subject, k kustomization, fd field) []site {
+	merged, mergeable := asMerge(s.obj, fd)
+	body, ok := operationFor(fd)
+	if !mergeable && !ok || !f.mayEdit(s, k.file) {
+		return nil
+	}
+	name := cmp.Or(s.obj.Origin.Name, s.obj.Name)
+	if mergeable {
+		body = withValue(identity(s.obj, name), merged.path, merged.value)
+	}
+	listed := len(k.root.Get("patches").Children())
+	entry := splice.Map().With("target", targetOf(s, name)).With("patch", splice.Block(splice.Format(body)))
+	return []site{{f.reachOf(k.file), func(d *draft) error {
+		patches := k.root.Path.With("patches")
+		for _, earlier := range d.get(k.file, splice.YAML, patches).Children()[listed:] {
+			inner := earlier.Get("patch", splice.Inside{})
+			if !mergeable || inner.Get("kind").Text() != s.obj.Kind || inner.Get("metadata", "name").Text() != name {
+				continue
+			}
+			if fd.verb == splice.Insert && inner.Get(fd.path...).Exists() {
+				merged = fd
+			}
+			return d.splice(k.file, splice.YAML, splice.Op{Verb: merged.verb, Path: inner.Path.With(fd.path...), Value: merged.value, Index: splice.End})
+		}
+		return d.splice(k.file, splice.YAML, splice.Op{Verb: splice.Insert, Path: patches, Value: entry, Index: splice.End})
+	}}}
+}
+
+// operationFor writes a field as a JSON patch, which can reach into a list.
+func operationFor(fd field) (*splice.Value, bool) {
+	at := fd.path
+	if fd.verb == splice.Insert {
+		if at = at.With(fd.index); fd.index == splice.End {
+			at = fd.path.With("-")
+		}
+	}
+	if fd.verb == splice.Remove || pointer(at) == "" {
+		return nil, false
+	}
+	verb := "add"
+	if fd.verb == splice.Set && fd.had {
+		verb = "replace"
+	}
+	return splice.List(splice.Map().With("op", splice.String(verb)).With("path", splice.String(pointer(at))).With("value", fd.value)), true
+}
+
+// identity is the start of a manifest.
+func identity(obj *model.Object, name string) *splice.Value {
+	apiVersion := strings.TrimPrefix(obj.Group+"/"+obj.Version, "/")
+	return splice.Map().With("apiVersion", splice.String(apiVersion)).With("kind", splice.String(obj.Kind)).
+		With("metadata", splice.Map().With("name", splice.String(name)))
+}
+
+// targetOf names the namespace and group only where another object of the app would match without them.
+func targetOf(s subject, name string) *splice.Value {
+	target := splice.Map().With("kind", splice.String(s.obj.Kind)).With("name", splice.String(name))
+	for _, other := range s.app.Objects {
+		if other == s.obj || other.Kind != s.obj.Kind || cmp.Or(other.Origin.Name, other.Name) != name {
+			continue
+		}
+		if other.Group != s.obj.Group {
+			target = withValue(target, splice.Path{"group"}, splice.String(s.obj.Group))
+		} else if other.Namespace != s.obj.Namespace {
+			target = withValue(target, splice.Path{"namespace"}, splice.String(s.obj.Namespace))
+		}
+	}
+	return target
+}

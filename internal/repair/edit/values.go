@@ -1,0 +1,158 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+func takesValues(obj *model.Object) bool {
+	kind := obj.Origin.Kind
+	return kind == model.FromTemplate || kind == model.FromValues || kind == model.FromCatalog
+}
+
+// valueSites lists the values that a field may come from, or be passed on from.
+func (f *finder) valueSites(s subject, texts []holder, fd field) []site {
+	if !takesValues(s.obj) {
+		return nil
+	}
+	layers, clues := f.layers(s), f.cluesOf(s, texts, fd)
+	sites := f.parameterSites(s, func(name, value string) bool { return fd.had && value == fd.old && clues.suggests(name, fd) }, fd.value)
+	sites = append(sites, sameValueSites(layers, clues, fd)...)
+	return append(sites, f.guessedSites(s, layers, clues, fd)...)
+}
+
+// parameterSites changes the Application's Helm parameters that match.
+func (f *finder) parameterSites(s subject, matches func(name, value string) bool, value *splice.Value) []site {
+	source, _ := f.sourceOf(s)
+	var sites []site
+	for _, parameter := range source.root.Get("helm", "parameters").Children() {
+		if old := parameter.Get("value"); value != nil && matches(parameter.Get("name").Text(), old.Text()) {
+			sites = append(sites, source.write(field{path: old.Path, value: splice.String(value.Text()), old: old.Text(), had: true})...)
+		}
+	}
+	return sites
+}
+
+// maxMatches is the most values, of those that equal a field, that are tried as its source.
+const maxMatches = 4
+
+// sameValueSites changes a value that equals what the field renders to now.
+func sameValueSites(layers []layer, clues clues, fd field) []site {
+	type match struct {
+		layer layer
+		node  splice.Node
+		score int
+	}
+	var matches []match
+	for _, l := range layers {
+		walk(l.root, func(node splice.Node, parents []splice.Node) {
+			if !holds(node, fd) {
+				return
+			}
+			if score := clues.score(node, parents, fd); score > 0 {
+				matches = append(matches, match{l, node, score})
+			}
+		})
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
+	var sites []site
+	for _, m := range matches[:min(len(matches), maxMatches)] {
+		for _, variant := range spellings(m.node, fd) {
+			direct := m.layer.write(variant.at(m.node.Path))
+			sites = append(sites, direct...)
+			path, isOwn := m.layer.relative(m.node.Path)
+			if isOwn && fd.verb == splice.Set && (len(direct) == 0 || direct[0].reach > 0) {
+				sites = append(sites, narrowest(layers, variant.at(path))...)
+			}
+		}
+	}
+	return sites
+}
+
+// relative returns a node's path from the chart's values, if another layer can override it there. Lists don't merge.
+func (l layer) relative(path splice.Path) (splice.Path, bool) {
+	root := l.base.With(l.prefix...)
+	if len(path) <= len(root) || !slices.Equal(path[:len(root)], root) {
+		return nil, false
+	}
+	return path[len(root):], !slices.ContainsFunc(path[len(root):], isIndex)
+}
+
+func holds(node splice.Node, fd field) bool {
+	if len(fd.outline) > 0 {
+		return slices.EqualFunc(node.Children(), fd.outline, func(item splice.Node, word string) bool { return item.Text() == word })
+	}
+	if fd.verb != splice.Set {
+		return fd.had && node.IsList() && itemIndex(node, fd.old) >= 0
+	}
+	return fd.had && !node.IsMap() && !node.IsList() && node.Text() == fd.old
+}
+
+// spellings lists the ways to write a field over a value. A number stays one where the template quotes it, but
+// "with" and "default" swallow the number 0, so the string is tried too.
+func spellings(old splice.Node, fd field) []field {
+	if fd.word != "" {
+		fd.value = splice.String(fd.word)
+	}
+	if fd.verb != splice.Set || old.IsString() {
+		return []field{fd}
+	}
+	n, err := strconv.Atoi(fd.value.Text())
+	if err != nil {
+		return []field{fd}
+	}
+	asNumber := fd
+	asNumber.value = splice.Int(n)
+	return []field{asNumber, fd}
+}
+
+// maxWalked bounds a walk through values, which merge keys could otherwise multiply.
+const maxWalked = 100_000
+
+func walk(root splice.Node, visit func(node splice.Node, parents []splice.Node)) {
+	budget := maxWalked
+	var descend func(splice.Node, []splice.Node)
+	descend = func(node splice.Node, parents []splice.Node) {
+		if budget--; budget < 0 || !node.Exists() {
+			return
+		}
+		visit(node, parents)
+		if !node.IsAlias() {
+			for _, child := range node.Children() {
+				descend(child, append(parents, node))
+			}
+		}
+	}
+	descend(root, nil)
+}
+
+// switchSites sets the value that turns a chart's hook off.
+func (f *finder) switchSites(s subject, setting *model.ValueSetting) []site {
+	fd := field{path: pathOf(setting.Path), value: scalarOf(setting.Value)}
+	var name []string
+	for _, key := range f.subchartOf(s).With(fd.path...) {
+		name = append(name, fmt.Sprint(key))
+	}
+	sites := f.parameterSites(s, func(parameter, _ string) bool { return parameter == dotted(name) }, fd.value)
+	if sites = append(sites, narrowest(f.layers(s), fd)...); len(sites) == 0 {
+		f.explain(s)
+	}
+	return sites
+}
+
+func scalarOf(value any) *splice.Value {
+	switch v := value.(type) {
+	case bool:
+		return splice.Bool(v)
+	case int:
+		return splice.Int(v)
+	case float64:
+		return splice.Int(int(v))
+	}
+	return splice.String(fmt.Sprint(value))
+}

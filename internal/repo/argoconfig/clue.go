@@ -1,0 +1,225 @@
+package argoconfig
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
+)
+
+// The settings that we read.
+const (
+	customizationsKey = "resource.customizations"
+	healthPrefix      = customizationsKey + ".health."
+	openLibsPrefix    = customizationsKey + ".useOpenLibs."
+	buildOptionsKey   = "kustomize.buildOptions"
+	progressiveKey    = "applicationsetcontroller.enable.progressive.syncs"
+
+	settingsMap   = "argocd-cm"
+	parametersMap = "argocd-cmd-params-cm"
+	chartName     = "argo-cd"
+)
+
+// maxEmbedding is how deep YAML inside YAML strings is followed.
+const maxEmbedding = 3
+
+var (
+	progressiveFlag     = regexp.MustCompile(`^--enable-progressive-(?:syncs|rollouts)(?:=(\w+))?$`)
+	progressiveVariable = regexp.MustCompile(`^ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_(SYNCS|ROLLOUTS)$`)
+	componentName       = regexp.MustCompile(`argo-?cd.*(server|application-controller|applicationset-controller)$`)
+)
+
+// Clue is what one file or object says about Argo CD.
+type Clue struct {
+	Location model.Location
+	// settings holds the keys of argocd-cm and argocd-cmd-params-cm that we read.
+	settings map[string]string
+	// included maps a setting to the file that a configMapGenerator takes it from.
+	included map[string]string
+	// configures is set for a place where settings are kept, even if none of ours is there.
+	configures bool
+	// patches is set for the ConfigMaps themselves, whole or in part, and parametersOnly for argocd-cmd-params-cm alone.
+	patches, parametersOnly bool
+	// image is the version by an image tag, which outranks that of the chart or URL.
+	image, release model.Version
+}
+
+func newClue(at model.Location) *Clue {
+	return &Clue{Location: at, settings: map[string]string{}, included: map[string]string{}}
+}
+
+// Read returns what a file says about Argo CD, whether or not anything deploys it, or nil.
+func Read(file string, data []byte) *Clue {
+	marks := []string{
+		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD", buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
+	}
+	mentions := func(text []byte) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
+	}
+	if !mentions(data) {
+		return nil
+	}
+	clue := newClue(model.Location{File: file})
+	for _, part := range manifest.Split(data) {
+		if !mentions(part.Text) || bytes.Contains(part.Text, []byte("kind: CustomResourceDefinition")) {
+			continue
+		}
+		documents, _ := manifest.Documents(file, part.Text) // A template is no YAML, and is read once rendered.
+		for _, document := range documents {
+			if clue.walk(document.Value, 0); clue.configures && clue.Location.Line == 0 {
+				clue.Location.Line = part.FirstLine()
+			}
+		}
+	}
+	if !clue.configures && !clue.version().Known() {
+		return nil
+	}
+	return clue
+}
+
+func (c *Clue) version() model.Version {
+	if c.image.Known() {
+		return c.image
+	}
+	return c.release
+}
+
+func (c *Clue) set(key string, value any) {
+	if value == nil || key != buildOptionsKey && key != progressiveKey && !strings.HasPrefix(key, customizationsKey) {
+		return
+	}
+	c.configures, c.settings[key] = true, fmt.Sprint(value)
+	if nested := model.AsFields(value); nested != nil {
+		text, _ := yaml.Marshal(nested) // It was decoded from YAML.
+		c.settings[key] = string(text)
+	}
+}
+
+// walk looks everywhere, because the same keys sit in a ConfigMap, a patch, a chart's values and other tools' files.
+func (c *Clue) walk(value any, embedding int) {
+	switch v := value.(type) {
+	case string:
+		c.readText(v)
+	case []any:
+		for _, item := range v {
+			c.walk(item, embedding)
+		}
+	case map[string]any:
+		c.walk(model.Fields(v), embedding)
+	case model.Fields:
+		c.readShape(v)
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			c.set(key, v[key])
+			c.walk(v[key], embedding)
+			if embedding < maxEmbedding && slices.Contains([]string{"values", "valuesContent", "patch"}, key) {
+				documents, _ := manifest.Documents("", []byte(v.String(key)))
+				for _, document := range documents {
+					c.walk(document.Value, embedding+1)
+				}
+			}
+		}
+	}
+}
+
+func (c *Clue) readText(text string) {
+	if flag := progressiveFlag.FindStringSubmatch(text); flag != nil {
+		c.set(progressiveKey, flag[1] == "" || flag[1] == "true")
+	}
+	if version := installVersion(text); version.Known() {
+		c.release = version
+	}
+}
+
+// readShape recognises the maps that say something by more than one key.
+func (c *Clue) readShape(f model.Fields) {
+	name := f.String("name")
+	switch {
+	case f.String("kind") == "ArgoCD" && strings.HasPrefix(f.String("apiVersion"), model.ArgoGroup):
+		c.readOperator(f.Map("spec"))
+	case f.String("kind") == "ConfigMap" && isOurMap(f.String("metadata", "name")):
+		c.parametersOnly = f.String("metadata", "name") == parametersMap && (c.parametersOnly || !c.configures)
+		c.configures, c.patches = true, true
+	case componentName.MatchString(f.String("metadata", "name")):
+		for _, container := range f.List("spec", "template", "spec", "containers") {
+			c.readImage(container.String("image"))
+		}
+	case isOurMap(name) && (f["literals"] != nil || f["files"] != nil):
+		c.readGenerator(f)
+	case progressiveVariable.MatchString(name):
+		c.set(progressiveKey, f["value"])
+	case f.String("op") == "add" || f.String("op") == "replace":
+		c.patches = true
+		c.set(strings.TrimPrefix(f.String("path"), "/data/"), f["value"])
+	case f["newTag"] != nil:
+		c.readImage(name + ":" + fmt.Sprint(f["newTag"]))
+	case name == chartName || path.Base(f.String("chart")) == chartName:
+		if version := chartVersion(f.String("version") + f.String("targetRevision")); version.Known() {
+			c.release = version
+		}
+	case isInstall(f.String("repoURL"), f.String("path")):
+		c.release = versionIn(f.String("targetRevision"))
+	case f.Map("configs", "cm") != nil || f.Map("configs", "params") != nil || f.Map("server", "config") != nil && f["repoServer"] != nil:
+		c.readChartValues(f)
+	case name != "" && f["value"] != nil:
+		c.readParameter(name, f["value"])
+	}
+}
+
+func isOurMap(name string) bool { return name == settingsMap || name == parametersMap }
+
+func (c *Clue) readImage(image string) {
+	if version := imageVersion(image); version.Known() {
+		c.image = version
+	}
+}
+
+func (c *Clue) readChartValues(values model.Fields) {
+	c.configures = true
+	if version := versionIn(values.String("global", "image", "tag")); version.Known() {
+		c.image = version
+	}
+}
+
+// readParameter reads a Helm parameter such as configs.cm.kustomize\.buildOptions.
+func (c *Clue) readParameter(name string, value any) {
+	for _, prefix := range []string{"configs.cm.", "configs.params."} {
+		if _, key, ok := strings.Cut(name, prefix); ok {
+			c.set(strings.ReplaceAll(key, `\.`, "."), value)
+		}
+	}
+}
+
+func (c *Clue) readGenerator(generator model.Fields) {
+	c.configures, c.patches = true, true
+	for _, literal := range generator.Strings("literals") {
+		key, value, _ := strings.Cut(literal, "=")
+		c.set(key, strings.Trim(value, `"'`))
+	}
+	for _, entry := range generator.Strings("files") {
+		key, file, named := strings.Cut(entry, "=")
+		if !named {
+			key, file = path.Base(entry), entry
+		}
+		c.included[key] = path.Join(path.Dir(c.Location.File), file)
+	}
+}
+
+func (c *Clue) readOperator(spec model.Fields) {
+	c.configures = true
+	c.set(customizationsKey, spec["resourceCustomizations"])
+	c.set(buildOptionsKey, spec["kustomizeBuildOptions"])
+	for _, check := range spec.List("resourceHealthChecks") {
+		c.set(healthPrefix+strings.TrimPrefix(check.String("group")+"_"+check.String("kind"), "_"), check["check"])
+	}
+	if version := versionIn(spec.String("version")); version.Known() {
+		c.image = version
+	}
+}

@@ -1,0 +1,128 @@
+package argoconfig
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/worker"
+)
+
+const (
+	luaJob = "health-check"
+	// luaTimeLimit is for one check on all its objects. Argo CD allows a second for each.
+	luaTimeLimit = 3 * time.Second
+)
+
+// Jobs holds the job that runs a repo's health checks, which are untrusted.
+func Jobs() worker.Jobs { return worker.Jobs{luaJob: serveLua} }
+
+type luaRequest struct {
+	Check   check
+	Objects []model.Fields
+}
+
+// serveLua replies with the health status that the check gives each object.
+func serveLua(ctx context.Context, encoded []byte) ([]byte, error) {
+	var req luaRequest
+	if err := json.Unmarshal(encoded, &req); err != nil {
+		return nil, fmt.Errorf("read the request: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, luaTimeLimit)
+	defer cancel()
+	state := newSandbox(req.Check.OpenLibs)
+	defer state.Close()
+	state.SetContext(ctx)
+	script, err := state.Load(strings.NewReader(req.Check.Script), "health.lua")
+	if err != nil {
+		return nil, luaError(err)
+	}
+	statuses := make([]string, len(req.Objects))
+	for i, object := range req.Objects {
+		statuses[i], err = healthOf(state, script, object)
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return nil, fmt.Errorf("it runs past the limit of %s", luaTimeLimit)
+		}
+		if err != nil {
+			return nil, luaError(err)
+		}
+	}
+	return json.Marshal(statuses)
+}
+
+// newSandbox has only libraries that can't reach outside the interpreter.
+func newSandbox(openLibs bool) *lua.LState {
+	state := lua.NewState(lua.Options{SkipOpenLibs: true})
+	libraries := []lua.LGFunction{lua.OpenBase, lua.OpenTable}
+	if openLibs {
+		libraries = append(libraries, lua.OpenString, lua.OpenMath)
+	}
+	for _, open := range libraries {
+		state.Push(state.NewFunction(open))
+		state.Call(0, 0)
+	}
+	for _, name := range []string{"dofile", "loadfile", "module", "require", "_printregs", "collectgarbage"} {
+		state.SetGlobal(name, lua.LNil)
+	}
+	state.SetGlobal("print", state.NewFunction(func(*lua.LState) int { return 0 }))
+	return state
+}
+
+func healthOf(state *lua.LState, script *lua.LFunction, object model.Fields) (string, error) {
+	// Checks keep their result in a global, which must not carry over to the next object.
+	globals, inherited := state.NewTable(), state.NewTable()
+	inherited.RawSetString("__index", state.G.Global)
+	state.SetMetatable(globals, inherited)
+	globals.RawSetString("obj", toLua(state, map[string]any(object)))
+	script.Env = globals
+	if err := state.CallByParam(lua.P{Fn: script, NRet: 1, Protect: true}); err != nil {
+		return "", err
+	}
+	defer state.Pop(1)
+	switch result := state.Get(-1).(type) {
+	case *lua.LTable:
+		return lua.LVAsString(result.RawGetString("status")), nil
+	case *lua.LNilType:
+		return "", nil
+	default:
+		return "", fmt.Errorf("it returns a %s, not a table", result.Type())
+	}
+}
+
+func toLua(state *lua.LState, value any) lua.LValue {
+	switch v := value.(type) {
+	case string:
+		return lua.LString(v)
+	case float64:
+		return lua.LNumber(v)
+	case bool:
+		return lua.LBool(v)
+	case []any:
+		list := state.CreateTable(len(v), 0)
+		for _, item := range v {
+			list.Append(toLua(state, item))
+		}
+		return list
+	case map[string]any:
+		table := state.CreateTable(0, len(v))
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			table.RawSetString(key, toLua(state, v[key]))
+		}
+		return table
+	}
+	return lua.LNil
+}
+
+// luaError drops the stack trace.
+func luaError(err error) error {
+	message, _, _ := strings.Cut(err.Error(), "\n")
+	return errors.New(strings.TrimSpace(message))
+}

@@ -1,0 +1,106 @@
+package discover
+
+import (
+	"path"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/appset"
+)
+
+// bootstrap returns what is applied by hand along with a group's roots.
+func (ld *load) bootstrap(g *group, world *model.World) []*model.Object {
+	byHand := ld.besideRoots(g, world)
+	if len(byHand) == 0 {
+		return nil
+	}
+	// A root can't start without its project, so one that sits with it is there first, whoever manages it later.
+	rootProjects := map[string]bool{}
+	taken, takenFiles := map[model.Ref]bool{}, map[string]bool{}
+	for _, app := range world.Apps {
+		for _, object := range app.Objects {
+			if app.Cluster == model.InCluster {
+				taken[looseRef(object)] = true
+			}
+			takenFiles[object.Origin.File] = true
+			if object.Is(model.ArgoGroup, "AppProject") && object.Name == rootOf(app).Project {
+				rootProjects[object.Name] = true
+			}
+		}
+	}
+	var objects []*model.Object
+	seen := map[model.Ref]bool{}
+	for _, object := range byHand {
+		rendered := taken[looseRef(object)] || object.Origin.Kind == model.FromManifest && len(object.Origin.Layers) == 0 && takenFiles[object.Origin.File]
+		isRootProject := object.Is(model.ArgoGroup, "AppProject") && rootProjects[object.Name]
+		if !isApplication(object) && !isSet(object) && !seen[object.Ref] && (!rendered || isRootProject) {
+			seen[object.Ref], objects = true, append(objects, object)
+		}
+	}
+	return objects
+}
+
+func rootOf(app *model.App) *model.App {
+	for app.Parent != nil {
+		app = app.Parent
+	}
+	return app
+}
+
+// looseRef leaves out the namespace, which a manifest may leave to whoever applies it.
+func looseRef(object *model.Object) model.Ref {
+	return model.Ref{Group: object.Group, Kind: object.Kind, Name: object.Name}
+}
+
+// besideRoots returns all that the roots' own files, overlays and charts yield, and the projects, namespaces and
+// cluster Secrets in the plain files around them.
+func (ld *load) besideRoots(g *group, world *model.World) []*model.Object {
+	var objects []*model.Object
+	seen, dirs := map[*candidate]bool{}, map[string]bool{}
+	for _, root := range g.roots {
+		if !seen[root.candidate] {
+			seen[root.candidate], objects = true, append(objects, root.objects...)
+		}
+		if root.form == plainFile {
+			dirs[root.dir()] = true
+		}
+	}
+	// A folder that an app fails to render is still that app's.
+	for _, app := range world.Apps {
+		for _, s := range app.Sources {
+			if s.Local && app.Rendered != model.Full {
+				delete(dirs, path.Clean(s.Path))
+			}
+		}
+	}
+	for _, f := range ld.index.files {
+		if !f.supports || !isBeside(f.name, dirs) || ld.index.chartOf(f.name) != "" || ld.shelf(f.name) != "" {
+			continue
+		}
+		if environment := fileEnvironment(f.name); environment != "" && g.environment != "" && environment != g.environment {
+			continue
+		}
+		written, _ := f.objects() // It can't be applied by hand either.
+		objects = append(objects, slices.DeleteFunc(slices.Clone(written), func(object *model.Object) bool {
+			return !object.Is(model.ArgoGroup, "AppProject") && !object.Is("", "Namespace") && object.Label(appset.SecretTypeLabel) == ""
+		})...)
+	}
+	return objects
+}
+
+// isBeside also takes a folder of projects or clusters in one of dirs or next to it.
+func isBeside(name string, dirs map[string]bool) bool {
+	dir := path.Dir(name)
+	if dirs[dir] {
+		return true
+	}
+	if !slices.Contains([]string{"projects", "project", "appprojects", "app-projects", "clusters"}, path.Base(dir)) {
+		return false
+	}
+	for other := range dirs {
+		if other == path.Dir(dir) || path.Dir(other) == path.Dir(dir) {
+			return true
+		}
+	}
+	return false
+}

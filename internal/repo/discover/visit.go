@@ -1,0 +1,181 @@
+package discover
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/appset"
+	"github.com/syncmend/syncmend/internal/repo/render"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+// setting is what the renders and expansions of a world depend on. Much of it is learnt from those same renders.
+type setting struct {
+	version      model.Version
+	buildOptions string
+	clusters     appset.Clusters
+	// apiVersions are what the CRDs of each cluster provide.
+	apiVersions map[string][]string
+}
+
+// lead is an Application or an ApplicationSet that is yet to be followed.
+type lead struct {
+	appset.App
+	// home is the cluster of the Argo CD that reads it.
+	home string
+}
+
+// visited is an app with its render or a set with its expansion, and the leads that it yields.
+type visited struct {
+	app               *model.App
+	set               *model.AppSet
+	children          []lead
+	readsCapabilities bool
+}
+
+func (ld *load) visit(ctx context.Context, l lead, s setting) (visited, error) {
+	if isSet(l.Object) {
+		return ld.visitSet(ctx, l, s)
+	}
+	app := newApp(l, s.clusters.Known)
+	if l.Unseen {
+		app.Rendered, app.Sources = model.NotRendered, writtenSources(l.Object)
+		return visited{app: app}, nil
+	}
+	result, err := ld.render(ctx, l.Object, s, nil)
+	v := visited{app: app, readsCapabilities: result.ReadsCapabilities}
+	if provided := s.apiVersions[app.Cluster]; err == nil && result.ReadsCapabilities && len(provided) > 0 {
+		result, err = ld.render(ctx, l.Object, s, provided)
+	}
+	if err != nil {
+		return visited{}, err
+	}
+	adopt(app, result, l.Guessed)
+	for _, child := range appsAmong(app.Objects) {
+		v.children = append(v.children, lead{appset.App{Object: child, Guessed: l.Guessed, Pattern: patternOf(child, l.Guessed)}, app.Cluster})
+	}
+	return v, nil
+}
+
+// patternOf follows the placeholder cluster's name from a parent's values into its child's name.
+func patternOf(child *model.Object, guessed bool) string {
+	if pattern := strings.ReplaceAll(child.Name, appset.PlaceholderCluster, "*"); guessed && pattern != child.Name && pattern != "*" {
+		return pattern
+	}
+	return ""
+}
+
+func adopt(app *model.App, result render.Result, guessed bool) {
+	app.Objects, app.Sources, app.Rendered = result.Objects, result.Sources, result.Rendered
+	if len(app.Gaps) > 0 && app.Rendered != model.NotRendered {
+		app.Rendered = model.Partial
+	}
+	app.Remarks = slices.Concat(app.Remarks, result.Remarks)
+	app.Gaps = slices.Concat(app.Gaps, result.Gaps)
+	if guessed {
+		excuse(app.Gaps)
+	}
+}
+
+// excuse clears the repo of failures that may come from our own guess.
+func excuse(gaps []model.Gap) {
+	for i := range gaps {
+		gaps[i].Broken = false
+	}
+}
+
+// renderKey lets the stages of one load share a render without asking the renderer what it read.
+type renderKey struct {
+	app          digest
+	at           model.Location
+	version      model.Version
+	buildOptions string
+	apiVersions  digest
+	// urls counts the repo's names, which only grow.
+	urls int
+}
+
+func (ld *load) render(ctx context.Context, app *model.Object, s setting, apiVersions []string) (render.Result, error) {
+	key := renderKey{
+		sha256.Sum256(app.JSON), locationOf(app), s.version, s.buildOptions, sha256.Sum256([]byte(strings.Join(apiVersions, " "))), len(ld.repo.names),
+	}
+	return ld.renders.get(key, func() (render.Result, error) {
+		return ld.opts.Renderer.App(ctx, ld.tree, render.Request{
+			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,
+			Rendered: ld.opts.Config.Rendered[app.Name],
+			Argo:     model.ArgoSettings{Version: s.version, KustomizeBuildOptions: s.buildOptions},
+		})
+	})
+}
+
+func (ld *load) visitSet(ctx context.Context, l lead, s setting) (visited, error) {
+	opts := appset.Options{
+		Runner: ld.runner, Tree: ld.tree, URL: ld.repo.url(), IsLocal: ld.repo.isLocal, Open: ld.open,
+		Clusters: s.clusters, Wanted: ld.wanted(),
+	}
+	result, err := appset.Expand(ctx, l.Object, opts)
+	v := visited{set: &model.AppSet{Name: l.Object.Name, Object: l.Object, Steps: result.Steps, Gaps: result.Gaps}}
+	if l.Guessed {
+		excuse(v.set.Gaps)
+	}
+	for _, app := range result.Apps {
+		app.Guessed = app.Guessed || l.Guessed
+		v.children = append(v.children, lead{app, l.home})
+	}
+	return v, err
+}
+
+// wanted names the apps that the evidence shows to exist.
+func (ld *load) wanted() []string {
+	var names []string
+	for _, evidence := range ld.opts.Evidence {
+		if evidence.App != "" {
+			names = append(names, evidence.App)
+		}
+	}
+	return names
+}
+
+// open returns the files that a git generator reads. A revision of this repo that is out of reach is the work tree.
+func (ld *load) open(ctx context.Context, repoURL, revision string) (*source.Tree, error) {
+	local := ld.repo.isLocal(repoURL)
+	switch {
+	case local && (ld.opts.Fetcher == nil || revision == "" || revision == "HEAD"):
+		return ld.tree, nil
+	case local:
+		if dir, same, err := ld.opts.Fetcher.Revision(ctx, ld.tree.Dir(), revision); err == nil && !same {
+			return ld.openFetched(dir)
+		}
+		return ld.tree, nil
+	case ld.opts.Fetcher == nil:
+		return nil, errors.New("nothing is fetched")
+	}
+	dir, err := ld.opts.Fetcher.Repo(ctx, repoURL, revision)
+	if err != nil {
+		return nil, err
+	}
+	return ld.openFetched(dir)
+}
+
+func (ld *load) openFetched(dir string) (*source.Tree, error) {
+	ld.fetching.Lock()
+	defer ld.fetching.Unlock()
+	if ld.fetched[dir] == nil {
+		tree, err := source.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		ld.fetched[dir] = tree
+	}
+	return ld.fetched[dir], nil
+}
+
+func (ld *load) closeFetched() {
+	for _, tree := range ld.fetched {
+		_ = tree.Close() // It was only read.
+	}
+}

@@ -1,0 +1,139 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/argoconfig"
+)
+
+// maxPasses bounds how often a world is grown again with what the last pass has learnt.
+const maxPasses = 5
+
+func (ld *load) growWorlds(ctx context.Context, groups []*group) ([]*model.World, error) {
+	var worlds []*model.World
+	seen := map[string]bool{}
+	for _, g := range groups {
+		world, err := ld.settle(ctx, g, ld.finder(rivalEnvironments(g, groups)))
+		if err != nil {
+			return nil, err
+		}
+		if len(groups) > 1 {
+			key := signature(world)
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+		}
+		worlds = append(worlds, world)
+	}
+	// With nothing to tell it from, a name such as that of a bootstrap values file would only mislead.
+	if len(worlds) == 1 && !environmentWord.MatchString(worlds[0].Name) && worlds[0].Name != folderEnvironment(groups[0].dir) {
+		worlds[0].Name = defaultWorld
+	}
+	slices.SortFunc(worlds, func(a, b *model.World) int { return cmp.Compare(a.Name, b.Name) })
+	return worlds, nil
+}
+
+// rivalEnvironments returns a test for the environments that are not a group's own.
+func rivalEnvironments(g *group, groups []*group) func(string) bool {
+	return func(environment string) bool {
+		if environment == "" || environment == g.environment || environment == g.name {
+			return false
+		}
+		return g.environment != "" && environmentWord.MatchString(environment) ||
+			slices.ContainsFunc(groups, func(other *group) bool { return other.environment == environment })
+	}
+}
+
+// finder looks for Argo CD's settings in the files that are neither shelved nor another environment's.
+func (ld *load) finder(isRival func(environment string) bool) argoconfig.Finder {
+	var shared, specific []*argoconfig.Clue
+	for _, f := range ld.index.files {
+		if f.clue == nil || ld.shelf(f.name) != "" {
+			continue
+		}
+		switch environment := fileEnvironment(f.name); {
+		case environment == "":
+			shared = append(shared, f.clue)
+		case isRival == nil || !isRival(environment):
+			specific = append(specific, f.clue)
+		}
+	}
+	return argoconfig.Finder{Runner: ld.runner, Tree: ld.tree, Clues: append(shared, specific...), Stated: ld.opts.Config.ArgoCD}
+}
+
+func (ld *load) firstSetting(finder argoconfig.Finder) setting {
+	argo := finder.ForRendering()
+	return setting{version: argo.Version, buildOptions: argo.KustomizeBuildOptions, clusters: ld.clusters(nil), apiVersions: map[string][]string{}}
+}
+
+// settle grows a world until its renders no longer change the setting that they were made in.
+func (ld *load) settle(ctx context.Context, g *group, finder argoconfig.Finder) (*model.World, error) {
+	roots := make([]lead, len(g.roots))
+	for i, root := range g.roots {
+		roots[i] = root.candidate.lead(root.object)
+	}
+	s := ld.firstSetting(finder)
+	for pass := 1; ; pass++ {
+		grown, err := ld.grow(ctx, roots, s)
+		if err != nil {
+			return nil, err
+		}
+		world := grown.world
+		world.Name, world.Bootstrap = g.name, ld.bootstrap(g, world)
+		var notes []model.Note
+		if world.Argo, notes, err = finder.Find(ctx, world); err != nil {
+			return nil, err
+		}
+		next := ld.learn(grown, s)
+		if pass == maxPasses || !grown.succeeded && reflect.DeepEqual(next, s) {
+			for _, note := range slices.Concat(grown.notes, notes) {
+				ld.addNote(note)
+			}
+			return world, nil
+		}
+		s = next
+	}
+}
+
+func (ld *load) learn(grown *growth, last setting) setting {
+	world := grown.world
+	objects := slices.Concat(selfRegistrations(world), world.Bootstrap)
+	for _, app := range world.Apps {
+		if app.Cluster == model.InCluster {
+			objects = append(objects, app.Objects...)
+		}
+	}
+	next := setting{
+		version: world.Argo.Version, buildOptions: world.Argo.KustomizeBuildOptions,
+		clusters: ld.clusters(objects), apiVersions: providedAPIs(world, grown.readsCapabilities),
+	}
+	if next.clusters.Reported = last.clusters.Reported; last.clusters.Reported.Name+last.clusters.Reported.Server == "" {
+		next.clusters.Reported = ld.reportedCluster(world)
+	}
+	return next
+}
+
+// signature is equal for two worlds that deploy the same, as do two copies of one root.
+func signature(world *model.World) string {
+	var parts []string
+	for _, app := range world.Apps {
+		text := app.Object.JSON
+		if app.Parent == nil && len(appsAmong(app.Objects)) > 0 {
+			text = nil
+		}
+		parts = append(parts, fmt.Sprintf("%s %s %x", app.Name, app.Cluster, sha256.Sum256(text)))
+	}
+	for _, set := range world.Sets {
+		parts = append(parts, set.Name)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n")
+}

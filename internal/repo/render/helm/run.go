@@ -1,0 +1,170 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/repo/render/job"
+)
+
+// run is one release on its way from files to objects.
+type run struct {
+	session *job.Session
+	root    *chart
+	release Release
+	out     job.Output
+}
+
+func (r *run) all() error {
+	usesChance := r.root.findChance()
+	first, err := r.executeWhatCan()
+	if err != nil {
+		return err
+	}
+	second := first
+	if usesChance {
+		if second, err = r.execute(otherDraw); err != nil {
+			second = texts{}
+		}
+	}
+	if !r.release.SkipCRDs {
+		for _, name := range slices.Sorted(maps.Keys(first.crds)) {
+			r.addCRDs(r.root.locate(name), first.crds[name])
+		}
+	}
+	var known []*model.Object
+	for _, name := range slices.Sorted(maps.Keys(first.templates)) {
+		site, text := r.root.locate(name), first.templates[name]
+		switch {
+		case site.chart().absent != nil:
+			r.addAbsent(site, text)
+		case site.name == probeFile && site.chart().published != nil:
+			known = append(known, r.standInsOf(*site.chart().published, text)...)
+		case !strings.HasSuffix(name, "NOTES.txt"):
+			r.addTemplate(site, text, second.templates[name])
+		}
+	}
+	r.markKnown(known)
+	r.remarkDuplicateValues()
+	return nil
+}
+
+func (r *run) execute(draw draw) (texts, error) {
+	values, err := r.release.mergedValues()
+	if err != nil {
+		return texts{}, err
+	}
+	files := r.root.flatten("", draw)
+	if r.release.Helm4 {
+		return renderWith4(files, values, r.release)
+	}
+	return renderWith3(files, values, r.release)
+}
+
+func (r *run) addCRDs(site site, text string) {
+	origin := site.origin(model.FromManifest, r.release.Values)
+	parsed, err := manifest.ReadStream(origin.File, []byte(text))
+	if err != nil {
+		r.out.Fail(model.Location{}, fmt.Errorf("%s, %s: %w", site.chart().describe(), site.name, err))
+	}
+	for _, object := range parsed.Objects {
+		if origin.File != "" {
+			origin.Line = object.Origin.Line
+		}
+		object.Origin = origin
+	}
+	r.out.Objects = append(r.out.Objects, parsed.Objects...)
+}
+
+// addTemplate takes a template's output, and its output under another draw of the random functions.
+func (r *run) addTemplate(site site, text, otherText string) {
+	origin := site.origin(model.FromTemplate, r.release.Values)
+	var others []string
+	if text != otherText {
+		others = r.release.split(otherText)
+	}
+	counts := map[string]int{}
+	for i, document := range r.release.split(text) {
+		parsed, err := manifest.ReadStream("", []byte(document))
+		if placed, ok := errors.AsType[*manifest.Error](err); ok {
+			cause := fmt.Errorf("in what %s renders, at line %d of document %d: %s", site.name, placed.Location.Line, i+1, placed.Cause)
+			r.out.Fail(model.Location{File: origin.File}, r.blame(cause))
+		}
+		for _, duplicate := range parsed.Duplicates {
+			if origin.File != "" {
+				r.out.Remark(origin.File + ": " + duplicate.Cause)
+			}
+		}
+		for _, object := range parsed.Objects {
+			origin.Index = counts[object.Kind]
+			counts[object.Kind]++
+			object.Origin = origin
+			object.Volatile = text != otherText && (i >= len(others) || others[i] != document)
+			if r.release.keeps(object) {
+				r.out.Objects = append(r.out.Objects, object)
+			}
+		}
+	}
+}
+
+// split cuts as Helm does, which unlike YAML allows text right after the --- and trims each document.
+// Helm 4 leaves the end of the last one as it is.
+func (r Release) split(text string) []string {
+	var documents []string
+	pieces := strings.Split("\n"+strings.TrimLeftFunc(text, unicode.IsSpace), "\n---")
+	for i, piece := range pieces {
+		document := strings.TrimSpace(piece)
+		if r.Helm4 && i == len(pieces)-1 {
+			document = strings.TrimLeftFunc(piece, unicode.IsSpace)
+		}
+		if document != "" {
+			documents = append(documents, document+"\n")
+		}
+	}
+	return documents
+}
+
+// keeps says whether helm template prints an object. It drops one that names a hook that Helm doesn't have.
+func (r Release) keeps(object *model.Object) bool {
+	hooks, isHook := object.Body.Map("metadata", "annotations")[model.HelmHookAnnotation]
+	if !isHook {
+		return true
+	}
+	names, _ := hooks.(string)
+	for hook := range strings.SplitSeq(names, ",") {
+		switch strings.ToLower(strings.TrimSpace(hook)) {
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback":
+		case "test", "test-success":
+			if r.SkipTests {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return !r.SkipHooks
+}
+
+func (r *run) remarkDuplicateValues() {
+	layers := slices.Clone(r.release.Values)
+	if own := r.root.file(valuesFile); own != nil {
+		layers = append(layers, Values{File: own.local, Data: own.data})
+	}
+	for _, layer := range layers {
+		if layer.File == "" {
+			continue
+		}
+		documents, _ := manifest.Documents(layer.File, layer.Data)
+		for _, document := range documents {
+			for _, duplicate := range document.Duplicates {
+				r.out.Remark(duplicate.Error())
+			}
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/remote"
+	"github.com/syncmend/syncmend/internal/repo/render/job"
+)
+
+type revisionKey struct{ dir, name string }
+
+// revision is what a targetRevision of the scanned repo comes to.
+type revision struct {
+	// dir is empty for the work tree.
+	dir    string
+	pinned bool
+	// fallback says why the work tree takes the revision's place.
+	fallback string
+}
+
+// checkout returns the files of a git source at its revision, and sets Pinned.
+func (a *application) checkout(ctx context.Context, described *model.Source, out *job.Output) job.Repo {
+	if !described.Local {
+		fetched := a.fetch(ctx, job.Want{Kind: job.WantRepo, URL: described.RepoURL, Version: described.Revision})
+		name := job.Describe(model.Remote{URL: described.RepoURL, Version: described.Revision})
+		return job.Repo{Dir: fetched.Path, Remote: name, Failure: fetched.Failure}
+	}
+	resolved := a.resolve(ctx, a.tree.Dir(), described.Revision)
+	described.Pinned = resolved.pinned
+	if resolved.fallback != "" {
+		out.Remark(resolved.fallback + ", so the work tree was rendered in its place")
+	}
+	if resolved.dir != "" {
+		out.Remark(fmt.Sprintf("revision %s was rendered, which is not the work tree", described.Revision))
+		return job.Repo{Dir: resolved.dir}
+	}
+	return job.Repo{Dir: a.tree.Dir(), WorkTree: true}
+}
+
+func (r *Renderer) resolve(ctx context.Context, dir, name string) revision {
+	if name == "" || name == "HEAD" {
+		return revision{}
+	}
+	return r.revisions.get(ctx, revisionKey{dir, name}, func() revision {
+		if r.fetcher != nil {
+			switch other, same, err := r.fetcher.Revision(ctx, dir, name); {
+			case err == nil && same:
+				return revision{pinned: isFixed(name) && !isCheckedOut(dir, name)}
+			case err == nil:
+				return revision{dir: other, pinned: true}
+			case errors.Is(err, remote.ErrOffline):
+				return revision{fallback: "reading revision " + name + " needs git, which --offline doesn't start", pinned: true}
+			}
+		}
+		return revision{fallback: "the checkout has no revision " + name, pinned: !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))}
+	})
+}
+
+var fixedRevision = regexp.MustCompile(`^refs/tags/|^[0-9a-f]{7,64}$|^v?\d+$|(^|[-_/@])v?\d+\.\d+\.\d+|^v?\d+\.(\d+|x)|[*^~<>=|, ]`)
+
+// isFixed reports whether a revision looks like a tag, a commit or a range of versions, none of which a merge moves.
+func isFixed(name string) bool { return fixedRevision.MatchString(name) }
+
+// isCheckedOut recognises the current branch, which may be named like a version.
+func isCheckedOut(dir, name string) bool {
+	head, _ := os.ReadFile(filepath.Join(dir, ".git", "HEAD"))
+	return strings.TrimSpace(string(head)) == "ref: refs/heads/"+strings.TrimPrefix(name, "refs/heads/")
+}
+
+// isOtherBranch is for a branch that the checkout lacks. A CI checkout often lacks the default branch that it was made from,
+// and a plain folder could be any branch.
+func isOtherBranch(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil && !slices.Contains([]string{"main", "master"}, strings.TrimPrefix(name, "refs/heads/"))
+}

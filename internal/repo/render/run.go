@@ -1,0 +1,111 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+const (
+	// MaxRemoteDepth is how many times in a row a fetched source may lead to another.
+	MaxRemoteDepth  = 10
+	parallelFetches = 8
+)
+
+// run has a worker render a task, fetching what it asks for and running it again until it asks for nothing.
+func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (job.Output, job.Reads) {
+	request := order{Task: planned, Overlay: tree.Overlay(), NoFetching: r.fetcher == nil}
+	if chart := planned.Unseen; chart.Chart != "" && r.fetcher != nil {
+		request.Fetched = r.fetchAll(ctx, []job.Want{{Kind: job.WantChart, URL: chart.URL, Chart: chart.Chart, Version: chart.Version}})
+	}
+	for range MaxRemoteDepth {
+		answer, err := r.send(ctx, request)
+		if err != nil {
+			return job.Failed(model.Location{}, &job.Unseen{Reason: "the render failed: " + err.Error()}), job.Reads{}
+		}
+		if len(answer.Wants) == 0 {
+			if planned.Repo.Dir != "" && planned.Repo.Remote == "" && !planned.Repo.WorkTree {
+				pointAtWorkTree(tree, &answer.Output)
+			}
+			return answer.Output, answer.Reads
+		}
+		request.Fetched = append(request.Fetched, r.fetchAll(ctx, answer.Wants)...)
+	}
+	reason := fmt.Sprintf("remote sources lead to each other deeper than the limit of %d", MaxRemoteDepth)
+	return job.Failed(model.Location{}, &job.Unseen{Reason: reason}), job.Reads{}
+}
+
+func (r *Renderer) send(ctx context.Context, request order) (reply, error) {
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return reply{}, err
+	}
+	answer, err := r.runner.Run(ctx, jobName, encoded)
+	if err != nil {
+		return reply{}, err
+	}
+	return decodeReply(answer)
+}
+
+func (r *Renderer) fetchAll(ctx context.Context, wants []job.Want) []job.Fetched {
+	fetched := make([]job.Fetched, len(wants))
+	var group errgroup.Group
+	group.SetLimit(parallelFetches)
+	for i, want := range wants {
+		group.Go(func() error {
+			fetched[i] = r.fetch(ctx, want)
+			return nil
+		})
+	}
+	_ = group.Wait() // a failure is an answer too
+	return fetched
+}
+
+func (r *Renderer) fetch(ctx context.Context, want job.Want) job.Fetched {
+	if r.fetcher == nil {
+		return job.Fetched{Want: want, Failure: "fetching is off"}
+	}
+	return r.fetches.get(ctx, want, func() job.Fetched {
+		fetched := job.Fetched{Want: want}
+		var err error
+		switch want.Kind {
+		case job.WantChart:
+			fetched.Path, _, err = r.fetcher.Chart(ctx, want.URL, want.Chart, want.Version)
+		case job.WantFile:
+			fetched.Data, err = r.fetcher.File(ctx, want.URL)
+		case job.WantRepo:
+			fetched.Path, err = r.fetcher.Repo(ctx, want.URL, want.Version)
+		}
+		if err != nil {
+			// The outermost error only repeats what was asked for.
+			return job.Fetched{Want: want, Failure: cmp.Or(errors.Unwrap(err), err).Error()}
+		}
+		return fetched
+	})
+}
+
+// pointAtWorkTree makes the origins in another revision true of the work tree, whose lines differ and which may lack a file.
+func pointAtWorkTree(tree *source.Tree, out *job.Output) {
+	for _, object := range out.Objects {
+		origin := &object.Origin
+		origin.Line = 0
+		origin.Layers = slices.DeleteFunc(origin.Layers, func(layer model.Layer) bool { return layer.File != "" && !tree.IsFile(layer.File) })
+		if origin.File != "" && !tree.IsFile(origin.File) {
+			origin.File, origin.Remote = "", origin.File+" of another revision"
+		}
+	}
+	for i, gap := range out.Gaps {
+		if gap.Location.File != "" {
+			out.Gaps[i].Reason, out.Gaps[i].Location = gap.Location.String()+" of another revision: "+gap.Reason, model.Location{}
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/repo/render/kustomize"
+	"github.com/syncmend/syncmend/internal/source"
+)
+
+// application is one call of Renderer.App.
+type application struct {
+	*Renderer
+	Request
+	tree  *source.Tree
+	specs []model.Fields
+}
+
+func (a *application) namespace() string {
+	return a.Request.App.Body.String("spec", "destination", "namespace")
+}
+
+func (a *application) location() model.Location {
+	origin := a.Request.App.Origin
+	if origin.File != "" {
+		return model.Location{File: origin.File, Line: origin.Line}
+	}
+	for _, layer := range slices.Backward(origin.Layers) {
+		if layer.File != "" {
+			return model.Location{File: layer.File}
+		}
+	}
+	return model.Location{}
+}
+
+func (a *application) describe(fields model.Fields) model.Source {
+	described := model.Source{
+		Type:     model.Directory,
+		Path:     scalarText(fields["path"]),
+		Chart:    fields.String("chart"),
+		RepoURL:  fields.String("repoURL"),
+		Revision: scalarText(fields["targetRevision"]),
+	}
+	if described.Chart != "" {
+		described.Type = model.Helm
+	}
+	described.Local = described.Chart == "" && a.IsLocal != nil && a.IsLocal(described.RepoURL)
+	return described
+}
+
+func (a *application) renderSource(ctx context.Context, index int) (model.Source, job.Output) {
+	fields := a.specs[index]
+	described := a.describe(fields)
+	var out job.Output
+	var repo job.Repo
+	isOnlyRef := described.Path == "" && described.Chart == "" && (fields.String("ref") != "" || len(a.specs) > 1)
+	if described.Local || described.Chart == "" && !isOnlyRef {
+		repo = a.checkout(ctx, &described, &out)
+	}
+	if isOnlyRef {
+		return described, out
+	}
+	planned, err := a.plan(ctx, &described, fields, repo)
+	if err != nil {
+		out.Fail(model.Location{}, err)
+		return described, out
+	}
+	planned.Source = index
+	out.Add(a.result(ctx, a.tree, planned))
+	if described.Type == model.Directory && slices.ContainsFunc(out.Objects, func(o *model.Object) bool { return o.Origin.Kind == model.FromJsonnet }) {
+		described.Type = model.Jsonnet
+	}
+	return described, out
+}
+
+// plan settles a source's type, and makes its task.
+func (a *application) plan(ctx context.Context, described *model.Source, fields model.Fields, repo job.Repo) (*task, error) {
+	planned := &task{Repo: repo, Path: path.Clean(described.Path), Unseen: model.Remote{URL: described.RepoURL, Path: described.Path, Version: described.Revision}}
+	var folderErr error
+	if described.Chart == "" && repo.Failure == "" {
+		planned.Unseen = model.Remote{}
+		fields, folderErr = a.inspect(ctx, described, fields, planned)
+	}
+	explicit, typeErr := explicitType(fields)
+	if described.Chart == "" || explicit == model.Plugin {
+		described.Type = cmp.Or(explicit, described.Type)
+	}
+	spec, specErr := decodeSpec(fields)
+	// A plugin may also be chosen by its discovery rules, which are not known. The settings then say that it is one.
+	if a.Rendered != "" && (explicit == model.Plugin || explicit == "" && len(a.specs) == 1) {
+		described.Type = model.Plugin
+		return renderedTask(a.tree, a.Rendered), nil
+	}
+	if err := cmp.Or(folderErr, typeErr, specErr); err != nil {
+		return nil, err
+	}
+	env := newEnvironment(a.Request.App, a.namespace(), *described)
+	switch {
+	case described.Type == model.Plugin:
+		name := strings.TrimSpace("the plugin " + cmp.Or(spec.Plugin, &pluginSpec{}).Name)
+		return nil, &job.Unseen{Reason: name + " is a program, and none is run; name its output under rendered in .syncmend.yaml"}
+	case described.Type == model.Kustomize:
+		planned.Kustomize = a.kustomizeTask(cmp.Or(spec.Kustomize, &kustomizeSpec{}), env)
+	case described.Type == model.Helm, repo.Failure != "":
+		planned.Unseen.Chart = described.Chart
+		planned.Helm = a.helmTask(ctx, cmp.Or(spec.Helm, &helmSpec{}), env)
+	default:
+		planned.Directory = directoryTask(spec.Directory, env)
+	}
+	return planned, nil
+}
+
+// inspect finds the type that a source's folder implies, and lays the folder's .argocd-source files over the source.
+func (a *application) inspect(ctx context.Context, described *model.Source, fields model.Fields, planned *task) (model.Fields, error) {
+	if path.IsAbs(planned.Path) {
+		return fields, fmt.Errorf("the path %s is absolute, which Argo CD refuses", described.Path)
+	}
+	names, err := a.names(ctx, planned.Repo, planned.Path)
+	if err != nil {
+		return fields, err
+	}
+	// As in Argo CD 3.5's util/app/discovery/discovery.go, the names are taken in order and the last match wins.
+	for _, name := range names {
+		switch {
+		case strings.HasSuffix(name, "Chart.yaml"):
+			described.Type = model.Helm
+		case kustomize.IsKustomization(name):
+			described.Type = model.Kustomize
+		}
+	}
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + a.Request.App.Name + ".yaml"} {
+		if !slices.Contains(names, name) {
+			continue
+		}
+		overrides, err := a.readOverrides(planned.Repo, path.Join(planned.Path, name))
+		if err != nil {
+			return fields, err
+		}
+		fields = model.MergePatch(fields, overrides)
+	}
+	return fields, nil
+}
+
+func (a *application) readOverrides(repo job.Repo, name string) (model.Fields, error) {
+	var session job.Session
+	defer func() { _ = session.Close() }()
+	files, err := session.Open(repo, a.tree.Overlay())
+	if err != nil {
+		return nil, err
+	}
+	file, data, err := files.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := manifest.Documents(file, data)
+	if err != nil || len(documents) == 0 {
+		return nil, files.Place(err)
+	}
+	return model.AsFields(documents[0].Value), nil
+}
+
+type folderKey struct{ dir, path string }
+
+type folder struct {
+	names []string
+	err   error
+}
+
+// names lists the files that a source's folder has on disk. No edit adds one that would decide its type.
+func (r *Renderer) names(ctx context.Context, repo job.Repo, dir string) ([]string, error) {
+	listed := r.folders.get(ctx, folderKey{repo.Dir, dir}, func() folder {
+		var session job.Session
+		defer func() { _ = session.Close() }()
+		files, err := session.Open(repo, nil)
+		if err != nil {
+			return folder{err: err}
+		}
+		children, err := files.List(dir)
+		if _, unseen := errors.AsType[*job.Unseen](err); err != nil && !unseen {
+			return folder{err: fmt.Errorf("the source's path %w", err)}
+		}
+		listed := folder{err: err}
+		for _, child := range children {
+			if !child.IsDir {
+				listed.names = append(listed.names, child.Name)
+			}
+		}
+		return listed
+	})
+	return listed.names, listed.err
+}
