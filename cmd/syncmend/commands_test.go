@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -106,7 +107,7 @@ func TestRenderPrintsOnlyTheNamedApp(t *testing.T) {
 	var rendered struct {
 		Apps []struct {
 			Name      string
-			Manifests []model.Fields
+			Manifests []kube.Fields
 		}
 	}
 	check(t, json.Unmarshal([]byte(newExample(t).run(0, "render gitops --app storefront --format json").stdout), &rendered))

@@ -13,7 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const (
@@ -31,12 +31,12 @@ func read(t *testing.T, name string) []byte {
 }
 
 func TestSchemaMatchesTheStruct(t *testing.T) {
-	var schema model.Fields
+	var schema kube.Fields
 	if err := json.Unmarshal(read(t, schemaFile), &schema); err != nil {
 		t.Fatal(err)
 	}
-	var compare func(at string, node model.Fields, goType reflect.Type)
-	compare = func(at string, node model.Fields, goType reflect.Type) {
+	var compare func(at string, node kube.Fields, goType reflect.Type)
+	compare = func(at string, node kube.Fields, goType reflect.Type) {
 		if name, ok := strings.CutPrefix(node.String("$ref"), "#/$defs/"); ok {
 			node = schema.Map("$defs", name)
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/suggest"
 )
@@ -44,14 +45,14 @@ func (c Config) Budget() time.Duration {
 }
 
 // ParseVersion reads a version such as 3.1 or v2.14.2.
-func ParseVersion(text string) (model.Version, error) {
+func ParseVersion(text string) (argo.Version, error) {
 	parts := versionPattern.FindStringSubmatch(text)
 	if parts == nil {
-		return model.Version{}, fmt.Errorf("%q is not a version such as 3.1 or v2.14.2", text)
+		return argo.Version{}, fmt.Errorf("%q is not a version such as 3.1 or v2.14.2", text)
 	}
 	major, _ := strconv.Atoi(parts[1])
 	minor, _ := strconv.Atoi(parts[2])
-	return model.Version{Major: major, Minor: minor}, nil
+	return argo.Version{Major: major, Minor: minor}, nil
 }
 
 func levels() []string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -86,7 +87,7 @@ func brokenParents(repo *model.Repo) []model.Note {
 			add(set.Gaps)
 		}
 		for _, app := range world.Apps {
-			if app.Namespace == app.Object.Namespace || slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == model.ArgoGroup }) {
+			if app.Namespace == app.Object.Namespace || slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == argo.Group }) {
 				add(app.Gaps)
 			}
 		}

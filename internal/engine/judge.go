@@ -87,7 +87,7 @@ func (s *Session) publish(lines *locate.Locator, findings []*model.Finding, byEv
 		verdict model.Verdict
 	}
 	published, first := []*model.Finding{}, map[rootCause]*model.Finding{}
-	reported := map[*model.Fault]bool{}
+	reported := map[*model.BrokenOrder]bool{}
 	for _, finding := range findings {
 		if finding.Fault != nil {
 			if reported[finding.Fault] {

@@ -130,7 +130,7 @@ func (c *selection) scope(graphs []*model.Graph) map[*model.App]bool {
 					add(node.Child)
 				}
 				for _, need := range node.Needs {
-					if need.Bite != model.Soft {
+					if need.FailsAt != model.Soft {
 						addProviders(need)
 					}
 				}

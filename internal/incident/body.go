@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -106,7 +107,7 @@ func (p *page) reach(finding *model.Finding) {
 		if app.World != finding.World {
 			name += " in " + code(app.World)
 		}
-		if app.Cluster != "" && app.Cluster != model.InCluster {
+		if app.Cluster != "" && app.Cluster != argo.InCluster {
 			name += " on " + code(app.Cluster)
 		}
 		return name

@@ -45,7 +45,7 @@ func everyText(finding *model.Finding, text string, count int) {
 	fix := finding.Fix
 	fix.Summary, fix.Advice, fix.Snippet, fix.Diff = text, text, text, text
 	fix.SideEffects, fix.Checked, fix.NotChecked, fix.ChainAfter = list, list, list, finding.Chain
-	fix.Changes = slices.Repeat([]model.Change{{Location: finding.Location, What: text}}, count)
+	fix.Changes = slices.Repeat([]model.ChangedLine{{Location: finding.Location, What: text}}, count)
 	fix.Reach = slices.Repeat([]model.Reached{{App: text, World: text, Cluster: text}}, count)
 	fix.AfterMerge = slices.Repeat([]model.Action{{Why: text, Command: text}}, count)
 }

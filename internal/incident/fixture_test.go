@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/model"
@@ -56,8 +57,8 @@ func findingFor(app, text string) *model.Finding {
 		Fix: &model.Fix{
 			State: model.Patch, Summary: "run Job migrate in the Sync phase", Diff: udiff.Unified("a/"+file, "b/"+file, text, after),
 			Edits:      []model.Edit{{Path: file, Before: []byte(text), After: []byte(after)}},
-			Changes:    []model.Change{{Location: model.Location{File: file, Line: 3}, What: "hook PreSync to Sync"}},
-			Reach:      []model.Reached{{App: app, World: "prod", Cluster: model.InCluster}},
+			Changes:    []model.ChangedLine{{Location: model.Location{File: file, Line: 3}, What: "hook PreSync to Sync"}},
+			Reach:      []model.Reached{{App: app, World: "prod", Cluster: argo.InCluster}},
 			AfterMerge: []model.Action{{Why: "End the running sync.", Command: "argocd app terminate-op " + app}},
 			Checked:    []string{"a fresh render", "a simulated cold boot"}, NotChecked: []string{"a real cluster"}, ChainAfter: chain("wave 1"),
 		},

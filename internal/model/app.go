@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+)
 
 // Repo is everything that was found and rendered in one checkout.
 type Repo struct {
@@ -31,9 +34,6 @@ type World struct {
 	Argo      ArgoSettings
 }
 
-// InCluster names the cluster on which Argo CD itself runs.
-const InCluster = "in-cluster"
-
 // Coverage says how much of an app was rendered.
 type Coverage string
 
@@ -56,7 +56,7 @@ type App struct {
 	Parent *App
 	Set    *AppSet
 	// Params are the generator's parameters for this app.
-	Params Fields
+	Params kube.Fields
 	// Steps are the indexes of the RollingSync steps that select this app.
 	Steps []int
 
@@ -65,7 +65,7 @@ type App struct {
 	Namespace string // the destination namespace
 	Sources   []Source
 	Automated bool
-	Retry     *Retry
+	Retry     *argo.Retry
 	Options   []string // syncPolicy.syncOptions
 
 	Objects  []*Object
@@ -98,15 +98,6 @@ type Source struct {
 	Local bool `json:"-"`
 	// Pinned is set when a merge to the checked-out branch would not reach the app: a tag, a commit or another branch.
 	Pinned bool `json:"-"`
-}
-
-// Retry is an Application's retry block, with Argo CD's defaults filled into its backoff.
-type Retry struct {
-	Limit       int // negative for no limit; 0, also when absent, means no retries
-	Duration    time.Duration
-	Factor      int
-	MaxDuration time.Duration
-	Refresh     bool
 }
 
 // AppSet is one ApplicationSet.
@@ -143,6 +134,6 @@ type Remote struct {
 	// Release, Namespace, Values and SkipCRDs are what a chart would be rendered with.
 	Release   string
 	Namespace string
-	Values    Fields
+	Values    kube.Fields
 	SkipCRDs  bool
 }

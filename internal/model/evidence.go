@@ -1,5 +1,7 @@
 package model
 
+import "github.com/syncmend/syncmend/internal/kube"
+
 // Evidence is what an alert, an issue or a cluster says about one app. Any field may be absent.
 // All its text is redacted, and is still untrusted.
 type Evidence struct {
@@ -29,8 +31,8 @@ type Evidence struct {
 
 	Symptoms []Symptom `json:"symptoms,omitempty"`
 	// Live lists the app's objects that are known to exist, and OutOfSync those that differ or are absent.
-	Live      []Ref `json:"live,omitempty"`
-	OutOfSync []Ref `json:"outOfSync,omitempty"`
+	Live      []kube.Ref `json:"live,omitempty"`
+	OutOfSync []kube.Ref `json:"outOfSync,omitempty"`
 }
 
 // Sign is what an error text shows.
@@ -63,8 +65,8 @@ type Symptom struct {
 	// Topic is a short stable name for the kind of message, such as "image-pull".
 	Topic string `json:"topic"`
 	// Subject is the object that failed or is waited for, and Missing what it lacks, as far as the text names them.
-	Subject Ref `json:"subject,omitzero"`
-	Missing Ref `json:"missing,omitzero"`
+	Subject kube.Ref `json:"subject,omitzero"`
+	Missing kube.Ref `json:"missing,omitzero"`
 	// Text is the message without its wrappers and noise.
 	Text string `json:"text"`
 	// Advice is what to do if the repo shows no ordering fault behind the message.

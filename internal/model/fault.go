@@ -3,6 +3,8 @@ package model
 import (
 	"math"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/argo"
 )
 
 // Mechanism is the way in which an order is broken. It decides which cures can work.
@@ -10,7 +12,7 @@ type Mechanism int
 
 // The mechanisms.
 const (
-	// LateStep: a step of Fault.Gate waits, directly or through a child, for what a later step applies.
+	// LateStep: a step of BrokenOrder.Misordered waits, directly or through a child, for what a later step applies.
 	LateStep Mechanism = iota
 	// LateStage: a RollingSync step waits for what a later step, or the same one, provides.
 	LateStage
@@ -28,14 +30,14 @@ const (
 	FailedJob
 	// TooLarge: an object passes the annotation limit under client-side apply.
 	TooLarge
-	// Vanishes: a workload needs a hook that is deleted as the sync ends, before its pods can start.
-	Vanishes
+	// DeletedHook: a workload needs a hook that is deleted as the sync ends, before its pods can start.
+	DeletedHook
 	// Absent: nothing in the repo provides the need.
 	Absent
 )
 
-// Fault is the broken order behind a finding. Rules state it; the planner chooses the edit.
-type Fault struct {
+// BrokenOrder is the broken order behind a finding. Rules state it; the planner chooses the edit.
+type BrokenOrder struct {
 	Mechanism Mechanism
 	Verdict   Verdict
 	Graph     *Graph
@@ -45,9 +47,9 @@ type Fault struct {
 	Chain []Wait
 	// Also holds the chains of the other objects that the same fault stops.
 	Also [][]Wait
-	// Gate is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
-	Gate          *App
-	Holder, Later *Node
+	// Misordered is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
+	Misordered              *App
+	Waiting, AppliedTooLate *Node
 	// Window is how long App keeps trying in a race. Forever stands for no limit.
 	Window time.Duration
 	// Affects are the other apps that a cold boot leaves unfinished. Stalls are those of them that would be stuck
@@ -64,10 +66,10 @@ type Fault struct {
 const Forever = time.Duration(math.MaxInt64)
 
 // Last is the hop that comes too late.
-func (f *Fault) Last() Wait { return f.Chain[len(f.Chain)-1] }
+func (f *BrokenOrder) Last() Wait { return f.Chain[len(f.Chain)-1] }
 
 // Chains returns Chain and Also together.
-func (f *Fault) Chains() [][]Wait { return append([][]Wait{f.Chain}, f.Also...) }
+func (f *BrokenOrder) Chains() [][]Wait { return append([][]Wait{f.Chain}, f.Also...) }
 
 // IntentKind is a change that a patch may make.
 type IntentKind string
@@ -94,9 +96,9 @@ type Intent struct {
 	Object *Object
 
 	Wave    int
-	Phase   Phase
+	Phase   argo.Phase
 	Option  string
-	Retry   Retry
+	Retry   argo.Retry
 	Label   string
 	Value   string
 	Setting *ValueSetting

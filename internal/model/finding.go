@@ -107,8 +107,8 @@ type Finding struct {
 	Explanation string `json:"modelExplanation,omitempty"`
 
 	// Fault is nil for a finding that is no broken order. Twins are the same fault in other apps made from the same files.
-	Fault *Fault   `json:"-"`
-	Twins []*Fault `json:"-"`
+	Fault *BrokenOrder   `json:"-"`
+	Twins []*BrokenOrder `json:"-"`
 	// Ambiguous is set on the causes of namesakes in several worlds. They are patched only if one patch cures them all.
 	Ambiguous bool `json:"-"`
 }
@@ -142,8 +142,8 @@ type Fix struct {
 	// Snippet is the exact change that the advice asks for, as YAML or a diff.
 	Snippet string `json:"snippet,omitempty"`
 	// Summary says in a few imperative words what the patch does.
-	Summary string   `json:"summary,omitempty"`
-	Changes []Change `json:"changes,omitempty"`
+	Summary string        `json:"summary,omitempty"`
+	Changes []ChangedLine `json:"changes,omitempty"`
 	// Reach lists the apps whose rendered objects or settings the patch changes.
 	Reach []Reached `json:"reach,omitempty"`
 	// SideEffects says what restarts or reruns.
@@ -160,8 +160,8 @@ type Fix struct {
 	Edits []Edit `json:"-"`
 }
 
-// Change describes one edit for a reader.
-type Change struct {
+// ChangedLine describes one edit for a reader.
+type ChangedLine struct {
 	Location
 	What string `json:"what"`
 }

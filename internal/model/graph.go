@@ -1,40 +1,11 @@
 package model
 
 import (
-	"cmp"
-	"fmt"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 )
-
-// Phase is a phase of a sync.
-type Phase int
-
-// The phases, in order.
-const (
-	PreSync Phase = iota - 1
-	Sync
-	PostSync
-)
-
-func (p Phase) String() string { return [...]string{"PreSync", "Sync", "PostSync"}[p-PreSync] }
-
-// Step is one wave of one phase: what Argo CD applies together and then waits for.
-type Step struct {
-	Phase Phase
-	Wave  int
-}
-
-// Compare orders steps as a sync runs them.
-func (s Step) Compare(other Step) int {
-	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave))
-}
-
-func (s Step) String() string {
-	if s.Phase == Sync {
-		return fmt.Sprintf("wave %d", s.Wave)
-	}
-	return fmt.Sprintf("%s wave %d", s.Phase, s.Wave)
-}
 
 // Graph is one world with every need resolved to its providers.
 type Graph struct {
@@ -52,18 +23,18 @@ type Node struct {
 	App    *App
 	Object *Object
 	// Ref has the namespace that the object lands in.
-	Ref  Ref
-	Step Step
+	Ref  kube.Ref
+	Step argo.Step
 	Hook bool
-	// Holds is set when the step waits for this node to be ready.
-	Holds bool
-	// MayHold is set instead when that depends on an Argo CD version that isn't known.
-	MayHold bool
-	// GivesUp is set when the node turns Degraded once it has waited for Patience.
-	GivesUp  bool
-	Patience time.Duration
-	// Refused is the size of the annotations that a client-side apply would write, if that is past the limit.
-	Refused int
+	// HealthChecked is set when the step waits for this node to be ready.
+	HealthChecked bool
+	// MayBeHealthChecked is set instead when that depends on an Argo CD version that isn't known.
+	MayBeHealthChecked bool
+	// HasDeadline is set when the node turns Degraded once it has waited for Deadline.
+	HasDeadline bool
+	Deadline    time.Duration
+	// OversizedAnnotations is the size of the annotations that a client-side apply would write, if that is past the limit.
+	OversizedAnnotations int
 	// Implied marks a node that is no manifest and is in no app's list: the namespace that CreateNamespace makes,
 	// or a chart that wasn't seen. Its Object is the Application.
 	Implied bool
@@ -72,15 +43,15 @@ type Node struct {
 	Child *App
 }
 
-// Bite is the moment at which an unmet need stops an object.
-type Bite int
+// FailurePoint is the moment at which an unmet need stops an object.
+type FailurePoint int
 
 // The bites, earliest first.
 const (
-	AtValidation Bite = iota // the whole attempt fails and nothing is applied
-	AtApply                  // the object is refused
-	AtReadiness              // the object exists and never turns healthy
-	Soft                     // perhaps never; only evidence raises it
+	AtValidation FailurePoint = iota // the whole attempt fails and nothing is applied
+	AtApply                          // the object is refused
+	AtReadiness                      // the object exists and never turns healthy
+	Soft                             // perhaps never; only evidence raises it
 )
 
 // NeedKind sorts needs by the rule that names them.
@@ -100,13 +71,13 @@ const (
 
 // Need is one thing that a node can't do without.
 type Need struct {
-	Kind NeedKind
-	Bite Bite
-	// IfReal is the bite that a Soft need has once it is raised. An alert raises a Likely one; the others take an error text.
-	IfReal Bite
-	Likely bool
+	Kind    NeedKind
+	FailsAt FailurePoint
+	// FailsAtIfConfirmed is the bite that a Soft need has once it is raised. An alert raises a Likely one; the others take an error text.
+	FailsAtIfConfirmed FailurePoint
+	Likely             bool
 	// Target is what is needed. For a CRD it is the group and kind, with no name.
-	Target Ref
+	Target kube.Ref
 	// Providers each meet the need alone. With none, the need is assumed to be met from outside the repo.
 	Providers []Provider
 	// Trigger, if given, must exist for the need to bite at all: a webhook's configuration.

@@ -3,14 +3,9 @@ package model
 import (
 	"slices"
 	"strings"
-)
 
-// The sync options that bear on order or size. Argo CD compares them letter for letter.
-const (
-	CreateNamespace = "CreateNamespace=true"
-	ServerSideApply = "ServerSideApply=true"
-	Replace         = "Replace=true"
-	SkipDryRun      = "SkipDryRunOnMissingResource=true"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // HasOption reports whether the app's syncOptions hold an option.
@@ -39,14 +34,14 @@ func (o *Object) AnnotationList(key string) []string {
 
 // HasOption reports whether the object's own sync options hold an option.
 func (o *Object) HasOption(option string) bool {
-	return slices.Contains(o.AnnotationList(OptionsAnnotation), option)
+	return slices.Contains(o.AnnotationList(argo.OptionsAnnotation), option)
 }
 
 // RunsPods reports whether the node is a workload that serves for good, unlike a Job.
 func (n *Node) RunsPods() bool {
 	switch n.Ref.GroupKind() {
-	case GroupKind{"apps", "Deployment"}, GroupKind{"apps", "StatefulSet"}, GroupKind{"apps", "DaemonSet"},
-		GroupKind{"apps", "ReplicaSet"}, GroupKind{ArgoGroup, "Rollout"}, GroupKind{"apps.openshift.io", "DeploymentConfig"}:
+	case kube.GroupKind{Group: "apps", Kind: "Deployment"}, kube.GroupKind{Group: "apps", Kind: "StatefulSet"}, kube.GroupKind{Group: "apps", Kind: "DaemonSet"},
+		kube.GroupKind{Group: "apps", Kind: "ReplicaSet"}, kube.GroupKind{Group: argo.Group, Kind: "Rollout"}, kube.GroupKind{Group: "apps.openshift.io", Kind: "DeploymentConfig"}:
 		return true
 	}
 	return false
@@ -55,24 +50,24 @@ func (n *Node) RunsPods() bool {
 // IsJob reports whether the node runs pods to completion.
 func (n *Node) IsJob() bool { return n.Ref.Is("batch", "Job") || n.Hook && n.Ref.Is("", "Pod") }
 
-// RealBite is when the need bites if it is real.
-func (n *Need) RealBite() Bite {
-	if n.Bite == Soft {
-		return n.IfReal
+// WouldFailAt is when the need bites if it is real.
+func (n *Need) WouldFailAt() FailurePoint {
+	if n.FailsAt == Soft {
+		return n.FailsAtIfConfirmed
 	}
-	return n.Bite
+	return n.FailsAt
 }
 
 // Assumed reports whether nothing shows where the need is met from.
 func (n *Need) Assumed() bool { return len(n.Providers) == 0 && !n.Given && n.External == "" }
 
-// Vanishes reports whether the node is a hook that is deleted once the sync has succeeded.
-func (n *Node) Vanishes() bool {
-	return n.Hook && (slices.Contains(n.Object.AnnotationList(DeletePolicyAnnotation), "HookSucceeded") ||
-		slices.Contains(n.Object.AnnotationList(HelmDeleteAnnotation), "hook-succeeded"))
+// DeletedOnSuccess reports whether the node is a hook that is deleted once the sync has succeeded.
+func (n *Node) DeletedOnSuccess() bool {
+	return n.Hook && (slices.Contains(n.Object.AnnotationList(argo.DeletePolicyAnnotation), "HookSucceeded") ||
+		slices.Contains(n.Object.AnnotationList(argo.HelmDeleteAnnotation), "hook-succeeded"))
 }
 
-// Fleeting reports whether all that meets a firm need vanishes.
-func (n *Need) Fleeting() bool {
-	return n.Bite == AtReadiness && len(n.Providers) > 0 && !slices.ContainsFunc(n.Providers, func(p Provider) bool { return !p.Node.Vanishes() })
+// MetOnlyByDeletedHooks reports whether all that meets a firm need vanishes.
+func (n *Need) MetOnlyByDeletedHooks() bool {
+	return n.FailsAt == AtReadiness && len(n.Providers) > 0 && !slices.ContainsFunc(n.Providers, func(p Provider) bool { return !p.Node.DeletedOnSuccess() })
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // advise gives a finding that gets no patch the change that a person could make. failure is why a patch was due and failed.
-func (m *mender) advise(finding *model.Finding, failure error) {
+func (m *repairer) advise(finding *model.Finding, failure error) {
 	unpinned := plan.Options{Budget: m.session.Budget}
 	advice := plan.Advise(finding, unpinned)
 	fix := cmp.Or(finding.Fix, &model.Fix{State: model.Advice})
@@ -39,7 +39,7 @@ func (m *mender) advise(finding *model.Finding, failure error) {
 	finding.Fix = fix
 }
 
-func (m *mender) whyNot(finding *model.Finding, intents []model.Intent, failure error) string {
+func (m *repairer) whyNot(finding *model.Finding, intents []model.Intent, failure error) string {
 	if refusal, ok := errors.AsType[*edit.Refusal](failure); ok && !errors.Is(failure, errConflict) {
 		return refusal.Reason
 	}
@@ -49,14 +49,14 @@ func (m *mender) whyNot(finding *model.Finding, intents []model.Intent, failure 
 	return strings.ReplaceAll(failure.Error(), "\n", ": ")
 }
 
-func (m *mender) howToGetIt(finding *model.Finding, intents []model.Intent) string {
+func (m *repairer) howToGetIt(finding *model.Finding, intents []model.Intent) string {
 	if reason := m.pinnedReason(finding, intents); reason != "" {
 		return "It can't be patched here: " + strings.TrimSuffix(reason, ".") + "."
 	}
 	return "For the patch, run: syncmend fix --app " + escape.Shell(finding.App) + " --level " + string(finding.Verdict)
 }
 
-func (m *mender) pinnedReason(finding *model.Finding, intents []model.Intent) string {
+func (m *repairer) pinnedReason(finding *model.Finding, intents []model.Intent) string {
 	for _, intent := range intents {
 		if reason, pinned := m.pins.Pinned(finding.Fault.Graph.World, intent.App, intent.Object); pinned {
 			return reason

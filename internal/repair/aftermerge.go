@@ -20,14 +20,14 @@ func afterMerge(finding *model.Finding, intents []model.Intent) []model.Action {
 		}
 	}
 	stuck := []*model.App{fault.App}
-	if fault.Gate != nil {
-		stuck = appendNew(stuck, fault.Gate)
+	if fault.Misordered != nil {
+		stuck = appendNew(stuck, fault.Misordered)
 	}
 	why := "If a sync is still running or retrying, terminate it: it keeps its old commit and options."
 	if fault.Mechanism == model.LateStep || fault.Mechanism == model.Hang {
 		why = "Terminate the running sync: it keeps its old commit, and would wait for ever."
 	}
-	if holder := fault.Holder; holder != nil && holder.IsJob() && !holder.Hook && holder.GivesUp && fault.Mechanism != model.FailedJob {
+	if holder := fault.Waiting; holder != nil && holder.IsJob() && !holder.Hook && holder.HasDeadline && fault.Mechanism != model.FailedJob {
 		actions = append(actions, model.Action{
 			Why:     "If " + holder.Ref.String() + " has passed its deadline, delete it: a failed Job is never run again.",
 			Command: "kubectl delete job " + escape.Shell(holder.Ref.Name) + " -n " + escape.Shell(holder.Ref.Namespace),

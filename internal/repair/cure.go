@@ -41,7 +41,7 @@ type faultKey struct {
 
 func keyOf(f *model.Finding) faultKey { return faultKeyOf(f.ID, f.Fault) }
 
-func faultKeyOf(id string, fault *model.Fault) faultKey {
+func faultKeyOf(id string, fault *model.BrokenOrder) faultKey {
 	return faultKey{fault.Graph.World.Name, fault.App.Name, fault.App.Cluster, id, fault.Mechanism}
 }
 
@@ -64,7 +64,7 @@ func findFault(state *engine.Result, key faultKey) *model.Finding {
 }
 
 // firstNew returns a fault that the checkout doesn't have, or has in a weaker form.
-func (m *mender) firstNew(state *engine.Result) *model.Finding {
+func (m *repairer) firstNew(state *engine.Result) *model.Finding {
 	for _, f := range state.Faults {
 		harmless := f.Verdict == model.Heals || f.Fault.Tentative && f.Verdict != model.Blocks
 		if !harmless && f.Verdict.Strength() > m.known[keyOf(f)] {
@@ -76,13 +76,13 @@ func (m *mender) firstNew(state *engine.Result) *model.Finding {
 
 // search is the hunt for one finding's patch.
 type search struct {
-	*mender
+	*repairer
 	attempts int
 }
 
 // cure mends a finding, its twins in other apps, and whatever else blocks the same app.
-func (m *mender) cure(ctx context.Context, from *cure, finding *model.Finding) (*cure, error) {
-	s := &search{mender: m}
+func (m *repairer) cure(ctx context.Context, from *cure, finding *model.Finding) (*cure, error) {
+	s := &search{repairer: m}
 	best, err := s.mend(ctx, from, finding, finding.Twins)
 	if err != nil && len(finding.Twins) > 0 {
 		s.attempts = 0
@@ -103,7 +103,7 @@ func (m *mender) cure(ctx context.Context, from *cure, finding *model.Finding) (
 	return best, nil
 }
 
-func (m *mender) alongWith(finding *model.Finding) []faultKey {
+func (m *repairer) alongWith(finding *model.Finding) []faultKey {
 	var keys []faultKey
 	for _, twin := range finding.Twins {
 		keys = append(keys, faultKeyOf(finding.ID, twin))
@@ -127,7 +127,7 @@ func (m *mender) alongWith(finding *model.Finding) []faultKey {
 
 // mend tries a fault's plans in turn. The first that needs no further edit and reaches no other app wins;
 // failing that, the one that reaches the fewest apps, then the one with the fewest changes.
-func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, twins []*model.Fault) (*cure, error) {
+func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, twins []*model.BrokenOrder) (*cure, error) {
 	var best *cure
 	var failure error
 	for _, candidate := range s.candidates(from.state, finding.Fault, twins) {
@@ -151,7 +151,7 @@ func (s *search) mend(ctx context.Context, from *cure, finding *model.Finding, t
 }
 
 // candidates returns a fault's plans, each joined with the plan of the same rank for every twin.
-func (m *mender) candidates(state *engine.Result, fault *model.Fault, twins []*model.Fault) []plan.Plan {
+func (m *repairer) candidates(state *engine.Result, fault *model.BrokenOrder, twins []*model.BrokenOrder) []plan.Plan {
 	pins := m.pins
 	if state != m.before {
 		pins = edit.NewPins(state.Tree)
@@ -223,7 +223,7 @@ func (c *cure) isSmallerThan(other *cure) bool {
 	return cmp.Or(len(c.reach())-len(other.reach()), len(c.intents())-len(other.intents())) < 0
 }
 
-func (m *mender) plansFor(pins edit.Pins, fault *model.Fault) []plan.Plan {
+func (m *repairer) plansFor(pins edit.Pins, fault *model.BrokenOrder) []plan.Plan {
 	return plan.For(fault, plan.Options{Budget: m.session.Budget, Pinned: func(app *model.App, object *model.Object) bool {
 		_, pinned := pins.Pinned(fault.Graph.World, app, object)
 		return pinned

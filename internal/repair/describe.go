@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/plan"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
@@ -15,7 +16,7 @@ import (
 )
 
 // describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.
-func (m *mender) describe(finding *model.Finding, found *cure) {
+func (m *repairer) describe(finding *model.Finding, found *cure) {
 	edits := edit.WithoutLinks(m.before.Tree, m.edits(found.state))
 	advice := plan.Advise(finding, plan.Options{Budget: m.session.Budget})
 	fix := model.Fix{State: model.Patch, Edits: edits, Diff: shownDiff(edits), Reach: found.reach(), SideEffects: sideEffects(found)}
@@ -90,7 +91,7 @@ func chainAfter(finding *model.Finding, after *engine.Result) []model.Link {
 	return chain
 }
 
-func (m *mender) checks(finding *model.Finding, after *engine.Result) (checked, notChecked []string) {
+func (m *repairer) checks(finding *model.Finding, after *engine.Result) (checked, notChecked []string) {
 	total := len(graphNamed(after, finding.World).World.Apps)
 	was, is := total-unfinished(m.before, finding), total-unfinished(after, finding)
 	outcome := "completes"
@@ -140,7 +141,7 @@ func sideEffects(found *cure) []string {
 			effects = appendNew(effects, intent.Object.String()+" runs on every sync")
 		case intent.Kind == model.SetValue:
 			effects = appendNew(effects, intent.Object.String()+" no longer runs as a hook")
-		case intent.Kind == model.AppOption && intent.Option == model.ServerSideApply:
+		case intent.Kind == model.AppOption && intent.Option == argo.ServerSideApply:
 			effects = appendNew(effects, "every object of the app is applied and compared server-side, which can show defaults inside lists as a lasting difference")
 		}
 	}

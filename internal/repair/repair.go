@@ -29,7 +29,7 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mender{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
+	m := &repairer{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
 	var cures []*cure
 	for _, finding := range before.Report.Findings {
 		if finding.Fault == nil || finding.Fix != nil && finding.Fix.State == model.Patch {
@@ -53,8 +53,8 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	return &Result{Before: before, After: all.state}, nil
 }
 
-// mender holds what every cure of one run is checked against.
-type mender struct {
+// repairer holds what every cure of one run is checked against.
+type repairer struct {
 	session *engine.Session
 	before  *engine.Result
 	known   map[faultKey]int
@@ -62,7 +62,7 @@ type mender struct {
 }
 
 // fix gives a finding its patch and returns the cure, or gives it advice.
-func (m *mender) fix(ctx context.Context, finding *model.Finding) *cure {
+func (m *repairer) fix(ctx context.Context, finding *model.Finding) *cure {
 	if !finding.Actionable && !finding.Ambiguous {
 		m.advise(finding, nil)
 		return nil
@@ -84,7 +84,7 @@ func (m *mender) fix(ctx context.Context, finding *model.Finding) *cure {
 
 // merge lays all cures over one tree. Those that edit different files and get on are simply joined; the others are
 // planned again on top of the rest.
-func (m *mender) merge(ctx context.Context, cures []*cure) (*cure, error) {
+func (m *repairer) merge(ctx context.Context, cures []*cure) (*cure, error) {
 	switch len(cures) {
 	case 0:
 		return &cure{state: m.before}, nil
@@ -113,7 +113,7 @@ func (m *mender) merge(ctx context.Context, cures []*cure) (*cure, error) {
 	return all, nil
 }
 
-func (m *mender) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, rest []*cure, err error) {
+func (m *repairer) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, rest []*cure, err error) {
 	files := map[string][]byte{}
 	for _, alone := range cures {
 		edits := m.edits(alone.state)
@@ -140,7 +140,7 @@ func (m *mender) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, re
 }
 
 // withdraw takes back a patch that works alone and not together with the others.
-func (m *mender) withdraw(alone *cure, why error) {
+func (m *repairer) withdraw(alone *cure, why error) {
 	for _, finding := range m.before.Report.Findings {
 		if finding == alone.target || slices.Contains(alone.cures, finding.ID) {
 			finding.Fix = nil
@@ -150,7 +150,7 @@ func (m *mender) withdraw(alone *cure, why error) {
 }
 
 // edits lists the files in which a state differs from the checkout.
-func (m *mender) edits(state *engine.Result) []model.Edit {
+func (m *repairer) edits(state *engine.Result) []model.Edit {
 	var edits []model.Edit
 	for path, after := range state.Tree.Overlay() {
 		before, err := m.before.Tree.ReadFile(path)

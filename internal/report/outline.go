@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -126,7 +127,7 @@ func (o *outline) about(finding *model.Finding) string {
 
 func (o *outline) reach(fix *model.Fix) string {
 	return o.list(distinct(fix.Reach, func(r model.Reached) string {
-		if r.Cluster != "" && r.Cluster != model.InCluster {
+		if r.Cluster != "" && r.Cluster != argo.InCluster {
 			return o.inWorld(r.App, r.World) + " on " + r.Cluster
 		}
 		return o.inWorld(r.App, r.World)

@@ -15,17 +15,17 @@ type hop struct {
 
 // cause is a fault and the clause that, once granted, lets the boot past it.
 type cause struct {
-	fault *model.Fault
+	fault *model.BrokenOrder
 	grant *clause
 }
 
 // blocks finds what no timing gets past. It grants each cause and goes on, so that hidden faults are listed too.
-func (p *play) blocks() []*model.Fault {
+func (p *play) blocks() []*model.BrokenOrder {
 	var goals []fact
 	for _, app := range p.graph.World.Apps {
 		goals = append(goals, p.apps[app].done)
 	}
-	var faults []*model.Fault
+	var faults []*model.BrokenOrder
 	for {
 		holds := p.solve()
 		var causes []cause
@@ -66,9 +66,9 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 			switch {
 			case holds.meets(c):
 			case c.link == refused:
-				return []cause{{&model.Fault{Mechanism: model.TooLarge, App: c.app, Chain: []model.Wait{{Waiter: c.node}}}, c}}
+				return []cause{{&model.BrokenOrder{Mechanism: model.TooLarge, App: c.app, Chain: []model.Wait{{Waiter: c.node}}}, c}}
 			case c.link == unselected:
-				return []cause{{&model.Fault{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
+				return []cause{{&model.BrokenOrder{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
 			case c.link == onNeed:
 				cycle, count := p.unavoidableCycle(holds, c, fewest)
 				if cycle != nil && count < fewest {
@@ -136,13 +136,13 @@ func backtrack(cameBy map[fact]hop, start *clause) []hop {
 
 // explain finds the gate that closes a cycle, and reads the chain from just after it.
 func (p *play) explain(cycle []hop) cause {
-	fault := &model.Fault{Mechanism: model.Circular}
+	fault := &model.BrokenOrder{Mechanism: model.Circular}
 	begin := 0
 	if at := slices.IndexFunc(cycle, func(h hop) bool { return h.link == onStage }); at >= 0 {
 		fault.Mechanism, begin = model.LateStage, at
 	} else if later, holder := lateStep(cycle); holder >= 0 {
 		fault.Mechanism, begin = model.LateStep, holder
-		fault.Gate, fault.Holder, fault.Later = cycle[holder].app, cycle[holder].node, cycle[later].node
+		fault.Misordered, fault.Waiting, fault.AppliedTooLate = cycle[holder].app, cycle[holder].node, cycle[later].node
 	} else if at := slices.IndexFunc(cycle, p.failsValidation); at >= 0 {
 		fault.Mechanism, begin = model.Validation, at
 	}
@@ -168,7 +168,7 @@ func (p *play) explain(cycle []hop) cause {
 }
 
 func (p *play) failsValidation(h hop) bool {
-	return h.link == onNeed && h.node != nil && p.bite(h.node, h.need) == model.AtValidation
+	return h.link == onNeed && h.node != nil && p.failsAt(h.node, h.need) == model.AtValidation
 }
 
 // lateStep finds an object whose step waits for a holder of an earlier step of the same app.
@@ -181,7 +181,7 @@ func lateStep(cycle []hop) (later, holder int) {
 		for j < len(cycle) && cycle[j].link == follows {
 			j++
 		}
-		if j < len(cycle) && cycle[j].link == onHolder && cycle[j].app == h.app {
+		if j < len(cycle) && cycle[j].link == onHealth && cycle[j].app == h.app {
 			return i, j
 		}
 	}
@@ -189,7 +189,7 @@ func lateStep(cycle []hop) (later, holder int) {
 }
 
 // addBlock merges a fault into an earlier one with the same root cause, or appends it.
-func addBlock(faults []*model.Fault, fault *model.Fault) []*model.Fault {
+func addBlock(faults []*model.BrokenOrder, fault *model.BrokenOrder) []*model.BrokenOrder {
 	for _, known := range faults {
 		if sameCause(known, fault) {
 			known.Also = append(known.Also, fault.Chain)
@@ -201,23 +201,23 @@ func addBlock(faults []*model.Fault, fault *model.Fault) []*model.Fault {
 	return append(faults, fault)
 }
 
-func sameCause(known, fault *model.Fault) bool {
+func sameCause(known, fault *model.BrokenOrder) bool {
 	switch {
-	case known.Mechanism != fault.Mechanism || known.Gate != fault.Gate || known.App != fault.App:
+	case known.Mechanism != fault.Mechanism || known.Misordered != fault.Misordered || known.App != fault.App:
 		return false
 	case fault.Mechanism == model.LateStage:
 		return ProviderOf(known) == ProviderOf(fault)
-	case fault.Mechanism != model.LateStep || known.Later == fault.Later:
+	case fault.Mechanism != model.LateStep || known.AppliedTooLate == fault.AppliedTooLate:
 		return true
 	}
 	return slices.ContainsFunc(known.Chains(), func(chain []model.Wait) bool {
-		sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && fault.Gate == fault.App
+		sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && fault.Misordered == fault.App
 		return sameWaiter || chain[len(chain)-1].Provider == fault.Last().Provider
 	})
 }
 
 // ProviderOf is the app that comes too late, or nil.
-func ProviderOf(fault *model.Fault) *model.App {
+func ProviderOf(fault *model.BrokenOrder) *model.App {
 	if provider := fault.Last().Provider; provider != nil {
 		return provider.App
 	}

@@ -22,9 +22,9 @@ type Options struct {
 }
 
 // Play returns the faults of a world, those that block first.
-func Play(graph *model.Graph, opts Options) []*model.Fault {
+func Play(graph *model.Graph, opts Options) []*model.BrokenOrder {
 	premises := premisesOf(graph, opts.GateSeen)
-	var plays [][]*model.Fault
+	var plays [][]*model.BrokenOrder
 	for _, assumed := range premises {
 		plays = append(plays, faultsUnder(graph, assumed, opts.Budget))
 	}
@@ -48,7 +48,7 @@ func Play(graph *model.Graph, opts Options) []*model.Fault {
 	return faults
 }
 
-func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*model.Fault {
+func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*model.BrokenOrder {
 	p := newPlay(graph, assumed)
 	faults := p.blocks()
 	if assumed.gate && !assumed.wholeChild {
@@ -60,8 +60,8 @@ func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*m
 
 // vanishing finds the workloads of a last step that read a hook which is deleted as the sync ends. Nothing waits for
 // that step, so their pods come too late.
-func vanishing(graph *model.Graph) []*model.Fault {
-	var faults []*model.Fault
+func vanishing(graph *model.Graph) []*model.BrokenOrder {
+	var faults []*model.BrokenOrder
 	for _, app := range graph.World.Apps {
 		nodes := graph.Nodes[app]
 		for _, node := range nodes {
@@ -69,9 +69,9 @@ func vanishing(graph *model.Graph) []*model.Fault {
 				continue
 			}
 			for _, need := range node.Needs {
-				if need.Fleeting() && need.Providers[0].Node.Object.StandIn == nil {
+				if need.MetOnlyByDeletedHooks() && need.Providers[0].Node.Object.StandIn == nil {
 					chain := []model.Wait{waitOn(node, need)}
-					faults = addBlock(faults, &model.Fault{Mechanism: model.Vanishes, Verdict: model.Blocks, Graph: graph, App: app, Chain: chain})
+					faults = addBlock(faults, &model.BrokenOrder{Mechanism: model.DeletedHook, Verdict: model.Blocks, Graph: graph, App: app, Chain: chain})
 				}
 			}
 		}
@@ -80,13 +80,13 @@ func vanishing(graph *model.Graph) []*model.Fault {
 }
 
 // lostMoments finds the deadlocks that a parent escapes only if it looks while a half-synced child reads Healthy.
-func lostMoments(graph *model.Graph, assumed premise) []*model.Fault {
+func lostMoments(graph *model.Graph, assumed premise) []*model.BrokenOrder {
 	assumed.wholeChild = true
-	faults := slices.DeleteFunc(newPlay(graph, assumed).blocks(), func(fault *model.Fault) bool {
+	faults := slices.DeleteFunc(newPlay(graph, assumed).blocks(), func(fault *model.BrokenOrder) bool {
 		first := fault.Chain[0]
 		// A child that waits for a hook, or whose apply failed, reads Healthy for as long as it waits.
 		return fault.Mechanism != model.LateStep && fault.Mechanism != model.LateStage || first.Waiter == nil ||
-			first.Waiter.Hook || first.Need.RealBite() != model.AtReadiness
+			first.Waiter.Hook || first.Need.WouldFailAt() != model.AtReadiness
 	})
 	for _, fault := range faults {
 		fault.Verdict = model.Latches
@@ -101,7 +101,7 @@ type identity struct {
 	blocksItself  bool
 }
 
-func identities(fault *model.Fault) []identity {
+func identities(fault *model.BrokenOrder) []identity {
 	var ids []identity
 	for _, chain := range fault.Chains() {
 		first, last := chain[0], chain[len(chain)-1]
@@ -120,8 +120,8 @@ func identities(fault *model.Fault) []identity {
 	return ids
 }
 
-func byIdentity(faults []*model.Fault) map[identity]*model.Fault {
-	index := map[identity]*model.Fault{}
+func byIdentity(faults []*model.BrokenOrder) map[identity]*model.BrokenOrder {
+	index := map[identity]*model.BrokenOrder{}
 	for _, fault := range slices.Backward(faults) {
 		for _, id := range identities(fault) {
 			index[id] = fault
@@ -131,9 +131,9 @@ func byIdentity(faults []*model.Fault) map[identity]*model.Fault {
 }
 
 // novel returns the candidates that say more than the known faults do.
-func novel(known, candidates []*model.Fault) []*model.Fault {
+func novel(known, candidates []*model.BrokenOrder) []*model.BrokenOrder {
 	index := byIdentity(known)
-	return slices.DeleteFunc(candidates, func(fault *model.Fault) bool {
+	return slices.DeleteFunc(candidates, func(fault *model.BrokenOrder) bool {
 		same := index[identities(fault)[0]]
 		return same != nil && same.Verdict.Strength() >= fault.Verdict.Strength()
 	})

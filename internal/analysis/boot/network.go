@@ -11,7 +11,7 @@ type link uint8
 const (
 	follows    link = iota // plain sequence
 	onStep                 // an object waits for its step
-	onHolder               // a step waits for one of its objects
+	onHealth               // a step waits for one of its objects
 	onCreation             // an app waits for its Application
 	onStage                // an app waits for an earlier RollingSync step
 	onNeed

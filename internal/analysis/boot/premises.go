@@ -8,15 +8,15 @@ import (
 
 // premisesOf lists the ways to settle the settings that weren't found, where they matter. Argo CD's defaults come first.
 func premisesOf(graph *model.Graph, gateSeen bool) []premise {
-	argo := graph.World.Argo
-	if gateSeen && argo.AppGate.Waits == model.Unset {
-		argo.AppGate.Waits = model.On
+	settings := graph.World.Argo
+	if gateSeen && settings.AppHealthCheck.Waits == model.Unset {
+		settings.AppHealthCheck.Waits = model.On
 	}
-	premises := []premise{{gate: argo.AppGate.Waits == model.On, wholeChild: argo.AppGate.NeedsSynced, progressive: argo.ProgressiveSyncs == model.On}}
-	if argo.AppGate.Waits == model.Unset && slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return hasLaterStep(graph, app) }) {
+	premises := []premise{{gate: settings.AppHealthCheck.Waits == model.On, wholeChild: settings.AppHealthCheck.NeedsSynced, progressive: settings.ProgressiveSyncs == model.On}}
+	if settings.AppHealthCheck.Waits == model.Unset && slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return hasLaterStep(graph, app) }) {
 		premises = append(premises, premise{gate: true, progressive: premises[0].progressive})
 	}
-	if argo.ProgressiveSyncs == model.Unset && slices.ContainsFunc(graph.World.Sets, func(set *model.AppSet) bool { return set.Steps > 0 }) {
+	if settings.ProgressiveSyncs == model.Unset && slices.ContainsFunc(graph.World.Sets, func(set *model.AppSet) bool { return set.Steps > 0 }) {
 		for _, assumed := range slices.Clone(premises) {
 			assumed.progressive = true
 			premises = append(premises, assumed)
@@ -36,12 +36,12 @@ func hasLaterStep(graph *model.Graph, child *model.App) bool {
 
 // weakest keeps each fault with the weakest verdict that any premise gives it. One that some premise does away with
 // is tentative. Either way the fault names the premise.
-func weakest(plays [][]*model.Fault, premises []premise) []*model.Fault {
-	var indexes []map[identity]*model.Fault
+func weakest(plays [][]*model.BrokenOrder, premises []premise) []*model.BrokenOrder {
+	var indexes []map[identity]*model.BrokenOrder
 	for _, faults := range plays {
 		indexes = append(indexes, byIdentity(faults))
 	}
-	var kept []*model.Fault
+	var kept []*model.BrokenOrder
 	for at, faults := range plays {
 		for _, fault := range faults {
 			id := identities(fault)[0]

@@ -14,15 +14,15 @@ type racer struct {
 	*play
 	budget  time.Duration
 	replays map[string]state
-	faults  []*model.Fault
-	byPair  map[[2]*model.App]*model.Fault
+	faults  []*model.BrokenOrder
+	byPair  map[[2]*model.App]*model.BrokenOrder
 }
 
 // maxReplayBytes bounds the replays that are kept for reuse.
 const maxReplayBytes = 64 << 20
 
-func (p *play) races(budget time.Duration) []*model.Fault {
-	r := &racer{play: p, budget: budget, replays: map[string]state{}, byPair: map[[2]*model.App]*model.Fault{}}
+func (p *play) races(budget time.Duration) []*model.BrokenOrder {
+	r := &racer{play: p, budget: budget, replays: map[string]state{}, byPair: map[[2]*model.App]*model.BrokenOrder{}}
 	granted := map[*model.Need]bool{}
 	for _, c := range p.clauses {
 		if c.granted {
@@ -69,7 +69,7 @@ func (p *play) stepOf(node *model.Node) step { return p.apps[node.App].steps[p.n
 func (r *racer) raceForProject(app *model.App, need *model.Need) {
 	if holds := r.without(need); holds[r.apps[app].created] {
 		// No operation starts, so no retry is spent.
-		r.record(holds, &model.Fault{App: app, Chain: []model.Wait{waitOn(nil, need)}, Mechanism: model.Race, Window: model.Forever})
+		r.record(holds, &model.BrokenOrder{App: app, Chain: []model.Wait{waitOn(nil, need)}, Mechanism: model.Race, Window: model.Forever})
 	}
 }
 
@@ -85,45 +85,45 @@ func waitOn(node *model.Node, need *model.Need) model.Wait {
 }
 
 func (r *racer) race(node *model.Node, need *model.Need) {
-	wait, bite := waitOn(node, need), r.bite(node, need)
+	wait, failsAt := waitOn(node, need), r.failsAt(node, need)
 	own := wait.Provider.App == node.App
 	if r.rolls(wait.Provider.App.Set) && len(wait.Provider.App.Steps) == 0 && wait.Provider.App.Set == node.App.Set {
 		return // the provider is never synced, which is a fault of its own
 	}
 	// Within one app, the order of kinds and the health gates see to all but a server that must be up for an apply.
-	if bite == model.Soft || own && (bite != model.AtApply || !need.Providers[0].Ready) {
+	if failsAt == model.Soft || own && (failsAt != model.AtApply || !need.Providers[0].Ready) {
 		return
 	}
 	holds := r.without(need)
 	switch {
-	case bite == model.AtValidation && holds[r.apps[node.App].eligible]:
-		r.record(holds, &model.Fault{App: node.App, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, node.App)})
-	case bite == model.AtApply && holds[r.stepOf(node).reached] && (need.Trigger == nil || holds[r.nodes[need.Trigger].exists]):
+	case failsAt == model.AtValidation && holds[r.apps[node.App].eligible]:
+		r.record(holds, &model.BrokenOrder{App: node.App, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, node.App)})
+	case failsAt == model.AtApply && holds[r.stepOf(node).reached] && (need.Trigger == nil || holds[r.nodes[need.Trigger].exists]):
 		r.record(holds, r.failedApply(holds, wait))
-	case bite == model.AtReadiness && holds[r.nodes[node].exists]:
+	case failsAt == model.AtReadiness && holds[r.nodes[node].exists]:
 		r.unready(holds, wait)
 	}
 }
 
 // failedApply says what follows from an object that is refused. From Argo CD 3.4, an attempt with several steps
 // first waits for the rest of the wave, for ever if one of those needs the refused object and has no deadline.
-func (r *racer) failedApply(holds state, wait model.Wait) *model.Fault {
+func (r *racer) failedApply(holds state, wait model.Wait) *model.BrokenOrder {
 	node, app := wait.Waiter, wait.Waiter.App
-	fault := &model.Fault{App: app, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, app)}
+	fault := &model.BrokenOrder{App: app, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, app)}
 	if wait.Provider.App == app && wait.Provider.Step.Compare(node.Step) > 0 {
 		fault.Mechanism, fault.Window = model.LateStep, 0
-		fault.Gate, fault.Holder, fault.Later = app, node, wait.Provider
+		fault.Misordered, fault.Waiting, fault.AppliedTooLate = app, node, wait.Provider
 		return fault
 	}
 	if len(r.apps[app].steps) == 1 || r.graph.World.Argo.Version.Before(3, 4) {
 		return fault
 	}
 	for _, sibling := range r.stepOf(node).nodes {
-		if sibling == node || !r.holds(sibling) || sibling.GivesUp || !holds[r.nodes[sibling].exists] {
+		if sibling == node || !r.holds(sibling) || sibling.HasDeadline || !holds[r.nodes[sibling].exists] {
 			continue
 		}
 		if chain, ok := r.chainTo(holds, sibling, node, map[*model.Node]bool{}); ok {
-			fault.Mechanism, fault.Window, fault.Holder = model.Hang, 0, sibling
+			fault.Mechanism, fault.Window, fault.Waiting = model.Hang, 0, sibling
 			fault.Chain = append(chain, wait)
 			break
 		}
@@ -170,16 +170,16 @@ func (r *racer) unready(holds state, wait model.Wait) {
 		if !ok {
 			continue
 		}
-		fault := &model.Fault{App: app, Chain: append(chain, wait), Holder: holder, Mechanism: model.Race, Window: model.Forever}
-		degrades := holder.GivesUp && !r.lacksController(holds, holder)
+		fault := &model.BrokenOrder{App: app, Chain: append(chain, wait), Waiting: holder, Mechanism: model.Race, Window: model.Forever}
+		degrades := holder.HasDeadline && !r.lacksController(holds, holder)
 		switch {
 		case !degrades:
 		case holder.Hook: // made anew for each attempt, so each gets the whole deadline
-			fault.Window = r.windowAfter(holder.Patience*time.Duration(max(min(r.retryOf(app).Limit, 1000), 0)+1), app)
+			fault.Window = r.windowAfter(holder.Deadline*time.Duration(max(min(r.retryOf(app).Limit, 1000), 0)+1), app)
 		case holder.IsJob():
-			fault.Mechanism, fault.Window = model.FailedJob, holder.Patience
+			fault.Mechanism, fault.Window = model.FailedJob, holder.Deadline
 		case at < len(steps)-1: // the last wave isn't awaited
-			fault.Window = r.windowAfter(holder.Patience, app)
+			fault.Window = r.windowAfter(holder.Deadline, app)
 		}
 		if degrades && !holder.Hook {
 			r.degradeParent(holds, *fault)
@@ -196,23 +196,23 @@ func (r *racer) lacksController(holds state, node *model.Node) bool {
 }
 
 // degradeParent records that a Degraded child spends the retries of a parent that waits for it.
-func (r *racer) degradeParent(holds state, fault model.Fault) {
+func (r *racer) degradeParent(holds state, fault model.BrokenOrder) {
 	creator := r.graph.Creator[fault.App]
-	if creator == nil || creator.Child == nil || !r.holds(creator) || !r.graph.World.Argo.AppGate.FailsOnDegraded {
+	if creator == nil || creator.Child == nil || !r.holds(creator) || !r.graph.World.Argo.AppHealthCheck.FailsOnDegraded {
 		return
 	}
 	parent := creator.App
 	if r.nodes[creator].step == len(r.apps[parent].steps)-1 {
 		return
 	}
-	fault.App, fault.Mechanism, fault.Window = parent, model.Race, r.windowAfter(fault.Holder.Patience, parent)
+	fault.App, fault.Mechanism, fault.Window = parent, model.Race, r.windowAfter(fault.Waiting.Deadline, parent)
 	if fault.Window < r.budget {
 		r.record(holds, &fault)
 	}
 }
 
 // record keeps one fault for each consumer and provider: the one that gives up first.
-func (r *racer) record(holds state, fault *model.Fault) {
+func (r *racer) record(holds state, fault *model.BrokenOrder) {
 	provider, enough := ProviderOf(fault), r.budget
 	if provider == fault.App || r.followsAtOnce(fault) {
 		enough = min(enough, Window(DefaultRetry())) // the same attempt has applied the provider already
@@ -239,7 +239,7 @@ func (r *racer) record(holds state, fault *model.Fault) {
 }
 
 // followsAtOnce reports whether the app's own parent applies the provider with nothing to wait for in between.
-func (r *racer) followsAtOnce(fault *model.Fault) bool {
+func (r *racer) followsAtOnce(fault *model.BrokenOrder) bool {
 	creator, last := r.graph.Creator[fault.App], fault.Last()
 	if creator == nil || creator.App != last.Provider.App || last.Need.Providers[0].Ready {
 		return false
@@ -250,7 +250,7 @@ func (r *racer) followsAtOnce(fault *model.Fault) bool {
 }
 
 // severity puts first the faults that no retry cures.
-func severity(fault *model.Fault) int {
+func severity(fault *model.BrokenOrder) int {
 	if fault.Verdict == model.Latches && fault.Mechanism != model.Race {
 		return model.Blocks.Strength()
 	}

@@ -3,17 +3,18 @@ package boot
 import (
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // DefaultRetry is what automated sync does with no retry block.
-func DefaultRetry() model.Retry {
-	return model.Retry{Limit: 5, Duration: 5 * time.Second, Factor: 2, MaxDuration: 3 * time.Minute}
+func DefaultRetry() argo.Retry {
+	return argo.Retry{Limit: 5, Duration: 5 * time.Second, Factor: 2, MaxDuration: 3 * time.Minute}
 }
 
 // Window is the time from the first failure to the last retry. Wait n is duration * factor^n with n from 1, up to
 // maxDuration (NextRetryAt in pkg/apis/application/v1alpha1/types.go of Argo CD 3.5.1).
-func Window(retry model.Retry) time.Duration {
+func Window(retry argo.Retry) time.Duration {
 	if retry.Limit < 0 {
 		return model.Forever
 	}
@@ -37,17 +38,17 @@ func Window(retry model.Retry) time.Duration {
 }
 
 // RetryOf is the policy that an app's operations get. A RollingSync step starts them whatever the app says.
-func RetryOf(app *model.App, version model.Version, rolling bool) model.Retry {
+func RetryOf(app *model.App, version argo.Version, rolling bool) argo.Retry {
 	switch {
 	case app.Retry != nil:
 		return *app.Retry
 	case rolling && !version.Before(3, 1), !rolling && app.Automated:
 		return DefaultRetry()
 	}
-	return model.Retry{}
+	return argo.Retry{}
 }
 
-func (p *play) retryOf(app *model.App) model.Retry {
+func (p *play) retryOf(app *model.App) argo.Retry {
 	return RetryOf(app, p.graph.World.Argo.Version, p.rolls(app.Set))
 }
 

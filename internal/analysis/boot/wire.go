@@ -127,8 +127,8 @@ func (p *play) wireNode(node *model.Node, in step) {
 	if p.holds(node) {
 		awaited = facts.ready
 	}
-	p.add(clause{owner: in.passed, any: []fact{awaited}, link: onHolder, app: app, node: node})
-	if node.Refused > 0 && (node.Object.StandIn == nil || node.Object.StandIn.Exact || p.suspects(app)) {
+	p.add(clause{owner: in.passed, any: []fact{awaited}, link: onHealth, app: app, node: node})
+	if node.OversizedAnnotations > 0 && (node.Object.StandIn == nil || node.Object.StandIn.Exact || p.suspects(app)) {
 		p.add(clause{owner: facts.exists, link: refused, app: app, node: node})
 	}
 	if node.Child != nil && p.holds(node) {
@@ -138,7 +138,7 @@ func (p *play) wireNode(node *model.Node, in step) {
 		if need.Trigger != nil && (need.Trigger.App != app || need.Trigger.Step == node.Step) {
 			continue // the node may get in before the webhook exists, so this is a race at worst
 		}
-		switch p.bite(node, need) {
+		switch p.failsAt(node, need) {
 		case model.AtValidation:
 			p.wireNeed(p.apps[app].started, app, node, need)
 		case model.AtApply:
@@ -203,8 +203,8 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 }
 
 func (p *play) mayBeRefused(node *model.Node) bool {
-	return node.Refused > 0 || slices.ContainsFunc(node.Needs, func(need *model.Need) bool {
-		return p.bite(node, need) == model.AtApply && len(need.Providers) > 0 &&
+	return node.OversizedAnnotations > 0 || slices.ContainsFunc(node.Needs, func(need *model.Need) bool {
+		return p.failsAt(node, need) == model.AtApply && len(need.Providers) > 0 &&
 			!slices.ContainsFunc(need.Providers, func(by model.Provider) bool { return by.Node.App == node.App && !by.Ready })
 	})
 }
@@ -248,14 +248,14 @@ func (p *play) suspects(app *model.App) bool { return p.suspect != nil && p.susp
 
 func (p *play) holds(node *model.Node) bool {
 	if node.Child != nil {
-		return p.gate && !p.graph.World.Argo.AppGate.Ungated[node.Child.Name]
+		return p.gate && !p.graph.World.Argo.AppHealthCheck.Exempt[node.Child.Name]
 	}
-	return node.Holds || node.MayHold && p.suspects(node.App)
+	return node.HealthChecked || node.MayBeHealthChecked && p.suspects(node.App)
 }
 
-func (p *play) bite(node *model.Node, need *model.Need) model.Bite {
-	if need.Bite == model.Soft && p.raise != nil && p.raise(node, need) {
-		return need.IfReal
+func (p *play) failsAt(node *model.Node, need *model.Need) model.FailurePoint {
+	if need.FailsAt == model.Soft && p.raise != nil && p.raise(node, need) {
+		return need.FailsAtIfConfirmed
 	}
-	return need.Bite
+	return need.FailsAt
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
 )
@@ -177,7 +178,7 @@ func askWhichWorld(causes []*model.Finding, app string) {
 func advice(text string) *model.Fix { return &model.Fix{State: model.Advice, Advice: text} }
 
 // named makes the finding for a fault that only evidence brings up.
-func (q *inquiry) named(fault model.Fault) *model.Finding {
+func (q *inquiry) named(fault model.BrokenOrder) *model.Finding {
 	fault.Graph, fault.App = q.graph, q.app
 	return rules.Name(q.Known, &fault)
 }
@@ -192,7 +193,7 @@ func (q *inquiry) plain(rule string, verdict model.Verdict, topic, message, text
 }
 
 // nodeNamed finds the app's own node that an error text names.
-func (q *inquiry) nodeNamed(ref model.Ref) *model.Node {
+func (q *inquiry) nodeNamed(ref kube.Ref) *model.Node {
 	for _, node := range q.graph.Nodes[q.app] {
 		if ref.Name != "" && names(ref, node.Ref) {
 			return node

@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // names reports whether a ref from an error text, in which any part may be missing, can stand for an object.
-func names(text, object model.Ref) bool {
+func names(text, object kube.Ref) bool {
 	generated := strings.HasSuffix(object.Name, "-") && strings.HasPrefix(text.Name, object.Name)
 	return (text.Kind == "" || strings.EqualFold(text.Kind, object.Kind)) && (text.Name == "" || text.Name == object.Name || generated)
 }
@@ -45,7 +46,7 @@ func isVague(symptom model.Symptom) bool {
 }
 
 // confirms reports whether a symptom is what a fault would give.
-func confirms(symptom model.Symptom, fault *model.Fault, e model.Evidence) bool {
+func confirms(symptom model.Symptom, fault *model.BrokenOrder, e model.Evidence) bool {
 	switch symptom.Sign {
 	case model.SignOversized:
 		return fault.Mechanism == model.TooLarge && anyHop(fault, func(w model.Wait) bool { return names(symptom.Subject, w.Waiter.Ref) })
@@ -73,36 +74,36 @@ const (
 
 // stopsAt reports whether a fault leaves this object waiting. A vague symptom proves no doubtful need, but for a claim:
 // little else keeps one Pending.
-func stopsAt(fault *model.Fault, subject model.Ref) bool {
+func stopsAt(fault *model.BrokenOrder, subject kube.Ref) bool {
 	if subject.Name == "" || fault.Verdict == model.Heals || isDoubtful(fault) && fault.Last().Need.Kind != model.NeedConsumer {
 		return false
 	}
-	return fault.Holder != nil && names(subject, fault.Holder.Ref) || anyHop(fault, func(w model.Wait) bool {
-		return w.Need != nil && w.Waiter != nil && w.Need.RealBite() == model.AtReadiness && names(subject, w.Waiter.Ref)
+	return fault.Waiting != nil && names(subject, fault.Waiting.Ref) || anyHop(fault, func(w model.Wait) bool {
+		return w.Need != nil && w.Waiter != nil && w.Need.WouldFailAt() == model.AtReadiness && names(subject, w.Waiter.Ref)
 	})
 }
 
-func anyHop(fault *model.Fault, test func(model.Wait) bool) bool {
+func anyHop(fault *model.BrokenOrder, test func(model.Wait) bool) bool {
 	return slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool { return slices.ContainsFunc(chain, test) })
 }
 
 // isDoubtful reports whether a fault rests on a need that only an error text can raise.
-func isDoubtful(fault *model.Fault) bool {
-	return slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Need != nil && w.Need.Bite == model.Soft && !w.Need.Likely })
+func isDoubtful(fault *model.BrokenOrder) bool {
+	return slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Need != nil && w.Need.FailsAt == model.Soft && !w.Need.Likely })
 }
 
 // providerIsLive reports whether the evidence shows everything that comes too late to be there already.
-func providerIsLive(fault *model.Fault, e model.Evidence) bool {
+func providerIsLive(fault *model.BrokenOrder, e model.Evidence) bool {
 	return !slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool {
 		provider := chain[len(chain)-1].Provider
-		return provider == nil || !slices.ContainsFunc(e.Live, func(live model.Ref) bool {
+		return provider == nil || !slices.ContainsFunc(e.Live, func(live kube.Ref) bool {
 			return live.Name == provider.Ref.Name && live.Kind == provider.Ref.Kind && (live.Namespace == "" || live.Namespace == provider.Ref.Namespace)
 		})
 	})
 }
 
 // fits reports whether a fault would give the status that the evidence reports.
-func fits(fault *model.Fault, e model.Evidence) bool {
+func fits(fault *model.BrokenOrder, e model.Evidence) bool {
 	need := fault.Last().Need
 	switch {
 	case providerIsLive(fault, e):
@@ -117,17 +118,17 @@ func fits(fault *model.Fault, e model.Evidence) bool {
 		return false
 	case fault.Verdict == model.Blocks || need == nil || e.Health == "" || fault.App.Name != e.App:
 		return true
-	case need.RealBite() == model.AtValidation:
+	case need.WouldFailAt() == model.AtValidation:
 		return e.Health == "Missing"
-	case need.RealBite() == model.AtApply:
+	case need.WouldFailAt() == model.AtApply:
 		return e.Health != "Degraded"
 	}
-	return e.Health != "Missing" || fault.Holder != nil && fault.Holder.Hook
+	return e.Health != "Missing" || fault.Waiting != nil && fault.Waiting.Hook
 }
 
 // blocksAfterSync reports whether a fault lets its app sync and keeps it unhealthy, since the last wave isn't awaited.
-func blocksAfterSync(fault *model.Fault) bool {
+func blocksAfterSync(fault *model.BrokenOrder) bool {
 	first, nodes := fault.Chain[0], fault.Graph.Nodes[fault.App]
-	return fault.Verdict == model.Blocks && first.Waiter != nil && first.Need != nil && first.Need.Bite == model.AtReadiness &&
+	return fault.Verdict == model.Blocks && first.Waiter != nil && first.Need != nil && first.Need.FailsAt == model.AtReadiness &&
 		!first.Waiter.Hook && first.Waiter.App == fault.App && first.Waiter.Step == nodes[len(nodes)-1].Step
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -31,7 +33,7 @@ func Reported(world *model.World, subjects []Subject) map[*model.App][]*model.Ob
 
 const unnamed = "(unnamed)"
 
-func shownBy(world *model.World, app *model.App, symptom model.Symptom) (model.Ref, bool) {
+func shownBy(world *model.World, app *model.App, symptom model.Symptom) (kube.Ref, bool) {
 	ref := symptom.Subject
 	ref.Name = cmp.Or(ref.Name, unnamed)
 	switch symptom.Sign {
@@ -63,10 +65,10 @@ func anyKindOf(world *model.World, group string) string {
 	return ""
 }
 
-func reportedObject(ref model.Ref, symptom model.Symptom) *model.Object {
+func reportedObject(ref kube.Ref, symptom model.Symptom) *model.Object {
 	object := &model.Object{Ref: ref, Origin: model.Origin{Kind: model.FromEvidence}}
 	if symptom.Sign == model.SignUnservedApply {
-		object.Body = model.Fields{"metadata": map[string]any{"annotations": map[string]any{model.OptionsAnnotation: model.SkipDryRun}}}
+		object.Body = kube.Fields{"metadata": map[string]any{"annotations": map[string]any{argo.OptionsAnnotation: argo.SkipDryRun}}}
 	}
 	return object
 }

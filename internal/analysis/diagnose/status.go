@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
@@ -29,7 +30,7 @@ func (q *inquiry) fromStatus(vague []model.Symptom) []explanation {
 	for _, symptom := range vague {
 		// A doubtful need of the very object that failed is a better guess than none.
 		if at := slices.IndexFunc(candidates, func(e explanation) bool {
-			return e.weight == doubtful && symptom.Subject.Name != "" && e.Fault.Holder != nil && names(symptom.Subject, e.Fault.Holder.Ref)
+			return e.weight == doubtful && symptom.Subject.Name != "" && e.Fault.Waiting != nil && names(symptom.Subject, e.Fault.Waiting.Ref)
 		}); at >= 0 {
 			return []explanation{q.likeliest(slices.Concat(candidates[at:at+1], candidates[:at], candidates[at+1:]), vague)}
 		}
@@ -82,7 +83,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 			e.weight = blocking
 		case fault.Verdict == model.Heals || hasSymptoms: // a lost race would have left its own error
 			e.weight, e.patchable = healing, false
-		case firstBite(fault) == model.AtValidation && q.evidence.Health == "":
+		case firstFailure(fault) == model.AtValidation && q.evidence.Health == "":
 			e.weight, e.patchable = mayLatch, false
 		case own:
 			e.weight = latching
@@ -92,7 +93,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 		found = append(found, e)
 	}
 	// Of several races, the first that the sync would lose.
-	slices.SortStableFunc(found, func(a, b explanation) int { return int(firstBite(a.Fault) - firstBite(b.Fault)) })
+	slices.SortStableFunc(found, func(a, b explanation) int { return int(firstFailure(a.Fault) - firstFailure(b.Fault)) })
 	if slices.ContainsFunc(found, func(e explanation) bool { return e.weight == mayLatch && e.Fault.App == q.app }) {
 		for i, e := range found {
 			if e.weight == latching { // validation comes first, so a later race is no better a guess
@@ -105,15 +106,15 @@ func (q *inquiry) fitting(hasSymptoms bool) []explanation {
 
 // isHeldBy reports whether another app's fault must hold this one, as it does a parent or a later RollingSync step.
 // A mere consumer may be on a cluster where the provider has long been running, unless it has never synced.
-func (q *inquiry) isHeldBy(fault *model.Fault) bool {
+func (q *inquiry) isHeldBy(fault *model.BrokenOrder) bool {
 	partOfIt := anyHop(fault, func(w model.Wait) bool { return w.Waiter != nil && w.Waiter.App == q.app })
 	rolling := q.app.Set != nil && q.app.Set.Steps > 0 && q.app.Set == fault.App.Set
 	return partOfIt || rolling || fault.App.Within(q.app) || q.evidence.Health == "Missing"
 }
 
-func firstBite(fault *model.Fault) model.Bite {
+func firstFailure(fault *model.BrokenOrder) model.FailurePoint {
 	if need := fault.Last().Need; need != nil {
-		return need.RealBite()
+		return need.WouldFailAt()
 	}
 	return model.AtApply
 }
@@ -121,15 +122,15 @@ func firstBite(fault *model.Fault) model.Bite {
 // outsideSuspects are the needs that were assumed to be met from outside the repo, and whose lack would give this status.
 func (q *inquiry) outsideSuspects() []explanation {
 	var found []explanation
-	seen := map[model.Ref]bool{}
+	seen := map[kube.Ref]bool{}
 	for _, wait := range q.waits() {
 		need := wait.Need
-		if len(need.Providers) > 0 || need.Given || need.Bite == model.Soft || seen[need.Target] {
+		if len(need.Providers) > 0 || need.Given || need.FailsAt == model.Soft || seen[need.Target] {
 			continue
 		}
 		seen[need.Target] = true
-		finding := q.named(model.Fault{Mechanism: model.Absent, Verdict: model.Unknown, Chain: []model.Wait{wait}})
-		if fits(finding.Fault, q.evidence) || need.Bite == model.AtReadiness && q.evidence.Sync == "Synced" {
+		finding := q.named(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Unknown, Chain: []model.Wait{wait}})
+		if fits(finding.Fault, q.evidence) || need.FailsAt == model.AtReadiness && q.evidence.Sync == "Synced" {
 			found = append(found, explanation{finding, q.weighOutside(need), false})
 		}
 	}
@@ -144,7 +145,7 @@ func (q *inquiry) weighOutside(need *model.Need) weight {
 		}
 		return unexplained
 	}
-	provided := map[model.Ref]bool{}
+	provided := map[kube.Ref]bool{}
 	for _, app := range q.graph.World.Apps {
 		other := inquiry{graph: q.graph, app: app}
 		for _, wait := range other.waits() {

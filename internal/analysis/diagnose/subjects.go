@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
@@ -145,7 +146,7 @@ func Stuck(subjects []Subject) map[*model.App]bool {
 func ShowsGate(subjects []Subject) bool {
 	return slices.ContainsFunc(subjects, func(subject Subject) bool {
 		return slices.ContainsFunc(subject.Evidence.Symptoms, func(s model.Symptom) bool {
-			return s.Sign == model.SignWaiting && s.Subject.Is(model.ArgoGroup, "Application")
+			return s.Sign == model.SignWaiting && s.Subject.Is(argo.Group, "Application")
 		})
 	})
 }

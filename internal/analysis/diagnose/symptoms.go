@@ -9,6 +9,8 @@ import (
 	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -57,8 +59,8 @@ func (q *inquiry) perpetualDiff(symptom model.Symptom) *model.Finding {
 	switch {
 	case differing != nil && differing.Object.Volatile:
 		text = differing.Ref.String() + " comes out differently on each render. Pin the random value. " + text
-	case q.app.HasOption(model.ServerSideApply):
-		text = "The app has " + model.ServerSideApply + ", under which defaults inside lists count as a difference. Write them out, " +
+	case q.app.HasOption(argo.ServerSideApply):
+		text = "The app has " + argo.ServerSideApply + ", under which defaults inside lists count as a difference. Write them out, " +
 			"or keep that option to the objects that need it. " + text
 	}
 	finding := q.plain(model.PerpetualDiff, model.NotOrdering, symptom.Topic, message, text)
@@ -80,13 +82,13 @@ func (q *inquiry) oversized(symptom model.Symptom) *model.Finding {
 	}
 	switch {
 	case needs.AppliedClientSide(node):
-		return q.named(model.Fault{Mechanism: model.TooLarge, Verdict: model.Blocks, Chain: []model.Wait{{Waiter: node}}})
-	case q.app.HasOption(model.Replace) || node.Object.HasOption(model.Replace):
-		return q.plain(model.Oversized, model.Unknown, symptom.Topic, node.Ref.String()+" was refused as too large although "+model.Replace+" is set",
-			model.Replace+" wins over "+model.ServerSideApply+", and Argo CD still applies some kinds, CRDs among them, in ways that write the annotation. "+
-				"Whether to swap it for "+model.ServerSideApply+" is a person's decision.")
+		return q.named(model.BrokenOrder{Mechanism: model.TooLarge, Verdict: model.Blocks, Chain: []model.Wait{{Waiter: node}}})
+	case q.app.HasOption(argo.Replace) || node.Object.HasOption(argo.Replace):
+		return q.plain(model.Oversized, model.Unknown, symptom.Topic, node.Ref.String()+" was refused as too large although "+argo.Replace+" is set",
+			argo.Replace+" wins over "+argo.ServerSideApply+", and Argo CD still applies some kinds, CRDs among them, in ways that write the annotation. "+
+				"Whether to swap it for "+argo.ServerSideApply+" is a person's decision.")
 	}
-	return q.alreadyCured(symptom, node.Ref.String()+" already has "+model.ServerSideApply)
+	return q.alreadyCured(symptom, node.Ref.String()+" already has "+argo.ServerSideApply)
 }
 
 func (q *inquiry) alreadyCured(symptom model.Symptom, why string) *model.Finding {
@@ -116,11 +118,11 @@ func (q *inquiry) unmet(symptom model.Symptom) *model.Finding {
 }
 
 func (q *inquiry) needShownBy(symptom model.Symptom) *model.Need {
-	need := &model.Need{Kind: model.NeedObject, Bite: model.AtReadiness, Target: symptom.Missing}
+	need := &model.Need{Kind: model.NeedObject, FailsAt: model.AtReadiness, Target: symptom.Missing}
 	switch {
 	case symptom.Sign == model.SignWebhookDown:
-		need.Kind, need.Bite = model.NeedWebhook, model.AtApply
-		need.External = q.Known.Declaring(model.Ref{Kind: "Namespace", Name: symptom.Missing.Namespace})
+		need.Kind, need.FailsAt = model.NeedWebhook, model.AtApply
+		need.External = q.Known.Declaring(kube.Ref{Kind: "Namespace", Name: symptom.Missing.Namespace})
 	case symptom.Missing.Kind == "Secret":
 		need.Kind = model.NeedSecret
 	}
@@ -130,12 +132,12 @@ func (q *inquiry) needShownBy(symptom model.Symptom) *model.Need {
 
 // fromOutside is a race if the settings say that something outside provides the need, and otherwise an absence.
 func (q *inquiry) fromOutside(wait model.Wait) *model.Finding {
-	fault := model.Fault{Mechanism: model.Absent, Verdict: model.Blocks, Chain: []model.Wait{wait}}
+	fault := model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Blocks, Chain: []model.Wait{wait}}
 	if wait.Need.External != "" && wait.Need.Kind != model.NeedProject {
-		argo := q.graph.World.Argo
-		rolling := q.app.Set != nil && q.app.Set.Steps > 0 && argo.ProgressiveSyncs == model.On
-		fault.Mechanism, fault.Verdict, fault.Window = model.Race, model.Heals, boot.Window(boot.RetryOf(q.app, argo.Version, rolling))
-		if fault.Window < q.Budget && wait.Need.RealBite() != model.AtReadiness {
+		settings := q.graph.World.Argo
+		rolling := q.app.Set != nil && q.app.Set.Steps > 0 && settings.ProgressiveSyncs == model.On
+		fault.Mechanism, fault.Verdict, fault.Window = model.Race, model.Heals, boot.Window(boot.RetryOf(q.app, settings.Version, rolling))
+		if fault.Window < q.Budget && wait.Need.WouldFailAt() != model.AtReadiness {
 			fault.Verdict = model.Latches
 		}
 	}

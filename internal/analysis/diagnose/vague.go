@@ -50,7 +50,7 @@ func (q *inquiry) fromFinishedSync() (explanation, bool) {
 func isSuppliedInTime(node *model.Node, seen map[*model.Node]bool) bool {
 	seen[node] = true
 	return !slices.ContainsFunc(node.Needs, func(need *model.Need) bool {
-		return need.Bite == model.AtReadiness && !need.Given && !slices.ContainsFunc(need.Providers, func(p model.Provider) bool {
+		return need.FailsAt == model.AtReadiness && !need.Given && !slices.ContainsFunc(need.Providers, func(p model.Provider) bool {
 			return p.Node.App == node.App && p.Node.Step.Compare(node.Step) <= 0 && (seen[p.Node] || isSuppliedInTime(p.Node, seen))
 		})
 	})
@@ -73,9 +73,9 @@ func (q *inquiry) spentOnChild(node *model.Node, symptom model.Symptom) (explana
 	if !q.evidence.RetriesSpent || q.evidence.Health == "Degraded" || window >= q.Budget {
 		return explanation{}, false
 	}
-	need := &model.Need{Kind: model.NeedObject, Bite: model.AtReadiness, Target: node.Ref}
-	finding := q.named(model.Fault{
-		Mechanism: model.Race, Verdict: model.Latches, Window: window, Holder: node, Chain: []model.Wait{{Waiter: node, Need: need}},
+	need := &model.Need{Kind: model.NeedObject, FailsAt: model.AtReadiness, Target: node.Ref}
+	finding := q.named(model.BrokenOrder{
+		Mechanism: model.Race, Verdict: model.Latches, Window: window, Waiting: node, Chain: []model.Wait{{Waiter: node, Need: need}},
 	})
 	observe(finding, symptom)
 	return explanation{finding, shown, !q.evidence.Stale}, true

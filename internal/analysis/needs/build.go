@@ -4,7 +4,9 @@ package needs
 import (
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -46,7 +48,7 @@ func (k *Knowledge) Build(world *model.World, reported map[*model.App][]*model.O
 	for _, app := range world.Apps {
 		byCluster[app.Cluster] = append(byCluster[app.Cluster], app)
 	}
-	kinds := map[model.GroupKind]*kindFacts{}
+	kinds := map[kube.GroupKind]*kindFacts{}
 	for _, apps := range byCluster {
 		newCluster(k, graph, apps, kinds, reported).resolve()
 	}
@@ -82,12 +84,12 @@ func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node
 		for _, phase := range list {
 			node := &model.Node{
 				App: app, Object: object, Ref: c.place(object.Ref, app.Namespace),
-				Step: model.Step{Phase: phase, Wave: Wave(object)}, Hook: hook,
-				Holds: facts.holding == model.On, MayHold: facts.holding == model.Unset,
+				Step: argo.Step{Phase: phase, Wave: Wave(object)}, Hook: hook,
+				HealthChecked: facts.holding == model.On, MayBeHealthChecked: facts.holding == model.Unset,
 			}
-			node.Patience, node.GivesUp = patience(object)
-			node.GivesUp = node.GivesUp || facts.described.Degrades
-			node.Refused = refusedSize(node)
+			node.Deadline, node.HasDeadline = deadlineOf(object)
+			node.HasDeadline = node.HasDeadline || facts.described.Degrades
+			node.OversizedAnnotations = refusedSize(node)
 			nodes = append(nodes, node)
 		}
 	}
@@ -103,12 +105,12 @@ func linkChildren(graph *model.Graph) {
 	nodes := map[applied]*model.Node{}
 	for _, app := range graph.World.Apps {
 		for _, node := range slices.Backward(graph.Nodes[app]) {
-			if node.Ref.Group == model.ArgoGroup {
+			if node.Ref.Group == argo.Group {
 				nodes[applied{app, node.Object}] = node
 			}
 		}
 	}
-	gate := graph.World.Argo.AppGate
+	gate := graph.World.Argo.AppHealthCheck
 	for _, app := range graph.World.Apps {
 		if app.Set != nil {
 			if node := nodes[applied{app.Parent, app.Set.Object}]; node != nil {
@@ -116,7 +118,7 @@ func linkChildren(graph *model.Graph) {
 			}
 		} else if node := nodes[applied{app.Parent, app.Object}]; node != nil {
 			graph.Creator[app], node.Child = node, app
-			node.Holds = gate.Waits == model.On && !gate.Ungated[app.Name]
+			node.HealthChecked = gate.Waits == model.On && !gate.Exempt[app.Name]
 		}
 	}
 }
@@ -125,11 +127,11 @@ func linkChildren(graph *model.Graph) {
 func (k *Knowledge) linkProjects(graph *model.Graph) {
 	providers, given := map[string][]model.Provider{}, map[string]bool{}
 	for _, object := range graph.World.Bootstrap {
-		given[object.Name] = given[object.Name] || object.Is(model.ArgoGroup, "AppProject")
+		given[object.Name] = given[object.Name] || object.Is(argo.Group, "AppProject")
 	}
 	for _, app := range graph.World.Apps {
 		for _, node := range graph.Nodes[app] {
-			if !node.Ref.Is(model.ArgoGroup, "AppProject") {
+			if !node.Ref.Is(argo.Group, "AppProject") {
 				continue
 			}
 			providers[node.Ref.Name] = append(providers[node.Ref.Name], model.Provider{Node: node})
@@ -143,8 +145,8 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 		if app.Project == "" || app.Project == "default" {
 			continue
 		}
-		target := model.Ref{Group: model.ArgoGroup, Kind: "AppProject", Name: app.Project}
-		need := &model.Need{Kind: model.NeedProject, Bite: model.AtValidation, Target: target, Given: given[app.Project]}
+		target := kube.Ref{Group: argo.Group, Kind: "AppProject", Name: app.Project}
+		need := &model.Need{Kind: model.NeedProject, FailsAt: model.AtValidation, Target: target, Given: given[app.Project]}
 		if need.External = k.Declaring(target); need.External == "" && !need.Given {
 			need.Providers = providers[app.Project]
 		}
@@ -153,7 +155,7 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 }
 
 // Declaring names the settings entry that says a target is installed from outside. A target with no name is a kind.
-func (k *Knowledge) Declaring(target model.Ref) string {
+func (k *Knowledge) Declaring(target kube.Ref) string {
 	for _, external := range k.external {
 		if target.Name == "" && matchesAny(external.APIGroups, target.Group) ||
 			target.Is("", "Namespace") && matchesAny(external.Namespaces, target.Name) ||

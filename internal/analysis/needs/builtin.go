@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -15,7 +16,7 @@ func (c *cluster) needBuiltInInputs(node *model.Node) {
 		c.needVolume(node, spec)
 	case "autoscaling/HorizontalPodAutoscaler":
 		target := spec.Map("scaleTargetRef")
-		ref := model.Ref{Group: groupOf(target.String("apiVersion")), Kind: target.String("kind"), Name: target.String("name")}
+		ref := kube.Ref{Group: groupOf(target.String("apiVersion")), Kind: target.String("kind"), Name: target.String("name")}
 		if ref.Name != "" {
 			need := c.need(node, model.AtReadiness, c.place(ref, node.Ref.Namespace))
 			need.Providers = existing(need.Providers)
@@ -26,13 +27,13 @@ func (c *cluster) needBuiltInInputs(node *model.Node) {
 		}
 	case "networking.k8s.io/Ingress":
 		if name := spec.String("ingressClassName"); name != "" {
-			need := c.need(node, model.Soft, model.Ref{Group: node.Ref.Group, Kind: "IngressClass", Name: name})
+			need := c.need(node, model.Soft, kube.Ref{Group: node.Ref.Group, Kind: "IngressClass", Name: name})
 			need.Assumption = node.Ref.String() + " gets no address without " + need.Target.String()
 		}
 	case rbacGroup + "/RoleBinding", rbacGroup + "/ClusterRoleBinding":
 		role := node.Object.Body.Map("roleRef")
 		if role.String("name") != "" {
-			c.need(node, model.AtReadiness, c.place(model.Ref{Group: rbacGroup, Kind: role.String("kind"), Name: role.String("name")}, node.Ref.Namespace))
+			c.need(node, model.AtReadiness, c.place(kube.Ref{Group: rbacGroup, Kind: role.String("kind"), Name: role.String("name")}, node.Ref.Namespace))
 		}
 	}
 }
@@ -53,21 +54,21 @@ func existing(providers []model.Provider) []model.Provider {
 	return out
 }
 
-func (c *cluster) needVolume(claim *model.Node, spec model.Fields) {
+func (c *cluster) needVolume(claim *model.Node, spec kube.Fields) {
 	if name := spec.String("volumeName"); name != "" {
-		c.need(claim, model.AtReadiness, model.Ref{Kind: "PersistentVolume", Name: name})
+		c.need(claim, model.AtReadiness, kube.Ref{Kind: "PersistentVolume", Name: name})
 	} else if name := spec.String("storageClassName"); name != "" {
 		// A static volume of that class binds with no StorageClass object at all.
-		bite := model.AtReadiness
+		failsAt := model.AtReadiness
 		if class := c.storageClass(name); class != nil && class.Body.String("provisioner") == "kubernetes.io/no-provisioner" {
-			bite = model.Soft
+			failsAt = model.Soft
 		}
-		c.need(claim, bite, model.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name})
+		c.need(claim, failsAt, kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name})
 	}
 }
 
 func (c *cluster) storageClass(name string) *model.Object {
-	if providers := c.providers[model.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}]; len(providers) > 0 {
+	if providers := c.providers[kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}]; len(providers) > 0 {
 		return providers[0].Node.Object
 	}
 	return nil
@@ -79,12 +80,12 @@ func (c *cluster) needConsumers(app *model.App) {
 		if !claim.Ref.Is("", "PersistentVolumeClaim") {
 			continue
 		}
-		bite, late := c.bindsLate(claim.Object.Body.Map("spec"))
+		failsAt, late := c.bindsLate(claim.Object.Body.Map("spec"))
 		if !late {
 			continue
 		}
-		need := &model.Need{Kind: model.NeedConsumer, Bite: bite, IfReal: model.AtReadiness}
-		if bite == model.Soft {
+		need := &model.Need{Kind: model.NeedConsumer, FailsAt: failsAt, FailsAtIfConfirmed: model.AtReadiness}
+		if failsAt == model.Soft {
 			need.Assumption = "the storage class of " + claim.Ref.String() + ", which isn't in the repo, waits for a first consumer"
 		}
 		for _, node := range c.graph.Nodes[app] {
@@ -99,7 +100,7 @@ func (c *cluster) needConsumers(app *model.App) {
 	}
 }
 
-func (c *cluster) bindsLate(claim model.Fields) (model.Bite, bool) {
+func (c *cluster) bindsLate(claim kube.Fields) (model.FailurePoint, bool) {
 	name, stated := claim["storageClassName"].(string)
 	if claim.String("volumeName") != "" || stated && name == "" {
 		return 0, false
@@ -115,7 +116,7 @@ func (c *cluster) bindsLate(claim model.Fields) (model.Bite, bool) {
 }
 
 // backends are the workloads that a Service selects.
-func (c *cluster) backends(service model.Ref) []model.Provider {
+func (c *cluster) backends(service kube.Ref) []model.Provider {
 	var found []model.Provider
 	for _, provider := range c.providers[service] {
 		selector := provider.Node.Object.Body.Map("spec", "selector")
@@ -132,7 +133,7 @@ func (c *cluster) backends(service model.Ref) []model.Provider {
 	return found
 }
 
-func hasLabels(labels, wanted model.Fields) bool {
+func hasLabels(labels, wanted kube.Fields) bool {
 	for key := range wanted {
 		if _, ok := labels[key]; !ok || labels.String(key) != wanted.String(key) {
 			return false
@@ -142,12 +143,12 @@ func hasLabels(labels, wanted model.Fields) bool {
 }
 
 // serverNeeds are for a Service that the API server calls, and for whatever answers behind it.
-func (c *cluster) serverNeeds(kind model.NeedKind, bite model.Bite, service model.Fields, from *model.Node) []*model.Need {
-	target := c.place(model.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}, from.App.Namespace)
+func (c *cluster) serverNeeds(kind model.NeedKind, failsAt model.FailurePoint, service kube.Fields, from *model.Node) []*model.Need {
+	target := c.place(kube.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}, from.App.Namespace)
 	var needs []*model.Need
 	for _, providers := range [][]model.Provider{c.backends(target), c.providers[target]} {
 		if len(providers) > 0 {
-			needs = append(needs, &model.Need{Kind: kind, Bite: bite, Target: target, Providers: providers})
+			needs = append(needs, &model.Need{Kind: kind, FailsAt: failsAt, Target: target, Providers: providers})
 		}
 	}
 	return needs

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -13,13 +15,13 @@ type cluster struct {
 	known *Knowledge
 	graph *model.Graph
 	apps  []*model.App
-	kinds map[model.GroupKind]*kindFacts
+	kinds map[kube.GroupKind]*kindFacts
 
-	definitions map[model.GroupKind]*model.Object
-	providers   map[model.Ref][]model.Provider
-	given       map[model.Ref]bool
+	definitions map[kube.GroupKind]*model.Object
+	providers   map[kube.Ref][]model.Provider
+	given       map[kube.Ref]bool
 	workloads   map[string][]*model.Node // by namespace
-	bindings    map[model.Ref][]*model.Node
+	bindings    map[kube.Ref][]*model.Node
 	installs    map[string][]model.Provider // by controller name
 	webhooks    []webhook
 	// defaultClass is the default StorageClass, if the repo defines it.
@@ -35,15 +37,15 @@ type kindFacts struct {
 
 func newCluster(
 	known *Knowledge, graph *model.Graph, apps []*model.App,
-	kinds map[model.GroupKind]*kindFacts, reported map[*model.App][]*model.Object,
+	kinds map[kube.GroupKind]*kindFacts, reported map[*model.App][]*model.Object,
 ) *cluster {
 	c := &cluster{
 		known: known, graph: graph, apps: apps, kinds: kinds,
-		definitions: map[model.GroupKind]*model.Object{},
-		providers:   map[model.Ref][]model.Provider{},
-		given:       map[model.Ref]bool{},
+		definitions: map[kube.GroupKind]*model.Object{},
+		providers:   map[kube.Ref][]model.Provider{},
+		given:       map[kube.Ref]bool{},
 		workloads:   map[string][]*model.Node{},
-		bindings:    map[model.Ref][]*model.Node{},
+		bindings:    map[kube.Ref][]*model.Node{},
 		installs:    map[string][]model.Provider{},
 	}
 	for _, app := range apps {
@@ -69,9 +71,9 @@ func newCluster(
 	return c
 }
 
-func namespaceRef(name string) model.Ref { return model.Ref{Kind: "Namespace", Name: name} }
+func namespaceRef(name string) kube.Ref { return kube.Ref{Kind: "Namespace", Name: name} }
 
-func kindRef(kind model.GroupKind) model.Ref { return model.Ref{Group: kind.Group, Kind: kind.Kind} }
+func kindRef(kind kube.GroupKind) kube.Ref { return kube.Ref{Group: kind.Group, Kind: kind.Kind} }
 
 // indexGiven records what is there before the first sync: Argo CD's own namespace, and what is applied with the roots.
 func (c *cluster) indexGiven() {
@@ -96,7 +98,7 @@ func (c *cluster) index(node *model.Node) {
 		c.provide(yielded.target, node, true)
 	}
 	if defined, body := described.Defines, node.Object.Body; defined != nil {
-		c.provide(model.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}, node, true)
+		c.provide(kube.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}, node, true)
 	}
 	switch {
 	case node.Ref.IsCRD():
@@ -114,23 +116,23 @@ func (c *cluster) index(node *model.Node) {
 }
 
 func (c *cluster) indexImplied(app *model.App) {
-	if app.HasOption(model.CreateNamespace) && app.Namespace != "" {
+	if app.HasOption(argo.CreateNamespace) && app.Namespace != "" {
 		ref := namespaceRef(app.Namespace)
 		c.provide(ref, impliedNode(app, ref), false)
 	}
 	c.indexUnseenCharts(app)
 }
 
-func impliedNode(app *model.App, ref model.Ref) *model.Node {
+func impliedNode(app *model.App, ref kube.Ref) *model.Node {
 	return &model.Node{App: app, Object: app.Object, Ref: ref, Implied: true}
 }
 
-func (c *cluster) provide(ref model.Ref, node *model.Node, ready bool) {
+func (c *cluster) provide(ref kube.Ref, node *model.Node, ready bool) {
 	c.providers[ref] = append(c.providers[ref], model.Provider{Node: node, Ready: ready})
 }
 
 // need adds a need for one object, or returns the one that the node already has.
-func (c *cluster) need(node *model.Node, bite model.Bite, target model.Ref) *model.Need {
+func (c *cluster) need(node *model.Node, failsAt model.FailurePoint, target kube.Ref) *model.Need {
 	kind := model.NeedObject
 	switch {
 	case target.Name == "":
@@ -142,12 +144,12 @@ func (c *cluster) need(node *model.Node, bite model.Bite, target model.Ref) *mod
 	}
 	for _, need := range node.Needs {
 		if need.Target == target && need.Kind == kind {
-			need.Bite = min(need.Bite, bite)
+			need.FailsAt = min(need.FailsAt, failsAt)
 			return need
 		}
 	}
 	need := &model.Need{
-		Kind: kind, Bite: bite, IfReal: model.AtReadiness, Target: target,
+		Kind: kind, FailsAt: failsAt, FailsAtIfConfirmed: model.AtReadiness, Target: target,
 		Given: c.given[target], External: c.known.Declaring(target),
 	}
 	if !need.Given && need.External == "" {
@@ -162,12 +164,12 @@ func (c *cluster) needNamespace(node *model.Node) {
 	if name == "" {
 		return
 	}
-	bite := model.AtApply
+	failsAt := model.AtApply
 	if node.Object.Namespace == "" && !c.scopeIsKnown(node.Ref.GroupKind()) {
-		bite = model.Soft // the kind may be cluster-scoped
+		failsAt = model.Soft // the kind may be cluster-scoped
 	}
-	need := c.need(node, bite, namespaceRef(name))
-	need.IfReal = model.AtApply
+	need := c.need(node, failsAt, namespaceRef(name))
+	need.FailsAtIfConfirmed = model.AtApply
 	if comesWithCluster(name) {
 		need.Given, need.Providers = true, nil
 	}
@@ -182,7 +184,7 @@ func comesWithCluster(namespace string) bool {
 }
 
 // place gives a ref the namespace that the object lands in.
-func (c *cluster) place(ref model.Ref, fallback string) model.Ref {
+func (c *cluster) place(ref kube.Ref, fallback string) kube.Ref {
 	if c.clusterScoped(ref.GroupKind()) {
 		ref.Namespace = ""
 	} else {
@@ -191,11 +193,11 @@ func (c *cluster) place(ref model.Ref, fallback string) model.Ref {
 	return ref
 }
 
-func (c *cluster) scopeIsKnown(kind model.GroupKind) bool {
+func (c *cluster) scopeIsKnown(kind kube.GroupKind) bool {
 	return IsBuiltIn(kind.Group) || c.definitions[kind] != nil || c.factsOf(kind).described.Kind == kind.Kind
 }
 
-func (c *cluster) clusterScoped(kind model.GroupKind) bool {
+func (c *cluster) clusterScoped(kind kube.GroupKind) bool {
 	if crd := c.definitions[kind]; crd != nil {
 		return crd.Body.String("spec", "scope") == "Cluster"
 	}

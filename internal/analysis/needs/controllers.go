@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -35,7 +36,7 @@ func builtInControllers() ([]model.Controller, error) {
 	return all, nil
 }
 
-func (c *cluster) factsOf(kind model.GroupKind) *kindFacts {
+func (c *cluster) factsOf(kind kube.GroupKind) *kindFacts {
 	if facts := c.kinds[kind]; facts != nil {
 		return facts
 	}
@@ -83,7 +84,7 @@ func (c *cluster) indexUnseenCharts(app *model.App) {
 		}
 		for _, controller := range c.known.controllers {
 			if matchesAny(controller.Packages, gap.Remote.Chart) {
-				node := impliedNode(app, model.Ref{Kind: "Chart", Name: gap.Remote.Chart})
+				node := impliedNode(app, kube.Ref{Kind: "Chart", Name: gap.Remote.Chart})
 				c.installs[controller.Name] = append(c.installs[controller.Name], model.Provider{Node: node})
 			}
 		}
@@ -124,10 +125,10 @@ func (c *cluster) needControlledInputs(node *model.Node) {
 		return
 	}
 	if c.known.Declaring(kindRef(node.Ref.GroupKind())) == "" {
-		need := &model.Need{Kind: model.NeedController, Bite: model.AtReadiness}
+		need := &model.Need{Kind: model.NeedController, FailsAt: model.AtReadiness}
 		for _, controller := range facts.controllers {
 			if installs := c.installs[controller.Name]; len(installs) > 0 {
-				need.Target = model.Ref{Kind: "controller", Name: controller.Name}
+				need.Target = kube.Ref{Kind: "controller", Name: controller.Name}
 				need.Providers = append(need.Providers, installs...)
 			}
 		}
@@ -136,16 +137,16 @@ func (c *cluster) needControlledInputs(node *model.Node) {
 		}
 	}
 	for _, reference := range c.references(node, facts.described.Needs) {
-		bite := model.AtReadiness
+		failsAt := model.AtReadiness
 		if reference.late {
-			bite = model.Soft
+			failsAt = model.Soft
 		}
-		c.need(node, bite, reference.target)
+		c.need(node, failsAt, reference.target)
 	}
 }
 
 // DeliversSecrets reports whether a kind belongs to a controller that is part of delivering Secrets.
-func (k *Knowledge) DeliversSecrets(ref model.Ref) bool {
+func (k *Knowledge) DeliversSecrets(ref kube.Ref) bool {
 	return slices.ContainsFunc(k.controllers, func(controller model.Controller) bool {
 		return controller.YieldsSecrets && matchesAny(controller.Groups, ref.Group)
 	})

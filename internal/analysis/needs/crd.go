@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func definedKind(crd *model.Object) model.GroupKind {
-	return model.GroupKind{Group: crd.Body.String("spec", "group"), Kind: crd.Body.String("spec", "names", "kind")}
+func definedKind(crd *model.Object) kube.GroupKind {
+	return kube.GroupKind{Group: crd.Body.String("spec", "group"), Kind: crd.Body.String("spec", "names", "kind")}
 }
 
 // IsBuiltIn reports whether every Kubernetes API server has a group.
@@ -24,14 +26,14 @@ func IsBuiltIn(group string) bool {
 }
 
 // alwaysServed covers the kinds that are there wherever a repo's Applications can be.
-func alwaysServed(kind model.GroupKind) bool {
+func alwaysServed(kind kube.GroupKind) bool {
 	return IsBuiltIn(kind.Group) ||
-		kind.Group == model.ArgoGroup && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, kind.Kind)
+		kind.Group == argo.Group && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, kind.Kind)
 }
 
 // SkipsDryRun reports whether an unknown kind gets past validation. The app's option counts from Argo CD 3.1.
-func SkipsDryRun(node *model.Node, version model.Version) bool {
-	return node.Object.HasOption(model.SkipDryRun) || node.App.HasOption(model.SkipDryRun) && !version.Before(3, 1)
+func SkipsDryRun(node *model.Node, version argo.Version) bool {
+	return node.Object.HasOption(argo.SkipDryRun) || node.App.HasOption(argo.SkipDryRun) && !version.Before(3, 1)
 }
 
 // needKind gives a custom resource its need for a CRD, which an app ships or an operator registers once it runs.
@@ -49,7 +51,7 @@ func (c *cluster) needKind(node *model.Node) {
 		need.Providers = own
 	}
 	if len(own) > 0 || SkipsDryRun(node, c.graph.World.Argo.Version) {
-		need.Bite = model.AtApply
+		need.FailsAt = model.AtApply
 	}
 	if !need.Assumed() {
 		return
@@ -64,8 +66,8 @@ func (c *cluster) needKind(node *model.Node) {
 				need.Providers = append(need.Providers, install)
 			}
 		}
-		if len(need.Providers) > 0 && need.Bite != model.Soft && c.carriesArgoCD(controller, node.App) {
-			need.IfReal, need.Bite, need.Likely = need.Bite, model.Soft, true
+		if len(need.Providers) > 0 && need.FailsAt != model.Soft && c.carriesArgoCD(controller, node.App) {
+			need.FailsAtIfConfirmed, need.FailsAt, need.Likely = need.FailsAt, model.Soft, true
 			need.Assumption = controller.Name + " wasn't installed before Argo CD"
 		}
 	}
@@ -73,7 +75,7 @@ func (c *cluster) needKind(node *model.Node) {
 
 // carriesArgoCD reports whether a controller is the pod network of the cluster that Argo CD runs on.
 func (c *cluster) carriesArgoCD(controller *model.Controller, app *model.App) bool {
-	return app.Cluster == model.InCluster && slices.ContainsFunc(c.installs[controller.Name], func(install model.Provider) bool {
+	return app.Cluster == argo.InCluster && slices.ContainsFunc(c.installs[controller.Name], func(install model.Provider) bool {
 		if install.Node.Implied {
 			return len(controller.NetworkAgents) > 0
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -23,8 +24,8 @@ func (c *cluster) isDatastore(node *model.Node) bool {
 
 // opensDatastorePort looks for the ports of SQL Server, MySQL, PostgreSQL, AMQP, Redis, Cassandra and MongoDB.
 func opensDatastorePort(node *model.Node) bool {
-	return slices.ContainsFunc(podSpec(node).List("containers"), func(container model.Fields) bool {
-		return slices.ContainsFunc(container.List("ports"), func(port model.Fields) bool {
+	return slices.ContainsFunc(podSpec(node).List("containers"), func(container kube.Fields) bool {
+		return slices.ContainsFunc(container.List("ports"), func(port kube.Fields) bool {
 			number, _ := port.Int("containerPort")
 			return slices.Contains([]int{1433, 3306, 5432, 5672, 6379, 9042, 27017}, number)
 		})
@@ -50,7 +51,7 @@ func (c *cluster) needDatastores(app *model.App) {
 			}
 			for _, part := range append([]*model.Node{store}, services...) {
 				need := c.need(client, model.Soft, part.Ref)
-				if need.Bite == model.Soft {
+				if need.FailsAt == model.Soft {
 					need.Assumption = client.Ref.String() + " can't do its work without " + store.Ref.String()
 				}
 			}

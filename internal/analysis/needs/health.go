@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -17,23 +19,23 @@ const defaultProgressDeadline = 600 * time.Second
 
 // healthTable gives the first Argo CD version that checks a kind's health. A key may hold globs.
 type healthTable struct {
-	exact map[model.GroupKind]model.Version
-	globs map[model.GroupKind]model.Version
+	exact map[kube.GroupKind]argo.Version
+	globs map[kube.GroupKind]argo.Version
 }
 
 func loadHealthTable() healthTable {
-	table := healthTable{exact: map[model.GroupKind]model.Version{}, globs: map[model.GroupKind]model.Version{}}
+	table := healthTable{exact: map[kube.GroupKind]argo.Version{}, globs: map[kube.GroupKind]argo.Version{}}
 	for line := range strings.Lines(scriptedHealth) {
 		words := strings.Fields(line)
-		var since model.Version
+		var since argo.Version
 		if _, err := fmt.Sscanf(words[1], "%d.%d", &since.Major, &since.Minor); err != nil {
 			continue // a comment
 		}
 		for _, kind := range words[2:] {
 			if strings.Contains(words[0]+kind, "*") {
-				table.globs[model.GroupKind{Group: words[0], Kind: kind}] = since
+				table.globs[kube.GroupKind{Group: words[0], Kind: kind}] = since
 			} else {
-				table.exact[model.GroupKind{Group: words[0], Kind: kind}] = since
+				table.exact[kube.GroupKind{Group: words[0], Kind: kind}] = since
 			}
 		}
 	}
@@ -41,7 +43,7 @@ func loadHealthTable() healthTable {
 }
 
 // HasBuiltInHealth mirrors GetHealthCheckFunc in gitops-engine/pkg/health/health.go of Argo CD 3.5.1.
-func HasBuiltInHealth(kind model.GroupKind) bool {
+func HasBuiltInHealth(kind kube.GroupKind) bool {
 	switch kind.String() {
 	case "apps/Deployment", "apps/StatefulSet", "apps/ReplicaSet", "apps/DaemonSet", "batch/Job",
 		"Pod", "Service", "PersistentVolumeClaim", "networking.k8s.io/Ingress", "extensions/Ingress",
@@ -52,8 +54,8 @@ func HasBuiltInHealth(kind model.GroupKind) bool {
 }
 
 // holding says whether a kind holds its wave. It is Unset when only some versions in use check the kind.
-func (t healthTable) holding(kind model.GroupKind, argo model.ArgoSettings) model.Switch {
-	if holds, ok := lookupKind(argo.Holds, argo.Holds, kind); ok {
+func (t healthTable) holding(kind kube.GroupKind, settings model.ArgoSettings) model.Switch {
+	if holds, ok := lookupKind(settings.Holds, settings.Holds, kind); ok {
 		if holds {
 			return model.On
 		}
@@ -64,16 +66,16 @@ func (t healthTable) holding(kind model.GroupKind, argo model.ArgoSettings) mode
 	}
 	since, ok := lookupKind(t.exact, t.globs, kind)
 	switch {
-	case !ok || argo.Version.Before(since.Major, since.Minor) && since.AtLeast(2, 11):
+	case !ok || settings.Version.Before(since.Major, since.Minor) && since.AtLeast(2, 11):
 		return model.Off
-	case !argo.Version.Known() && since.AtLeast(3, 0):
+	case !settings.Version.Known() && since.AtLeast(3, 0):
 		return model.Unset
 	}
 	return model.On
 }
 
 // lookupKind prefers an exact key, then the longest glob.
-func lookupKind[V any](exact, globs map[model.GroupKind]V, kind model.GroupKind) (V, bool) {
+func lookupKind[V any](exact, globs map[kube.GroupKind]V, kind kube.GroupKind) (V, bool) {
 	value, found := exact[kind]
 	if found {
 		return value, true
@@ -106,7 +108,7 @@ func matchesAny(globs []string, text string) bool {
 }
 
 // patience says how long a built-in kind waits before it reads Degraded, if it ever does.
-func patience(object *model.Object) (time.Duration, bool) {
+func deadlineOf(object *model.Object) (time.Duration, bool) {
 	switch object.GroupKind().String() {
 	case "apps/Deployment", "argoproj.io/Rollout":
 		if seconds, ok := object.Body.Int("spec", "progressDeadlineSeconds"); ok {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -37,14 +38,14 @@ func (c *cluster) suspectInstallers(app *model.App) {
 			if len(named) > 0 {
 				need.Providers = named
 			}
-			need.IfReal, need.Bite, need.Likely = need.Bite, model.Soft, true
+			need.FailsAtIfConfirmed, need.FailsAt, need.Likely = need.FailsAt, model.Soft, true
 			need.Assumption = need.Providers[0].Node.Ref.String() + " is what installs the API group " + node.Ref.Group
 		}
 	}
 }
 
 func (c *cluster) isInstaller(node *model.Node) bool {
-	if !node.Ref.Is(model.ArgoGroup, "Application") {
+	if !node.Ref.Is(argo.Group, "Application") {
 		return packageOf(node) != ""
 	}
 	return slices.ContainsFunc(c.graph.World.Apps, func(child *model.App) bool {
@@ -110,7 +111,7 @@ func (c *cluster) suspectOperators(app *model.App) {
 				}
 			}
 			if len(need.Providers) > 0 {
-				need.IfReal, need.Bite = need.Bite, model.Soft
+				need.FailsAtIfConfirmed, need.FailsAt = need.FailsAt, model.Soft
 				need.Assumption = need.Providers[0].Node.Ref.String() + " is what registers " + node.Ref.Kind
 			}
 		}

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
-func nodesOf(t *testing.T, argo model.ArgoSettings, text string) []*model.Node {
+func nodesOf(t *testing.T, settings model.ArgoSettings, text string) []*model.Node {
 	t.Helper()
 	objects, err := manifest.Parse("a.yaml", []byte(text))
 	if err != nil {
@@ -21,7 +23,7 @@ func nodesOf(t *testing.T, argo model.ArgoSettings, text string) []*model.Node {
 		t.Fatal(err)
 	}
 	app := &model.App{Name: "shop", Namespace: "web", Object: &model.Object{}, Objects: objects}
-	return known.Build(&model.World{Apps: []*model.App{app}, Argo: argo}, nil).Nodes[app]
+	return known.Build(&model.World{Apps: []*model.App{app}, Argo: settings}, nil).Nodes[app]
 }
 
 // The expected size is worked out the long way, by writing the annotation as kubectl does.
@@ -48,7 +50,7 @@ func TestTheAnnotationLimitHoldsToTheByte(t *testing.T) {
 				size += len(key) + len(value)
 			}
 			want := map[int]int{AnnotationLimit + 1: total}[total]
-			if got := nodesOf(t, model.ArgoSettings{}, configMap(total-size, own, ""))[0].Refused; got != want {
+			if got := nodesOf(t, model.ArgoSettings{}, configMap(total-size, own, ""))[0].OversizedAnnotations; got != want {
 				t.Errorf("%d bytes with annotations %v: refused at %d, want %d", total, own, got, want)
 			}
 		}
@@ -78,32 +80,32 @@ func TestSteps(t *testing.T) {
 }
 
 func TestWhichKindsHoldAWaveDependsOnTheVersion(t *testing.T) {
-	gateway := model.GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}
+	gateway := kube.GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}
 	at := func(major, minor int) model.ArgoSettings {
-		return model.ArgoSettings{Version: model.Version{Major: major, Minor: minor}}
+		return model.ArgoSettings{Version: argo.Version{Major: major, Minor: minor}}
 	}
 	table := loadHealthTable()
 	for _, c := range []struct {
-		kind model.GroupKind
-		argo model.ArgoSettings
-		want model.Switch
+		kind     kube.GroupKind
+		settings model.ArgoSettings
+		want     model.Switch
 	}{
 		{gateway, at(3, 0), model.Off},
 		{gateway, at(3, 1), model.On},
 		{gateway, at(0, 0), model.Unset},
-		{model.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, at(2, 8), model.On},
-		{model.GroupKind{Group: "s3.aws.upbound.io", Kind: "Bucket"}, at(3, 5), model.On},
-		{model.GroupKind{Group: "isindir.github.com", Kind: "SopsSecret"}, at(3, 5), model.Off},
-		{model.GroupKind{Kind: "PersistentVolumeClaim"}, model.ArgoSettings{Holds: map[model.GroupKind]bool{{Kind: "PersistentVolumeClaim"}: false}}, model.Off},
+		{kube.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, at(2, 8), model.On},
+		{kube.GroupKind{Group: "s3.aws.upbound.io", Kind: "Bucket"}, at(3, 5), model.On},
+		{kube.GroupKind{Group: "isindir.github.com", Kind: "SopsSecret"}, at(3, 5), model.Off},
+		{kube.GroupKind{Kind: "PersistentVolumeClaim"}, model.ArgoSettings{Holds: map[kube.GroupKind]bool{{Kind: "PersistentVolumeClaim"}: false}}, model.Off},
 	} {
-		if got := table.holding(c.kind, c.argo); got != c.want {
-			t.Errorf("%s on %v: got %v, want %v", c.kind, c.argo.Version, got, c.want)
+		if got := table.holding(c.kind, c.settings); got != c.want {
+			t.Errorf("%s on %v: got %v, want %v", c.kind, c.settings.Version, got, c.want)
 		}
 	}
 }
 
 func TestReferences(t *testing.T) {
-	root := model.Fields{"name": "top", "spec": map[string]any{"items": []any{"a", map[string]any{"deep": map[string]any{"keyRef": map[string]any{"name": "b"}}}}}}
+	root := kube.Fields{"name": "top", "spec": map[string]any{"items": []any{"a", map[string]any{"deep": map[string]any{"keyRef": map[string]any{"name": "b"}}}}}}
 	for _, c := range []struct{ at, text, want string }{
 		{"", "{spec.absent|name}-app", "top-app"},
 		{"", "{spec.absent}-app", ""},

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // podSpec returns the spec of the pods that a node starts at once, or nil. A CronJob starts none.
-func podSpec(node *model.Node) model.Fields {
+func podSpec(node *model.Node) kube.Fields {
 	spec := node.Object.Body.Map("spec")
 	replicas, counted := spec.Int("replicas")
 	switch {
@@ -22,7 +23,7 @@ func podSpec(node *model.Node) model.Fields {
 	return nil
 }
 
-func containersOf(pod model.Fields) []model.Fields {
+func containersOf(pod kube.Fields) []kube.Fields {
 	return slices.Concat(pod.List("initContainers"), pod.List("containers"))
 }
 
@@ -32,7 +33,7 @@ type podInput struct {
 	optional          bool
 }
 
-func named(kind string, reference model.Fields, key string) podInput {
+func named(kind string, reference kube.Fields, key string) podInput {
 	return podInput{kind: kind, name: reference.String(key), optional: reference.Bool("optional")}
 }
 
@@ -57,20 +58,20 @@ func (c *cluster) needPodInputs(node *model.Node) {
 		inputs = append(inputs, classInput(claim))
 	}
 	for _, input := range inputs {
-		bite := model.AtReadiness
+		failsAt := model.AtReadiness
 		if node.Ref.Kind == "Pod" && slices.Contains([]string{"ServiceAccount", "PriorityClass", "RuntimeClass"}, input.kind) {
-			bite = model.AtApply // admission refuses the pod, and a bare one has no controller to try again
+			failsAt = model.AtApply // admission refuses the pod, and a bare one has no controller to try again
 		}
 		if input.name != "" && !input.optional {
-			c.need(node, bite, c.place(model.Ref{Group: input.group, Kind: input.kind, Name: input.name}, node.Ref.Namespace))
+			c.need(node, failsAt, c.place(kube.Ref{Group: input.group, Kind: input.kind, Name: input.name}, node.Ref.Namespace))
 		}
 	}
-	accountRef := model.Ref{Kind: "ServiceAccount", Namespace: node.Ref.Namespace, Name: account}
+	accountRef := kube.Ref{Kind: "ServiceAccount", Namespace: node.Ref.Namespace, Name: account}
 	c.needPullSecrets(node, pod, accountRef)
 	c.needBindings(node, pod, accountRef)
 }
 
-func environmentInputs(container model.Fields) []podInput {
+func environmentInputs(container kube.Fields) []podInput {
 	var inputs []podInput
 	for _, from := range container.List("envFrom") {
 		inputs = append(inputs, named("ConfigMap", from.Map("configMapRef"), "name"), named("Secret", from.Map("secretRef"), "name"))
@@ -83,7 +84,7 @@ func environmentInputs(container model.Fields) []podInput {
 	return inputs
 }
 
-func volumeInputs(volume model.Fields) []podInput {
+func volumeInputs(volume kube.Fields) []podInput {
 	inputs := []podInput{
 		named("ConfigMap", volume.Map("configMap"), "name"),
 		named("Secret", volume.Map("secret"), "secretName"),
@@ -102,12 +103,12 @@ func volumeInputs(volume model.Fields) []podInput {
 	return inputs
 }
 
-func classInput(claim model.Fields) podInput {
+func classInput(claim kube.Fields) podInput {
 	return podInput{group: "storage.k8s.io", kind: "StorageClass", name: claim.String("spec", "storageClassName")}
 }
 
 // needPullSecrets takes a pod's only pull secret to be needed. Of several, any one may be the one in use.
-func (c *cluster) needPullSecrets(node *model.Node, pod model.Fields, account model.Ref) {
+func (c *cluster) needPullSecrets(node *model.Node, pod kube.Fields, account kube.Ref) {
 	secrets, own := pod.List("imagePullSecrets"), true
 	if accounts := c.providers[account]; len(secrets) == 0 && len(accounts) > 0 {
 		secrets, own = accounts[0].Node.Object.Body.List("imagePullSecrets"), false
@@ -116,13 +117,13 @@ func (c *cluster) needPullSecrets(node *model.Node, pod model.Fields, account mo
 		if secret.String("name") == "" {
 			continue
 		}
-		need := c.need(node, model.Soft, model.Ref{Kind: "Secret", Namespace: node.Ref.Namespace, Name: secret.String("name")})
-		if need.Bite != model.Soft {
+		need := c.need(node, model.Soft, kube.Ref{Kind: "Secret", Namespace: node.Ref.Namespace, Name: secret.String("name")})
+		if need.FailsAt != model.Soft {
 			continue
 		}
 		need.Assumption = "the image of " + node.Ref.String() + " can't be pulled without " + need.Target.String()
 		if own && len(secrets) == 1 {
-			need.Bite = model.AtReadiness
+			need.FailsAt = model.AtReadiness
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -13,12 +14,12 @@ const rbacGroup = "rbac.authorization.k8s.io"
 
 var apiClient = regexp.MustCompile(`(^|[\s/;&|("'])(kubectl|oc|helm)(\s|$)`)
 
-func boundAccounts(binding *model.Node) []model.Ref {
-	var accounts []model.Ref
+func boundAccounts(binding *model.Node) []kube.Ref {
+	var accounts []kube.Ref
 	for _, subject := range binding.Object.Body.List("subjects") {
 		if subject.String("kind") == "ServiceAccount" {
 			namespace := cmp.Or(subject.String("namespace"), binding.Ref.Namespace)
-			accounts = append(accounts, model.Ref{Kind: "ServiceAccount", Namespace: namespace, Name: subject.String("name")})
+			accounts = append(accounts, kube.Ref{Kind: "ServiceAccount", Namespace: namespace, Name: subject.String("name")})
 		}
 	}
 	return accounts
@@ -26,22 +27,22 @@ func boundAccounts(binding *model.Node) []model.Ref {
 
 // needBindings gives a Job a need for its account's permissions. The need is firm only if the Job visibly calls the
 // API server, and then any binding meets it, because nothing says which rights the Job uses.
-func (c *cluster) needBindings(node *model.Node, pod model.Fields, account model.Ref) {
+func (c *cluster) needBindings(node *model.Node, pod kube.Fields, account kube.Ref) {
 	bindings := c.bindings[account]
 	if len(bindings) == 0 || account.Name == "default" {
 		return
 	}
-	callsAPI := node.IsJob() && slices.ContainsFunc(containersOf(pod), func(container model.Fields) bool {
+	callsAPI := node.IsJob() && slices.ContainsFunc(containersOf(pod), func(container kube.Fields) bool {
 		words := slices.Concat([]string{imageName(container.String("image"))}, container.Strings("command"), container.Strings("args"))
 		return apiClient.MatchString(strings.Join(words, " "))
 	})
-	anyBinding := &model.Need{Kind: model.NeedObject, Bite: model.AtReadiness, Target: bindings[0].Ref}
+	anyBinding := &model.Need{Kind: model.NeedObject, FailsAt: model.AtReadiness, Target: bindings[0].Ref}
 	for _, binding := range bindings {
 		provider := model.Provider{Node: binding, Ready: true}
 		anyBinding.Providers = append(anyBinding.Providers, provider)
 		if binding.App == node.App && (!callsAPI || len(bindings) > 1) {
 			node.Needs = append(node.Needs, &model.Need{
-				Kind: model.NeedObject, Bite: model.Soft, IfReal: model.AtReadiness, Likely: callsAPI,
+				Kind: model.NeedObject, FailsAt: model.Soft, FailsAtIfConfirmed: model.AtReadiness, Likely: callsAPI,
 				Target: binding.Ref, Providers: []model.Provider{provider},
 				Assumption: node.Ref.String() + " uses the rights that " + binding.Ref.String() + " grants",
 			})

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 type reference struct {
-	target model.Ref
+	target kube.Ref
 	late   bool
 }
 
@@ -25,7 +26,7 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 	for _, d := range described {
 		for _, at := range selectAll(map[string]any(root), strings.Split(d.At, ".")) {
 			read := func(text string) string { return expand(text, root, at) }
-			target := model.Ref{Group: read(d.Group), Kind: read(d.Kind), Namespace: read(d.Namespace), Name: read(d.Name)}
+			target := kube.Ref{Group: read(d.Group), Kind: read(d.Kind), Namespace: read(d.Namespace), Name: read(d.Name)}
 			if target.Kind == "" || target.Name == "" || isTrue(read(d.Unless)) || d.OnlyIf != "" && !isTrue(read(d.OnlyIf)) {
 				continue
 			}
@@ -39,7 +40,7 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 }
 
 // namespaceHolding finds where an object of this kind and name is provided, if that is in one namespace only.
-func (c *cluster) namespaceHolding(target model.Ref, app *model.App) string {
+func (c *cluster) namespaceHolding(target kube.Ref, app *model.App) string {
 	var found []string
 	for ref := range c.providers {
 		if ref.Name == target.Name && ref.Is(target.Group, target.Kind) {
@@ -68,19 +69,19 @@ func selectAll(value any, path []string) []any {
 			found = append(found, selectAll(child, path)...)
 		}
 	case strings.Contains(key, "*"):
-		fields := model.AsFields(value)
+		fields := kube.AsFields(value)
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			if matches(key, name) {
 				found = append(found, selectAll(fields[name], path[1:])...)
 			}
 		}
 	case isList:
-		items, _ := model.AsFields(value)[key].([]any)
+		items, _ := kube.AsFields(value)[key].([]any)
 		for _, item := range items {
 			found = append(found, selectAll(item, path[1:])...)
 		}
 	default:
-		found = selectAll(model.AsFields(value)[key], path[1:])
+		found = selectAll(kube.AsFields(value)[key], path[1:])
 	}
 	return found
 }
@@ -93,7 +94,7 @@ func children(value any) []any {
 }
 
 // expand fills in the {a.b|c} of a text. It gives "" if one of them has no value.
-func expand(text string, root model.Fields, at any) string {
+func expand(text string, root kube.Fields, at any) string {
 	var out strings.Builder
 	for {
 		before, rest, more := strings.Cut(text, "{")
@@ -111,7 +112,7 @@ func expand(text string, root model.Fields, at any) string {
 	}
 }
 
-func firstSet(choices string, root model.Fields, at any) (string, bool) {
+func firstSet(choices string, root kube.Fields, at any) (string, bool) {
 	for choice := range strings.SplitSeq(choices, "|") {
 		value := at // an empty path is the selected value itself
 		switch {
@@ -120,7 +121,7 @@ func firstSet(choices string, root model.Fields, at any) (string, bool) {
 		case strings.HasPrefix(choice, "."):
 			value = root.Get(strings.Split(choice[1:], ".")...)
 		case choice != "":
-			value = model.AsFields(at).Get(strings.Split(choice, ".")...)
+			value = kube.AsFields(at).Get(strings.Split(choice, ".")...)
 		}
 		if value != nil && value != "" {
 			return fmt.Sprint(value), true

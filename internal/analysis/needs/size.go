@@ -3,6 +3,7 @@ package needs
 import (
 	"fmt"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -17,9 +18,9 @@ const (
 // AppliedClientSide reports whether the apply writes the last-applied annotation.
 func AppliedClientSide(node *model.Node) bool {
 	object, app := node.Object, node.App
-	serverSide := object.HasOption(model.ServerSideApply) ||
-		app.HasOption(model.ServerSideApply) && !object.HasOption("ServerSideApply=false")
-	return !serverSide && !object.HasOption(model.Replace) && !app.HasOption(model.Replace)
+	serverSide := object.HasOption(argo.ServerSideApply) ||
+		app.HasOption(argo.ServerSideApply) && !object.HasOption("ServerSideApply=false")
+	return !serverSide && !object.HasOption(argo.Replace) && !app.HasOption(argo.Replace)
 }
 
 // annotationBytes is the size of a node's annotations after a client-side apply, which adds a copy of the whole object.

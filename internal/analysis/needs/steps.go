@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // Wave mirrors gitops-engine/pkg/sync/syncwaves/waves.go of Argo CD 3.5.1.
 func Wave(object *model.Object) int {
-	for _, key := range []string{model.WaveAnnotation, model.HelmWeightAnnotation} {
+	for _, key := range []string{argo.WaveAnnotation, argo.HelmWeightAnnotation} {
 		if wave, err := strconv.Atoi(object.Annotation(key)); err == nil {
 			return wave
 		}
@@ -19,23 +21,23 @@ func Wave(object *model.Object) int {
 
 // phases says in which phases of a sync an object is applied, and whether as a hook.
 // It mirrors gitops-engine/pkg/sync/sync_phase.go and hook/hook.go of Argo CD 3.5.1.
-func phases(object *model.Object) (list []model.Phase, hook bool) {
-	argo, helm := object.AnnotationList(model.HookAnnotation), object.AnnotationList(model.HelmHookAnnotation)
-	if len(argo) == 0 && (len(helm) == 0 || slices.Equal(helm, []string{"crd-install"})) {
-		return []model.Phase{model.Sync}, false
+func phases(object *model.Object) (list []argo.Phase, hook bool) {
+	own, helm := object.AnnotationList(argo.HookAnnotation), object.AnnotationList(argo.HelmHookAnnotation)
+	if len(own) == 0 && (len(helm) == 0 || slices.Equal(helm, []string{"crd-install"})) {
+		return []argo.Phase{argo.Sync}, false
 	}
-	names := slices.DeleteFunc(argo, func(name string) bool { return !IsHookType(name) })
+	names := slices.DeleteFunc(own, func(name string) bool { return !IsHookType(name) })
 	if len(names) == 0 {
 		names = helm
 	}
 	for _, name := range names {
 		switch name {
 		case "PreSync", "pre-install", "pre-upgrade":
-			list = append(list, model.PreSync)
+			list = append(list, argo.PreSync)
 		case "Sync":
-			list = append(list, model.Sync)
+			list = append(list, argo.Sync)
 		case "PostSync", "post-install", "post-upgrade":
-			list = append(list, model.PostSync)
+			list = append(list, argo.PostSync)
 		}
 	}
 	slices.Sort(list)
@@ -43,7 +45,7 @@ func phases(object *model.Object) (list []model.Phase, hook bool) {
 }
 
 // Phases lists the phases of a sync in which an object is applied.
-func Phases(object *model.Object) []model.Phase {
+func Phases(object *model.Object) []argo.Phase {
 	list, _ := phases(object)
 	return list
 }
@@ -58,13 +60,13 @@ func IsHookType(name string) bool {
 func pullForward(nodes []*model.Node) {
 	byStep := func(a, b *model.Node) int { return a.Step.Compare(b.Step) }
 	slices.SortStableFunc(nodes, byStep)
-	firstOfKind, firstInNamespace := map[model.GroupKind]model.Step{}, map[string]model.Step{}
+	firstOfKind, firstInNamespace := map[kube.GroupKind]argo.Step{}, map[string]argo.Step{}
 	for _, node := range slices.Backward(nodes) {
 		firstOfKind[node.Ref.GroupKind()] = node.Step
 		firstInNamespace[node.Ref.Namespace] = node.Step
 	}
 	for _, node := range nodes {
-		var first model.Step
+		var first argo.Step
 		var used bool
 		switch {
 		case node.Ref.IsCRD():

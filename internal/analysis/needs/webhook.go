@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // webhook is one admission webhook that refuses what it can't ask about.
 type webhook struct {
 	configuration *model.Node
-	spec          model.Fields
+	spec          kube.Fields
 	server        []*model.Need
 }
 
@@ -43,9 +44,9 @@ func (c *cluster) needWebhooks(node *model.Node) {
 		catchAll := slices.Contains(rule.Strings("apiGroups"), "*") && node.App != hook.configuration.App
 		for _, part := range hook.server {
 			need := *part
-			need.Trigger, need.IfReal = hook.configuration, model.AtApply
+			need.Trigger, need.FailsAtIfConfirmed = hook.configuration, model.AtApply
 			if catchAll || hook.spec["matchConditions"] != nil {
-				need.Bite, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
+				need.FailsAt, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
 			}
 			node.Needs = append(node.Needs, &need)
 		}
@@ -63,7 +64,7 @@ func (c *cluster) needForPods(node *model.Node, hook webhook) {
 	}
 	for _, part := range hook.server {
 		need := *part
-		need.Trigger, need.Bite = hook.configuration, model.AtReadiness
+		need.Trigger, need.FailsAt = hook.configuration, model.AtReadiness
 		node.Needs = append(node.Needs, &need)
 	}
 }
@@ -74,11 +75,11 @@ func (w webhook) appliedAfter(node *model.Node) bool {
 	return node.App == w.configuration.App && (order > 0 || order == 0 && IsBuiltIn(node.Ref.Group))
 }
 
-func (w webhook) ruleFor(group, resource string) model.Fields {
+func (w webhook) ruleFor(group, resource string) kube.Fields {
 	if group == "admissionregistration.k8s.io" {
 		return nil
 	}
-	lists := func(rule model.Fields, key, value string) bool {
+	lists := func(rule kube.Fields, key, value string) bool {
 		items, _ := rule[key].([]any)
 		return slices.ContainsFunc(items, func(item any) bool { return item == value || item == "*" || item == "*/*" })
 	}
@@ -90,7 +91,7 @@ func (w webhook) ruleFor(group, resource string) model.Fields {
 	return nil
 }
 
-func (c *cluster) plural(kind model.GroupKind) string {
+func (c *cluster) plural(kind kube.GroupKind) string {
 	if crd := c.definitions[kind]; crd != nil {
 		return crd.Body.String("spec", "names", "plural")
 	}
@@ -104,7 +105,7 @@ func (c *cluster) plural(kind model.GroupKind) string {
 	return name + "s"
 }
 
-func (c *cluster) selects(hook model.Fields, node *model.Node, objectLabels model.Fields) bool {
+func (c *cluster) selects(hook kube.Fields, node *model.Node, objectLabels kube.Fields) bool {
 	if !selectorMatches(hook.Map("objectSelector"), objectLabels) {
 		return false
 	}
@@ -115,7 +116,7 @@ func (c *cluster) selects(hook model.Fields, node *model.Node, objectLabels mode
 	if len(selector) == 0 || namespace == "" {
 		return true
 	}
-	labels := model.Fields{"kubernetes.io/metadata.name": namespace}
+	labels := kube.Fields{"kubernetes.io/metadata.name": namespace}
 	for _, provider := range c.providers[namespaceRef(namespace)] {
 		from := provider.Node.Object.Body.Map("metadata", "labels")
 		if provider.Node.Implied {
@@ -128,7 +129,7 @@ func (c *cluster) selects(hook model.Fields, node *model.Node, objectLabels mode
 	return selectorMatches(selector, labels)
 }
 
-func selectorMatches(selector, labels model.Fields) bool {
+func selectorMatches(selector, labels kube.Fields) bool {
 	for _, expression := range selector.List("matchExpressions") {
 		key, operator := expression.String("key"), expression.String("operator")
 		_, found := labels[key]

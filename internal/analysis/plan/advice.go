@@ -25,7 +25,7 @@ func Advise(finding *model.Finding, opts Options) Advice {
 	case p.Mechanism == model.Circular:
 		return Advice{Text: "No wave or retry breaks a cycle. Create one of these objects outside it: by hand at bootstrap, or from a source that " +
 			"doesn't depend on the others. If that is already done, declare it under `external` in .syncmend.yaml."}
-	case p.Mechanism == model.Vanishes:
+	case p.Mechanism == model.DeletedHook:
 		return Advice{Text: "Give " + p.Last().Provider.Ref.String() + " the delete policy BeforeHookCreation alone, or make it an ordinary object in an early wave."}
 	case p.Mechanism == model.NoStage && p.Graph.World.Argo.ProgressiveSyncs == model.Off:
 		return p.adviseOnProgressiveSyncs()
@@ -98,7 +98,9 @@ func (p planner) adviseOnGate() Advice {
 	if awaited == nil || awaited.Child == nil {
 		return Advice{Text: "For an order that Argo CD keeps, put both apps in one ApplicationSet with RollingSync steps, or under one parent that has a health check for Applications."}
 	}
-	if deadlock := p.deadlockUnder(func(argo *model.ArgoSettings) { argo.AppGate = model.AppGate{Waits: model.On, NeedsSynced: true} }); deadlock != "" {
+	if deadlock := p.deadlockUnder(func(settings *model.ArgoSettings) {
+		settings.AppHealthCheck = model.AppHealthCheck{Waits: model.On, NeedsSynced: true}
+	}); deadlock != "" {
 		return Advice{Text: "Don't turn on a health check that makes these waves count yet: it wakes every dormant wave, and then " + deadlock + "."}
 	}
 	return Advice{
@@ -109,7 +111,7 @@ func (p planner) adviseOnGate() Advice {
 }
 
 func (p planner) adviseOnProgressiveSyncs() Advice {
-	if deadlock := p.deadlockUnder(func(argo *model.ArgoSettings) { argo.ProgressiveSyncs = model.On }); deadlock != "" {
+	if deadlock := p.deadlockUnder(func(settings *model.ArgoSettings) { settings.ProgressiveSyncs = model.On }); deadlock != "" {
 		return Advice{Text: "Don't enable progressive syncs yet: with them, " + deadlock + "."}
 	}
 	return Advice{
@@ -136,7 +138,7 @@ func (p planner) deadlockUnder(change func(*model.ArgoSettings)) string {
 		case fault.Verdict != model.Blocks || fault.Tentative:
 		case fault.Mechanism == model.NoStage:
 			return fault.App.Name + " is never synced, because no step selects it"
-		case fault.Mechanism == model.LateStage, fault.Mechanism == model.LateStep && fault.Holder.Child != nil:
+		case fault.Mechanism == model.LateStage, fault.Mechanism == model.LateStep && fault.Waiting.Child != nil:
 			return fmt.Sprintf("%s waits for %s for ever", fault.App.Name, rules.Wanted(fault.Last()))
 		}
 	}

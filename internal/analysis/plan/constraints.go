@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -33,7 +34,7 @@ func within(graph *model.Graph, gate *model.App, node *model.Node) *model.Node {
 
 // constraintFor projects a need onto the nodes of gate. It fails if the need can be met without regard to their order.
 func constraintFor(graph *model.Graph, gate *model.App, waiter *model.Node, need *model.Need) (constraint, bool) {
-	c := constraint{waiter: waiter, soft: need.Bite == model.Soft}
+	c := constraint{waiter: waiter, soft: need.FailsAt == model.Soft}
 	for _, provider := range need.Providers {
 		node := within(graph, gate, provider.Node)
 		pulledForward := node == provider.Node && (node.Ref.IsCRD() || node.Ref.Is("", "Namespace"))
@@ -52,10 +53,10 @@ func wantsEarlier(waiter *model.Node, need *model.Need, provider model.Provider)
 		return true
 	case node.Ref.Is("", "PersistentVolumeClaim") || need.Kind == model.NeedConsumer:
 		return false // a claim may bind only once its pod is there
-	case node.Hook && node.Step.Phase == model.PostSync:
+	case node.Hook && node.Step.Phase == argo.PostSync:
 		return false // it may need the very workload that needs it
 	}
-	return waiter.Hook && waiter.Holds || need.RealBite() == model.AtApply || waiter.GivesUp && waiter.Patience == 0
+	return waiter.Hook && waiter.HealthChecked || need.WouldFailAt() == model.AtApply || waiter.HasDeadline && waiter.Deadline == 0
 }
 
 // constraintsOf lists the orders among the nodes of gate: their own needs, and those of the apps under them.
@@ -89,7 +90,7 @@ func constraintsOf(graph *model.Graph, gate *model.App) []constraint {
 func aroundHooks(nodes []*model.Node, all []constraint) []constraint {
 	var kept []constraint
 	for _, hook := range nodes {
-		if !hook.Hook || !hook.Holds {
+		if !hook.Hook || !hook.HealthChecked {
 			continue
 		}
 		needed := closure(hook, all)
@@ -113,7 +114,7 @@ func runsContainers(node *model.Node) bool {
 
 // awaitsAddress reports whether a node stays Progressing on a cluster that gives it no address or doesn't accept it.
 func awaitsAddress(node *model.Node) bool {
-	return (node.Holds || node.MayHold) &&
+	return (node.HealthChecked || node.MayBeHealthChecked) &&
 		(node.Ref.Kind == "Ingress" || strings.HasSuffix(node.Ref.Kind, "Route") || node.Object.Body.String("spec", "type") == "LoadBalancer")
 }
 
@@ -136,27 +137,27 @@ func (p planner) lateSteps() []constraint {
 	var broken []constraint
 	for _, chain := range p.Chains() {
 		for _, wait := range chain {
-			waiter := within(p.Graph, p.Gate, wait.Waiter)
+			waiter := within(p.Graph, p.Misordered, wait.Waiter)
 			if wait.Waiter == nil {
-				waiter = p.Holder
+				waiter = p.Waiting
 			}
 			if waiter == nil {
 				continue
 			}
-			if c, ok := constraintFor(p.Graph, p.Gate, waiter, wait.Need); ok {
+			if c, ok := constraintFor(p.Graph, p.Misordered, waiter, wait.Need); ok {
 				c.mends = true
 				broken = append(broken, c)
 			}
 		}
 	}
-	if !closure(p.Holder, broken)[p.Later] && !slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.Later) }) {
+	if !closure(p.Waiting, broken)[p.AppliedTooLate] && !slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.AppliedTooLate) }) {
 		// The chain runs through other apps.
-		broken = append(broken, constraint{waiter: p.Holder, any: []*model.Node{p.Later}, before: true, mends: true})
+		broken = append(broken, constraint{waiter: p.Waiting, any: []*model.Node{p.AppliedTooLate}, before: true, mends: true})
 	}
 	return broken
 }
 
 // hangs puts the object that may be refused ahead of the sibling that would wait for it.
 func (p planner) hangs() []constraint {
-	return []constraint{{waiter: p.Holder, any: []*model.Node{p.Last().Waiter}, before: true, mends: true}}
+	return []constraint{{waiter: p.Waiting, any: []*model.Node{p.Last().Waiter}, before: true, mends: true}}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -43,20 +44,20 @@ func turnedOff(option string) string { return strings.TrimSuffix(option, "true")
 func (p planner) applyServerSide() []Plan {
 	nodes := p.waiters()
 	if slices.ContainsFunc(nodes, func(n *model.Node) bool {
-		return beyondSaving(n) || n.Object.HasOption(turnedOff(model.ServerSideApply))
+		return beyondSaving(n) || n.Object.HasOption(turnedOff(argo.ServerSideApply))
 	}) {
 		return nil
 	}
 	summary := "apply " + several(nodes) + " server-side"
-	onApp := p.appOption("apply the app server-side, for "+several(nodes), model.ServerSideApply)
-	if slices.ContainsFunc(p.App.Options, func(o string) bool { return strings.EqualFold(o, model.ServerSideApply) }) {
+	onApp := p.appOption("apply the app server-side, for "+several(nodes), argo.ServerSideApply)
+	if slices.ContainsFunc(p.App.Options, func(o string) bool { return strings.EqualFold(o, argo.ServerSideApply) }) {
 		return onApp // its author asked for just that, and misspelt it
 	}
 	// A guessed version may have other large objects than the catalog's nearest one.
 	if standIn := nodes[0].Object.StandIn; standIn != nil && !standIn.Exact && len(standIn.AnnotationsValue) == 0 {
 		return onApp
 	}
-	return append(p.objectOption(summary, model.ServerSideApply, p.sharingAnnotations(nodes)), onApp...)
+	return append(p.objectOption(summary, argo.ServerSideApply, p.sharingAnnotations(nodes)), onApp...)
 }
 
 // sharingAnnotations adds the objects whose annotations come from the same chart value, since it reaches them all.
@@ -84,9 +85,9 @@ func beyondSaving(node *model.Node) bool {
 
 func (p planner) skipDryRun() []Plan {
 	nodes := p.waiters()
-	plans := p.objectOption("let "+several(nodes)+" past validation before the CRD exists", model.SkipDryRun, nodes)
+	plans := p.objectOption("let "+several(nodes)+" past validation before the CRD exists", argo.SkipDryRun, nodes)
 	if p.Graph.World.Argo.Version.AtLeast(3, 1) {
-		plans = append(plans, p.appOption("let the app past validation before its CRDs exist", model.SkipDryRun)...)
+		plans = append(plans, p.appOption("let the app past validation before its CRDs exist", argo.SkipDryRun)...)
 	}
 	return plans
 }
@@ -106,12 +107,12 @@ func (p planner) createNamespace() []Plan {
 	if name := p.lackedNamespace(); name == "" || name != p.App.Namespace {
 		return nil
 	}
-	return p.appOption("create the namespace "+p.App.Namespace, model.CreateNamespace)
+	return p.appOption("create the namespace "+p.App.Namespace, argo.CreateNamespace)
 }
 
 func (p planner) addNamespace() []Plan {
 	intent := p.onApp(model.AddNamespace, p.App)
-	if intent.Value = p.lackedNamespace(); intent.Value == "" || intent.Value == p.App.Namespace && p.App.HasOption(turnedOff(model.CreateNamespace)) {
+	if intent.Value = p.lackedNamespace(); intent.Value == "" || intent.Value == p.App.Namespace && p.App.HasOption(turnedOff(argo.CreateNamespace)) {
 		return nil
 	}
 	return []Plan{{"add the Namespace " + intent.Value, []model.Intent{intent}}}
@@ -119,10 +120,10 @@ func (p planner) addNamespace() []Plan {
 
 // switchOff uses the value that a chart offers for a hook that can't work under Argo CD.
 func (p planner) switchOff() []Plan {
-	intent := p.onNode(model.SetValue, p.Holder)
-	if intent.Setting = chartValues(p.Holder).Switch; intent.Setting == nil {
+	intent := p.onNode(model.SetValue, p.Waiting)
+	if intent.Setting = chartValues(p.Waiting).Switch; intent.Setting == nil {
 		return nil
 	}
-	summary := fmt.Sprintf("set %s to %v, so that %s is no longer a hook that waits", strings.Join(intent.Setting.Path, "."), intent.Setting.Value, p.Holder.Ref)
+	summary := fmt.Sprintf("set %s to %v, so that %s is no longer a hook that waits", strings.Join(intent.Setting.Path, "."), intent.Setting.Value, p.Waiting.Ref)
 	return []Plan{{summary, []model.Intent{intent}}}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -16,12 +17,12 @@ type order struct {
 	spacing     int
 	// relaxed lets a moved node share a wave with what it would rather follow.
 	relaxed bool
-	moved   map[*model.Node]model.Step
+	moved   map[*model.Node]argo.Step
 	// delayed nodes push their dependants later; all others pull their providers earlier.
 	delayed map[*model.Node]bool
 }
 
-func (o *order) at(node *model.Node) model.Step {
+func (o *order) at(node *model.Node) argo.Step {
 	if step, ok := o.moved[node]; ok {
 		return step
 	}
@@ -81,7 +82,7 @@ func (o *order) mend(c constraint) bool {
 	return o.move(c.waiter, later)
 }
 
-func (o *order) move(node *model.Node, to model.Step) bool {
+func (o *order) move(node *model.Node, to argo.Step) bool {
 	if to != node.Step && (o.pinned(node) || to.Phase != node.Step.Phase && !o.mayChangePhase(node, to.Phase)) {
 		return false
 	}
@@ -90,9 +91,9 @@ func (o *order) move(node *model.Node, to model.Step) bool {
 }
 
 // mayChangePhase lets a hook into Sync, and lets into PreSync only what can be deleted and made anew on each sync.
-func (o *order) mayChangePhase(node *model.Node, to model.Phase) bool {
-	if node.Hook || to != model.PreSync {
-		return node.Hook && (to == model.Sync || !node.Holds && to == model.PreSync)
+func (o *order) mayChangePhase(node *model.Node, to argo.Phase) bool {
+	if node.Hook || to != argo.PreSync {
+		return node.Hook && (to == argo.Sync || !node.HealthChecked && to == argo.PreSync)
 	}
 	switch node.Ref.Kind {
 	case "ConfigMap":
@@ -116,7 +117,7 @@ func (o *order) cost() int {
 	cost := 0
 	for node := range o.moved {
 		switch {
-		case !node.Hook && o.at(node).Phase != model.Sync:
+		case !node.Hook && o.at(node).Phase != argo.Sync:
 			cost += perNewHook
 		case o.hasMoved(node) && node.RunsPods():
 			cost += perObject + 1 // all else being equal, leave the workloads where people expect them

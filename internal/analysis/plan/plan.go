@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -26,15 +27,15 @@ type Options struct {
 
 type planner struct {
 	Options
-	*model.Fault
+	*model.BrokenOrder
 }
 
 // For lists the plans for a fault, the best first. None has been checked yet.
-func For(fault *model.Fault, opts Options) []Plan {
+func For(fault *model.BrokenOrder, opts Options) []Plan {
 	p := planner{opts, fault}
 	switch fault.Mechanism {
 	case model.LateStep:
-		return append(p.switchOff(), p.reorder(fault.Gate, p.lateSteps())...)
+		return append(p.switchOff(), p.reorder(fault.Misordered, p.lateSteps())...)
 	case model.LateStage:
 		return p.moveStages()
 	case model.NoStage:
@@ -46,12 +47,12 @@ func For(fault *model.Fault, opts Options) []Plan {
 	case model.Hang:
 		return p.reorder(fault.App, p.hangs())
 	case model.FailedJob:
-		return []Plan{{"make " + fault.Holder.Ref.String() + " a Sync hook, so that each attempt runs it again", []model.Intent{p.hook(fault.Holder, model.Sync)}}}
+		return []Plan{{"make " + fault.Waiting.Ref.String() + " a Sync hook, so that each attempt runs it again", []model.Intent{p.hook(fault.Waiting, argo.Sync)}}}
 	case model.Race:
 		return slices.Concat(p.createNamespace(), p.moveStages(), p.gateOnProvider(), p.retry())
 	case model.Absent:
 		return slices.Concat(p.createNamespace(), p.addNamespace())
-	case model.Circular, model.Vanishes:
+	case model.Circular, model.DeletedHook:
 	}
 	return nil
 }
@@ -68,7 +69,7 @@ func (p planner) onNode(kind model.IntentKind, node *model.Node) model.Intent {
 	return model.Intent{Kind: kind, World: p.Graph.World, App: node.App, Object: node.Object}
 }
 
-func (p planner) hook(node *model.Node, phase model.Phase) model.Intent {
+func (p planner) hook(node *model.Node, phase argo.Phase) model.Intent {
 	intent := p.onNode(model.SetHook, node)
 	intent.Phase = phase
 	return intent

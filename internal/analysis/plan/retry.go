@@ -5,6 +5,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -22,8 +23,8 @@ func (p planner) retry() []Plan {
 }
 
 // longRetry spans about twice the budget. It keeps the app's own backoff, or copies a sibling's block, where it can.
-func (p planner) longRetry() model.Retry {
-	retry := model.Retry{Duration: 15 * time.Second, Factor: 2, MaxDuration: max(5*time.Minute, (p.Budget / 4).Round(time.Minute))}
+func (p planner) longRetry() argo.Retry {
+	retry := argo.Retry{Duration: 15 * time.Second, Factor: 2, MaxDuration: max(5*time.Minute, (p.Budget / 4).Round(time.Minute))}
 	if own := p.App.Retry; own != nil && p.lengthened(*own).Limit < maxRetries {
 		retry = *own
 	} else if sibling := p.siblingRetry(); sibling != nil {
@@ -37,14 +38,14 @@ func (p planner) longRetry() model.Retry {
 	return retry
 }
 
-func (p planner) lengthened(retry model.Retry) model.Retry {
+func (p planner) lengthened(retry argo.Retry) argo.Retry {
 	for retry.Limit = 1; retry.Limit < maxRetries && boot.Window(retry) < 2*p.Budget; {
 		retry.Limit++
 	}
 	return retry
 }
 
-func (p planner) siblingRetry() *model.Retry {
+func (p planner) siblingRetry() *argo.Retry {
 	for _, app := range p.Graph.World.Apps {
 		if app.Parent == p.App.Parent && app.Retry != nil {
 			if window := boot.Window(*app.Retry); window >= p.Budget*3/2 && window <= 4*p.Budget {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -24,7 +25,7 @@ func (p planner) reorder(gate *model.App, broken []constraint) []Plan {
 		for _, start := range starts(constraints, len(broken), spacing) {
 			o := &order{
 				planner: p, constraints: constraints, spacing: spacing, relaxed: relaxed,
-				moved: map[*model.Node]model.Step{}, delayed: map[*model.Node]bool{},
+				moved: map[*model.Node]argo.Step{}, delayed: map[*model.Node]bool{},
 			}
 			if start(o) && o.solve() && len(o.movedNodes(gate)) > 0 {
 				solved = append(solved, o)
@@ -59,8 +60,8 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 	}
 	var hooks []*model.Node
 	for _, c := range constraints[:broken] {
-		outOfReach := slices.ContainsFunc(c.any, func(node *model.Node) bool { return node.Step.Phase != model.PreSync })
-		if c.waiter.Step.Phase == model.PreSync && outOfReach && !slices.Contains(hooks, c.waiter) {
+		outOfReach := slices.ContainsFunc(c.any, func(node *model.Node) bool { return node.Step.Phase != argo.PreSync })
+		if c.waiter.Step.Phase == argo.PreSync && outOfReach && !slices.Contains(hooks, c.waiter) {
 			hooks = append(hooks, c.waiter)
 		}
 	}
@@ -73,7 +74,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 		intoSync = append(intoSync, func(o *order) bool {
 			hook := slices.MinFunc(hooks, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
 			for _, peer := range hooks {
-				if peer.Step == hook.Step && !o.move(peer, model.Step{Phase: model.Sync, Wave: wave}) {
+				if peer.Step == hook.Step && !o.move(peer, argo.Step{Phase: argo.Sync, Wave: wave}) {
 					return false
 				}
 				o.delayed[peer] = true
@@ -88,7 +89,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 func firstFollower(constraints []constraint, hook *model.Node) int {
 	var waves []int
 	for _, c := range constraints {
-		if c.waiter.Step.Phase == model.Sync && slices.Contains(c.any, hook) && c.intended {
+		if c.waiter.Step.Phase == argo.Sync && slices.Contains(c.any, hook) && c.intended {
 			waves = append(waves, c.waiter.Step.Wave)
 		}
 	}
@@ -102,7 +103,7 @@ func firstFollower(constraints []constraint, hook *model.Node) int {
 func spacingOf(nodes []*model.Node) int {
 	var waves []int
 	for _, node := range nodes {
-		if wave := node.Step.Wave; wave != 0 && node.Step.Phase == model.Sync && !slices.Contains(waves, wave) {
+		if wave := node.Step.Wave; wave != 0 && node.Step.Phase == argo.Sync && !slices.Contains(waves, wave) {
 			waves = append(waves, wave)
 		}
 	}
@@ -148,7 +149,7 @@ func (p planner) gateOnProvider() []Plan {
 		return nil
 	}
 	waiting, awaited := rules.Branches(p.Graph, p.App, p.Last().Provider.App)
-	if waiting == nil || waiting == awaited || awaited.Child == nil || !awaited.Holds || awaited.Step.Compare(waiting.Step) < 0 {
+	if waiting == nil || waiting == awaited || awaited.Child == nil || !awaited.HealthChecked || awaited.Step.Compare(waiting.Step) < 0 {
 		return nil
 	}
 	// Shifting other apps for a race would be out of proportion, when a retry cures it too.

@@ -22,7 +22,7 @@ func ID(parts ...string) string {
 
 // faultID leaves out lines, waves, the verdict and the world. A fault inside one app is named by its files, so that
 // all apps made from those files share it.
-func faultID(fault *model.Fault) string {
+func faultID(fault *model.BrokenOrder) string {
 	first, last := fault.Chain[0], fault.Last()
 	switch {
 	case fault.Mechanism == model.NoStage && fault.Graph.World.Argo.ProgressiveSyncs == model.Off:
@@ -33,8 +33,8 @@ func faultID(fault *model.Fault) string {
 		return ID("size", nodeKey(first.Waiter))
 	case last.Provider == nil:
 		return ID("outside", appKey(fault.App), last.Need.Target.Group, outsideName(last.Need))
-	case fault.Mechanism == model.LateStep && fault.Gate != fault.App:
-		return ID("gate", appKey(fault.Gate), fault.Later.Ref.String()) // however many children wait for it
+	case fault.Mechanism == model.LateStep && fault.Misordered != fault.App:
+		return ID("gate", appKey(fault.Misordered), fault.AppliedTooLate.Ref.String()) // however many children wait for it
 	case fault.Mechanism == model.LateStage:
 		return ID("stage", appKey(last.Provider.App))
 	case last.Provider.App != fault.App && fault.Mechanism != model.Validation:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
 )
@@ -41,30 +42,30 @@ func IdleSettings(lines *locate.Locator, graph *model.Graph, app *model.App) []m
 
 func idleInObject(object *model.Object) []remark {
 	var remarks []remark
-	if object.Label(model.WaveAnnotation) != "" {
-		remarks = append(remarks, remark{model.WaveAnnotation, "sync-wave is a label here, and Argo CD reads only the annotation"})
+	if object.Label(argo.WaveAnnotation) != "" {
+		remarks = append(remarks, remark{argo.WaveAnnotation, "sync-wave is a label here, and Argo CD reads only the annotation"})
 	}
-	nested := object.Body.Get("spec", "template", "metadata", "annotations", model.WaveAnnotation) != nil
-	if nested && object.Annotation(model.WaveAnnotation) == "" && !object.Is(model.ArgoGroup, "ApplicationSet") {
-		remarks = append(remarks, remark{model.WaveAnnotation, "sync-wave under spec.template does nothing; it belongs in the object's own metadata"})
+	nested := object.Body.Get("spec", "template", "metadata", "annotations", argo.WaveAnnotation) != nil
+	if nested && object.Annotation(argo.WaveAnnotation) == "" && !object.Is(argo.Group, "ApplicationSet") {
+		remarks = append(remarks, remark{argo.WaveAnnotation, "sync-wave under spec.template does nothing; it belongs in the object's own metadata"})
 	}
-	if wave := object.Annotation(model.WaveAnnotation); wave != "" {
+	if wave := object.Annotation(argo.WaveAnnotation); wave != "" {
 		if _, err := strconv.Atoi(wave); err != nil {
-			remarks = append(remarks, remark{model.WaveAnnotation, fmt.Sprintf("sync-wave %q is not an integer, so Argo CD ignores it", wave)})
+			remarks = append(remarks, remark{argo.WaveAnnotation, fmt.Sprintf("sync-wave %q is not an integer, so Argo CD ignores it", wave)})
 		}
 	}
-	for _, hook := range object.AnnotationList(model.HookAnnotation) {
+	for _, hook := range object.AnnotationList(argo.HookAnnotation) {
 		if !needs.IsHookType(hook) {
-			remarks = append(remarks, remark{model.HookAnnotation, fmt.Sprintf("%q is no hook type that Argo CD knows", hook)})
+			remarks = append(remarks, remark{argo.HookAnnotation, fmt.Sprintf("%q is no hook type that Argo CD knows", hook)})
 		}
 	}
-	if object.HasOption(model.CreateNamespace) {
-		remarks = append(remarks, remark{model.CreateNamespace, model.CreateNamespace + " works only in an Application's syncPolicy.syncOptions"})
+	if object.HasOption(argo.CreateNamespace) {
+		remarks = append(remarks, remark{argo.CreateNamespace, argo.CreateNamespace + " works only in an Application's syncPolicy.syncOptions"})
 	}
-	return append(remarks, misspelt(object.AnnotationList(model.OptionsAnnotation))...)
+	return append(remarks, misspelt(object.AnnotationList(argo.OptionsAnnotation))...)
 }
 
-func idleInApp(app *model.App, argo model.ArgoSettings) []remark {
+func idleInApp(app *model.App, settings model.ArgoSettings) []remark {
 	remarks := misspelt(app.Options)
 	spec := app.Object.Body.Map("spec")
 	for _, key := range []string{"syncOptions", "retry"} {
@@ -75,15 +76,15 @@ func idleInApp(app *model.App, argo model.ArgoSettings) []remark {
 	if _, limited := spec.Int("syncPolicy", "retry", "limit"); app.Retry != nil && !limited {
 		remarks = append(remarks, remark{"retry", "a retry block with no limit means no retries at all"})
 	}
-	if app.HasOption(model.SkipDryRun) && argo.Version.Before(3, 1) {
-		remarks = append(remarks, remark{model.SkipDryRun, model.SkipDryRun + " works on an Application only from Argo CD 3.1"})
+	if app.HasOption(argo.SkipDryRun) && settings.Version.Before(3, 1) {
+		remarks = append(remarks, remark{argo.SkipDryRun, argo.SkipDryRun + " works on an Application only from Argo CD 3.1"})
 	}
-	if app.Set != nil && app.Set.Steps > 0 && argo.ProgressiveSyncs == model.Unset {
+	if app.Set != nil && app.Set.Steps > 0 && settings.ProgressiveSyncs == model.Unset {
 		remarks = append(remarks, remark{"RollingSync", "RollingSync is ignored unless progressive syncs are on, and that setting isn't in the repo; " +
 			"state it as argocd.progressiveSyncs in .syncmend.yaml to have the steps checked"})
 	}
-	if app.HasOption(model.Replace) && app.HasOption(model.ServerSideApply) {
-		remarks = append(remarks, remark{model.ServerSideApply, model.ServerSideApply + " does nothing beside " + model.Replace + ", which wins"})
+	if app.HasOption(argo.Replace) && app.HasOption(argo.ServerSideApply) {
+		remarks = append(remarks, remark{argo.ServerSideApply, argo.ServerSideApply + " does nothing beside " + argo.Replace + ", which wins"})
 	}
 	return remarks
 }
@@ -91,7 +92,7 @@ func idleInApp(app *model.App, argo model.ArgoSettings) []remark {
 func misspelt(options []string) []remark {
 	var remarks []remark
 	for _, option := range options {
-		for _, known := range []string{model.CreateNamespace, model.ServerSideApply, model.Replace, model.SkipDryRun} {
+		for _, known := range []string{argo.CreateNamespace, argo.ServerSideApply, argo.Replace, argo.SkipDryRun} {
 			if option != known && strings.EqualFold(strings.ReplaceAll(option, " ", ""), known) {
 				remarks = append(remarks, remark{option, fmt.Sprintf("Argo CD ignores %q; the option is spelt %s", option, known)})
 			}
@@ -107,7 +108,7 @@ func idleNeeds(node *model.Node) []remark {
 		switch {
 		case need.Unserved != nil:
 			remarks = append(remarks, remark{"apiVersion", "its CRD doesn't serve version " + node.Object.Version})
-		case !node.Hook && node.RunsPods() && need.Fleeting():
+		case !node.Hook && node.RunsPods() && need.MetOnlyByDeletedHooks():
 			remarks = append(remarks, remark{need.Target.Name, "no new pod can start between syncs, because " + need.Target.String() + " is a hook that is deleted"})
 		}
 	}

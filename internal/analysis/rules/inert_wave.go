@@ -11,7 +11,7 @@ func inertWave(p pass) string {
 	if p.Mechanism != model.Race || p.Verdict == model.Heals || !p.acrossApps() || p.Chain[0].Waiter.App != p.App {
 		return ""
 	}
-	why := WhyWavesAreInert(p.Fault)
+	why := WhyWavesAreInert(p.BrokenOrder)
 	if why == "" {
 		return ""
 	}
@@ -19,13 +19,13 @@ func inertWave(p pass) string {
 }
 
 // WhyWavesAreInert says why Argo CD doesn't wait although waves put a race's provider first. It is "" if they don't.
-func WhyWavesAreInert(fault *model.Fault) string {
+func WhyWavesAreInert(fault *model.BrokenOrder) string {
 	consumer, provider := fault.App, fault.Last().Provider.App
 	if waiting, awaited := Branches(fault.Graph, consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
-		switch gate := fault.Graph.World.Argo.AppGate; {
+		switch gate := fault.Graph.World.Argo.AppHealthCheck; {
 		case awaited.Child == nil:
 			return "a wave doesn't wait for the apps that an ApplicationSet generates"
-		case gate.Waits != model.On || gate.Ungated[awaited.Child.Name]:
+		case gate.Waits != model.On || gate.Exempt[awaited.Child.Name]:
 			return "without a health check for Applications, a wave doesn't wait for a child app"
 		default:
 			return "the health check for Applications lets a half-synced app through"

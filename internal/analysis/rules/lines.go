@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
 )
@@ -28,11 +29,11 @@ func AppLocation(lines *locate.Locator, app *model.App) model.Location {
 }
 
 // orderedAt prefers the annotation that puts one of the two objects where it is.
-func orderedAt(lines *locate.Locator, fault *model.Fault) model.Location {
-	for _, node := range []*model.Node{fault.Holder, fault.Later} {
-		keys := []string{model.WaveAnnotation, model.HelmWeightAnnotation}
-		if fault.Holder.Step.Phase != fault.Later.Step.Phase {
-			keys = []string{model.HookAnnotation, model.HelmHookAnnotation}
+func orderedAt(lines *locate.Locator, fault *model.BrokenOrder) model.Location {
+	for _, node := range []*model.Node{fault.Waiting, fault.AppliedTooLate} {
+		keys := []string{argo.WaveAnnotation, argo.HelmWeightAnnotation}
+		if fault.Waiting.Step.Phase != fault.AppliedTooLate.Step.Phase {
+			keys = []string{argo.HookAnnotation, argo.HelmHookAnnotation}
 		}
 		for _, key := range keys {
 			if node.Object.Annotation(key) != "" {
@@ -40,7 +41,7 @@ func orderedAt(lines *locate.Locator, fault *model.Fault) model.Location {
 			}
 		}
 	}
-	return mention(lines, fault.Holder, "")
+	return mention(lines, fault.Waiting, "")
 }
 
 func mention(lines *locate.Locator, node *model.Node, text string) model.Location {
@@ -54,7 +55,7 @@ func mention(lines *locate.Locator, node *model.Node, text string) model.Locatio
 }
 
 // Chain lists a fault's objects from what waits to what it waits for.
-func Chain(lines *locate.Locator, fault *model.Fault) []model.Link {
+func Chain(lines *locate.Locator, fault *model.BrokenOrder) []model.Link {
 	var links []model.Link
 	var previous *model.Node
 	add := func(node *model.Node, text string) {

@@ -12,8 +12,8 @@ func oversized(p pass) string {
 		return ""
 	}
 	node := p.Chain[0].Waiter
-	if node.Refused == 0 {
+	if node.OversizedAnnotations == 0 {
 		return fmt.Sprintf("%s is too large for client-side apply, which copies it into an annotation", node.Ref)
 	}
-	return fmt.Sprintf("%s needs %d bytes of annotations under client-side apply, and the limit is %d", node.Ref, node.Refused, needs.AnnotationLimit)
+	return fmt.Sprintf("%s needs %d bytes of annotations under client-side apply, and the limit is %d", node.Ref, node.OversizedAnnotations, needs.AnnotationLimit)
 }

@@ -21,7 +21,7 @@ type rule struct {
 
 // pass is what a rule gets to see.
 type pass struct {
-	*model.Fault
+	*model.BrokenOrder
 	known *needs.Knowledge
 	// chain is the fault's chain, with whatever hangs on its first object in front.
 	chain []model.Wait
@@ -63,8 +63,8 @@ func Page(id string) (string, bool) {
 }
 
 // Name turns a fault into a finding that has no lines yet.
-func Name(known *needs.Knowledge, fault *model.Fault) *model.Finding {
-	p := pass{Fault: fault, known: known, chain: fullChain(fault)}
+func Name(known *needs.Knowledge, fault *model.BrokenOrder) *model.Finding {
+	p := pass{BrokenOrder: fault, known: known, chain: fullChain(fault)}
 	finding := &model.Finding{
 		ID: faultID(fault), Verdict: fault.Verdict, Basis: model.Inferred,
 		App: fault.App.Name, World: fault.Graph.World.Name, Affects: appNames(fault.Affects),
@@ -101,7 +101,7 @@ func (p pass) acrossApps() bool {
 func (p pass) late(kind model.NeedKind) bool { return p.Last().Need.Kind == kind }
 
 // fullChain puts in front of a fault's chain the object that reads a Secret which the chain's first object yields.
-func fullChain(fault *model.Fault) []model.Wait {
+func fullChain(fault *model.BrokenOrder) []model.Wait {
 	first := fault.Chain[0].Waiter
 	if first == nil || fault.Mechanism == model.TooLarge || fault.Mechanism == model.Circular {
 		return fault.Chain

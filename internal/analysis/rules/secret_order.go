@@ -13,7 +13,7 @@ func secretOrder(p pass) string {
 	delivery := last.Waiter != nil && p.known.DeliversSecrets(last.Waiter.Ref)
 	read := slices.ContainsFunc(p.chain, func(w model.Wait) bool { return w.Need.Kind == model.NeedSecret })
 	switch {
-	case p.Mechanism == model.Validation, p.Mechanism == model.LateStep && p.Gate != p.App:
+	case p.Mechanism == model.Validation, p.Mechanism == model.LateStep && p.Misordered != p.App:
 		return ""
 	case p.late(model.NeedCRD) && (!delivery || !read || p.Mechanism == model.Absent):
 		return ""

@@ -73,11 +73,11 @@ func (p pass) lateness() string {
 		return ": a cycle that no order breaks"
 	case p.Mechanism == model.Validation:
 		return fmt.Sprintf(", which comes from %s; but the unknown kind fails validation, and that keeps the CRD from ever arriving", p.source())
-	case p.Mechanism == model.LateStep && p.Gate != provider.App:
+	case p.Mechanism == model.LateStep && p.Misordered != provider.App:
 		return fmt.Sprintf(" from %s, but %s waits for %s in %s and reaches %s only in %s",
-			p.source(), p.Gate.Name, p.Holder.Ref, p.Holder.Step, p.Later.Ref, p.Later.Step)
+			p.source(), p.Misordered.Name, p.Waiting.Ref, p.Waiting.Step, p.AppliedTooLate.Ref, p.AppliedTooLate.Step)
 	case p.Mechanism == model.LateStep:
-		return fmt.Sprintf(", but %s is in %s and %s only in %s", p.Holder.Ref, p.Holder.Step, p.Later.Ref, p.Later.Step)
+		return fmt.Sprintf(", but %s is in %s and %s only in %s", p.Waiting.Ref, p.Waiting.Step, p.AppliedTooLate.Ref, p.AppliedTooLate.Step)
 	case !p.acrossApps():
 		return ", and is applied before " + provider.Ref.String() + " is ready"
 	}
@@ -115,7 +115,7 @@ func (p pass) others() string {
 func (p pass) effect() string {
 	switch p.Mechanism {
 	case model.LateStep:
-		return p.stopsAtHolder()
+		return p.stopsAtWaiting()
 	case model.LateStage:
 		return "the app never turns Synced and Healthy, so the rollout never reaches the step that would help it"
 	case model.NoStage:
@@ -125,12 +125,12 @@ func (p pass) effect() string {
 	case model.Circular:
 		return "none of these objects turns ready unless one is made by hand"
 	case model.Hang:
-		return fmt.Sprintf("if that is late, the apply fails, and the attempt waits for %s for ever, so it never retries", p.Holder.Ref)
+		return fmt.Sprintf("if that is late, the apply fails, and the attempt waits for %s for ever, so it never retries", p.Waiting.Ref)
 	case model.FailedJob:
-		return fmt.Sprintf("if that is over %s late, %s fails, and no retry runs a plain Job again", Span(p.Window), p.Holder.Ref)
+		return fmt.Sprintf("if that is over %s late, %s fails, and no retry runs a plain Job again", Span(p.Window), p.Waiting.Ref)
 	case model.TooLarge:
 		return "the API server refuses the object on every attempt"
-	case model.Vanishes:
+	case model.DeletedHook:
 		return "the sync ends without waiting for the pods, which then never start"
 	case model.Absent:
 		return "the app can't finish until something else provides it"
@@ -145,15 +145,15 @@ func (p pass) effect() string {
 	return fmt.Sprintf("if that is over %s late, the retries run out and the app stays failed until someone syncs it", Span(p.Window))
 }
 
-func (p pass) stopsAtHolder() string {
+func (p pass) stopsAtWaiting() string {
 	verb := "turns healthy"
 	switch {
-	case p.Holder.IsJob():
+	case p.Waiting.IsJob():
 		verb = "completes"
-	case p.Chain[0].Waiter == p.Holder && p.Chain[0].Need.RealBite() == model.AtApply:
+	case p.Chain[0].Waiter == p.Waiting && p.Chain[0].Need.WouldFailAt() == model.AtApply:
 		verb = "gets applied"
 	}
-	text := fmt.Sprintf("%s never %s, so %s of %s never starts", p.Holder.Ref, verb, p.Later.Step, p.Gate.Name)
+	text := fmt.Sprintf("%s never %s, so %s of %s never starts", p.Waiting.Ref, verb, p.AppliedTooLate.Step, p.Misordered.Name)
 	if p.Verdict != model.Blocks {
 		return "unless the timing is lucky, " + text
 	}
@@ -174,8 +174,8 @@ func Span(d time.Duration) string {
 
 func (p pass) assumptions() []string {
 	texts := slices.Clone(p.Assumptions)
-	if p.Holder != nil && p.Holder.MayHold {
-		texts = append(texts, "Argo CD is recent enough to check the health of "+p.Holder.Ref.Kind+" objects")
+	if p.Waiting != nil && p.Waiting.MayBeHealthChecked {
+		texts = append(texts, "Argo CD is recent enough to check the health of "+p.Waiting.Ref.Kind+" objects")
 	}
 	for _, wait := range p.Chain {
 		if wait.Need != nil && wait.Need.Assumption != "" {

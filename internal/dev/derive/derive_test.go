@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
@@ -145,7 +146,7 @@ func TestStandInsAgreeWithHelm(t *testing.T) {
 		for range 20 {
 			remote := widget(t, "blue", "")
 			for _, i := range random.Perm(len(settings))[:7] {
-				remote.Values = model.MergePatch(remote.Values, widget(t, "", settings[i]).Values)
+				remote.Values = kube.MergePatch(remote.Values, widget(t, "", settings[i]).Values)
 			}
 			agreeWithHelm(t, store, remote)
 		}

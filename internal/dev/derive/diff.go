@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
@@ -53,7 +53,7 @@ func pair(expected map[string]facts.Object, templates map[string]string, rendere
 // change is how a render differs from what was expected.
 type change struct {
 	added   []piece
-	patches map[string]model.Fields
+	patches map[string]kube.Fields
 	sizes   map[string]int
 	removed []string
 	// annotated has the IDs of the objects that got each marker as an annotation. It is left out of the rest.
@@ -64,7 +64,7 @@ func (c change) isEmpty() bool { return len(c.added)+len(c.patches)+len(c.sizes)
 
 // compare looks only at the objects in focus, or at all if there is none.
 func compare(expected map[string]facts.Object, paired []piece, focus []string) change {
-	c := change{patches: map[string]model.Fields{}, sizes: map[string]int{}, annotated: map[string][]string{}}
+	c := change{patches: map[string]kube.Fields{}, sizes: map[string]int{}, annotated: map[string][]string{}}
 	inFocus := func(id string) bool { return focus == nil || slices.Contains(focus, id) }
 	seen := map[string]bool{}
 	for _, p := range paired {
@@ -100,8 +100,8 @@ func compare(expected map[string]facts.Object, paired []piece, focus []string) c
 	return c
 }
 
-func withoutProbes(body model.Fields) (clean model.Fields, markers []string) {
-	removals := model.Fields{}
+func withoutProbes(body kube.Fields) (clean kube.Fields, markers []string) {
+	removals := kube.Fields{}
 	for key := range body.Map("metadata", "annotations") {
 		if marker, isProbe := strings.CutPrefix(key, probePrefix); isProbe {
 			markers = append(markers, marker)
@@ -111,12 +111,12 @@ func withoutProbes(body model.Fields) (clean model.Fields, markers []string) {
 	if len(markers) == 0 {
 		return body, nil
 	}
-	return model.MergePatch(body, model.Fields{"metadata": model.Fields{"annotations": removals}}), markers
+	return kube.MergePatch(body, kube.Fields{"metadata": kube.Fields{"annotations": removals}}), markers
 }
 
 // mergePatch returns the patch that turns one body into another. It empties lists and annotations item by item,
 // so that the items that other rules put there stay.
-func mergePatch(before, after model.Fields) map[string]any {
+func mergePatch(before, after kube.Fields) map[string]any {
 	patch := map[string]any{}
 	for key := range overlayKeys(before, after) {
 		was, is := before.Map(key), after.Map(key)
@@ -131,8 +131,8 @@ func mergePatch(before, after model.Fields) map[string]any {
 	return patch
 }
 
-func overlayKeys(a, b model.Fields) model.Fields {
-	both := model.Fields{}
+func overlayKeys(a, b kube.Fields) kube.Fields {
+	both := kube.Fields{}
 	maps.Copy(both, a)
 	maps.Copy(both, b)
 	return both

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
@@ -192,9 +192,9 @@ func (e *explorer) narrow(t trial, group []knob) []finding {
 }
 
 func (e *explorer) measure(t trial, group []knob) (change, error) {
-	values := model.Fields{}
+	values := kube.Fields{}
 	for _, k := range slices.Concat(t.held, group) {
-		values = model.MergePatch(values, k.values())
+		values = kube.MergePatch(values, k.values())
 	}
 	rendered, err := e.chart.render(probeRelease, values)
 	if err != nil {
@@ -209,7 +209,7 @@ func (e *explorer) learn(k knob, c change) []finding {
 	general := func(text string) string { return strings.ReplaceAll(text, k.marker, facts.ValueMark) }
 	rule := k.rule()
 	rule.Remove, rule.Annotates = c.removed, c.annotated[k.marker]
-	rule.Patch, rule.Sizes = map[string]model.Fields{}, maps.Clone(c.sizes)
+	rule.Patch, rule.Sizes = map[string]kube.Fields{}, maps.Clone(c.sizes)
 	for id, patch := range c.patches {
 		rule.Patch[id] = facts.Substitute(patch, general)
 	}

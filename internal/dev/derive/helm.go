@@ -17,7 +17,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
@@ -88,10 +88,10 @@ func (h *helmChart) useMarks(pairs ...string) {
 }
 
 // render returns the skeletons under the hinted values and these.
-func (h *helmChart) render(release string, values model.Fields) ([]piece, error) {
+func (h *helmChart) render(release string, values kube.Fields) ([]piece, error) {
 	h.renders++
 	c := clone(h.chart)
-	merged := model.MergePatch(h.hints.Values, values)
+	merged := kube.MergePatch(h.hints.Values, values)
 	if err := chartutil.ProcessDependencies(c, merged); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
@@ -27,7 +27,7 @@ type knob struct {
 
 func (k knob) dotted() string { return strings.Join(k.path, ".") }
 
-func (k knob) values() model.Fields {
+func (k knob) values() kube.Fields {
 	switch {
 	case k.annotates:
 		return nest(k.path, map[string]any{probePrefix + k.marker: "x"})
@@ -46,12 +46,12 @@ func (k knob) isGate() bool {
 }
 
 // nest returns the values that hold one value at a path.
-func nest(path []string, value any) model.Fields {
+func nest(path []string, value any) kube.Fields {
 	for i, key := range slices.Backward(path) {
 		switch key {
 		case facts.ListSuffix:
 			// Templates take it for granted that a variable or a volume has a name.
-			if item := model.AsFields(value); item != nil && item["name"] == nil && len(path) > i+2 {
+			if item := kube.AsFields(value); item != nil && item["name"] == nil && len(path) > i+2 {
 				item["name"] = "probe"
 			}
 			value = []any{value}
@@ -61,7 +61,7 @@ func nest(path []string, value any) model.Fields {
 			value = map[string]any{key: value}
 		}
 	}
-	return model.AsFields(value)
+	return kube.AsFields(value)
 }
 
 func hasPrefix(path, prefix []string) bool {
@@ -100,7 +100,7 @@ func listShapes(key string) []string {
 
 // findKnobs lists the settings worth trying, from the defaults and from what the templates mention.
 func findKnobs(scopes []scope, hints facts.Hints, names []facts.Name) []knob {
-	defaults := model.Fields{}
+	defaults := kube.Fields{}
 	for _, s := range slices.Backward(scopes) {
 		defaults = overlay(defaults, nest(s.path, s.chart.Values))
 	}
@@ -127,11 +127,11 @@ func findKnobs(scopes []scope, hints facts.Hints, names []facts.Name) []knob {
 }
 
 // overlay merges values, and unlike a merge patch keeps a null, which shows that the key exists.
-func overlay(under, over model.Fields) model.Fields {
-	out := model.Fields{}
+func overlay(under, over kube.Fields) kube.Fields {
+	out := kube.Fields{}
 	maps.Copy(out, under)
 	for key, value := range over {
-		if nested := model.AsFields(value); nested != nil {
+		if nested := kube.AsFields(value); nested != nil {
 			value = overlay(under.Map(key), nested)
 		}
 		out[key] = value
@@ -139,7 +139,7 @@ func overlay(under, over model.Fields) model.Fields {
 	return out
 }
 
-func (s scope) knobs(defaults, rootValues model.Fields) []knob {
+func (s scope) knobs(defaults, rootValues kube.Fields) []knob {
 	var text strings.Builder
 	for _, file := range s.chart.Templates {
 		text.Write(file.Data)
@@ -172,7 +172,7 @@ func (s scope) knobs(defaults, rootValues model.Fields) []knob {
 }
 
 // leaves returns the paths to the values that aren't sections. A map of annotations counts as one value.
-func leaves(values model.Fields, prefix []string) [][]string {
+func leaves(values kube.Fields, prefix []string) [][]string {
 	var paths [][]string
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if section := values.Map(key); len(section) > 0 && !annotations.MatchString(key) {
@@ -185,9 +185,9 @@ func leaves(values model.Fields, prefix []string) [][]string {
 }
 
 // isVacant reports whether a path has no default and could be given one.
-func isVacant(defaults model.Fields, path []string) bool {
+func isVacant(defaults kube.Fields, path []string) bool {
 	for end := range path {
-		if value := defaults.Get(path[:end+1]...); value != nil && (end == len(path)-1 || model.AsFields(value) == nil) {
+		if value := defaults.Get(path[:end+1]...); value != nil && (end == len(path)-1 || kube.AsFields(value) == nil) {
 			return false
 		}
 	}
@@ -232,7 +232,7 @@ func vacantKnobs(path []string, tested bool) []knob {
 	key := path[len(path)-1]
 	switch {
 	case annotations.MatchString(key):
-		return knobsAt(path, model.Fields{}, false)
+		return knobsAt(path, kube.Fields{}, false)
 	case naming.MatchString(strings.Join(path, ".")):
 		return []knob{{path: path}}
 	case listShapes(key) != nil:
@@ -252,7 +252,7 @@ func listKnobs(path []string) []knob {
 }
 
 // choicesAt tries a text that a template compares a value with: that text, or any other if it is the default.
-func choicesAt(path []string, defaults model.Fields, choice string) []knob {
+func choicesAt(path []string, defaults kube.Fields, choice string) []knob {
 	initial, isText := defaults.Get(path...).(string)
 	switch {
 	case !isText && !isVacant(defaults, path), irrelevant.MatchString(strings.Join(path, ".")):

@@ -7,7 +7,7 @@ import (
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
@@ -19,7 +19,7 @@ type scope struct {
 	chart *chart.Chart
 	path  []string
 	// enabling holds the values that turn the subchart on.
-	enabling model.Fields
+	enabling kube.Fields
 }
 
 func (s scope) withDescendants() []scope {
@@ -37,7 +37,7 @@ func (s scope) withDescendants() []scope {
 		}
 		child := scope{chart: sub, path: extend(s.path, cmp.Or(dependency.Alias, dependency.Name)), enabling: s.enabling}
 		if condition, _, _ := strings.Cut(dependency.Condition, ","); condition != "" {
-			child.enabling = model.MergePatch(s.enabling, nest(extend(s.path, strings.Split(condition, ".")...), true))
+			child.enabling = kube.MergePatch(s.enabling, nest(extend(s.path, strings.Split(condition, ".")...), true))
 		}
 		scopes = append(scopes, child.withDescendants()...)
 	}
@@ -69,7 +69,7 @@ func (h *helmChart) findName(s scope) (facts.Name, bool) {
 	namesWith := func(release, key, value string) []string {
 		values := s.enabling
 		if key != "" {
-			values = model.MergePatch(values, nest(extend(s.path, key), value))
+			values = kube.MergePatch(values, nest(extend(s.path, key), value))
 		}
 		pieces, _ := h.render(release, values) // a chart that refuses the probe has no rule to learn
 		var names []string

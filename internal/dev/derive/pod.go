@@ -4,11 +4,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
-func (p *piece) workloadSpec(spec model.Fields) map[string]any {
+func (p *piece) workloadSpec(spec kube.Fields) map[string]any {
 	template := map[string]any{"spec": p.podSpec(spec.Map("template", "spec"), isHook(p.Body))}
 	if labels := filter(spec.Map("template", "metadata", "labels"), isStableLabel); len(labels) > 0 && p.kind() != "Job" {
 		template["metadata"] = map[string]any{"labels": labels}
@@ -23,7 +23,7 @@ func (p *piece) workloadSpec(spec model.Fields) map[string]any {
 
 // podSpec keeps a pod's images and what it can't start without, and records the latter in p.needs.
 // Claims count only for a hook: how any other binds depends on values that the catalog doesn't follow.
-func (p *piece) podSpec(spec model.Fields, hook bool) map[string]any {
+func (p *piece) podSpec(spec kube.Fields, hook bool) map[string]any {
 	kept := only(spec, "serviceAccountName")
 	if account := spec.String("serviceAccount"); account != "" && len(kept) == 0 {
 		kept["serviceAccountName"] = account
@@ -35,7 +35,7 @@ func (p *piece) podSpec(spec model.Fields, hook bool) map[string]any {
 			summary := map[string]any{"name": path.Base(image), "image": image}
 			put(summary, "envFrom"+facts.ListSuffix, p.environment(container))
 			if list == "containers" || summary["envFrom"+facts.ListSuffix] != nil {
-				containers[path.Base(image)] = model.MergePatch(model.AsFields(containers[path.Base(image)]), summary)
+				containers[path.Base(image)] = kube.MergePatch(kube.AsFields(containers[path.Base(image)]), summary)
 			}
 		}
 		put(kept, list+facts.ListSuffix, containers)
@@ -45,9 +45,9 @@ func (p *piece) podSpec(spec model.Fields, hook bool) map[string]any {
 }
 
 // environment turns every required reference, to a key or to a whole object, into an entry of envFrom.
-func (p *piece) environment(container model.Fields) map[string]any {
+func (p *piece) environment(container kube.Fields) map[string]any {
 	sources := map[string]any{}
-	add := func(kind, field string, reference model.Fields) {
+	add := func(kind, field string, reference kube.Fields) {
 		if name := reference.String("name"); name != "" && !reference.Bool("optional") {
 			sources[p.need(kind, name)] = map[string]any{field: map[string]any{"name": name}}
 		}
@@ -63,9 +63,9 @@ func (p *piece) environment(container model.Fields) map[string]any {
 	return sources
 }
 
-func (p *piece) volumes(spec model.Fields, withClaims bool) map[string]any {
+func (p *piece) volumes(spec kube.Fields, withClaims bool) map[string]any {
 	volumes := map[string]any{}
-	add := func(kind, field, nameField, name string, reference model.Fields) {
+	add := func(kind, field, nameField, name string, reference kube.Fields) {
 		if name != "" && !reference.Bool("optional") {
 			volumes[p.need(kind, name)] = map[string]any{"name": strings.ToLower(kind) + "-" + name, field: map[string]any{nameField: name}}
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
@@ -28,7 +30,7 @@ func (p piece) kind() string      { return p.Body.String("kind") }
 func (p piece) name() string      { return nameOf(p.Body) }
 func (p piece) namespace() string { return p.Body.String("metadata", "namespace") }
 
-func nameOf(body model.Fields) string {
+func nameOf(body kube.Fields) string {
 	return cmp.Or(body.String("metadata", "name"), body.String("metadata", "generateName"))
 }
 
@@ -40,7 +42,7 @@ func reduce(object *model.Object) (piece, bool) {
 	metadata := only(object.Body.Map("metadata"), "name", "generateName", "namespace")
 	put(metadata, "annotations", filter(object.Body.Map("metadata", "annotations"), ordersSync))
 	p := piece{essential: true}
-	p.Body = model.Fields{"apiVersion": object.Body.String("apiVersion"), "kind": object.Kind, "metadata": metadata}
+	p.Body = kube.Fields{"apiVersion": object.Body.String("apiVersion"), "kind": object.Kind, "metadata": metadata}
 	spec := object.Body.Map("spec")
 	switch kind := object.GroupKind().String(); kind {
 	case "apiextensions.k8s.io/CustomResourceDefinition":
@@ -75,16 +77,16 @@ func reduce(object *model.Object) (piece, bool) {
 
 // takesPart is false for a hook that runs only on a test, a rollback or a deletion.
 func takesPart(object *model.Object) bool {
-	if hook := object.Annotation(model.HookAnnotation); hook != "" {
+	if hook := object.Annotation(argo.HookAnnotation); hook != "" {
 		return strings.Contains(hook, "Sync")
 	}
-	hook := object.Annotation(model.HelmHookAnnotation)
+	hook := object.Annotation(argo.HelmHookAnnotation)
 	return hook == "" || strings.Contains(hook, "-install") || strings.Contains(hook, "-upgrade")
 }
 
-func isHook(body model.Fields) bool {
+func isHook(body kube.Fields) bool {
 	annotations := body.Map("metadata", "annotations")
-	return annotations.String(model.HookAnnotation)+annotations.String(model.HelmHookAnnotation) != ""
+	return annotations.String(argo.HookAnnotation)+annotations.String(argo.HelmHookAnnotation) != ""
 }
 
 func isBuiltIn(group string) bool {
@@ -96,7 +98,7 @@ func isBuiltIn(group string) bool {
 }
 
 func ordersSync(annotation string) bool {
-	return strings.HasPrefix(annotation, "argocd.argoproj.io/") || strings.HasPrefix(annotation, model.HelmHookAnnotation) ||
+	return strings.HasPrefix(annotation, "argocd.argoproj.io/") || strings.HasPrefix(annotation, argo.HelmHookAnnotation) ||
 		strings.HasPrefix(annotation, probePrefix)
 }
 
@@ -106,7 +108,7 @@ func isStableLabel(key string) bool {
 	return !strings.HasSuffix(name, "version") && !slices.Contains([]string{"chart", "heritage", "managed-by"}, name)
 }
 
-func crdSpec(spec model.Fields) map[string]any {
+func crdSpec(spec kube.Fields) map[string]any {
 	kept := only(spec, "group", "scope")
 	kept["names"] = only(spec.Map("names"), "kind", "plural")
 	versions := map[string]any{}
@@ -122,7 +124,7 @@ func crdSpec(spec model.Fields) map[string]any {
 	return kept
 }
 
-func webhooks(configuration model.Fields) map[string]any {
+func webhooks(configuration kube.Fields) map[string]any {
 	all := map[string]any{}
 	for _, webhook := range configuration.List("webhooks") {
 		kept := only(webhook, "name", "failurePolicy", "rules", "namespaceSelector", "objectSelector", "matchConditions")
@@ -135,11 +137,11 @@ func webhooks(configuration model.Fields) map[string]any {
 }
 
 // only copies those of the keys that have a value.
-func only(fields model.Fields, keys ...string) map[string]any {
+func only(fields kube.Fields, keys ...string) map[string]any {
 	return filter(fields, func(key string) bool { return slices.Contains(keys, key) })
 }
 
-func filter(fields model.Fields, keep func(key string) bool) map[string]any {
+func filter(fields kube.Fields, keep func(key string) bool) map[string]any {
 	kept := map[string]any{}
 	for key, value := range fields {
 		if value != nil && value != "" && keep(key) {

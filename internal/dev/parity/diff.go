@@ -12,16 +12,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // differences compares two sets of objects, whatever their order. Of a volatile object only the kind is compared.
-func differences(ours []*model.Object, theirs []model.Fields, namespace string) []string {
+func differences(ours []*model.Object, theirs []kube.Fields, namespace string) []string {
 	for _, object := range theirs {
 		dropClusterNamespace(object)
 	}
 	left := lastOfEach(theirs, namespace)
-	take := func(matches func(model.Fields) bool) model.Fields {
+	take := func(matches func(kube.Fields) bool) kube.Fields {
 		at := slices.IndexFunc(left, matches)
 		if at < 0 {
 			return nil
@@ -33,11 +34,11 @@ func differences(ours []*model.Object, theirs []model.Fields, namespace string) 
 	var found []string
 	var volatile []*model.Object
 	for _, object := range ours {
-		var body model.Fields
+		var body kube.Fields
 		_ = json.Unmarshal(object.JSON, &body) // a failure shows as a difference
 		dropClusterNamespace(body)
 		id := identity(body, namespace)
-		switch twin := take(func(other model.Fields) bool { return identity(other, namespace) == id }); {
+		switch twin := take(func(other kube.Fields) bool { return identity(other, namespace) == id }); {
 		case twin == nil && object.Volatile:
 			volatile = append(volatile, object)
 		case twin == nil:
@@ -49,7 +50,7 @@ func differences(ours []*model.Object, theirs []model.Fields, namespace string) 
 		}
 	}
 	for _, object := range volatile {
-		if take(func(other model.Fields) bool { return other.String("kind") == object.Kind }) == nil {
+		if take(func(other kube.Fields) bool { return other.String("kind") == object.Kind }) == nil {
 			found = append(found, fmt.Sprintf("%s: only we render it", object.Ref))
 		}
 	}
@@ -60,24 +61,24 @@ func differences(ours []*model.Object, theirs []model.Fields, namespace string) 
 }
 
 // dropClusterNamespace does as Argo CD does. Kustomize gives a namespace to each kind that is newer than its schema.
-func dropClusterNamespace(object model.Fields) {
+func dropClusterNamespace(object kube.Fields) {
 	if openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: object.String("apiVersion"), Kind: object.String("kind")}) {
 		delete(object.Map("metadata"), "namespace")
 	}
 }
 
-func identity(object model.Fields, namespace string) model.Ref {
+func identity(object kube.Fields, namespace string) kube.Ref {
 	group, _, _ := strings.Cut(object.String("apiVersion"), "/")
-	return model.Ref{
+	return kube.Ref{
 		Group: group, Kind: object.String("kind"), Namespace: cmp.Or(object.String("metadata", "namespace"), namespace),
 		Name: cmp.Or(object.String("metadata", "name"), object.String("metadata", "generateName")),
 	}
 }
 
 // lastOfEach drops what Argo CD would: each named object that a later one repeats.
-func lastOfEach(objects []model.Fields, namespace string) []model.Fields {
-	var kept []model.Fields
-	seen := map[model.Ref]bool{}
+func lastOfEach(objects []kube.Fields, namespace string) []kube.Fields {
+	var kept []kube.Fields
+	seen := map[kube.Ref]bool{}
 	for _, object := range slices.Backward(objects) {
 		if id := identity(object, namespace); !seen[id] || object.String("metadata", "name") == "" {
 			seen[id] = true
@@ -93,7 +94,7 @@ func firstDifference(a, b any) (path string, differs bool) {
 	if reflect.DeepEqual(a, b) {
 		return "", false
 	}
-	if fieldsA, fieldsB := model.AsFields(a), model.AsFields(b); fieldsA != nil && fieldsB != nil {
+	if fieldsA, fieldsB := kube.AsFields(a), kube.AsFields(b); fieldsA != nil && fieldsB != nil {
 		for _, key := range slices.Concat(slices.Sorted(maps.Keys(fieldsA)), slices.Sorted(maps.Keys(fieldsB))) {
 			valueA, inA := fieldsA[key]
 			valueB, inB := fieldsB[key]

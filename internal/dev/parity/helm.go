@@ -14,12 +14,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 )
 
-func (in *invocation) helmTemplate(ctx context.Context, source model.Source, spec model.Fields, root, dir string) ([]byte, error) {
+func (in *invocation) helmTemplate(ctx context.Context, source model.Source, spec kube.Fields, root, dir string) ([]byte, error) {
 	args := []string{"template", ".",
 		"--name-template", cmp.Or(spec.String("releaseName"), in.app.Name),
 		"--namespace", cmp.Or(spec.String("namespace"), in.app.Namespace, "default"),
@@ -71,13 +72,13 @@ func (in *invocation) helmTemplate(ctx context.Context, source model.Source, spe
 
 // buildDependencies follows the lock file if it can. That needs each repository to be known to Helm, and an update doesn't.
 func (in *invocation) buildDependencies(ctx context.Context, dir string) error {
-	var chart model.Fields
+	var chart kube.Fields
 	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
 		if text, err := readText(filepath.Join(dir, name)); err == nil && yaml.Unmarshal(text, &chart) != nil {
 			return fmt.Errorf("%s doesn't parse", name)
 		}
 	}
-	isRemote := func(dependency model.Fields) bool {
+	isRemote := func(dependency kube.Fields) bool {
 		repository := dependency.String("repository")
 		return repository != "" && !strings.HasPrefix(repository, "file://")
 	}
@@ -91,7 +92,7 @@ func (in *invocation) buildDependencies(ctx context.Context, dir string) error {
 	return err
 }
 
-func (in *invocation) valueFiles(spec model.Fields, resolve func(string) (string, error)) ([]string, error) {
+func (in *invocation) valueFiles(spec kube.Fields, resolve func(string) (string, error)) ([]string, error) {
 	var named, files []string
 	for _, name := range spec.Strings("valueFiles") {
 		file, err := resolve(name)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 )
@@ -25,19 +26,19 @@ type invocation struct {
 	took  time.Duration
 }
 
-func sourcesOf(app *model.App) []model.Fields {
+func sourcesOf(app *model.App) []kube.Fields {
 	spec := app.Object.Body.Map("spec")
 	if dry := spec.Map("sourceHydrator", "drySource"); dry != nil {
-		return []model.Fields{dry}
+		return []kube.Fields{dry}
 	}
 	if several := spec.List("sources"); len(several) > 0 {
 		return several
 	}
-	return []model.Fields{spec.Map("source")}
+	return []kube.Fields{spec.Map("source")}
 }
 
-func (in *invocation) objects(ctx context.Context, ours []*model.Object) ([]model.Fields, error) {
-	var objects []model.Fields
+func (in *invocation) objects(ctx context.Context, ours []*model.Object) ([]kube.Fields, error) {
+	var objects []kube.Fields
 	for index, spec := range sourcesOf(in.app) {
 		text, err := in.source(ctx, index, spec, ours)
 		if err != nil {
@@ -52,7 +53,7 @@ func (in *invocation) objects(ctx context.Context, ours []*model.Object) ([]mode
 	return objects, nil
 }
 
-func (in *invocation) source(ctx context.Context, index int, spec model.Fields, ours []*model.Object) ([]byte, error) {
+func (in *invocation) source(ctx context.Context, index int, spec kube.Fields, ours []*model.Object) ([]byte, error) {
 	described := in.app.Sources[index]
 	if described.Path == "" && described.Chart == "" && (spec.String("ref") != "" || len(in.app.Sources) > 1) {
 		return nil, nil

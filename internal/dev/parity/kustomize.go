@@ -13,11 +13,12 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 )
 
-func (in *invocation) kustomizeBuild(ctx context.Context, source model.Source, spec model.Fields, dir string) (out []byte, err error) {
+func (in *invocation) kustomizeBuild(ctx context.Context, source model.Source, spec kube.Fields, dir string) (out []byte, err error) {
 	files, _ := filepath.Glob(filepath.Join(dir, "[kK]ustomization*"))
 	files = slices.DeleteFunc(files, func(file string) bool {
 		return !slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, filepath.Base(file))
@@ -49,7 +50,7 @@ func (in *invocation) kustomizeBuild(ctx context.Context, source model.Source, s
 }
 
 // edits lists the arguments of each kustomize edit that Argo CD would run.
-func (in *invocation) edits(source model.Source, spec model.Fields, dir string) [][]string {
+func (in *invocation) edits(source model.Source, spec kube.Fields, dir string) [][]string {
 	var edits [][]string
 	for _, field := range []string{"namePrefix", "nameSuffix", "namespace"} {
 		if value := spec.String(field); value != "" {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/discover"
@@ -122,7 +123,7 @@ func (c *comparison) compare(ctx context.Context, app *model.App, helm4 bool) Ve
 		return slices.ContainsFunc(app.Sources, func(source model.Source) bool { return source.Local && source.RepoURL == url })
 	}}
 	if helm4 {
-		request.Argo.Version = model.Version{Major: 3, Minor: 5}
+		request.Argo.Version = argo.Version{Major: 3, Minor: 5}
 	}
 	ours, err := c.renderer.App(ctx, c.tree, request)
 	if err != nil || ours.Rendered != model.Full {

@@ -13,7 +13,7 @@ import (
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
@@ -23,10 +23,10 @@ func readText(file string) ([]byte, error) {
 }
 
 // decode reads manifests with the decoder that Argo CD uses, and unpacks lists.
-func decode(text []byte) ([]model.Fields, error) {
-	var objects []model.Fields
+func decode(text []byte) ([]kube.Fields, error) {
+	var objects []kube.Fields
 	for decoder := kubeyaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), 4096); ; {
-		var object model.Fields
+		var object kube.Fields
 		switch err := decoder.Decode(&object); {
 		case errors.Is(err, io.EOF):
 			return objects, nil
@@ -42,7 +42,7 @@ func decode(text []byte) ([]model.Fields, error) {
 }
 
 // withOverrides lays a folder's .argocd-source files over a source.
-func withOverrides(spec model.Fields, dir, app string) (model.Fields, error) {
+func withOverrides(spec kube.Fields, dir, app string) (kube.Fields, error) {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + app + ".yaml"} {
 		patch, err := readText(filepath.Join(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -72,7 +73,7 @@ func digest(value any) string {
 }
 
 // fromAlertmanager also reads Grafana's posts, which have the same shape.
-func fromAlertmanager(post model.Fields) []Alert {
+func fromAlertmanager(post kube.Fields) []Alert {
 	var alerts []Alert
 	for _, alert := range post.List("alerts") {
 		if synthetic(alert) {
@@ -94,14 +95,14 @@ func fromAlertmanager(post model.Fields) []Alert {
 }
 
 // synthetic recognises Grafana's test notifications, and its alerts about a query that failed or returned nothing.
-func synthetic(alert model.Fields) bool {
+func synthetic(alert kube.Fields) bool {
 	reason := alert.String("annotations", "grafana_state_reason")
 	return slices.Contains([]string{"TestAlert", "DatasourceNoData", "DatasourceError"}, alert.String("labels", "alertname")) ||
 		strings.Contains(reason, "NoData") || strings.Contains(reason, "Error")
 }
 
 // alertEvidence takes no symptoms from annotations: they are written before the fault, and list what it might be.
-func alertEvidence(alert model.Fields) (model.Evidence, bool) {
+func alertEvidence(alert kube.Fields) (model.Evidence, bool) {
 	labels := alert.Map("labels")
 	var s status
 	s.setName(field(labels, "name", "exported_name", "application", "application_name"), field(labels, "exported_namespace", "namespace"))

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -121,7 +122,7 @@ func TestTheNotificationKeepsTheDiagnosis(t *testing.T) {
 		app := applicationOf(t, name)
 		want, got := FromApplication(app), alertsOf(t, notify(t, app))[0].Evidence
 		if len(want.Symptoms) == 1 && want.Symptoms[0].Sign == model.SignPerpetualDiff {
-			want.Symptoms[0].Subject = model.Ref{} // status.resources is too large to send
+			want.Symptoms[0].Subject = kube.Ref{} // status.resources is too large to send
 		}
 		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(model.Evidence{}, "Live", "OutOfSync")); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -135,9 +136,9 @@ func TestTheNotificationOfANewAndOfAHugeApp(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 
-	app := model.Fields(applicationOf(t, "namespace-missing"))
+	app := kube.Fields(applicationOf(t, "namespace-missing"))
 	result := app.Map("status", "operationState", "syncResult")
-	for _, source := range []model.Fields{app.Map("spec", "source"), result.Map("source")} {
+	for _, source := range []kube.Fields{app.Map("spec", "source"), result.Map("source")} {
 		source["helm"] = map[string]any{"values": "secret: hunter2"}
 	}
 	failure := map[string]any{"kind": "Secret", "name": "a", "status": "SyncFailed", "message": strings.Repeat("long ", 1000)}

@@ -8,18 +8,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // FromApplication reads an Application as Kubernetes or the Argo CD API returns it.
-func FromApplication(app model.Fields) model.Evidence { return applicationStatus(app).evidence() }
+func FromApplication(app kube.Fields) model.Evidence { return applicationStatus(app).evidence() }
 
-func applicationStatus(app model.Fields) status {
+func applicationStatus(app kube.Fields) status {
 	var s status
 	s.setName(app.Get("metadata", "name"), app.Get("metadata", "namespace"))
 	s.readSpec(app.Map("spec"))
-	s.generated = slices.ContainsFunc(app.List("metadata", "ownerReferences"), func(owner model.Fields) bool {
+	s.generated = slices.ContainsFunc(app.List("metadata", "ownerReferences"), func(owner kube.Fields) bool {
 		return owner.String("kind") == "ApplicationSet"
 	})
 	state := app.Map("status")
@@ -56,14 +57,14 @@ func (s *status) setName(name, namespace any) {
 	}
 }
 
-func (s *status) readSpec(spec model.Fields) {
+func (s *status) readSpec(spec kube.Fields) {
 	s.Cluster = cmp.Or(word(spec.Get("destination", "server")), word(spec.Get("destination", "name")))
 	s.Namespace = word(spec.Get("destination", "namespace"))
 	sources := spec.List("sources")
 	if dry := spec.Map("sourceHydrator", "drySource"); dry != nil {
-		sources = []model.Fields{dry}
+		sources = []kube.Fields{dry}
 	} else if len(sources) == 0 {
-		sources = []model.Fields{spec.Map("source")}
+		sources = []kube.Fields{spec.Map("source")}
 	}
 	for _, source := range sources {
 		if path := word(source.Get("path")); path != "" {
@@ -71,19 +72,19 @@ func (s *status) readSpec(spec model.Fields) {
 		}
 	}
 	// A git repo says more about where the app is defined than a chart repository does.
-	git := slices.IndexFunc(sources, func(source model.Fields) bool { return source.String("chart") == "" })
+	git := slices.IndexFunc(sources, func(source kube.Fields) bool { return source.String("chart") == "" })
 	s.Repo = word(sources[max(git, 0)].Get("repoURL"))
 	automated := spec.Map("syncPolicy", "automated")
 	s.manual = spec != nil && (automated == nil || automated["enabled"] == false)
 }
 
-func (s *status) readConditions(conditions []model.Fields) {
+func (s *status) readConditions(conditions []kube.Fields) {
 	for _, c := range conditions {
 		s.conditions = append(s.conditions, condition{c.String("type"), c.String("message")})
 	}
 }
 
-func (s *status) readOperation(operation model.Fields) {
+func (s *status) readOperation(operation kube.Fields) {
 	s.Phase = phaseState(operation.Get("phase"))
 	s.message = operation.String("message")
 	s.started = timeOf(operation.Get("startedAt"))
@@ -95,7 +96,7 @@ func (s *status) readOperation(operation model.Fields) {
 	s.readResults(operation.List("syncResult", "resources"))
 }
 
-func (s *status) readResults(results []model.Fields) {
+func (s *status) readResults(results []kube.Fields) {
 	for _, r := range results {
 		result := resource{
 			Ref: refOf(r), status: r.String("status"), phase: r.String("hookPhase"), message: r.String("message"), hook: r.String("hookType") != "",
@@ -108,7 +109,7 @@ func (s *status) readResults(results []model.Fields) {
 }
 
 // applicationSet gives the apps that a rollout has not finished with, or else the set itself.
-func applicationSet(set model.Fields) []status {
+func applicationSet(set kube.Fields) []status {
 	var all []status
 	for _, entry := range set.List("status", "applicationStatus") {
 		var s status
@@ -132,7 +133,7 @@ func applicationSet(set model.Fields) []status {
 }
 
 // EventObject is the object that an Event is about.
-func EventObject(event model.Fields) model.Ref {
+func EventObject(event kube.Fields) kube.Ref {
 	object := event.Map("involvedObject")
 	if object == nil {
 		object = event.Map("regarding")
@@ -144,11 +145,11 @@ func EventObject(event model.Fields) model.Ref {
 	return ref
 }
 
-func refOf(r model.Fields) model.Ref {
-	return model.Ref{Group: word(r["group"]), Kind: word(r["kind"]), Namespace: word(r["namespace"]), Name: word(r["name"])}
+func refOf(r kube.Fields) kube.Ref {
+	return kube.Ref{Group: word(r["group"]), Kind: word(r["kind"]), Namespace: word(r["namespace"]), Name: word(r["name"])}
 }
 
-func revisions(holder model.Fields) []string {
+func revisions(holder kube.Fields) []string {
 	for _, key := range []string{"revisions", "revision"} {
 		values, isList := holder[key].([]any)
 		if !isList {

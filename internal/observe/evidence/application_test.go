@@ -6,18 +6,19 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 func TestAWholeApplication(t *testing.T) {
-	crd := model.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: "thanosrulers.monitoring.coreos.com"}
+	crd := kube.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: "thanosrulers.monitoring.coreos.com"}
 	got := readOne(t, statusOf(t, "oversized-crd"))
 	got.Symptoms = nil
 	want := model.Evidence{
 		App: "alerting", AppNamespace: "argocd", Cluster: "https://kubernetes.default.svc", Namespace: "alerting",
 		Paths: []string{"manifests/alerting"}, Repo: "https://github.com/example/gitops.git",
 		Sync: "OutOfSync", Health: "Healthy", Phase: "Failed", Detailed: true, RetriesSpent: true, Revision: "6b347170986a1e9fcddff3f367de3c0a93db9b92",
-		Live: []model.Ref{{Group: "apps", Kind: "Deployment", Namespace: "alerting", Name: "rule-operator"}}, OutOfSync: []model.Ref{crd},
+		Live: []kube.Ref{{Group: "apps", Kind: "Deployment", Namespace: "alerting", Name: "rule-operator"}}, OutOfSync: []kube.Ref{crd},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -69,7 +70,7 @@ func TestWhatAStatusImplies(t *testing.T) {
 }
 
 func TestAnOperationOutlivesItsRevision(t *testing.T) {
-	app := model.Fields(applicationOf(t, "oversized-crd"))
+	app := kube.Fields(applicationOf(t, "oversized-crd"))
 	app.Map("status", "sync")["revision"] = "0000000"
 	if e := FromApplication(app); !e.Stale || e.Recovered || len(e.Symptoms) != 1 {
 		t.Errorf("still OutOfSync at a new commit: %+v", e)
@@ -122,7 +123,7 @@ func TestOnlyWhatSurelyExistsIsLive(t *testing.T) {
         - {kind: Widget, namespace: shop, name: global, status: Synced}
         - {kind: Job, name: hook, status: Synced, hookType: PreSync}
         - {kind: Service, name: refused, status: SyncFailed}`))
-	want := []model.Ref{{Kind: "Service", Name: "synced"}, {Kind: "Service", Name: "has-health"}, {Kind: "Widget", Name: "global"}}
+	want := []kube.Ref{{Kind: "Service", Name: "synced"}, {Kind: "Service", Name: "has-health"}, {Kind: "Widget", Name: "global"}}
 	if diff := cmp.Diff(want, e.Live); diff != "" || len(e.OutOfSync) != 4 {
 		t.Errorf("%s\nOutOfSync: %v", diff, e.OutOfSync)
 	}

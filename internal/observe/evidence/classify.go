@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -18,20 +19,20 @@ const (
 )
 
 // failures classifies a message that is known to be an error. carrier is the object that reported it, if known.
-func failures(text string, carrier model.Ref) []model.Symptom {
+func failures(text string, carrier kube.Ref) []model.Symptom {
 	lines := unwrap(oneLine(clean(text)))
 	for i := range lines {
 		lines[i].failure = true
 	}
-	return classify(lines, func(int) model.Ref { return carrier })
+	return classify(lines, func(int) kube.Ref { return carrier })
 }
 
 // Recognise classifies a message about carrier that may be no error at all, such as an event. Unknown text gives nothing.
-func Recognise(text string, carrier model.Ref) []model.Symptom {
+func Recognise(text string, carrier kube.Ref) []model.Symptom {
 	if text == "" {
 		return nil
 	}
-	return classify(unwrap(oneLine(clean(text))), func(int) model.Ref { return carrier })
+	return classify(unwrap(oneLine(clean(text))), func(int) kube.Ref { return carrier })
 }
 
 // A hit is a symptom with the offset at which it was read.
@@ -41,7 +42,7 @@ type hit struct {
 }
 
 // classify finds the symptoms in lines, in their order. carrier gives the object that a line is about.
-func classify(lines []line, carrier func(line int) model.Ref) []model.Symptom {
+func classify(lines []line, carrier func(line int) kube.Ref) []model.Symptom {
 	text, starts := join(lines)
 	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
 
@@ -103,7 +104,7 @@ func excerpt(text string, end int) string {
 	return shorten(oneLine(shorten(text, 2*maxSymptomText)), maxSymptomText)
 }
 
-func unrecognised(text string, subject model.Ref) model.Symptom {
+func unrecognised(text string, subject kube.Ref) model.Symptom {
 	return model.Symptom{
 		Sign: model.SignUnrecognised, Topic: "unrecognised", Subject: subject, Text: shorten(text, maxSymptomText),
 		Advice: "This error is not one that syncmend knows. Read it in full with `argocd app get APP --show-operation`.",
@@ -135,7 +136,7 @@ func refine(s model.Symptom, p pattern, text string, match []int) model.Symptom 
 }
 
 // projectLine says which entry an AppProject lacks.
-func projectLine(denial string, subject model.Ref) string {
+func projectLine(denial string, subject kube.Ref) string {
 	switch words := strings.Fields(denial); {
 	case subject.Kind != "":
 		return "That takes `{group: \"" + subject.Group + "\", kind: " + subject.Kind + "}` under clusterResourceWhitelist or namespaceResourceWhitelist, and on neither blacklist."
@@ -148,15 +149,15 @@ func projectLine(denial string, subject model.Ref) string {
 }
 
 // withCarrier fills in what the object that reported a message tells about it.
-func withCarrier(s model.Symptom, carrier model.Ref) model.Symptom {
-	if carrier.Name != "" && within(model.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
+func withCarrier(s model.Symptom, carrier kube.Ref) model.Symptom {
+	if carrier.Name != "" && within(kube.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
 		carrier.Namespace = cmp.Or(carrier.Namespace, s.Subject.Namespace)
 		carrier.Group = cmp.Or(carrier.Group, s.Subject.Group)
 		carrier.Name = withoutHookSuffix(carrier.Name)
 		s.Subject = carrier
 	}
 	if s.Sign == model.SignUnknownKind && s.Missing.Kind == "" && s.Subject.Kind != "" && within(s.Missing, s.Subject) {
-		s.Missing = model.Ref{Group: s.Subject.Group, Kind: s.Subject.Kind}
+		s.Missing = kube.Ref{Group: s.Subject.Group, Kind: s.Subject.Kind}
 	}
 	if clusterScoped(s.Subject.Kind) {
 		s.Subject.Namespace = ""
@@ -209,7 +210,7 @@ func repeats(s, known model.Symptom) bool {
 }
 
 // within reports whether every field that part has is the same in whole.
-func within(part, whole model.Ref) bool {
+func within(part, whole kube.Ref) bool {
 	agrees := func(a, b string) bool { return a == "" || a == b }
 	return agrees(part.Group, whole.Group) && agrees(part.Kind, whole.Kind) &&
 		agrees(part.Namespace, whole.Namespace) && agrees(part.Name, whole.Name)

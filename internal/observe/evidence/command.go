@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 var (
@@ -92,7 +92,7 @@ func readSummary(rows []string) (s status, used int) {
 func isManual(policy string) bool { return policy == "Manual" || policy == "<none>" }
 
 // readRows takes the tables of conditions and resources. The CLI merges status.resources and the sync result into one.
-func (s *status) readRows(table []model.Fields) {
+func (s *status) readRows(table []kube.Fields) {
 	for _, row := range table {
 		if kind := row.String("condition"); kind != "" {
 			s.conditions = append(s.conditions, condition{kind, row.String("message")})
@@ -137,7 +137,7 @@ func readDescription(rows []string) (s status, used int) {
 	return s, used
 }
 
-func listedApp(row model.Fields) status {
+func listedApp(row kube.Fields) status {
 	var s status
 	if _, fromArgoCLI := row["cluster"]; fromArgoCLI {
 		s.setName(row["name"], nil)
@@ -153,9 +153,9 @@ func listedApp(row model.Fields) status {
 
 // readTable cuts the rows under a header at the header's offsets, because cells may be blank or hold spaces.
 // The keys are the column names in lower case.
-func readTable(rows []string) []model.Fields {
+func readTable(rows []string) []kube.Fields {
 	columns := headerCell().FindAllStringIndex(rows[0], -1)
-	var table []model.Fields
+	var table []kube.Fields
 	for _, row := range rows[1:] {
 		cells := []rune(row)
 		splitsWord := func(column []int) bool {
@@ -165,7 +165,7 @@ func readTable(rows []string) []model.Fields {
 		if strings.TrimSpace(row) == "" || strings.HasPrefix(row, "$ ") || slices.ContainsFunc(columns[:min(len(columns), 2)], splitsWord) {
 			break
 		}
-		fields := model.Fields{}
+		fields := kube.Fields{}
 		for i, column := range columns {
 			start, end := min(column[0], len(cells)), len(cells)
 			if i+1 < len(columns) {

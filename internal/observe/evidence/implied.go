@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -51,7 +52,7 @@ func (s status) perpetualDiffs() []model.Symptom {
 	if s.Phase != succeeded || s.Stale || s.dryRun || s.Health == missing {
 		return nil
 	}
-	live := make(map[model.Ref]bool, len(s.Live))
+	live := make(map[kube.Ref]bool, len(s.Live))
 	for _, ref := range s.Live {
 		live[ref] = true
 	}
@@ -63,12 +64,12 @@ func (s status) perpetualDiffs() []model.Symptom {
 		list = append(list, perpetualDiff(ref))
 	}
 	if len(list) == 0 {
-		return []model.Symptom{perpetualDiff(model.Ref{})}
+		return []model.Symptom{perpetualDiff(kube.Ref{})}
 	}
 	return list
 }
 
-func perpetualDiff(subject model.Ref) model.Symptom {
+func perpetualDiff(subject kube.Ref) model.Symptom {
 	return model.Symptom{
 		Sign: model.SignPerpetualDiff, Topic: "perpetual-diff", Subject: subject, Text: "the sync succeeded, yet the app is still OutOfSync",
 		Advice: "The cluster changes what is applied, or the chart renders differently each time; `argocd app diff` shows the field. " +

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
@@ -49,7 +50,7 @@ func fromIssue(title, body string, depth int) []model.Evidence {
 // fromAlertIssue reads the issue that an alert workflow opens. Its prose lists what the fault might be, so only the
 // title, the bullets and the JSON fence count.
 func fromAlertIssue(title, prose string, fences []fence, depth int) []model.Evidence {
-	fields := model.Fields{}
+	fields := kube.Fields{}
 	for _, match := range slices.Backward(bullet().FindAllStringSubmatch(prose, -1)) {
 		fields[strings.ToLower(match[1])] = strings.Trim(match[2], "* ")
 	}

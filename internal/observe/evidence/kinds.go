@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // builtIn reports whether Kubernetes itself owns an API group, so that no CRD can be what is missing.
@@ -27,22 +28,22 @@ func clusterScoped(kind string) bool {
 }
 
 // kindNamed resolves a kind as kubectl prints it: in any case, singular or plural. It is zero for a kind that it doesn't know.
-func kindNamed(word string) model.Ref {
+func kindNamed(word string) kube.Ref {
 	for group, kinds := range map[string][]string{
 		"":                    {"ConfigMap", "PersistentVolumeClaim", "Pod", "Secret", "Service"},
 		"apps":                {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
 		"autoscaling":         {"HorizontalPodAutoscaler"},
 		"batch":               {"CronJob", "Job"},
-		model.ArgoGroup:       {"Application", "ApplicationSet", "Rollout"},
+		argo.Group:            {"Application", "ApplicationSet", "Rollout"},
 		"bitnami.com":         {"SealedSecret"},
 		"cert-manager.io":     {"Certificate", "ClusterIssuer", "Issuer"},
 		"external-secrets.io": {"ClusterSecretStore", "ExternalSecret", "SecretStore"},
 	} {
 		for _, kind := range kinds {
 			if strings.EqualFold(kind, word) || strings.EqualFold(kind+"s", word) {
-				return model.Ref{Group: group, Kind: kind}
+				return kube.Ref{Group: group, Kind: kind}
 			}
 		}
 	}
-	return model.Ref{}
+	return kube.Ref{}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const (
@@ -154,7 +154,7 @@ func otherExamples() [][2]string {
 }
 
 func withCondition(message string) string {
-	payload, _ := json.Marshal(model.Fields{"app": "shop", "conditions": []any{model.Fields{"type": "SyncError", "message": message}}})
+	payload, _ := json.Marshal(kube.Fields{"app": "shop", "conditions": []any{kube.Fields{"type": "SyncError", "message": message}}})
 	return string(payload)
 }
 
@@ -197,7 +197,7 @@ func TestEveryKindOfMessageHasAnExampleAndAdvice(t *testing.T) {
 			t.Errorf("%s has no word to look for, and would run on every line", p.re)
 		}
 		// People paste our advice back into issues.
-		if p.advice == "" || Recognise(p.advice, model.Ref{}) != nil {
+		if p.advice == "" || Recognise(p.advice, kube.Ref{}) != nil {
 			t.Errorf("the advice for %s is absent, or reads as an error: %q", p.topic, p.advice)
 		}
 	}
@@ -248,7 +248,7 @@ func TestProjectAdviceShowsTheEntry(t *testing.T) {
 		"namespace jobs is not permitted in project 'p'":                 "`namespace: jobs` under destinations",
 		"application repo example.com/a is not permitted in project 'p'": "sourceRepos",
 	} {
-		if got := Recognise(text, model.Ref{})[0].Advice; !strings.Contains(got, want) {
+		if got := Recognise(text, kube.Ref{})[0].Advice; !strings.Contains(got, want) {
 			t.Errorf("%s gives %q", text, got)
 		}
 	}

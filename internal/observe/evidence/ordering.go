@@ -1,6 +1,10 @@
 package evidence
 
-import "github.com/syncmend/syncmend/internal/model"
+import (
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+)
 
 // Topics that code outside the tables refers to.
 const (
@@ -49,11 +53,11 @@ func applyMessages() []message {
 			`no matches for kind "{KIND}" in version "(?:{GROUP}/)?\w+"(?: ensure CRDs are installed first)?`},
 		advice: "The cluster doesn't serve this kind in this version. Install its CRD, or correct the object's apiVersion; skipping the dry run can't help.",
 	}, {
-		sign: model.SignNoNamespace, topic: "namespace", missing: model.Ref{Kind: "Namespace"},
+		sign: model.SignNoNamespace, topic: "namespace", missing: kube.Ref{Kind: "Namespace"},
 		wordings: []string{`\bnamespaces "{NAME}" not found`},
 		advice:   "Add a Namespace manifest. CreateNamespace=true creates only the Application's destination namespace.",
 	}, {
-		sign: model.SignNoProject, topic: "project", missing: model.Ref{Group: model.ArgoGroup, Kind: "AppProject"},
+		sign: model.SignNoProject, topic: "project", missing: kube.Ref{Group: argo.Group, Kind: "AppProject"},
 		wordings: []string{`[Aa]pplication referenc(?:ing|es) project '*{NAME}'* which does not exist`, `(?i:appprojects?)\.argoproj\.io "{NAME}" not found`},
 		advice:   "Create the AppProject in Argo CD's namespace, or correct spec.project. The error clears by itself once the project exists.",
 	}, {
@@ -74,43 +78,43 @@ func readinessMessages() []message {
 		wordings: []string{`waiting for healthy state of {task}`},
 		advice:   adviceWaiting,
 	}, {
-		sign: model.SignDeadline, topic: "job-backoff", subject: model.Ref{Group: "batch", Kind: "Job"},
+		sign: model.SignDeadline, topic: "job-backoff", subject: kube.Ref{Group: "batch", Kind: "Job"},
 		wordings: []string{`Job has reached the specified backoff limit`},
 		advice:   "The Job's pods ran and failed. Their logs say why.",
 	}, {
-		sign: model.SignDeadline, topic: "job-deadline", subject: model.Ref{Group: "batch", Kind: "Job"},
+		sign: model.SignDeadline, topic: "job-deadline", subject: kube.Ref{Group: "batch", Kind: "Job"},
 		wordings: []string{`Job was active longer than specified deadline`},
 		advice:   "The Job ran out of time, perhaps before any pod started. Read its events, then its logs.",
 	}, {
-		sign: model.SignDeadline, topic: "progress-deadline", subject: model.Ref{Group: "apps", Kind: "Deployment"},
+		sign: model.SignDeadline, topic: "progress-deadline", subject: kube.Ref{Group: "apps", Kind: "Deployment"},
 		wordings: []string{`[Dd]eployment "{name}" exceeded its progress deadline`},
 		advice:   "The Deployment's pods did not become ready in time. Their events and logs tell a bad image or a crash from a missing input.",
 	}, {
-		sign: model.SignNoObject, topic: "service-account", missing: model.Ref{Kind: "ServiceAccount"},
+		sign: model.SignNoObject, topic: "service-account", missing: kube.Ref{Kind: "ServiceAccount"},
 		wordings: []string{`(?:error looking up service account {NS}/\S+ )?serviceaccounts? "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "priority-class", missing: model.Ref{Group: "scheduling.k8s.io", Kind: "PriorityClass"},
+		sign: model.SignNoObject, topic: "priority-class", missing: kube.Ref{Group: "scheduling.k8s.io", Kind: "PriorityClass"},
 		wordings: []string{`no PriorityClass with name {NAME} was found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "runtime-class", missing: model.Ref{Group: "node.k8s.io", Kind: "RuntimeClass"},
+		sign: model.SignNoObject, topic: "runtime-class", missing: kube.Ref{Group: "node.k8s.io", Kind: "RuntimeClass"},
 		wordings: []string{`RuntimeClass(?:\.node\.k8s\.io)? "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "storage-class", missing: model.Ref{Group: "storage.k8s.io", Kind: "StorageClass"},
+		sign: model.SignNoObject, topic: "storage-class", missing: kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass"},
 		wordings: []string{`storageclass\.storage\.k8s\.io "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "claim", missing: model.Ref{Kind: "PersistentVolumeClaim"},
+		sign: model.SignNoObject, topic: "claim", missing: kube.Ref{Kind: "PersistentVolumeClaim"},
 		wordings: []string{`persistentvolumeclaims? "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "secret", missing: model.Ref{Kind: "Secret"},
+		sign: model.SignNoObject, topic: "secret", missing: kube.Ref{Kind: "Secret"},
 		wordings: []string{`cannot get Kubernetes secret "{NAME}"(?: from namespace "{NS}")?`, `\b[Ss]ecrets? "(?:{NS}/)?{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "configmap", missing: model.Ref{Kind: "ConfigMap"},
+		sign: model.SignNoObject, topic: "configmap", missing: kube.Ref{Kind: "ConfigMap"},
 		wordings: []string{`\b(?:configmaps?|ConfigMap) "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
@@ -118,23 +122,23 @@ func readinessMessages() []message {
 		wordings: []string{`MountVolume\.SetUp failed for volume "[^"]*"`},
 		advice:   "A volume of the pod can't be mounted. Check that what it refers to exists.",
 	}, {
-		sign: model.SignPullSecret, topic: "pull-secret", missing: model.Ref{Kind: "Secret"},
+		sign: model.SignPullSecret, topic: "pull-secret", missing: kube.Ref{Kind: "Secret"},
 		wordings: []string{`Unable to retrieve some image pull secrets \((?P<NAME>[^()]+)\)`},
 		advice:   "An image pull secret is absent. That matters only if the image is private.",
 	}, {
-		sign: model.SignFirstConsumer, topic: "first-consumer", subject: model.Ref{Kind: "PersistentVolumeClaim"},
+		sign: model.SignFirstConsumer, topic: "first-consumer", subject: kube.Ref{Kind: "PersistentVolumeClaim"},
 		wordings: []string{`waiting for first consumer to be created before binding`},
 		advice:   "The claim binds only once a pod uses it, so it belongs in the wave of that pod's workload.",
 	}, {
-		sign: model.SignNoObject, topic: "scale-target", subject: model.Ref{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
+		sign: model.SignNoObject, topic: "scale-target", subject: kube.Ref{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
 		wordings: []string{`the HPA controller was unable to get the target'+s current scale(?:: (?P<KIND>[a-z]+)(?:/scale)?\.{GROUP} "{NAME}" not found)?`},
 		advice:   "The autoscaler's workload doesn't exist. Check scaleTargetRef, and that the workload is applied no later than the autoscaler.",
 	}, {
-		sign: model.SignNoController, topic: "store-not-ready", missing: model.Ref{Group: externalSecrets},
+		sign: model.SignNoController, topic: "store-not-ready", missing: kube.Ref{Group: externalSecrets},
 		wordings: []string{`\b(?P<KIND>(?:Cluster)?SecretStore) "{NAME}" is not ready`},
 		advice:   "The secret store is not ready. Its own status says why; often its credential is absent or wrong.",
 	}, {
-		sign: model.SignNoObject, topic: "store", missing: model.Ref{Group: externalSecrets},
+		sign: model.SignNoObject, topic: "store", missing: kube.Ref{Group: externalSecrets},
 		wordings: []string{`could not get (?P<KIND>(?:Cluster)?SecretStore) "{NAME}"`},
 		advice:   adviceObject,
 	}, {
@@ -142,20 +146,20 @@ func readinessMessages() []message {
 		wordings: []string{`could not get secret data from provider`, `unable to validate store`, `secret store not found`},
 		advice:   "External Secrets can't reach the value. Check that the store exists and is ready, then its credential and the remote key.",
 	}, {
-		sign: model.SignNoController, topic: "no-status", subject: model.Ref{Group: externalSecrets},
+		sign: model.SignNoController, topic: "no-status", subject: kube.Ref{Group: externalSecrets},
 		wordings: []string{`Waiting for (?P<kind>(?:Cluster)?(?:ExternalSecret|SecretStore))\b`},
 		advice:   "The object has no status yet. Check that the External Secrets controller is running.",
 	}, {
-		sign: model.SignNoController, topic: "no-status", subject: model.Ref{Group: "bitnami.com", Kind: "SealedSecret"},
+		sign: model.SignNoController, topic: "no-status", subject: kube.Ref{Group: "bitnami.com", Kind: "SealedSecret"},
 		wordings: []string{`Waiting for Sealed Secret to be decrypted`},
 		advice:   "The object has no status yet. Check that the Sealed Secrets controller is running.",
 	}, {
-		sign: model.SignNoController, topic: "no-status", subject: model.Ref{Group: "cert-manager.io"},
+		sign: model.SignNoController, topic: "no-status", subject: kube.Ref{Group: "cert-manager.io"},
 		wordings: []string{`Initializing (?P<kind>(?:Cluster)?Issuer)\b`, `Initializing issuer\b`},
 		advice:   "The object has no status yet. Check that cert-manager is running.",
 	}, {
 		// The Secret is the Certificate's output, so it is not Missing.
-		sign: model.SignNoController, topic: "issuing", subject: model.Ref{Group: "cert-manager.io", Kind: "Certificate"},
+		sign: model.SignNoController, topic: "issuing", subject: kube.Ref{Group: "cert-manager.io", Kind: "Certificate"},
 		wordings: []string{`Issuing certificate as Secret does not exist`},
 		advice:   "This is normal for a new Certificate. If it lasts, check that its issuer exists and is ready.",
 	}}

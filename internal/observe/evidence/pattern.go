@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -14,7 +15,7 @@ type message struct {
 	sign  model.Sign
 	topic string
 	// subject and missing hold what the kind of message implies; a wording's placeholders add to them.
-	subject, missing model.Ref
+	subject, missing kube.Ref
 	// wordings are regular expressions in which a space also matches a line break. One that ends in .* keeps
 	// later messages from matching the rest of its line.
 	wordings []string

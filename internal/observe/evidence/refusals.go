@@ -1,6 +1,9 @@
 package evidence
 
-import "github.com/syncmend/syncmend/internal/model"
+import (
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+)
 
 const (
 	adviceWrongVersion   = "The cluster doesn't serve this apiVersion. Change the manifest to a version that it serves, or upgrade what provides the kind."
@@ -60,7 +63,7 @@ func lookalikes() []message {
 		wordings: []string{`admission webhook "[^"]*" denied the request.*`, `ValidatingAdmissionPolicy '.*denied request.*`},
 		advice:   "An admission policy answered and refused the object. Change the manifest to satisfy it, or ask the policy's owner for an exception.",
 	}, {
-		sign: model.SignWebhookDown, topic: "webhook", missing: model.Ref{Kind: "Service"},
+		sign: model.SignWebhookDown, topic: "webhook", missing: kube.Ref{Kind: "Service"},
 		wordings: []string{`failed calling (?:admission )?webhook "[^"]*"` + webhookFailure, `conversion webhook for \S+ \S+ failed` + webhookFailure},
 		advice:   "A webhook is registered but its server doesn't answer. Check that its pods are ready and its certificate is issued, then sync again.",
 	}, {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -43,8 +44,8 @@ func readOne(t *testing.T, text string) model.Evidence {
 
 // describe writes symptoms as "sign:topic subject > missing", each reference as group/Kind/namespace/name.
 func describe(symptoms []model.Symptom) string {
-	ref := func(prefix string, r model.Ref) string {
-		if r == (model.Ref{}) {
+	ref := func(prefix string, r kube.Ref) string {
+		if r == (kube.Ref{}) {
 			return ""
 		}
 		return fmt.Sprintf("%s%s/%s/%s/%s", prefix, r.Group, r.Kind, r.Namespace, r.Name)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -25,7 +27,7 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 		}
 		return alerts, known
 	}
-	doc := model.AsFields(value)
+	doc := kube.AsFields(value)
 	if len(doc) == 0 {
 		return nil, false
 	}
@@ -39,7 +41,7 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 	case doc["alerts"] != nil:
 		return fromAlertmanager(doc), true
 	case doc.Map("labels") != nil && doc["startsAt"] != nil:
-		return fromAlertmanager(model.Fields{"alerts": []any{value}}), true
+		return fromAlertmanager(kube.Fields{"alerts": []any{value}}), true
 	case doc.Map("involvedObject") != nil || doc.Map("regarding") != nil:
 		return plainAlerts(fromEventDocument(doc)), true
 	case doc.String("title") != "" && doc["body"] != nil:
@@ -55,7 +57,7 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 }
 
 // statusesIn reads the shapes that hold an Application's status, or a piece of it.
-func statusesIn(doc model.Fields) []status {
+func statusesIn(doc kube.Fields) []status {
 	kind := doc.String("kind")
 	switch {
 	case doc["msg"] != nil && doc["level"] != nil:
@@ -67,21 +69,21 @@ func statusesIn(doc model.Fields) []status {
 	case kind == "Application", kind == "" && (doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))):
 		return []status{applicationStatus(doc)}
 	case isStatus(doc):
-		return []status{applicationStatus(model.Fields{"status": doc})}
+		return []status{applicationStatus(kube.Fields{"status": doc})}
 	case doc.String("phase") != "" && (doc["syncResult"] != nil || doc["startedAt"] != nil):
-		return []status{applicationStatus(model.Fields{"status": model.Fields{"operationState": doc}})}
+		return []status{applicationStatus(kube.Fields{"status": kube.Fields{"operationState": doc}})}
 	case doc.String("message") != "" && (strings.HasSuffix(doc.String("type"), "Error") || strings.HasSuffix(doc.String("type"), "ResourceWarning")):
 		return []status{{conditions: []condition{{doc.String("type"), doc.String("message")}}}}
 	}
 	return nil
 }
 
-func isStatus(doc model.Fields) bool {
+func isStatus(doc kube.Fields) bool {
 	return doc.Map("sync") != nil || doc.Map("operationState") != nil
 }
 
 // field returns the first of several spellings that a payload has. Users write these templates themselves.
-func field(doc model.Fields, keys ...string) any {
+func field(doc kube.Fields, keys ...string) any {
 	for _, key := range keys {
 		if doc[key] != nil {
 			return doc[key]
@@ -91,23 +93,23 @@ func field(doc model.Fields, keys ...string) any {
 }
 
 // state reads "sync": "OutOfSync" and "sync": {"status": "OutOfSync"} alike.
-func state(doc model.Fields, keys ...string) any {
+func state(doc kube.Fields, keys ...string) any {
 	value := field(doc, keys...)
-	if nested := model.AsFields(value); nested != nil {
+	if nested := kube.AsFields(value); nested != nil {
 		return nested["status"]
 	}
 	return value
 }
 
-func payloadSync(doc model.Fields) string {
+func payloadSync(doc kube.Fields) string {
 	return syncState(state(doc, "sync", "syncStatus", "sync_status"))
 }
 
-func payloadHealth(doc model.Fields) string {
+func payloadHealth(doc kube.Fields) string {
 	return healthState(state(doc, "health", "healthStatus", "health_status"))
 }
 
-func payloadName(doc model.Fields) string {
+func payloadName(doc kube.Fields) string {
 	name := word(field(doc, "app", "application", "appName", "app_name"))
 	if name == "" && (payloadSync(doc) != "" || payloadHealth(doc) != "" || doc["operationState"] != nil) {
 		return word(doc["name"])
@@ -118,7 +120,7 @@ func payloadName(doc model.Fields) string {
 var guidance = lazy(`(?i)runbook|hint|help|doc|cause|advice|url|link`)
 
 // payloadStatus reads a repository_dispatch payload or a Notifications body. Only the app's name is required.
-func payloadStatus(doc model.Fields) status {
+func payloadStatus(doc kube.Fields) status {
 	var s status
 	s.setName(payloadName(doc), field(doc, "appNamespace", "app_namespace"))
 	s.readSpec(doc.Map("spec"))
@@ -151,12 +153,12 @@ func payloadStatus(doc model.Fields) status {
 	return s
 }
 
-func fromEventDocument(event model.Fields) []model.Evidence {
+func fromEventDocument(event kube.Fields) []model.Evidence {
 	e := model.Evidence{Symptoms: Recognise(cmp.Or(event.String("message"), event.String("note")), EventObject(event))}
 	if e.Symptoms == nil {
 		return nil
 	}
-	if object := EventObject(event); object.Is(model.ArgoGroup, "Application") {
+	if object := EventObject(event); object.Is(argo.Group, "Application") {
 		e.App, e.AppNamespace = object.Name, object.Namespace
 	} else {
 		e.Text = object.Namespace + " " + object.Name

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -32,7 +33,7 @@ type condition struct{ kind, message string }
 
 // A resource is an entry of status.resources or of the sync result.
 type resource struct {
-	model.Ref
+	kube.Ref
 	status, health, phase, message string
 	hook, extra                    bool
 }
@@ -110,8 +111,8 @@ func (s status) withScopes(results []resource) []resource {
 	return results
 }
 
-func (s status) listed() map[model.Ref]resource {
-	listed := make(map[model.Ref]resource, len(s.resources))
+func (s status) listed() map[kube.Ref]resource {
+	listed := make(map[kube.Ref]resource, len(s.resources))
 	for _, r := range s.resources {
 		listed[r.Ref] = r
 	}
@@ -119,9 +120,9 @@ func (s status) listed() map[model.Ref]resource {
 }
 
 // objects leaves hooks out: they are deleted and made again, so that one existed proves nothing.
-func (s status) objects() (live, differing []model.Ref) {
-	seen := map[model.Ref]bool{}
-	add := func(ref model.Ref) {
+func (s status) objects() (live, differing []kube.Ref) {
+	seen := map[kube.Ref]bool{}
+	add := func(ref kube.Ref) {
 		if !seen[ref] {
 			seen[ref] = true
 			live = append(live, ref)
@@ -160,9 +161,9 @@ func (s status) reported() []model.Symptom {
 		}
 	}
 	if failed(s.Phase) || strings.Contains(s.message, "Retrying attempt") {
-		list = Merge(list, failures(s.message, model.Ref{}))
+		list = Merge(list, failures(s.message, kube.Ref{}))
 	} else {
-		list = Merge(list, Recognise(s.message, model.Ref{}))
+		list = Merge(list, Recognise(s.message, kube.Ref{}))
 	}
 	list = Merge(list, s.waits())
 	for _, c := range s.conditions {
@@ -176,7 +177,7 @@ func (s status) reported() []model.Symptom {
 		}
 	}
 	for _, remark := range s.remarks {
-		list = Merge(list, Recognise(remark, model.Ref{}))
+		list = Merge(list, Recognise(remark, kube.Ref{}))
 	}
 	return list
 }
@@ -241,7 +242,7 @@ func (c condition) symptoms() []model.Symptom {
 	case c.kind == "DeletionError":
 		return []model.Symptom{{Sign: model.SignNotOrdering, Topic: topicDeletion, Text: shorten(oneLine(clean(c.message)), maxSymptomText), Advice: adviceDeletion}}
 	case strings.HasSuffix(c.kind, "Error"):
-		return failures(c.message, model.Ref{})
+		return failures(c.message, kube.Ref{})
 	}
-	return Recognise(c.message, model.Ref{})
+	return Recognise(c.message, kube.Ref{})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -76,9 +77,9 @@ func looseEvidence(text string) model.Evidence {
 	}
 	lines := unwrap(text)
 	carriers := carriersOf(lines)
-	e.Symptoms = classify(lines, func(i int) model.Ref { return carriers[i] })
+	e.Symptoms = classify(lines, func(i int) kube.Ref { return carriers[i] })
 	if e.Symptoms == nil && e.Sync == outOfSync && e.Health != missing && strings.Contains(text, "successfully synced") {
-		e.Symptoms = []model.Symptom{perpetualDiff(model.Ref{})}
+		e.Symptoms = []model.Symptom{perpetualDiff(kube.Ref{})}
 	}
 	if e.Symptoms == nil {
 		e.Symptoms = withoutReason(text)
@@ -89,9 +90,9 @@ func looseEvidence(text string) model.Evidence {
 var describeCommand = lazy(`\bdescribe ([A-Za-z]+)[ /]`)
 
 // carriersOf gives the object that each line is about: the one in its row, or the one that `kubectl describe` is printing.
-func carriersOf(lines []line) []model.Ref {
-	carriers := make([]model.Ref, len(lines))
-	var described, kind model.Ref
+func carriersOf(lines []line) []kube.Ref {
+	carriers := make([]kube.Ref, len(lines))
+	var described, kind kube.Ref
 	for i, l := range lines {
 		key, value, _ := strings.Cut(l.text, ": ")
 		switch {
@@ -105,7 +106,7 @@ func carriersOf(lines []line) []model.Ref {
 			described.Group, described.Kind = named.Group, named.Kind
 		case strings.Contains(l.text, "describe "):
 			if match := describeCommand().FindStringSubmatch(l.text); match != nil {
-				described, kind = model.Ref{}, kindNamed(match[1])
+				described, kind = kube.Ref{}, kindNamed(match[1])
 			}
 		}
 		if described.Kind != "" && described.Kind != "Application" {
@@ -118,9 +119,9 @@ func carriersOf(lines []line) []model.Ref {
 	return carriers
 }
 
-func rowObject(row string) model.Ref {
+func rowObject(row string) kube.Ref {
 	if !strings.Contains(row, "/") {
-		return model.Ref{}
+		return kube.Ref{}
 	}
 	if match := eventRow().FindStringSubmatch(row); match != nil {
 		ref := kindNamed(match[2])
@@ -128,9 +129,9 @@ func rowObject(row string) model.Ref {
 		return ref
 	}
 	if match := podRow().FindStringSubmatch(row); match != nil {
-		return model.Ref{Kind: "Pod", Namespace: match[1], Name: match[2]}
+		return kube.Ref{Kind: "Pod", Namespace: match[1], Name: match[2]}
 	}
-	return model.Ref{}
+	return kube.Ref{}
 }
 
 func submatch(re *regexp.Regexp, text string) string {

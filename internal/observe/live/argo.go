@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const (
@@ -23,9 +23,9 @@ const (
 )
 
 // argo reads through the Argo CD API. It never passes refresh, which makes the controller work even for a read-only token.
-type argo struct{ client *client }
+type argoAPI struct{ client *client }
 
-func newArgo(opts Options) (*argo, error) {
+func newArgo(opts Options) (*argoAPI, error) {
 	server := strings.TrimSpace(opts.ArgoServer)
 	if !strings.Contains(server, "://") {
 		server = "https://" + server
@@ -42,7 +42,7 @@ func newArgo(opts Options) (*argo, error) {
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	return &argo{newClient(base, transport, strings.TrimSpace(opts.Token))}, nil
+	return &argoAPI{newClient(base, transport, strings.TrimSpace(opts.Token))}, nil
 }
 
 func inNamespace(namespace string) url.Values {
@@ -52,12 +52,12 @@ func inNamespace(namespace string) url.Values {
 	return url.Values{"appNamespace": {namespace}}
 }
 
-func (a *argo) eachApp(ctx context.Context, namespace string, visit func(model.Fields)) error {
+func (a *argoAPI) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error {
 	return a.client.list(ctx, applicationsPath, inNamespace(namespace), visit)
 }
 
-func (a *argo) app(ctx context.Context, namespace, name string) (model.Fields, error) {
-	var app model.Fields
+func (a *argoAPI) app(ctx context.Context, namespace, name string) (kube.Fields, error) {
+	var app kube.Fields
 	err := a.client.get(ctx, applicationsPath+"/"+name, inNamespace(namespace), &app)
 	// Argo CD answers 403 for an app that doesn't exist, so as not to reveal which do.
 	if hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound) {
@@ -66,14 +66,14 @@ func (a *argo) app(ctx context.Context, namespace, name string) (model.Fields, e
 	return app, err
 }
 
-func (a *argo) observe(ctx context.Context, app model.Fields) (observation, error) {
-	seen := observation{health: map[model.Ref]model.Fields{}}
+func (a *argoAPI) observe(ctx context.Context, app kube.Fields) (observation, error) {
+	seen := observation{health: map[kube.Ref]kube.Fields{}}
 	path, namespace := applicationsPath+"/"+url.PathEscape(app.String("metadata", "name")), app.String("metadata", "namespace")
-	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event model.Fields) { seen.addEvent(event, model.Ref{}) })
+	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event kube.Fields) { seen.addEvent(event, kube.Ref{}) })
 
-	var tree model.Fields
+	var tree kube.Fields
 	failure = cmp.Or(failure, a.client.get(ctx, path+"/resource-tree", inNamespace(namespace), &tree))
-	nodes := map[string]model.Fields{}
+	nodes := map[string]kube.Fields{}
 	for _, node := range tree.List("nodes") {
 		nodes[node.String("uid")] = node
 	}
@@ -91,14 +91,14 @@ func (a *argo) observe(ctx context.Context, app model.Fields) (observation, erro
 			query.Set("resourceName", ref.Name)
 			query.Set("resourceNamespace", ref.Namespace)
 			query.Set("resourceUID", node.String("uid"))
-			failure = cmp.Or(failure, a.client.list(ctx, path+"/events", query, func(event model.Fields) { seen.addEvent(event, owner) }))
+			failure = cmp.Or(failure, a.client.list(ctx, path+"/events", query, func(event kube.Fields) { seen.addEvent(event, owner) }))
 		}
 	}
 	return seen, failure
 }
 
 // topOwner follows a node's parents to the object that is in Git. Owner references can form a loop.
-func topOwner(nodes map[string]model.Fields, node model.Fields) model.Fields {
+func topOwner(nodes map[string]kube.Fields, node kube.Fields) kube.Fields {
 	for range len(nodes) {
 		parents := node.List("parentRefs")
 		if len(parents) == 0 || nodes[parents[0].String("uid")] == nil {

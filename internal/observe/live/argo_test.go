@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const resourceTree = `{"nodes": [
@@ -33,7 +33,7 @@ func argoStandIn(t *testing.T) Options {
 	}
 	const apps = "GET /argo/api/v1/applications"
 	mux := http.NewServeMux()
-	mux.Handle(apps, answer(model.Fields{"items": []any{scenario(t, "wave-pvc-immediate"), stuck}}))
+	mux.Handle(apps, answer(kube.Fields{"items": []any{scenario(t, "wave-pvc-immediate"), stuck}}))
 	mux.Handle(apps+"/accounts", answer(stuck))
 	mux.Handle(apps+"/accounts/resource-tree", answer(json.RawMessage(resourceTree)))
 	mux.HandleFunc(apps+"/accounts/events", func(w http.ResponseWriter, r *http.Request) {
@@ -41,7 +41,7 @@ func argoStandIn(t *testing.T) Options {
 		if q := r.URL.Query(); q.Get("resourceUID") == "3" && q.Get("resourceName") == "accounts-7d9f-x2k4q" && q.Get("appNamespace") == "argocd" {
 			items = append(items, event("Warning", "v1", "Pod", "accounts-7d9f-x2k4q", `MountVolume.SetUp failed for volume "c" : configmap "settings" not found`, later()))
 		}
-		answer(model.Fields{"items": items})(w, r)
+		answer(kube.Fields{"items": items})(w, r)
 	})
 	mux.HandleFunc(apps+"/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, `{"message": "permission denied"}`, http.StatusForbidden)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -90,7 +90,7 @@ func (c *client) get(ctx context.Context, path string, query url.Values, into an
 }
 
 // list visits the items of every page. They are decoded one at a time, since most are dropped at once.
-func (c *client) list(ctx context.Context, path string, query url.Values, visit func(model.Fields)) error {
+func (c *client) list(ctx context.Context, path string, query url.Values, visit func(kube.Fields)) error {
 	for range maxPages {
 		var page struct {
 			Metadata struct{ Continue string }
@@ -100,7 +100,7 @@ func (c *client) list(ctx context.Context, path string, query url.Values, visit 
 			return err
 		}
 		for _, raw := range page.Items {
-			var item model.Fields
+			var item kube.Fields
 			if json.Unmarshal(raw, &item) == nil && item != nil {
 				visit(item)
 			}

@@ -14,7 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
 
@@ -53,11 +54,11 @@ func newKubernetes(opts Options) (*kubernetes, error) {
 	return k, nil
 }
 
-func (k *kubernetes) eachApp(ctx context.Context, namespace string, visit func(model.Fields)) error {
+func (k *kubernetes) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error {
 	return k.listApps(ctx, namespace, "", visit)
 }
 
-func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, visit func(model.Fields)) error {
+func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, visit func(kube.Fields)) error {
 	list := func(scope string) error {
 		query := url.Values{"limit": {pageSize}, "fieldSelector": {selector}}
 		err := k.client.list(ctx, "apis/argoproj.io/v1alpha1/"+scope+"/applications", query, visit)
@@ -86,9 +87,9 @@ func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, v
 	return everywhere
 }
 
-func (k *kubernetes) app(ctx context.Context, namespace, name string) (model.Fields, error) {
-	var found []model.Fields
-	if err := k.listApps(ctx, namespace, "metadata.name="+name, func(app model.Fields) { found = append(found, app) }); err != nil {
+func (k *kubernetes) app(ctx context.Context, namespace, name string) (kube.Fields, error) {
+	var found []kube.Fields
+	if err := k.listApps(ctx, namespace, "metadata.name="+name, func(app kube.Fields) { found = append(found, app) }); err != nil {
 		return nil, err
 	}
 	switch len(found) {
@@ -100,10 +101,10 @@ func (k *kubernetes) app(ctx context.Context, namespace, name string) (model.Fie
 	return nil, fmt.Errorf("%d namespaces have one of this name; write it as namespace/name", len(found))
 }
 
-func (k *kubernetes) observe(ctx context.Context, app model.Fields) (observation, error) {
-	self := model.Ref{Group: model.ArgoGroup, Kind: "Application", Namespace: app.String("metadata", "namespace"), Name: app.String("metadata", "name")}
+func (k *kubernetes) observe(ctx context.Context, app kube.Fields) (observation, error) {
+	self := kube.Ref{Group: argo.Group, Kind: "Application", Namespace: app.String("metadata", "namespace"), Name: app.String("metadata", "name")}
 	namespaces := []string{self.Namespace}
-	objects := map[model.Ref]bool{}
+	objects := map[kube.Ref]bool{}
 	// The objects of an app on another cluster have no events here, and namesakes must not be taken for them.
 	if isLocal(app.Map("spec", "destination")) {
 		for _, resource := range slices.Concat(app.List("status", "resources"), app.List("status", "operationState", "syncResult", "resources")) {
@@ -126,7 +127,7 @@ func (k *kubernetes) observe(ctx context.Context, app model.Fields) (observation
 		for _, event := range events {
 			object := evidence.EventObject(event)
 			if object == self {
-				seen.addEvent(event, model.Ref{})
+				seen.addEvent(event, kube.Ref{})
 			} else if owner, ok := ownerAmong(objects, object); ok {
 				seen.addEvent(event, owner)
 			}
@@ -135,24 +136,24 @@ func (k *kubernetes) observe(ctx context.Context, app model.Fields) (observation
 	return seen, failure
 }
 
-func isLocal(destination model.Fields) bool {
-	return destination.String("name") == model.InCluster || strings.HasPrefix(destination.String("server"), "https://kubernetes.default.svc")
+func isLocal(destination kube.Fields) bool {
+	return destination.String("name") == argo.InCluster || strings.HasPrefix(destination.String("server"), "https://kubernetes.default.svc")
 }
 
-func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]model.Fields, error) {
+func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fields, error) {
 	if !isName(namespace) {
 		return nil, nil
 	}
-	once, _ := k.events.LoadOrStore(namespace, sync.OnceValues(func() ([]model.Fields, error) {
-		var events []model.Fields
-		err := k.client.list(ctx, "api/v1/namespaces/"+namespace+"/events", url.Values{"limit": {pageSize}}, func(event model.Fields) {
+	once, _ := k.events.LoadOrStore(namespace, sync.OnceValues(func() ([]kube.Fields, error) {
+		var events []kube.Fields
+		err := k.client.list(ctx, "api/v1/namespaces/"+namespace+"/events", url.Values{"limit": {pageSize}}, func(event kube.Fields) {
 			if isTrouble(event) {
 				events = append(events, event)
 			}
 		})
 		return events, err
 	}))
-	return once.(func() ([]model.Fields, error))()
+	return once.(func() ([]kube.Fields, error))()
 }
 
 // generated is the alphabet of the suffixes that controllers give to what they create.
@@ -162,17 +163,17 @@ const generated = `[bcdfghjklmnpqrstvwxz2456789]`
 var owners = []struct {
 	kind  string
 	name  *regexp.Regexp
-	maker []model.GroupKind
+	maker []kube.GroupKind
 }{
 	{"ReplicaSet", regexp.MustCompile(`^(.+)-` + generated + `+$`), rollers},
 	{"Pod", regexp.MustCompile(`^(.+)-` + generated + `+-` + generated + `{5}$`), rollers},
-	{"Pod", regexp.MustCompile(`^(.+)-` + generated + `{5}$`), []model.GroupKind{{Group: "batch", Kind: "Job"}, {Group: "apps", Kind: "DaemonSet"}}},
-	{"Pod", regexp.MustCompile(`^(.+)-\d+$`), []model.GroupKind{{Group: "apps", Kind: "StatefulSet"}}},
+	{"Pod", regexp.MustCompile(`^(.+)-` + generated + `{5}$`), []kube.GroupKind{{Group: "batch", Kind: "Job"}, {Group: "apps", Kind: "DaemonSet"}}},
+	{"Pod", regexp.MustCompile(`^(.+)-\d+$`), []kube.GroupKind{{Group: "apps", Kind: "StatefulSet"}}},
 }
 
-var rollers = []model.GroupKind{{Group: "apps", Kind: "Deployment"}, {Group: model.ArgoGroup, Kind: "Rollout"}}
+var rollers = []kube.GroupKind{{Group: "apps", Kind: "Deployment"}, {Group: argo.Group, Kind: "Rollout"}}
 
-func ownerAmong(objects map[model.Ref]bool, object model.Ref) (model.Ref, bool) {
+func ownerAmong(objects map[kube.Ref]bool, object kube.Ref) (kube.Ref, bool) {
 	if objects[object] {
 		return object, true
 	}
@@ -182,10 +183,10 @@ func ownerAmong(objects map[model.Ref]bool, object model.Ref) (model.Ref, bool) 
 			continue
 		}
 		for _, maker := range owner.maker {
-			if ref := (model.Ref{Group: maker.Group, Kind: maker.Kind, Namespace: object.Namespace, Name: match[1]}); objects[ref] {
+			if ref := (kube.Ref{Group: maker.Group, Kind: maker.Kind, Namespace: object.Namespace, Name: match[1]}); objects[ref] {
 				return ref, true
 			}
 		}
 	}
-	return model.Ref{}, false
+	return kube.Ref{}, false
 }

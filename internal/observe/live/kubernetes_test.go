@@ -13,20 +13,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
 
-func (c *cluster) addApp(namespace string, app model.Fields) {
+func (c *cluster) addApp(namespace string, app kube.Fields) {
 	c.t.Helper()
-	app["metadata"] = model.Fields{"name": app.String("metadata", "name"), "namespace": namespace, "ownerReferences": app.Get("metadata", "ownerReferences")}
+	app["metadata"] = kube.Fields{"name": app.String("metadata", "name"), "namespace": namespace, "ownerReferences": app.Get("metadata", "ownerReferences")}
 	c.create("/apis/argoproj.io/v1alpha1/namespaces/"+namespace+"/applications", app)
 }
 
-func (c *cluster) addEvent(namespace string, e model.Fields) {
+func (c *cluster) addEvent(namespace string, e kube.Fields) {
 	c.t.Helper()
 	e.Map("involvedObject")["namespace"] = namespace
-	e["metadata"] = model.Fields{"name": strings.ToLower(rand.Text())}
+	e["metadata"] = kube.Fields{"name": strings.ToLower(rand.Text())}
 	c.create("/api/v1/namespaces/"+namespace+"/events", e)
 }
 
@@ -101,7 +102,7 @@ func testEvents(t *testing.T, c *cluster) {
 	c.addEvent("argocd", event("Warning", "argoproj.io/v1alpha1", "Application", "bad-image", "Sync operation to 1a2b3c4 failed: Operation terminated", recent))
 
 	elsewhere := scenario(t, "wave-deployment-before-secret")
-	elsewhere.Map("spec")["destination"] = model.Fields{"name": "edge"}
+	elsewhere.Map("spec")["destination"] = kube.Fields{"name": "edge"}
 	c.addApp("team", elsewhere)
 
 	for name, want := range map[string]string{

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/text/redact"
@@ -48,10 +49,10 @@ type Options struct {
 
 // A backend is Kubernetes or the Argo CD API.
 type backend interface {
-	eachApp(ctx context.Context, namespace string, visit func(model.Fields)) error
-	app(ctx context.Context, namespace, name string) (model.Fields, error)
+	eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error
+	app(ctx context.Context, namespace, name string) (kube.Fields, error)
 	// observe returns what it could read of an app's objects and events, even with an error.
-	observe(ctx context.Context, app model.Fields) (observation, error)
+	observe(ctx context.Context, app kube.Fields) (observation, error)
 }
 
 // Stuck returns evidence for each Application that is stuck, ordered by name.
@@ -60,8 +61,8 @@ func Stuck(ctx context.Context, opts Options) ([]model.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	var apps []model.Fields
-	err = s.backend.eachApp(ctx, opts.Namespace, func(app model.Fields) {
+	var apps []kube.Fields
+	err = s.backend.eachApp(ctx, opts.Namespace, func(app kube.Fields) {
 		if isStuck(app, s.now, cmp.Or(opts.StuckAfter, DefaultStuckAfter)) {
 			apps = append(apps, app)
 		}
@@ -142,7 +143,7 @@ func open(opts Options) (*session, error) {
 	return s, err
 }
 
-func (s *session) evidenceOf(ctx context.Context, app model.Fields) model.Evidence {
+func (s *session) evidenceOf(ctx context.Context, app kube.Fields) model.Evidence {
 	if e := evidence.FromApplication(app); e.Recovered {
 		return e
 	}
@@ -154,7 +155,7 @@ func (s *session) evidenceOf(ctx context.Context, app model.Fields) model.Eviden
 }
 
 // isStuck passes over a sync that is under way and has not failed, although its app is OutOfSync meanwhile.
-func isStuck(app model.Fields, now time.Time, patience time.Duration) bool {
+func isStuck(app kube.Fields, now time.Time, patience time.Duration) bool {
 	status := app.Map("status")
 	operation := status.Map("operationState")
 	overdue := func(stamps ...string) bool { return now.Sub(parseTime(cmp.Or(stamps...))) >= patience }

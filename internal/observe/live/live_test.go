@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -18,16 +19,16 @@ const scenarios = "../../../testdata/scenarios"
 // later is a day after the scenarios were recorded.
 func later() time.Time { return time.Date(2026, 12, 26, 6, 0, 0, 0, time.UTC) }
 
-func readJSON(t *testing.T, path ...string) model.Fields {
+func readJSON(t *testing.T, path ...string) kube.Fields {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
 	testtool.Must(t, err)
-	var fields model.Fields
+	var fields kube.Fields
 	testtool.Must(t, json.Unmarshal(data, &fields))
 	return fields
 }
 
-func scenario(t *testing.T, name string) model.Fields {
+func scenario(t *testing.T, name string) kube.Fields {
 	return readJSON(t, scenarios, name, "status.json")
 }
 
@@ -36,10 +37,10 @@ func converges(t *testing.T, name string) bool {
 	return verdict == "clean" || verdict == "heals"
 }
 
-func event(level, apiVersion, kind, name, message string, at time.Time) model.Fields {
-	return model.Fields{
+func event(level, apiVersion, kind, name, message string, at time.Time) kube.Fields {
+	return kube.Fields{
 		"type": level, "message": message, "lastTimestamp": at.Format(time.RFC3339),
-		"involvedObject": model.Fields{"apiVersion": apiVersion, "kind": kind, "name": name},
+		"involvedObject": kube.Fields{"apiVersion": apiVersion, "kind": kind, "name": name},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
@@ -15,25 +16,25 @@ const recentEvent = 20 * time.Minute
 // An observation is what the Application itself doesn't hold.
 type observation struct {
 	// health is that of the app's own objects, which Argo CD 3 keeps out of the Application.
-	health  map[model.Ref]model.Fields
+	health  map[kube.Ref]kube.Fields
 	remarks []remark
 }
 
 // A remark is an event, or the health message of a pod.
 type remark struct {
 	// about is the object in Git that the remark concerns: for a pod, its workload. It is zero for the Application.
-	about model.Ref
+	about kube.Ref
 	text  string
 	// lastSeen is zero for what holds now.
 	lastSeen time.Time
 }
 
 // isTrouble takes warnings, and the one hang that Kubernetes calls normal.
-func isTrouble(event model.Fields) bool {
+func isTrouble(event kube.Fields) bool {
 	return event.String("type") == "Warning" || event.String("reason") == "WaitForFirstConsumer"
 }
 
-func (o *observation) addEvent(event model.Fields, about model.Ref) {
+func (o *observation) addEvent(event kube.Fields, about kube.Ref) {
 	if !isTrouble(event) {
 		return
 	}
@@ -41,8 +42,8 @@ func (o *observation) addEvent(event model.Fields, about model.Ref) {
 	o.remarks = append(o.remarks, remark{about, event.String("message"), parseTime(stamp)})
 }
 
-func (o observation) evidence(app model.Fields, now time.Time) model.Evidence {
-	healthy := map[model.Ref]bool{}
+func (o observation) evidence(app kube.Fields, now time.Time) model.Evidence {
+	healthy := map[kube.Ref]bool{}
 	for _, resource := range app.List("status", "resources") {
 		ref := refOf(resource)
 		if health := o.health[ref]; health != nil {
@@ -58,7 +59,7 @@ func (o observation) evidence(app model.Fields, now time.Time) model.Evidence {
 	for _, r := range o.remarks {
 		inOperation := !started.IsZero() && e.Phase != "Succeeded" && !r.lastSeen.Before(started)
 		// An Application's own events repeat its operations' messages, so older ones tell of faults that have passed.
-		current := r.about != model.Ref{} && (r.lastSeen.IsZero() || now.Sub(r.lastSeen) <= recentEvent)
+		current := r.about != kube.Ref{} && (r.lastSeen.IsZero() || now.Sub(r.lastSeen) <= recentEvent)
 		if (inOperation || current) && !healthy[r.about] {
 			e.Symptoms = evidence.Merge(e.Symptoms, evidence.Recognise(r.text, r.about))
 		}
@@ -66,6 +67,6 @@ func (o observation) evidence(app model.Fields, now time.Time) model.Evidence {
 	return e
 }
 
-func refOf(resource model.Fields) model.Ref {
-	return model.Ref{Group: resource.String("group"), Kind: resource.String("kind"), Namespace: resource.String("namespace"), Name: resource.String("name")}
+func refOf(resource kube.Fields) kube.Ref {
+	return kube.Ref{Group: resource.String("group"), Kind: resource.String("kind"), Namespace: resource.String("namespace"), Name: resource.String("name")}
 }

@@ -6,17 +6,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
 
 func annotating(obj *model.Object, key string, value *splice.Value) way {
 	w := setting(obj, value, "metadata", "annotations", key)
-	if key == model.OptionsAnnotation {
+	if key == argo.OptionsAnnotation {
 		return w
 	}
 	// What orders a hook belongs under the same condition as the hook.
-	for _, hook := range []string{model.HelmHookAnnotation, model.HookAnnotation} {
+	for _, hook := range []string{argo.HelmHookAnnotation, argo.HookAnnotation} {
 		if hasAnnotation(obj, hook) {
 			w.fields[0].beside = hook
 		}
@@ -29,21 +30,21 @@ func hasAnnotation(obj *model.Object, key string) bool {
 }
 
 func isHook(obj *model.Object) bool {
-	return hasAnnotation(obj, model.HelmHookAnnotation) || hasAnnotation(obj, model.HookAnnotation)
+	return hasAnnotation(obj, argo.HelmHookAnnotation) || hasAnnotation(obj, argo.HookAnnotation)
 }
 
 func waveGoal(obj *model.Object, wave int, siblings []model.Intent) *goal {
 	value := splice.Quoted(strconv.Itoa(wave))
-	byWave := annotating(obj, model.WaveAnnotation, value)
+	byWave := annotating(obj, argo.WaveAnnotation, value)
 	byWave.met = func(after subject) bool { return isInWave(after.obj, wave) }
 	g := &goal{what: fmt.Sprintf("move %s to wave %d", obj.Ref, wave), ways: []way{byWave}}
 	if old := byWave.fields[0]; old.had && old.old == value.Text() {
 		g.what = "quote the wave of " + obj.String()
 	}
-	staysHelmHook := hasAnnotation(obj, model.HelmHookAnnotation) && !hasAnnotation(obj, model.HookAnnotation) &&
+	staysHelmHook := hasAnnotation(obj, argo.HelmHookAnnotation) && !hasAnnotation(obj, argo.HookAnnotation) &&
 		!slices.ContainsFunc(siblings, func(i model.Intent) bool { return i.Kind == model.SetHook && hookGoals(obj, i.Phase) != nil })
-	if staysHelmHook && hasAnnotation(obj, model.HelmWeightAnnotation) && !hasAnnotation(obj, model.WaveAnnotation) {
-		byWeight := annotating(obj, model.HelmWeightAnnotation, value)
+	if staysHelmHook && hasAnnotation(obj, argo.HelmWeightAnnotation) && !hasAnnotation(obj, argo.WaveAnnotation) {
+		byWeight := annotating(obj, argo.HelmWeightAnnotation, value)
 		byWeight.met = byWave.met
 		g.ways = []way{byWeight, byWave}
 	}
@@ -52,7 +53,7 @@ func waveGoal(obj *model.Object, wave int, siblings []model.Intent) *goal {
 
 // isInWave is false for a wave that is a YAML number, as Argo CD can't apply such an object.
 func isInWave(obj *model.Object, wave int) bool {
-	for _, key := range []string{model.WaveAnnotation, model.HelmWeightAnnotation} {
+	for _, key := range []string{argo.WaveAnnotation, argo.HelmWeightAnnotation} {
 		if hasAnnotation(obj, key) {
 			n, err := strconv.Atoi(obj.Annotation(key))
 			return err == nil && n == wave
@@ -61,32 +62,32 @@ func isInWave(obj *model.Object, wave int) bool {
 	return wave == 0
 }
 
-func hookGoals(obj *model.Object, phase model.Phase) []*goal {
-	if !hasAnnotation(obj, model.HookAnnotation) && slices.Equal(helmPhases(obj), []model.Phase{phase}) {
+func hookGoals(obj *model.Object, phase argo.Phase) []*goal {
+	if !hasAnnotation(obj, argo.HookAnnotation) && slices.Equal(helmPhases(obj), []argo.Phase{phase}) {
 		return nil
 	}
-	value := splice.String(strings.Join(movedHooks(obj.AnnotationList(model.HookAnnotation), phase), ","))
-	return []*goal{{what: fmt.Sprintf("make %s a %s hook", obj.Ref, phase), ways: []way{annotating(obj, model.HookAnnotation, value)}}}
+	value := splice.String(strings.Join(movedHooks(obj.AnnotationList(argo.HookAnnotation), phase), ","))
+	return []*goal{{what: fmt.Sprintf("make %s a %s hook", obj.Ref, phase), ways: []way{annotating(obj, argo.HookAnnotation, value)}}}
 }
 
-func helmPhases(obj *model.Object) []model.Phase {
-	var phases []model.Phase
-	for _, hook := range obj.AnnotationList(model.HelmHookAnnotation) {
+func helmPhases(obj *model.Object) []argo.Phase {
+	var phases []argo.Phase
+	for _, hook := range obj.AnnotationList(argo.HelmHookAnnotation) {
 		switch hook {
 		case "pre-install", "pre-upgrade":
-			phases = append(phases, model.PreSync)
+			phases = append(phases, argo.PreSync)
 		case "post-install", "post-upgrade":
-			phases = append(phases, model.PostSync)
+			phases = append(phases, argo.PostSync)
 		}
 	}
 	return slices.Compact(phases)
 }
 
 // movedHooks moves a hook's first run to a phase. It keeps the later runs, and those outside a sync such as SyncFail.
-func movedHooks(hooks []string, phase model.Phase) []string {
+func movedHooks(hooks []string, phase argo.Phase) []string {
 	moved := []string{phase.String()}
 	isFirst := true
-	for p := model.PreSync; p <= model.PostSync; p++ {
+	for p := argo.PreSync; p <= argo.PostSync; p++ {
 		if slices.Contains(hooks, p.String()) {
 			if !isFirst && p > phase {
 				moved = append(moved, p.String())
@@ -109,7 +110,7 @@ func objectOptionGoals(obj *model.Object, intents []model.Intent) ([]*goal, erro
 		if intent.Kind != model.ObjectOption || obj.HasOption(intent.Option) || slices.Contains(added, intent.Option) {
 			continue
 		}
-		for _, option := range obj.AnnotationList(model.OptionsAnnotation) {
+		for _, option := range obj.AnnotationList(argo.OptionsAnnotation) {
 			if option == optionName(intent.Option)+"=false" {
 				return nil, fmt.Errorf("%s sets %s, which is a decision that only its owner should reverse", obj.Ref, option)
 			}
@@ -119,9 +120,9 @@ func objectOptionGoals(obj *model.Object, intents []model.Intent) ([]*goal, erro
 	if len(added) == 0 {
 		return nil, nil
 	}
-	text := strings.TrimLeft(strings.TrimRight(obj.Annotation(model.OptionsAnnotation), ", \n")+","+strings.Join(added, ","), ",")
+	text := strings.TrimLeft(strings.TrimRight(obj.Annotation(argo.OptionsAnnotation), ", \n")+","+strings.Join(added, ","), ",")
 	what := fmt.Sprintf("add %s to %s", strings.Join(added, " and "), obj.Ref)
-	return []*goal{{what: what, ways: []way{annotating(obj, model.OptionsAnnotation, splice.String(text))}}}, nil
+	return []*goal{{what: what, ways: []way{annotating(obj, argo.OptionsAnnotation, splice.String(text))}}}, nil
 }
 
 func optionName(option string) string {

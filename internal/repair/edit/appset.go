@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -98,7 +99,7 @@ func (f *finder) parametersOf(app subject, set holder) []holder {
 }
 
 // agrees reports whether an element's scalars are among an app's parameters.
-func agrees(element splice.Node, params model.Fields) bool {
+func agrees(element splice.Node, params kube.Fields) bool {
 	agreed := false
 	for _, child := range element.Children() {
 		if text := child.Text(); text != "" && !strings.Contains(text, "{{") {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -57,7 +58,7 @@ func TestApplicationSets(t *testing.T) {
 	inChart := merged(leaf, chartApp("", "apps:\n  - {name: one, stage: late}\n  - {name: two, stage: late}\n", strings.NewReplacer(
 		"'{{ .name }}'", "'{{ `{{ .name }}` }}'", "'{{ .stage }}'", "'{{ `{{ .stage }}` }}'",
 		"          - name: one\n            stage: late\n          - name: two\n            stage: late\n", "          {{- toYaml .Values.apps | nindent 10 }}\n").Replace(setYAML)))
-	options := []ask{option("two", model.ServerSideApply), option("two", model.CreateNamespace)}
+	options := []ask{option("two", argo.ServerSideApply), option("two", argo.CreateNamespace)}
 	const guarded = `
 set.yaml
 +  templatePatch: |
@@ -100,11 +101,11 @@ set.yaml
 +              values:
 +                - mid
 `},
-		{name: "templatePatch for one app", files: set(), argo: "3.1", asks: options, reach: "two", changed: guarded},
-		{name: "templatePatch in a chart", files: inChart, argo: "3.1", asks: options, reach: "two", changed: strings.NewReplacer(
+		{name: "templatePatch for one app", files: set(), version: "3.1", asks: options, reach: "two", changed: guarded},
+		{name: "templatePatch in a chart", files: inChart, version: "3.1", asks: options, reach: "two", changed: strings.NewReplacer(
 			"set.yaml", "chart/templates/t.yaml", "{{-", "{{ `{{-", "}}", "}}` }}").Replace(guarded)},
 		{name: "the template if the version is unknown", files: set(), asks: options[:1], reach: "one two", changed: inTemplate},
-		{name: "the template if all need it", files: set(), argo: "3.1", asks: []ask{options[0], option("one", model.ServerSideApply)}, changed: inTemplate},
+		{name: "the template if all need it", files: set(), version: "3.1", asks: []ask{options[0], option("one", argo.ServerSideApply)}, changed: inTemplate},
 		{name: "a parameter that templatePatch reads", asks: options[:1], reach: "two", files: set("          - PruneLast=true\n", `          - PruneLast=true
   templatePatch: |
     {{- if .serverSideApply }}

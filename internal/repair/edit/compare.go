@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -188,7 +189,7 @@ func (c *comparison) judge(s subject, l leaf, made change) judgement {
 }
 
 func isOrdering(l leaf) bool {
-	keys := []string{model.WaveAnnotation, model.HookAnnotation, model.OptionsAnnotation, model.HelmHookAnnotation, model.HelmWeightAnnotation}
+	keys := []string{argo.WaveAnnotation, argo.HookAnnotation, argo.OptionsAnnotation, argo.HelmHookAnnotation, argo.HelmWeightAnnotation}
 	return slices.ContainsFunc(keys, func(key string) bool { return l == leafAt("metadata", "annotations", key) })
 }
 

@@ -31,7 +31,7 @@ type draft struct {
 	files     map[string][]byte
 	links     map[string]string
 	fileLinks func() map[string]string
-	changes   []model.Change
+	changes   []model.ChangedLine
 	what      string
 	// spliced keeps two goals that share a list from both adding to it.
 	spliced []fileOp
@@ -107,7 +107,7 @@ func (d *draft) put(name string, before, after []byte) {
 			d.changes[i].Line += grown
 		}
 	}
-	d.changes = append(d.changes, model.Change{Location: model.Location{File: target, Line: line}, What: d.what})
+	d.changes = append(d.changes, model.ChangedLine{Location: model.Location{File: target, Line: line}, What: d.what})
 }
 
 func firstChangedLine(before, after []byte) int {

@@ -23,7 +23,7 @@ type Result struct {
 	State State
 	// Edits are relative to the State that was passed in. There are none if every intent was already met.
 	Edits   []model.Edit
-	Changes []model.Change
+	Changes []model.ChangedLine
 	// Reach lists the apps whose objects or settings change.
 	Reach []model.Reached
 	// Others counts the objects that no intent names and that get the same change, through a shared template or base.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 	"github.com/syncmend/syncmend/internal/source"
@@ -22,10 +23,10 @@ func NewPins(tree *source.Tree) Pins { return Pins{newFileCache(tree)} }
 // that isn't pinned may still be refused. A nil obj stands for the app's Application.
 func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (reason string, pinned bool) {
 	s := subject{world: world, app: app, obj: obj}
-	probe := field{path: splice.Path{"metadata", "annotations", model.WaveAnnotation}, value: splice.Quoted("0")}
+	probe := field{path: splice.Path{"metadata", "annotations", argo.WaveAnnotation}, value: splice.Quoted("0")}
 	if obj == nil {
 		s = applicationOf(world, app)
-		probe = field{verb: splice.Insert, path: splice.Path{"spec", "syncPolicy", "syncOptions"}, value: splice.String(model.CreateNamespace)}
+		probe = field{verb: splice.Insert, path: splice.Path{"spec", "syncPolicy", "syncOptions"}, value: splice.String(argo.CreateNamespace)}
 	}
 	f := newFinder(p.files, &model.Repo{})
 	f.goal = &goal{subject: s}
@@ -39,7 +40,7 @@ func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (rea
 		return "", false
 	}
 	// A value that is there already can be a site although none could be added.
-	for _, key := range []string{model.WaveAnnotation, model.HelmWeightAnnotation, model.HookAnnotation} {
+	for _, key := range []string{argo.WaveAnnotation, argo.HelmWeightAnnotation, argo.HookAnnotation} {
 		if obj != nil && hasAnnotation(obj, key) && len(f.sites(s, annotating(obj, key, probe.value).fields[0])) > 0 {
 			return "", false
 		}
@@ -75,7 +76,7 @@ func (f *finder) mayEdit(s subject, file string) bool {
 }
 
 func isArgoObject(obj *model.Object) bool {
-	return obj.Group == model.ArgoGroup && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, obj.Kind)
+	return obj.Group == argo.Group && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, obj.Kind)
 }
 
 func (f *finder) appName() string {

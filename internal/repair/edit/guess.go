@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -136,7 +137,7 @@ func mirrored(obj *model.Object, entry splice.Node, fd field) []field {
 		return []field{fd}
 	}
 	short := fd.at(fd.path[1:])
-	if key, _ := short.path[0].(string); fd.path[0] == "metadata" && obj.Group == model.ArgoGroup {
+	if key, _ := short.path[0].(string); fd.path[0] == "metadata" && obj.Group == argo.Group {
 		// The argocd-apps chart calls them additionalAnnotations and additionalLabels.
 		return []field{fd.at(splice.Path{"additional" + capitalised(key), fd.lastKey()}), short}
 	}

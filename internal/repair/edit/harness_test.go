@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/discover"
@@ -61,7 +62,7 @@ type ask struct {
 func wave(about string, n int) ask { return ask{about, model.Intent{Kind: model.SetWave, Wave: n}} }
 
 func syncHook(about string) ask {
-	return ask{about, model.Intent{Kind: model.SetHook, Phase: model.Sync}}
+	return ask{about, model.Intent{Kind: model.SetHook, Phase: argo.Sync}}
 }
 
 func option(about, text string) ask {
@@ -108,7 +109,7 @@ func (r *repo) apply(asks ...ask) (*Result, error) {
 type example struct {
 	name    string
 	files   files
-	argo    string
+	version string
 	asks    []ask
 	changed string
 	refused string
@@ -118,7 +119,7 @@ type example struct {
 func runExamples(t *testing.T, examples []example) {
 	t.Helper()
 	for _, e := range examples {
-		t.Run(e.name, func(t *testing.T) { e.run(t, open(t, testtool.WriteTree(t, e.files), e.argo)) })
+		t.Run(e.name, func(t *testing.T) { e.run(t, open(t, testtool.WriteTree(t, e.files), e.version)) })
 	}
 }
 

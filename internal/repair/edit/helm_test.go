@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -57,7 +58,7 @@ chart/shop.yaml
 +job:
 +  order: 4
 `},
-		{name: "annotations that a shared template passes on", reach: "shop", argo: "3.1", asks: []ask{wave("shop Job", 4)},
+		{name: "annotations that a shared template passes on", reach: "shop", version: "3.1", asks: []ask{wave("shop Job", 4)},
 			files: merged(second, chartApp("", "job: {}\n", passesOn)), changed: `
 apps/shop.yaml
 +    helm:
@@ -150,7 +151,7 @@ apps/shop.yaml
 `
 	runExamples(t, []example{
 		{name: "entries", files: tree, reach: "shop two",
-			asks: []ask{wave("shop Application two", 5), option("two", model.ServerSideApply), wave("shop Application three", 6)}, changed: `
+			asks: []ask{wave("shop Application two", 5), option("two", argo.ServerSideApply), wave("shop Application three", 6)}, changed: `
 chart/values.yaml
 -    wave: 1
 +    wave: 5
@@ -167,16 +168,16 @@ chart/templates/t.yaml
 +        factor: 2
 +        maxDuration: 5m
 `},
-		{name: "a default behind a variable", asks: []ask{option("one", model.ServerSideApply)}, files: merged(tree, chartApp("", "policy:\n  syncOptions: [PruneLast=true]\n",
+		{name: "a default behind a variable", asks: []ask{option("one", argo.ServerSideApply)}, files: merged(tree, chartApp("", "policy:\n  syncOptions: [PruneLast=true]\n",
 			"{{- $options := .Values.policy.syncOptions }}\n"+application("one", "leaf", "  syncPolicy:\n    syncOptions: {{ toJson $options }}\n"))), changed: `
 chart/values.yaml
 -  syncOptions: [PruneLast=true]
 +  syncOptions: [PruneLast=true, ServerSideApply=true]
 `},
 		{name: "argocd-apps as a map", files: argocdApps("2.0.2", "          one:\n"), changed: entryGains,
-			asks: []ask{wave("shop Application one", 2), option("one", model.ServerSideApply)}},
+			asks: []ask{wave("shop Application one", 2), option("one", argo.ServerSideApply)}},
 		{name: "argocd-apps as a list", files: argocdApps("1.6.2", "          - name: one\n"), changed: entryGains,
-			asks: []ask{wave("shop Application one", 2), option("one", model.ServerSideApply)}},
+			asks: []ask{wave("shop Application one", 2), option("one", argo.ServerSideApply)}},
 	})
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
 )
 
 func TestKustomize(t *testing.T) {
@@ -93,7 +93,7 @@ dev/kustomization.yaml
 +    annotations:
 +      argocd.argoproj.io/sync-wave: "-1"
 `},
-		{name: "an Application in a shared base keeps its other options", asks: []ask{option("dev-leaf", model.ServerSideApply), option("dev-leaf", model.CreateNamespace)},
+		{name: "an Application in a shared base keeps its other options", asks: []ask{option("dev-leaf", argo.ServerSideApply), option("dev-leaf", argo.CreateNamespace)},
 			files: merged(overlay(""), prod, files{"base/job.yaml": application("leaf", "leaf", "  syncPolicy:\n    syncOptions: [PruneLast=true]\n"), "leaf/s.yaml": manifest("Secret", "s", "")}),
 			changed: `
 dev/kustomization.yaml

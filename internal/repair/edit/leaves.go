@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -67,13 +69,13 @@ func addChanges(changes map[leaf]change, at leaf, before, after any) {
 }
 
 // members opens a value that is compared part by part. Sync options are a set, and sources go by position.
-func members(at leaf, value any) (model.Fields, bool) {
+func members(at leaf, value any) (kube.Fields, bool) {
 	list, isList := value.([]any)
 	if !isList {
-		fields := model.AsFields(value)
+		fields := kube.AsFields(value)
 		return fields, fields != nil || value == nil
 	}
-	fields := model.Fields{}
+	fields := kube.Fields{}
 	for i, item := range list {
 		switch option, isString := item.(string); {
 		case at == leafAt("spec", "syncPolicy", "syncOptions") && isString:
@@ -95,10 +97,10 @@ func carriesInput(obj *model.Object, l leaf) bool {
 	if len(keys) < 2 || keys[0] != "spec" {
 		return false
 	}
-	if obj.Is(model.ArgoGroup, "ApplicationSet") {
+	if obj.Is(argo.Group, "ApplicationSet") {
 		return slices.Contains([]string{"generators", "template", "templatePatch"}, keys[1])
 	}
-	return obj.Is(model.ArgoGroup, "Application") && (slices.Contains(keys, "helm") || slices.Contains(keys, "kustomize"))
+	return obj.Is(argo.Group, "Application") && (slices.Contains(keys, "helm") || slices.Contains(keys, "kustomize"))
 }
 
 // isChecksum knows the annotation by which a chart restarts pods when a file that they read changes.

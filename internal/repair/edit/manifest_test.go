@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 func retry(app string) ask {
-	return ask{app, model.Intent{Kind: model.SetRetry, Retry: model.Retry{Limit: 10, Duration: 15 * time.Second, Factor: 2, MaxDuration: 5 * time.Minute}}}
+	return ask{app, model.Intent{Kind: model.SetRetry, Retry: argo.Retry{Limit: 10, Duration: 15 * time.Second, Factor: 2, MaxDuration: 5 * time.Minute}}}
 }
 
 func namespace(app, name string) ask {
@@ -45,13 +46,13 @@ shop/all.yaml
 +    argocd.argoproj.io/sync-wave: "3"
 `},
 		{name: "options append", files: plainApp("", configMap+"  annotations:\n    argocd.argoproj.io/sync-options: 'Prune=false'\n"),
-			asks: []ask{option("shop ConfigMap db", model.ServerSideApply), option("shop ConfigMap db", model.SkipDryRun)}, changed: `
+			asks: []ask{option("shop ConfigMap db", argo.ServerSideApply), option("shop ConfigMap db", argo.SkipDryRun)}, changed: `
 shop/all.yaml
 -    argocd.argoproj.io/sync-options: 'Prune=false'
 +    argocd.argoproj.io/sync-options: 'Prune=false,ServerSideApply=true,SkipDryRunOnMissingResource=true'
 `},
 		{name: "false is a decision", files: plainApp("", configMap+"  annotations:\n    argocd.argoproj.io/sync-options: ServerSideApply=false\n"),
-			asks: []ask{option("shop ConfigMap db", model.ServerSideApply)}, refused: "decision"},
+			asks: []ask{option("shop ConfigMap db", argo.ServerSideApply)}, refused: "decision"},
 		{name: "an item of a JSON List", files: files{"apps/shop.yaml": application("shop", "shop", ""),
 			"shop/l.json": `{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}}]}`},
 			asks: []ask{wave("shop Secret db", 1)}, changed: `
@@ -62,7 +63,7 @@ shop/l.json
 		{name: "a shared anchor", files: plainApp("", manifest("Job", "j", "  annotations: &a\n    a: b\nspec:\n  template:\n    metadata:\n      annotations: *a\n")),
 			asks: []ask{wave("shop Job j", 1)}, refused: "anchor"},
 		{name: "new retry and option", files: plainApp("", configMap), reach: "shop",
-			asks: []ask{retry("shop"), option("shop", model.CreateNamespace)}, changed: `
+			asks: []ask{retry("shop"), option("shop", argo.CreateNamespace)}, changed: `
 apps/shop.yaml
 +  syncPolicy:
 +    retry:
@@ -76,7 +77,7 @@ apps/shop.yaml
 `},
 		{name: "existing retry and misspelt option",
 			files: plainApp("  syncPolicy:\n    syncOptions: [CreateNamespace=True]\n    retry:\n      limit: 3 # few\n      backoff:\n        maxDuration: 300s\n", configMap),
-			asks:  []ask{retry("shop"), option("shop", model.CreateNamespace)}, changed: `
+			asks:  []ask{retry("shop"), option("shop", argo.CreateNamespace)}, changed: `
 apps/shop.yaml
 -    syncOptions: [CreateNamespace=True]
 +    syncOptions: [CreateNamespace=true]

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -20,11 +22,11 @@ func hasNamespace(app *model.App, name string) bool {
 }
 
 func namespaceManifest(intent model.Intent) *splice.Value {
-	manifest := identity(&model.Object{Ref: model.Ref{Kind: "Namespace"}, Version: "v1"}, intent.Value)
+	manifest := identity(&model.Object{Ref: kube.Ref{Kind: "Namespace"}, Version: "v1"}, intent.Value)
 	if intent.Wave == 0 {
 		return manifest
 	}
-	return withValue(manifest, splice.Path{"metadata", "annotations", model.WaveAnnotation}, splice.Quoted(strconv.Itoa(intent.Wave)))
+	return withValue(manifest, splice.Path{"metadata", "annotations", argo.WaveAnnotation}, splice.Quoted(strconv.Itoa(intent.Wave)))
 }
 
 // namespaceSites writes a new manifest beside the others of each of the app's sources.

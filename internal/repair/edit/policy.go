@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -35,7 +36,7 @@ type retrySetting struct {
 	byDefault string
 }
 
-func retrySettings(retry model.Retry) []retrySetting {
+func retrySettings(retry argo.Retry) []retrySetting {
 	settings := []retrySetting{{[]string{"limit"}, splice.Int(retry.Limit), "0"}}
 	if retry.Refresh {
 		settings = append(settings, retrySetting{[]string{"refresh"}, splice.Bool(true), "false"})
@@ -53,7 +54,7 @@ func retrySettings(retry model.Retry) []retrySetting {
 }
 
 // retryGoals writes a new block whole, and changes in an existing one only the values that differ.
-func retryGoals(app *model.Object, retry model.Retry) []*goal {
+func retryGoals(app *model.Object, retry argo.Retry) []*goal {
 	keys := []string{"spec", "syncPolicy", "retry"}
 	block := splice.Map()
 	var parts []way

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
@@ -17,7 +18,7 @@ func remoteApp(source string) files {
 
 func TestWhatIsOutsideTheRepo(t *testing.T) {
 	const chart = "repoURL: https://charts.external-secrets.io\n    chart: external-secrets\n    targetRevision: 0.17.0\n"
-	applyCRD := []ask{option("shop CustomResourceDefinition secretstores", model.ServerSideApply)}
+	applyCRD := []ask{option("shop CustomResourceDefinition secretstores", argo.ServerSideApply)}
 	kustomized := func(text string) files {
 		return files{"apps/shop.yaml": application("shop", "shop", ""), "shop/kustomization.yaml": text}
 	}
@@ -72,7 +73,7 @@ func TestArgoSettingsAreNotEditedButAnApplicationBesideThemIs(t *testing.T) {
 	tree := files{"argocd/all.yaml": application("argocd", "argocd", "---\n") + settings}
 	r := open(t, testtool.WriteTree(t, tree), "")
 	example{asks: []ask{wave("argocd ConfigMap", -1)}, refused: "Argo CD's own settings"}.run(t, r)
-	example{asks: []ask{option("argocd", model.ServerSideApply)}, changed: `
+	example{asks: []ask{option("argocd", argo.ServerSideApply)}, changed: `
 argocd/all.yaml
 +  syncPolicy:
 +    syncOptions:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -41,8 +42,8 @@ func Snippet(intents []model.Intent) string {
 func advisedFields(intent model.Intent, s subject, all []model.Intent) []field {
 	goals, err := goalsOf(intent, s, all)
 	if err != nil && intent.Kind == model.ObjectOption {
-		options := slices.DeleteFunc(s.obj.AnnotationList(model.OptionsAnnotation), func(o string) bool { return optionName(o) == optionName(intent.Option) })
-		return annotating(s.obj, model.OptionsAnnotation, splice.String(strings.Join(append(options, intent.Option), ","))).fields
+		options := slices.DeleteFunc(s.obj.AnnotationList(argo.OptionsAnnotation), func(o string) bool { return optionName(o) == optionName(intent.Option) })
+		return annotating(s.obj, argo.OptionsAnnotation, splice.String(strings.Join(append(options, intent.Option), ","))).fields
 	}
 	var fields []field
 	for _, g := range goals {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -70,7 +71,7 @@ func moveBetweenSteps(app subject, label, value string) (way, bool) {
 }
 
 func stepGoals(set *model.Object, intent model.Intent) ([]*goal, error) {
-	if !set.Is(model.ArgoGroup, "ApplicationSet") {
+	if !set.Is(argo.Group, "ApplicationSet") {
 		return nil, errors.New(set.Name + " doesn't come from an ApplicationSet, so it has no steps")
 	}
 	count := len(set.Body.List(stepsKeys()...))

@@ -3,6 +3,8 @@ package edit
 import (
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -49,7 +51,7 @@ func (s subject) isSame(other subject) bool {
 		return false
 	}
 	if s.app == nil || other.app == nil {
-		return s.app == other.app || s.obj.Group == model.ArgoGroup
+		return s.app == other.app || s.obj.Group == argo.Group
 	}
 	return s.app.Name == other.app.Name
 }
@@ -62,7 +64,7 @@ func (s subject) sharesTextWith(other subject) bool {
 // id names a subject in any render of the repo.
 type id struct {
 	world, app string
-	ref        model.Ref
+	ref        kube.Ref
 	nth        int
 }
 

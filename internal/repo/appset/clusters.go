@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const (
@@ -33,7 +34,7 @@ type Clusters struct {
 	Reported Cluster
 }
 
-func (c Cluster) isDestinationOf(app model.Fields) bool {
+func (c Cluster) isDestinationOf(app kube.Fields) bool {
 	destination := app.Map("spec", "destination")
 	return destination.String("name") == c.Name || destination.String("server") == c.Server
 }
@@ -74,7 +75,7 @@ func (g guess) remark(cluster string) string {
 	}
 }
 
-func (g *generator) clusterRows(spec model.Fields, in scope) ([]row, error) {
+func (g *generator) clusterRows(spec kube.Fields, in scope) ([]row, error) {
 	selector, err := parseSelector(spec.Map("selector"))
 	if err != nil {
 		return nil, err
@@ -83,7 +84,7 @@ func (g *generator) clusterRows(spec model.Fields, in scope) ([]row, error) {
 	if len(rows) == 0 && !g.clusters.Complete && !in.overriding {
 		rows = g.guessedClusterRows(selector, in.keyed)
 	} else if len(selector) == 0 && !slices.ContainsFunc(rows, func(r row) bool { return r.Cluster.Server == InClusterServer }) {
-		rows = append(rows, g.clusterRow(Cluster{Name: model.InCluster, Server: InClusterServer}, notGuessed))
+		rows = append(rows, g.clusterRow(Cluster{Name: argo.InCluster, Server: InClusterServer}, notGuessed))
 	}
 	if err := g.addValues(rows, spec.Map("values"), in); err != nil || !spec.Bool("flatList") {
 		return rows, err
@@ -95,7 +96,7 @@ func (g *generator) clusterRows(spec model.Fields, in scope) ([]row, error) {
 			flat, clusters = flat.with(r, nil), append(clusters, map[string]any(r.Params))
 		}
 	}
-	flat.Params = model.Fields{"clusters": clusters}
+	flat.Params = kube.Fields{"clusters": clusters}
 	return []row{flat}, nil
 }
 
@@ -122,7 +123,7 @@ func (g *generator) guessedClusterRows(s selector, keyed []Cluster) []row {
 	case reported.Name != "" || reported.Server != "":
 		last, how = Cluster{Name: cmp.Or(reported.Name, PlaceholderCluster), Server: reported.Server}, fromEvidence
 	case len(s) == 0:
-		last, how = Cluster{Name: model.InCluster}, localOnly
+		last, how = Cluster{Name: argo.InCluster}, localOnly
 	}
 	if last.Name == PlaceholderCluster {
 		g.unknowns[PlaceholderCluster] = true
@@ -134,7 +135,7 @@ func (g *generator) guessedClusterRows(s selector, keyed []Cluster) []row {
 }
 
 func (g *generator) clusterRow(cluster Cluster, how guess) row {
-	if cluster.Name == model.InCluster {
+	if cluster.Name == argo.InCluster {
 		cluster.Server = cmp.Or(cluster.Server, InClusterServer)
 	}
 	cluster.Server = cmp.Or(cluster.Server, guessedScheme+normalize(cluster.Name)+guessedDomain)
@@ -143,7 +144,7 @@ func (g *generator) clusterRow(cluster Cluster, how guess) row {
 	if how != notGuessed {
 		metadata = map[string]any{"labels": anyMap(cluster.Labels), "annotations": anyMap(cluster.Annotations)}
 	}
-	params := g.inDialect(model.Fields{
+	params := g.inDialect(kube.Fields{
 		"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project,
 		"metadata": metadata,
 	})
@@ -153,13 +154,13 @@ func (g *generator) clusterRow(cluster Cluster, how guess) row {
 // appendKeyedClusters adds the clusters that rows name, if the merge is keyed by cluster.
 func appendKeyedClusters(clusters []Cluster, rows []row, keys []string) []Cluster {
 	for _, r := range rows {
-		keyed := model.Fields{}
+		keyed := kube.Fields{}
 		for _, key := range keys {
 			keyed[key] = r.Params[key]
 		}
 		server := keyed.String("server")
 		if server == InClusterServer && keyed.String("name") == "" {
-			keyed["name"] = model.InCluster
+			keyed["name"] = argo.InCluster
 		}
 		name := cmp.Or(keyed.String("name"), keyed.String("nameNormalized"), normalize(strings.TrimPrefix(server, "https://")))
 		if name != "" && r.Cluster == nil && !slices.ContainsFunc(clusters, func(c Cluster) bool { return c.Name == name }) {

@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/worker"
@@ -49,7 +51,7 @@ type Result struct {
 // App is one generated Application.
 type App struct {
 	Object  *model.Object
-	Params  model.Fields
+	Params  kube.Fields
 	Pattern string
 	Steps   []int
 	// Cluster names the destination when a clusters generator chose it.
@@ -163,8 +165,8 @@ func (e *expansion) plausible(drafts []draft) []draft {
 	return kept
 }
 
-func (e *expansion) foldersExist(app model.Fields) bool {
-	return !slices.ContainsFunc(Sources(app.Map("spec")), func(s model.Fields) bool {
+func (e *expansion) foldersExist(app kube.Fields) bool {
+	return !slices.ContainsFunc(Sources(app.Map("spec")), func(s kube.Fields) bool {
 		dir := s.String("path")
 		return dir != "" && e.IsLocal(s.String("repoURL")) && !e.unknowns.in(dir) && !e.Tree.IsDir(dir)
 	})
@@ -194,7 +196,7 @@ func (e *expansion) finish(d draft) (App, bool) {
 		e.gap(problem{Reason: "generates an Application with no name", Broken: !d.open(), File: d.File})
 		return App{}, false
 	}
-	d.Body["apiVersion"], d.Body["kind"] = model.ArgoGroup+"/v1alpha1", "Application"
+	d.Body["apiVersion"], d.Body["kind"] = argo.Group+"/v1alpha1", "Application"
 	if delete(d.Body.Map("metadata"), "namespace"); e.set.Namespace != "" {
 		d.Body.Map("metadata")["namespace"] = e.set.Namespace
 	}
@@ -212,13 +214,13 @@ func (e *expansion) finish(d draft) (App, bool) {
 }
 
 // Sources returns the sources in an Application's spec.
-func Sources(spec model.Fields) []model.Fields {
+func Sources(spec kube.Fields) []kube.Fields {
 	if sources := spec.List("sources"); len(sources) > 0 {
 		return sources
 	}
-	for _, single := range []model.Fields{spec.Map("sourceHydrator", "drySource"), spec.Map("source")} {
+	for _, single := range []kube.Fields{spec.Map("sourceHydrator", "drySource"), spec.Map("source")} {
 		if len(single) > 0 {
-			return []model.Fields{single}
+			return []kube.Fields{single}
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/source"
@@ -177,7 +178,7 @@ func TestSourcesFromUnknownAnnotations(t *testing.T) {
 	}
 	inferred := app(`{repoURL: '<repo>', ref: v}, {repoURL: '<repo>', targetRevision: '<rev>', path: '<base><dir>', helm: {valuesObject: {prefix: '<repo>'},
     ignoreMissingValueFiles: true, valueFiles: ['$v/addons/<env>/values.yaml', '$v/clusters/<id>/v.yml', '$v/<x>/none.yaml']}}`)
-	want := model.Fields{"repoURL": repoURL, "targetRevision": "HEAD", "path": "charts/sets", "helm": map[string]any{
+	want := kube.Fields{"repoURL": repoURL, "targetRevision": "HEAD", "path": "charts/sets", "helm": map[string]any{
 		"valuesObject": map[string]any{"prefix": repoURL}, "ignoreMissingValueFiles": true,
 		"valueFiles": []any{"$v/addons/prod/values.yaml", "$v/clusters/in-cluster/v.yml"},
 	}}

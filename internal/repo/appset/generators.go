@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // maxNesting is how deep Argo CD lets matrix and merge generators nest.
@@ -27,7 +27,7 @@ type scope struct {
 	overriding bool
 }
 
-func kindOf(spec model.Fields) string {
+func kindOf(spec kube.Fields) string {
 	for _, key := range slices.Sorted(maps.Keys(spec)) {
 		if key != "selector" && spec.Map(key) != nil {
 			return key
@@ -36,7 +36,7 @@ func kindOf(spec model.Fields) string {
 	return ""
 }
 
-func (g *generator) rows(spec model.Fields, in scope) ([]row, error) {
+func (g *generator) rows(spec kube.Fields, in scope) ([]row, error) {
 	kind := kindOf(spec)
 	rows, err := g.rowsOfKind(kind, spec.Map(kind), in)
 	if err != nil {
@@ -57,7 +57,7 @@ func (g *generator) rows(spec model.Fields, in scope) ([]row, error) {
 	return slices.DeleteFunc(rows, func(r row) bool { return !selector.matches(flattened(r.Params), r.open()) }), nil
 }
 
-func (g *generator) rowsOfKind(kind string, spec model.Fields, in scope) ([]row, error) {
+func (g *generator) rowsOfKind(kind string, spec kube.Fields, in scope) ([]row, error) {
 	switch kind {
 	case "list":
 		return g.listRows(spec)
@@ -75,14 +75,14 @@ func (g *generator) rowsOfKind(kind string, spec model.Fields, in scope) ([]row,
 		return g.mergeRows(spec.List("generators"), spec.Strings("mergeKeys"), in)
 	case "scmProvider", "pullRequest", "plugin", "clusterDecisionResource":
 		g.report(problem{Reason: "the " + kind + " generator needs a running Argo CD, so its apps can't be listed"}, false)
-		return []row{{Params: model.Fields{}, Live: kind}}, nil
+		return []row{{Params: kube.Fields{}, Live: kind}}, nil
 	case "":
 		return nil, errors.New("a generator is empty")
 	}
 	return nil, problem{Reason: fmt.Sprintf("the generator %q is not known", kind)}
 }
 
-func (g *generator) listRows(spec model.Fields) ([]row, error) {
+func (g *generator) listRows(spec kube.Fields) ([]row, error) {
 	var rows []row
 	for _, element := range spec.List("elements") {
 		if !g.goTemplate {
@@ -90,7 +90,7 @@ func (g *generator) listRows(spec model.Fields) ([]row, error) {
 		}
 		rows = append(rows, row{Params: element})
 	}
-	var elements []model.Fields
+	var elements []kube.Fields
 	if err := yaml.Unmarshal([]byte(spec.String("elementsYaml")), &elements); err != nil {
 		return nil, fmt.Errorf("elementsYaml is not a list of maps: %w", err)
 	}
@@ -101,7 +101,7 @@ func (g *generator) listRows(spec model.Fields) ([]row, error) {
 }
 
 // addValues fills a generator's values from each row, and adds them to it.
-func (g *generator) addValues(rows []row, values model.Fields, in scope) error {
+func (g *generator) addValues(rows []row, values kube.Fields, in scope) error {
 	if len(values) == 0 {
 		return nil
 	}
@@ -112,20 +112,20 @@ func (g *generator) addValues(rows []row, values model.Fields, in scope) error {
 			return problem{Reason: "a generator's values: " + err.Error(), Broken: !visible.open()}
 		}
 		rows[i].Params = merged(r.Params, nil)
-		maps.Copy(rows[i].Params, g.inDialect(model.Fields{"values": filled}))
+		maps.Copy(rows[i].Params, g.inDialect(kube.Fields{"values": filled}))
 	}
 	return nil
 }
 
 // with joins what two rows know of their origin.
-func (r row) with(other row, params model.Fields) row {
+func (r row) with(other row, params kube.Fields) row {
 	return row{
 		Params: params, File: cmp.Or(other.File, r.File), Cluster: cmp.Or(r.Cluster, other.Cluster),
 		Guess: cmp.Or(r.Guess, other.Guess), Spare: r.Spare || other.Spare, Live: cmp.Or(r.Live, other.Live),
 	}
 }
 
-func (g *generator) matrixRows(generators []model.Fields, in scope) ([]row, error) {
+func (g *generator) matrixRows(generators []kube.Fields, in scope) ([]row, error) {
 	if len(generators) != 2 {
 		return nil, fmt.Errorf("a matrix takes two generators, not %d", len(generators))
 	}
@@ -155,7 +155,7 @@ func (g *generator) matrixRows(generators []model.Fields, in scope) ([]row, erro
 }
 
 // dependentRows runs a matrix's second generator for one row of its first.
-func (g *generator) dependentRows(spec model.Fields, in scope) ([]row, error) {
+func (g *generator) dependentRows(spec kube.Fields, in scope) ([]row, error) {
 	filled, err := g.fillGenerator(spec, in.outer)
 	var rows []row
 	if err == nil {
@@ -168,10 +168,10 @@ func (g *generator) dependentRows(spec model.Fields, in scope) ([]row, error) {
 }
 
 // fillGenerator leaves a generator's values alone, since they may use its own parameters too.
-func (g *generator) fillGenerator(spec model.Fields, r row) (model.Fields, error) {
+func (g *generator) fillGenerator(spec kube.Fields, r row) (kube.Fields, error) {
 	kind := kindOf(spec)
-	later := model.Fields{"values": nil, "template": nil, "generators": nil}
-	filled, err := mapStrings(merged(spec, model.Fields{kind: later}), func(text string) (string, error) { return g.fill(text, r) })
+	later := kube.Fields{"values": nil, "template": nil, "generators": nil}
+	filled, err := mapStrings(merged(spec, kube.Fields{kind: later}), func(text string) (string, error) { return g.fill(text, r) })
 	if err != nil {
 		return nil, err
 	}
@@ -183,10 +183,10 @@ func (g *generator) fillGenerator(spec model.Fields, r row) (model.Fields, error
 		children = append(children, child)
 	}
 	later["values"], later["generators"] = spec.Get(kind, "values"), children
-	return merged(model.AsFields(filled), model.Fields{kind: later}), nil
+	return merged(kube.AsFields(filled), kube.Fields{kind: later}), nil
 }
 
-func (g *generator) checkDisjoint(a, b model.Fields) error {
+func (g *generator) checkDisjoint(a, b kube.Fields) error {
 	if g.goTemplate {
 		return nil
 	}
@@ -198,7 +198,7 @@ func (g *generator) checkDisjoint(a, b model.Fields) error {
 	return nil
 }
 
-func (g *generator) mergeRows(generators []model.Fields, keys []string, in scope) ([]row, error) {
+func (g *generator) mergeRows(generators []kube.Fields, keys []string, in scope) ([]row, error) {
 	if len(generators) < 2 || len(keys) == 0 {
 		return nil, errors.New("a merge takes mergeKeys and at least two generators")
 	}

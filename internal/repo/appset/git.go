@@ -12,7 +12,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/source"
 )
 
@@ -34,7 +34,7 @@ type listing struct {
 	Failure string
 }
 
-func (g *generator) gitRows(spec model.Fields) ([]row, error) {
+func (g *generator) gitRows(spec kube.Fields) ([]row, error) {
 	items, folders := spec.List("directories"), true
 	if len(items) == 0 {
 		items, folders = spec.List("files"), false
@@ -75,21 +75,21 @@ func (g *generator) fileRows(name string, content []byte, prefix string, local b
 	if local {
 		file = name
 	}
-	objects := make([]model.Fields, 1)
+	objects := make([]kube.Fields, 1)
 	if err := yaml.Unmarshal(content, &objects[0]); err != nil && yaml.Unmarshal(content, &objects) != nil {
 		g.report(problem{Reason: fmt.Sprintf("the parameter file %s doesn't parse: %v", name, err), Broken: true, File: file}, true)
 		return nil
 	}
 	rows := make([]row, len(objects))
 	for i, object := range objects {
-		rows[i] = row{Params: model.Fields{}, File: file}
+		rows[i] = row{Params: kube.Fields{}, File: file}
 		maps.Copy(rows[i].Params, g.inDialect(object))
 		maps.Copy(rows[i].Params, g.pathParams(path.Dir(name), path.Base(name), prefix))
 	}
 	return rows
 }
 
-func (g *generator) pathParams(dir, file, prefix string) model.Fields {
+func (g *generator) pathParams(dir, file, prefix string) kube.Fields {
 	parts := map[string]any{"basename": path.Base(dir), "basenameNormalized": normalize(path.Base(dir))}
 	if file != "" {
 		parts["filename"], parts["filenameNormalized"] = file, normalize(file)
@@ -98,12 +98,12 @@ func (g *generator) pathParams(dir, file, prefix string) model.Fields {
 	if g.goTemplate {
 		parts["path"], parts["segments"] = dir, segments
 		if prefix != "" {
-			return model.Fields{prefix: map[string]any{"path": parts}}
+			return kube.Fields{prefix: map[string]any{"path": parts}}
 		}
-		return model.Fields{"path": parts}
+		return kube.Fields{"path": parts}
 	}
 	key := strings.TrimPrefix(prefix+".path", ".")
-	params := flattened(model.Fields{key: parts})
+	params := flattened(kube.Fields{key: parts})
 	params[key] = dir
 	for i, segment := range segments {
 		params[key+"["+strconv.Itoa(i)+"]"] = segment

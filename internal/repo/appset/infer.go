@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -22,7 +23,7 @@ type inference struct {
 	bound map[string]string
 }
 
-func (e *expansion) infer(d draft, app *App) model.Fields {
+func (e *expansion) infer(d draft, app *App) kube.Fields {
 	in := inference{expansion: e, app: app, bound: map[string]string{}}
 	if d.Cluster != nil {
 		in.cluster = d.Cluster.Name
@@ -38,7 +39,7 @@ func (e *expansion) infer(d draft, app *App) model.Fields {
 		in.conclude(i, s, len(sources) == 1)
 	}
 	body, _ := mapStrings(d.Body, func(text string) (string, error) { return in.settled(text), nil })
-	return model.AsFields(body)
+	return kube.AsFields(body)
 }
 
 func (in *inference) settled(text string) string {
@@ -59,18 +60,18 @@ func (in *inference) remark(format string, args ...any) {
 	}
 }
 
-func (in *inference) mayBeLocal(s model.Fields) bool {
+func (in *inference) mayBeLocal(s kube.Fields) bool {
 	return s.String("chart") == "" && (in.IsLocal(s.String("repoURL")) || in.unknowns.is(s.String("repoURL")))
 }
 
-func (in *inference) isLocal(s model.Fields) {
+func (in *inference) isLocal(s kube.Fields) {
 	if repoURL := s.String("repoURL"); !in.IsLocal(repoURL) {
 		in.bound[repoURL] = in.URL
 		in.remark("a source's repoURL is not in the repo; taken to be this repo, which has its paths")
 	}
 }
 
-func (in *inference) folder(s model.Fields) {
+func (in *inference) folder(s kube.Fields) {
 	dir := in.settled(s.String("path"))
 	if dir == "" || !in.mayBeLocal(s) {
 		return
@@ -95,7 +96,7 @@ func (in *inference) near(written string) []string {
 
 // suits reports whether a folder could be a source's. Where nothing of the path is known, only a chart that reads the
 // source's inline values will do.
-func (in *inference) suits(s model.Fields, dir, written string) bool {
+func (in *inference) suits(s kube.Fields, dir, written string) bool {
 	if s.Map("helm") != nil && !in.Tree.IsFile(path.Join(dir, "Chart.yaml")) {
 		return false
 	}
@@ -157,7 +158,7 @@ func (in *inference) only(written string, candidates []string, fits func(string)
 	return path.Clean(found[0][0])
 }
 
-func (in *inference) valueFiles(index int, s model.Fields, sources []model.Fields) {
+func (in *inference) valueFiles(index int, s kube.Fields, sources []kube.Fields) {
 	written := s.Strings("helm", "valueFiles")
 	if len(written) == 0 {
 		return
@@ -177,11 +178,11 @@ func (in *inference) valueFiles(index int, s model.Fields, sources []model.Field
 	s.Map("helm")["valueFiles"] = files
 }
 
-func (in *inference) valueFile(file string, s model.Fields, sources []model.Fields) string {
+func (in *inference) valueFile(file string, s kube.Fields, sources []kube.Fields) string {
 	owner, prefix, name := s, "/", path.Join(s.String("path"), file)
 	if ref, rest, _ := strings.Cut(file, "/"); ref == "" {
 		name = rest
-	} else if at := slices.IndexFunc(sources, func(o model.Fields) bool { return "$"+o.String("ref") == ref }); at >= 0 {
+	} else if at := slices.IndexFunc(sources, func(o kube.Fields) bool { return "$"+o.String("ref") == ref }); at >= 0 {
 		owner, prefix, name = sources[at], ref+"/", rest
 	}
 	if !in.mayBeLocal(owner) {
@@ -204,7 +205,7 @@ func (in *inference) missing(source int, format string, args ...any) {
 }
 
 // conclude settles a source's revision, or gives up on it.
-func (in *inference) conclude(index int, s model.Fields, alone bool) {
+func (in *inference) conclude(index int, s kube.Fields, alone bool) {
 	if s.String("path") == "" && s.String("chart") == "" && in.mayBeLocal(s) {
 		in.isLocal(s)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/worker"
 )
 
@@ -20,7 +20,7 @@ const expandJob = "appset"
 func Jobs() worker.Jobs { return worker.Jobs{expandJob: serve} }
 
 type request struct {
-	Spec     model.Fields
+	Spec     kube.Fields
 	Clusters Clusters
 	Listings []listing
 }
@@ -35,7 +35,7 @@ type reply struct {
 
 // row is one set of parameters, with where they came from.
 type row struct {
-	Params model.Fields
+	Params kube.Fields
 	// File is the repo's file that a git files generator read.
 	File    string   `json:",omitempty"`
 	Cluster *Cluster `json:",omitempty"`
@@ -63,7 +63,7 @@ func (r row) remarks() []string {
 // draft is the template filled with one row.
 type draft struct {
 	row
-	Body model.Fields
+	Body kube.Fields
 }
 
 func (d draft) name() string { return d.Body.String("metadata", "name") }
@@ -124,7 +124,7 @@ func (g *generator) report(err error, broken bool) {
 	}
 }
 
-func (g *generator) run(spec, set model.Fields) error {
+func (g *generator) run(spec, set kube.Fields) error {
 	rows, err := g.rows(spec, scope{})
 	if err != nil || len(g.reply.Queries) > 0 {
 		return err
@@ -144,12 +144,12 @@ func (g *generator) run(spec, set model.Fields) error {
 	return nil
 }
 
-func (g *generator) application(template model.Fields, patch string, r row) (model.Fields, error) {
+func (g *generator) application(template kube.Fields, patch string, r row) (kube.Fields, error) {
 	filled, err := mapStrings(template, func(text string) (string, error) { return g.fill(text, r) })
 	if err != nil {
 		return nil, fmt.Errorf("template: %w", err)
 	}
-	app := model.AsFields(filled)
+	app := kube.AsFields(filled)
 	if patch == "" {
 		return app, nil
 	}
@@ -161,7 +161,7 @@ func (g *generator) application(template model.Fields, patch string, r row) (mod
 		return nil, fmt.Errorf("templatePatch doesn't yield a YAML map: %w", err)
 	}
 	// A patch can't move an app to another project.
-	delete(model.Fields(changes).Map("spec"), "project")
+	delete(kube.Fields(changes).Map("spec"), "project")
 	app = merged(app, changes)
 	removeNulled(app, changes)
 	return app, nil

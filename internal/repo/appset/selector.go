@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // selector is a label selector. The Kubernetes one refuses values such as URLs and paths, which Argo CD allows.
@@ -15,7 +15,7 @@ type requirement struct {
 	values        []string
 }
 
-func parseSelector(spec model.Fields) (selector, error) {
+func parseSelector(spec kube.Fields) (selector, error) {
 	var s selector
 	for key, value := range spec.Map("matchLabels") {
 		s = append(s, requirement{key, "In", []string{fmt.Sprint(value)}})
@@ -31,7 +31,7 @@ func parseSelector(spec model.Fields) (selector, error) {
 }
 
 // matches gives open labels the benefit of the doubt on a key that they lack.
-func (s selector) matches(labels model.Fields, open bool) bool {
+func (s selector) matches(labels kube.Fields, open bool) bool {
 	return !slices.ContainsFunc(s, func(r requirement) bool {
 		value, present := labels[r.key].(string)
 		return (present || !open) && !r.allows(value, present)

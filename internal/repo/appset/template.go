@@ -14,7 +14,7 @@ import (
 	"github.com/valyala/fasttemplate"
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 const (
@@ -35,7 +35,7 @@ type templater struct {
 	written  int
 }
 
-func newTemplater(ctx context.Context, spec model.Fields) (*templater, error) {
+func newTemplater(ctx context.Context, spec kube.Fields) (*templater, error) {
 	t := &templater{cancelled: ctx.Err, goTemplate: spec.Bool("goTemplate"), parsed: map[string]*template.Template{}, unknowns: map[string]bool{}}
 	if !t.goTemplate {
 		return t, nil
@@ -51,7 +51,7 @@ func newTemplater(ctx context.Context, spec model.Fields) (*templater, error) {
 }
 
 // inDialect gives nested parameters the shape that the set's dialect reads.
-func (t *templater) inDialect(params model.Fields) model.Fields {
+func (t *templater) inDialect(params kube.Fields) kube.Fields {
 	if t.goTemplate {
 		return params
 	}

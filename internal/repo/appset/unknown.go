@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // UnknownPrefix starts each value that stands in for one that only a running Argo CD has.
@@ -37,7 +38,7 @@ func (t *templater) unknown(keys []string) string {
 }
 
 // withUnknowns adds a value for each parameter that a Go template reads and that only a running Argo CD has.
-func (t *templater) withUnknowns(text string, r row) model.Fields {
+func (t *templater) withUnknowns(text string, r row) kube.Fields {
 	params := r.Params
 	if !r.open() {
 		return params
@@ -63,13 +64,13 @@ func (t *templater) withUnknowns(text string, r row) model.Fields {
 }
 
 // withValue copies params with one more value, unless something other than a map is in its way.
-func withValue(params model.Fields, keys []string, value any) map[string]any {
+func withValue(params kube.Fields, keys []string, value any) map[string]any {
 	out := merged(params, nil)
 	switch next := params[keys[0]]; {
 	case len(keys) == 1:
 		out[keys[0]] = value
-	case next == nil || next == "" || model.AsFields(next) != nil:
-		out[keys[0]] = withValue(model.AsFields(next), keys[1:], value)
+	case next == nil || next == "" || kube.AsFields(next) != nil:
+		out[keys[0]] = withValue(kube.AsFields(next), keys[1:], value)
 	}
 	return out
 }
@@ -134,8 +135,8 @@ func (u unknowns) withoutPrefix(pattern string) string {
 func (e *expansion) pattern(d draft) string {
 	_, around := e.unknowns.split(d.name())
 	glob := strings.Join(around, "*")
-	if at := strings.LastIndex(glob, model.InCluster); d.Guess == localOnly && at >= 0 {
-		glob = glob[:at] + "*" + glob[at+len(model.InCluster):]
+	if at := strings.LastIndex(glob, argo.InCluster); d.Guess == localOnly && at >= 0 {
+		glob = glob[:at] + "*" + glob[at+len(argo.InCluster):]
 	}
 	if glob == d.name() || !hasWord.MatchString(glob) {
 		return ""
@@ -143,8 +144,8 @@ func (e *expansion) pattern(d draft) string {
 	return glob
 }
 
-func (e *expansion) sourceIsUnknown(app model.Fields) bool {
-	return slices.ContainsFunc(Sources(app.Map("spec")), func(s model.Fields) bool {
+func (e *expansion) sourceIsUnknown(app kube.Fields) bool {
+	return slices.ContainsFunc(Sources(app.Map("spec")), func(s kube.Fields) bool {
 		return e.unknowns.in(s.String("repoURL") + s.String("path") + s.String("chart") + s.String("targetRevision"))
 	})
 }

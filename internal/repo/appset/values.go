@@ -6,37 +6,37 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // merged lays over on base without changing either: maps merge, and all else replaces.
-func merged(base, over model.Fields) map[string]any {
+func merged(base, over kube.Fields) map[string]any {
 	out := make(map[string]any, len(base)+len(over))
 	maps.Copy(out, base)
 	for key, value := range over {
-		if out[key] = value; model.AsFields(value) != nil {
-			out[key] = merged(base.Map(key), model.AsFields(value))
+		if out[key] = value; kube.AsFields(value) != nil {
+			out[key] = merged(base.Map(key), kube.AsFields(value))
 		}
 	}
 	return out
 }
 
 // removeNulled removes from the result of a merge each key that the patch sets to null.
-func removeNulled(result, patch model.Fields) {
+func removeNulled(result, patch kube.Fields) {
 	for key, value := range patch {
 		if value == nil {
 			delete(result, key)
 		}
-		removeNulled(result.Map(key), model.AsFields(value))
+		removeNulled(result.Map(key), kube.AsFields(value))
 	}
 }
 
 // withoutEmpty drops what a generator's template must spell out to pass validation, and doesn't mean to override.
-func withoutEmpty(fields model.Fields) map[string]any {
+func withoutEmpty(fields kube.Fields) map[string]any {
 	out := map[string]any{}
 	for key, value := range fields {
 		list, isList := value.([]any)
-		switch nested := model.AsFields(value); {
+		switch nested := kube.AsFields(value); {
 		case nested != nil:
 			out[key] = withoutEmpty(nested)
 		case value != nil && value != "" && (!isList || len(list) > 0):
@@ -61,7 +61,7 @@ func mapStrings(value any, change func(string) (string, error)) (any, error) {
 		}
 		return out, nil
 	}
-	fields := model.AsFields(value)
+	fields := kube.AsFields(value)
 	if fields == nil {
 		return value, nil
 	}
@@ -79,8 +79,8 @@ func mapStrings(value any, change func(string) (string, error)) (any, error) {
 }
 
 // flattened spells nested values as dotted keys and strings, as selectors and the older dialect read them.
-func flattened(fields model.Fields) model.Fields {
-	flat := model.Fields{}
+func flattened(fields kube.Fields) kube.Fields {
+	flat := kube.Fields{}
 	var add func(key string, value any)
 	add = func(key string, value any) {
 		switch v := value.(type) {

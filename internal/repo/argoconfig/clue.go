@@ -11,6 +11,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
@@ -49,7 +51,7 @@ type Clue struct {
 	// patches is set for the ConfigMaps themselves, whole or in part, and parametersOnly for argocd-cmd-params-cm alone.
 	patches, parametersOnly bool
 	// image is the version by an image tag, which outranks that of the chart or URL.
-	image, release model.Version
+	image, release argo.Version
 }
 
 func newClue(at model.Location) *Clue {
@@ -85,7 +87,7 @@ func Read(file string, data []byte) *Clue {
 	return clue
 }
 
-func (c *Clue) version() model.Version {
+func (c *Clue) version() argo.Version {
 	if c.image.Known() {
 		return c.image
 	}
@@ -97,7 +99,7 @@ func (c *Clue) set(key string, value any) {
 		return
 	}
 	c.configures, c.settings[key] = true, fmt.Sprint(value)
-	if nested := model.AsFields(value); nested != nil {
+	if nested := kube.AsFields(value); nested != nil {
 		text, _ := yaml.Marshal(nested) // It was decoded from YAML.
 		c.settings[key] = string(text)
 	}
@@ -113,8 +115,8 @@ func (c *Clue) walk(value any, embedding int) {
 			c.walk(item, embedding)
 		}
 	case map[string]any:
-		c.walk(model.Fields(v), embedding)
-	case model.Fields:
+		c.walk(kube.Fields(v), embedding)
+	case kube.Fields:
 		c.readShape(v)
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			c.set(key, v[key])
@@ -139,10 +141,10 @@ func (c *Clue) readText(text string) {
 }
 
 // readShape recognises the maps that say something by more than one key.
-func (c *Clue) readShape(f model.Fields) {
+func (c *Clue) readShape(f kube.Fields) {
 	name := f.String("name")
 	switch {
-	case f.String("kind") == "ArgoCD" && strings.HasPrefix(f.String("apiVersion"), model.ArgoGroup):
+	case f.String("kind") == "ArgoCD" && strings.HasPrefix(f.String("apiVersion"), argo.Group):
 		c.readOperator(f.Map("spec"))
 	case f.String("kind") == "ConfigMap" && isOurMap(f.String("metadata", "name")):
 		c.parametersOnly = f.String("metadata", "name") == parametersMap && (c.parametersOnly || !c.configures)
@@ -181,7 +183,7 @@ func (c *Clue) readImage(image string) {
 	}
 }
 
-func (c *Clue) readChartValues(values model.Fields) {
+func (c *Clue) readChartValues(values kube.Fields) {
 	c.configures = true
 	if version := versionIn(values.String("global", "image", "tag")); version.Known() {
 		c.image = version
@@ -197,7 +199,7 @@ func (c *Clue) readParameter(name string, value any) {
 	}
 }
 
-func (c *Clue) readGenerator(generator model.Fields) {
+func (c *Clue) readGenerator(generator kube.Fields) {
 	c.configures, c.patches = true, true
 	for _, literal := range generator.Strings("literals") {
 		key, value, _ := strings.Cut(literal, "=")
@@ -212,7 +214,7 @@ func (c *Clue) readGenerator(generator model.Fields) {
 	}
 }
 
-func (c *Clue) readOperator(spec model.Fields) {
+func (c *Clue) readOperator(spec kube.Fields) {
 	c.configures = true
 	c.set(customizationsKey, spec["resourceCustomizations"])
 	c.set(buildOptionsKey, spec["kustomizeBuildOptions"])

@@ -55,7 +55,7 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 		settings.ProgressiveSyncs = switchOf(enabled)
 	}
 	if deployed.seesSettings {
-		settings.AppGate.Waits = model.Off
+		settings.AppHealthCheck.Waits = model.Off
 	}
 	var notes []model.Note
 	for _, message := range f.probe(ctx, healthChecks(found.settings), world, &settings) {
@@ -65,11 +65,11 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 		}
 		notes = append(notes, note)
 	}
-	if !deployed.seesSettings && settings.AppGate.Waits == model.Off {
-		settings.AppGate.Waits = model.Unset
+	if !deployed.seesSettings && settings.AppHealthCheck.Waits == model.Off {
+		settings.AppHealthCheck.Waits = model.Unset
 	}
 	if stated := f.Stated.ApplicationHealthCheck; stated != "" {
-		settings.AppGate = model.AppGate{
+		settings.AppHealthCheck = model.AppHealthCheck{
 			Waits: switchOf(stated != config.CheckNone), NeedsSynced: stated == config.CheckSynced, FailsOnDegraded: stated == config.CheckHealth,
 		}
 	}

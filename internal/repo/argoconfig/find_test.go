@@ -12,8 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/source"
@@ -61,7 +63,7 @@ func (f fixture) find(ctx context.Context, t *testing.T) (model.ArgoSettings, []
 		return parse(t, "apps.yaml", "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {namespace: argocd, "+metadata+"}")[0]
 	}
 	root := &model.App{
-		Name: "root", Object: application("name: root"), Cluster: model.InCluster, Namespace: "argocd", Rendered: model.Full,
+		Name: "root", Object: application("name: root"), Cluster: argo.InCluster, Namespace: "argocd", Rendered: model.Full,
 		Sources: []model.Source{{Local: true, Path: "argocd"}},
 	}
 	if f.remote != nil {
@@ -88,26 +90,26 @@ func deployed(pairs ...string) fixture {
 }
 
 func TestGateIsLearntByRunningTheCheck(t *testing.T) {
-	usual := model.AppGate{Waits: model.On, FailsOnDegraded: true}
+	usual := model.AppHealthCheck{Waits: model.On, FailsOnDegraded: true}
 	const usesString = `return {status = string.sub("xProgressing", 2)}`
 	for name, c := range map[string]struct {
 		fixture
-		want model.AppGate
+		want model.AppHealthCheck
 		note string
 	}{
-		"none":   {fixture: deployed("url", "x"), want: model.AppGate{Waits: model.Off}},
+		"none":   {fixture: deployed("url", "x"), want: model.AppHealthCheck{Waits: model.Off}},
 		"usual":  {fixture: deployed(appCheckKey, copiesHealth), want: usual},
 		"nested": {fixture: deployed(customizationsKey, "argoproj.io/Application:\n  health.lua: "+strconv.Quote(copiesHealth)), want: usual},
 		"glob":   {fixture: deployed(customizationsKey, "argoproj.io/*:\n  health.lua: "+strconv.Quote(copiesHealth)), want: usual},
 		"always healthy": {fixture: deployed(appCheckKey, `-- obj.status.health.status
-return {status = "Healthy"}`), want: model.AppGate{Waits: model.Off}},
+return {status = "Healthy"}`), want: model.AppHealthCheck{Waits: model.Off}},
 		"strict": {fixture: deployed(appCheckKey, `local s = obj.status
 return {status = s.health.status == "Healthy" and s.sync.status == "Synced" and "Healthy" or "Progressing"}`),
-			want: model.AppGate{Waits: model.On, NeedsSynced: true}},
+			want: model.AppHealthCheck{Waits: model.On, NeedsSynced: true}},
 		"opt-in": {fixture: deployed(appCheckKey, `if not (obj.metadata.labels or {}).gate then return {status = "Healthy"} end `+copiesHealth),
-			want: model.AppGate{Waits: model.On, FailsOnDegraded: true, Ungated: map[string]bool{"web": true}}},
+			want: model.AppHealthCheck{Waits: model.On, FailsOnDegraded: true, Exempt: map[string]bool{"web": true}}},
 		"open libraries": {fixture: deployed(appCheckKey, usesString, openLibsPrefix+"argoproj.io_Application", "true"),
-			want: model.AppGate{Waits: model.On, NeedsSynced: true}},
+			want: model.AppHealthCheck{Waits: model.On, NeedsSynced: true}},
 		"closed libraries": {fixture: deployed(appCheckKey, usesString), note: "can't be run"},
 		"no os":            {fixture: deployed(appCheckKey, `return {status = os.getenv("HOME")}`, openLibsPrefix+"argoproj.io_Application", "true"), note: "getenv"},
 		"no files":         {fixture: deployed(appCheckKey, `return dofile("health.lua")`), note: "non-function"},
@@ -115,7 +117,7 @@ return {status = s.health.status == "Healthy" and s.sync.status == "Synced" and 
 		"endless":          {fixture: deployed(appCheckKey, "while true do end"), note: "past the limit of 3s"},
 	} {
 		got, notes, err := c.find(t.Context(), t)
-		if diff := cmp.Diff(c.want, got.AppGate); err != nil || diff != "" {
+		if diff := cmp.Diff(c.want, got.AppHealthCheck); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 		if (c.note != "") != (len(notes) == 1) || c.note != "" && !strings.Contains(notes[0].Message, c.note) {
@@ -134,7 +136,7 @@ func TestCancellingStopsACheck(t *testing.T) {
 
 func TestHolds(t *testing.T) {
 	got, _, _ := deployed(healthPrefix+"example.com_Database", copiesHealth, healthPrefix+"PersistentVolumeClaim", `return {status = "Healthy"}`).find(t.Context(), t)
-	want := map[model.GroupKind]bool{{Group: "example.com", Kind: "Database"}: true, {Kind: "PersistentVolumeClaim"}: false}
+	want := map[kube.GroupKind]bool{{Group: "example.com", Kind: "Database"}: true, {Kind: "PersistentVolumeClaim"}: false}
 	if !maps.Equal(got.Holds, want) {
 		t.Errorf("got %v", got.Holds)
 	}
@@ -150,11 +152,11 @@ metadata: {name: argocd-applicationset-controller}
 spec: {template: {spec: {containers: [{image: "quay.io/argoproj/argocd:v3.5.1", args: [--enable-progressive-syncs]}]}}}`
 	const operator = "apiVersion: argoproj.io/v1beta1\nkind: ArgoCD\n"
 	type found struct {
-		Version           model.Version
+		Version           argo.Version
 		Gate, Progressive model.Switch
 		File              string
 	}
-	version := func(major, minor int) model.Version { return model.Version{Major: major, Minor: minor} }
+	version := func(major, minor int) argo.Version { return argo.Version{Major: major, Minor: minor} }
 	for name, c := range map[string]struct {
 		fixture
 		want found
@@ -170,8 +172,8 @@ spec: {template: {spec: {containers: [{image: "quay.io/argoproj/argocd:v3.5.1", 
 			found{version(3, 0), model.On, model.On, "k3s.yaml"}},
 		"chart out of reach": {fixture{files: map[string]string{"a": ""}, remote: &model.Remote{Chart: chartName, Version: "9.4.1"}},
 			found{version(3, 3), model.Off, model.Off, "apps.yaml"}},
-		"image tag in values": {fixture{files: map[string]string{"a": ""}, remote: &model.Remote{Chart: chartName, Version: "9.4.1", Values: model.Fields{
-			"global": model.Fields{"image": model.Fields{"tag": "v3.5.0"}}, "configs": model.Fields{"cm": model.Fields{"create": false}},
+		"image tag in values": {fixture{files: map[string]string{"a": ""}, remote: &model.Remote{Chart: chartName, Version: "9.4.1", Values: kube.Fields{
+			"global": kube.Fields{"image": kube.Fields{"tag": "v3.5.0"}}, "configs": kube.Fields{"cm": kube.Fields{"create": false}},
 		}}}, found{version(3, 5), model.Unset, model.Off, "apps.yaml"}},
 		"URL with a JSON patch": {fixture{remote: byURL, files: map[string]string{"argocd/patch.yaml": "- {op: add, path: /data/" + appCheckKey + ", value: " + script + "}"}},
 			found{version(2, 13), model.On, model.Off, "argocd/patch.yaml"}},
@@ -190,7 +192,7 @@ spec: {template: {spec: {containers: [{image: "quay.io/argoproj/argocd:v3.5.1", 
 		}}, found{version(2, 9), model.Off, model.Off, "tf/values.yaml"}},
 	} {
 		got, _, err := c.find(t.Context(), t)
-		if diff := cmp.Diff(c.want, found{got.Version, got.AppGate.Waits, got.ProgressiveSyncs, got.Location.File}); err != nil || diff != "" {
+		if diff := cmp.Diff(c.want, found{got.Version, got.AppHealthCheck.Waits, got.ProgressiveSyncs, got.Location.File}); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}

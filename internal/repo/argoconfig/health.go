@@ -12,6 +12,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -27,8 +29,8 @@ type check struct {
 }
 
 // healthChecks reads both spellings of the settings. The key for one kind outranks the older nested one.
-func healthChecks(settings map[string]string) map[model.GroupKind]check {
-	checks := map[model.GroupKind]check{}
+func healthChecks(settings map[string]string) map[kube.GroupKind]check {
+	checks := map[kube.GroupKind]check{}
 	var nested map[string]check
 	_ = yaml.Unmarshal([]byte(settings[customizationsKey]), &nested) // What Argo CD can't read holds no check.
 	for name, c := range nested {
@@ -39,21 +41,21 @@ func healthChecks(settings map[string]string) map[model.GroupKind]check {
 			checks[groupKind(name, "_")] = check{value, checks[groupKind(name, "_")].OpenLibs || settings[openLibsPrefix+name] == "true"}
 		}
 	}
-	maps.DeleteFunc(checks, func(_ model.GroupKind, c check) bool { return strings.TrimSpace(c.Script) == "" })
+	maps.DeleteFunc(checks, func(_ kube.GroupKind, c check) bool { return strings.TrimSpace(c.Script) == "" })
 	return checks
 }
 
-func groupKind(name, separator string) model.GroupKind {
+func groupKind(name, separator string) kube.GroupKind {
 	if group, kind, ok := strings.Cut(name, separator); ok {
-		return model.GroupKind{Group: group, Kind: kind}
+		return kube.GroupKind{Group: group, Kind: kind}
 	}
-	return model.GroupKind{Kind: name}
+	return kube.GroupKind{Kind: name}
 }
 
 // probe runs each check to learn what it waits for. It returns a message for each that can't be run.
-func (f Finder) probe(ctx context.Context, checks map[model.GroupKind]check, world *model.World, settings *model.ArgoSettings) []string {
-	application := model.GroupKind{Group: model.ArgoGroup, Kind: "Application"}
-	kinds := slices.SortedFunc(maps.Keys(checks), func(a, b model.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+func (f Finder) probe(ctx context.Context, checks map[kube.GroupKind]check, world *model.World, settings *model.ArgoSettings) []string {
+	application := kube.GroupKind{Group: argo.Group, Kind: "Application"}
+	kinds := slices.SortedFunc(maps.Keys(checks), func(a, b kube.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
 	var messages []string
 	forApplications, found := checks[application]
 	for _, kind := range kinds {
@@ -64,17 +66,17 @@ func (f Finder) probe(ctx context.Context, checks map[model.GroupKind]check, wor
 			continue
 		}
 		// A check may fail on an object that is barer than any real one, which proves nothing.
-		fresh := model.Fields{"apiVersion": kind.Group + "/v1", "kind": kind.Kind, "metadata": model.Fields{"name": "probe", "generation": 1}, "spec": model.Fields{}}
-		if statuses, err := f.run(ctx, checks[kind], []model.Fields{fresh}); err == nil {
+		fresh := kube.Fields{"apiVersion": kind.Group + "/v1", "kind": kind.Kind, "metadata": kube.Fields{"name": "probe", "generation": 1}, "spec": kube.Fields{}}
+		if statuses, err := f.run(ctx, checks[kind], []kube.Fields{fresh}); err == nil {
 			if settings.Holds == nil {
-				settings.Holds = map[model.GroupKind]bool{}
+				settings.Holds = map[kube.GroupKind]bool{}
 			}
 			settings.Holds[kind] = statuses[0] != healthy
 		}
 	}
 	if found && f.Stated.ApplicationHealthCheck == "" {
 		var err error
-		if settings.AppGate, err = f.probeGate(ctx, forApplications, world); err != nil {
+		if settings.AppHealthCheck, err = f.probeGate(ctx, forApplications, world); err != nil {
 			messages = append(messages, fmt.Sprintf(
 				"the Application health check can't be run, so what it waits for is unknown; state it as argocd.applicationHealthCheck in .syncmend.yaml: %v", err))
 		}
@@ -91,37 +93,37 @@ const (
 	states
 )
 
-func childIn(state int, child model.Fields) model.Fields {
+func childIn(state int, child kube.Fields) kube.Fields {
 	health := [states]string{"Missing", "Progressing", healthy, degraded}[state]
 	sync := [states]string{"OutOfSync", "Synced", "OutOfSync", "Synced"}[state]
 	phase := [states]string{"Running", "Succeeded", "Running", "Succeeded"}[state]
-	return model.Fields{
-		"apiVersion": model.ArgoGroup + "/v1alpha1", "kind": "Application", "metadata": child["metadata"], "spec": child["spec"],
-		"status": model.Fields{
-			"health": model.Fields{"status": health}, "sync": model.Fields{"status": sync}, "resources": []any{},
-			"operationState": model.Fields{"phase": phase, "message": "probe"},
+	return kube.Fields{
+		"apiVersion": argo.Group + "/v1alpha1", "kind": "Application", "metadata": child["metadata"], "spec": child["spec"],
+		"status": kube.Fields{
+			"health": kube.Fields{"status": health}, "sync": kube.Fields{"status": sync}, "resources": []any{},
+			"operationState": kube.Fields{"phase": phase, "message": "probe"},
 		},
 	}
 }
 
-func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (model.AppGate, error) {
-	var children []model.Fields
+func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (model.AppHealthCheck, error) {
+	var children []kube.Fields
 	for _, app := range world.Apps {
 		if app.Parent != nil && app.Set == nil {
 			spec := app.Object.Body.Map("spec")
-			children = append(children, model.Fields{
+			children = append(children, kube.Fields{
 				"metadata": app.Object.Body["metadata"],
-				"spec":     model.Fields{"project": spec["project"], "destination": spec["destination"], "syncPolicy": spec["syncPolicy"], "source": model.Fields{}},
+				"spec":     kube.Fields{"project": spec["project"], "destination": spec["destination"], "syncPolicy": spec["syncPolicy"], "source": kube.Fields{}},
 			})
 		}
 	}
 	if len(children) == 0 {
-		children = []model.Fields{{
-			"metadata": model.Fields{"name": "probe", "labels": model.Fields{}, "annotations": model.Fields{}},
-			"spec":     model.Fields{"syncPolicy": model.Fields{"automated": model.Fields{}}},
+		children = []kube.Fields{{
+			"metadata": kube.Fields{"name": "probe", "labels": kube.Fields{}, "annotations": kube.Fields{}},
+			"spec":     kube.Fields{"syncPolicy": kube.Fields{"automated": kube.Fields{}}},
 		}}
 	}
-	var objects []model.Fields
+	var objects []kube.Fields
 	for _, child := range children {
 		for state := range states {
 			objects = append(objects, childIn(state, child))
@@ -129,22 +131,22 @@ func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (mod
 	}
 	statuses, err := f.run(ctx, c, objects)
 	if err != nil {
-		return model.AppGate{}, err
+		return model.AppHealthCheck{}, err
 	}
 	return gateOf(children, statuses), nil
 }
 
 // gateOf claims of the check only what holds for every child that it gates.
-func gateOf(children []model.Fields, statuses []string) model.AppGate {
-	gate := model.AppGate{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
+func gateOf(children []kube.Fields, statuses []string) model.AppHealthCheck {
+	gate := model.AppHealthCheck{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
 	gated := false
 	for i, child := range children {
 		status := statuses[i*states:]
 		if status[missing] == healthy && status[progressing] == healthy {
-			if gate.Ungated == nil {
-				gate.Ungated = map[string]bool{}
+			if gate.Exempt == nil {
+				gate.Exempt = map[string]bool{}
 			}
-			gate.Ungated[child.String("metadata", "name")] = true
+			gate.Exempt[child.String("metadata", "name")] = true
 			continue
 		}
 		gated = true
@@ -152,12 +154,12 @@ func gateOf(children []model.Fields, statuses []string) model.AppGate {
 		gate.FailsOnDegraded = gate.FailsOnDegraded && status[failing] == degraded
 	}
 	if !gated {
-		return model.AppGate{Waits: model.Off}
+		return model.AppHealthCheck{Waits: model.Off}
 	}
 	return gate
 }
 
-func (f Finder) run(ctx context.Context, c check, objects []model.Fields) ([]string, error) {
+func (f Finder) run(ctx context.Context, c check, objects []kube.Fields) ([]string, error) {
 	encoded, err := json.Marshal(luaRequest{c, objects})
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -36,7 +37,7 @@ func findInstall(world *model.World) install {
 	}
 	found := install{foreign: map[string]bool{}}
 	for _, app := range world.Apps {
-		before, here := len(found.clues), app.Cluster == model.InCluster
+		before, here := len(found.clues), app.Cluster == argo.InCluster
 		for _, gap := range app.Gaps {
 			if here && gap.Remote != nil && ours(app, gap.Remote.Namespace) {
 				found.addRemote(gap)
@@ -62,7 +63,7 @@ func findInstall(world *model.World) install {
 }
 
 func isPart(object *model.Object) bool {
-	return object.Is("", "ConfigMap") && isOurMap(object.Name) || object.Is(model.ArgoGroup, "ArgoCD") ||
+	return object.Is("", "ConfigMap") && isOurMap(object.Name) || object.Is(argo.Group, "ArgoCD") ||
 		object.Group == "apps" && componentName.MatchString(object.Name)
 }
 

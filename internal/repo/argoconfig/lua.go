@@ -12,7 +12,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/worker"
 )
 
@@ -27,7 +27,7 @@ func Jobs() worker.Jobs { return worker.Jobs{luaJob: serveLua} }
 
 type luaRequest struct {
 	Check   check
-	Objects []model.Fields
+	Objects []kube.Fields
 }
 
 // serveLua replies with the health status that the check gives each object.
@@ -76,7 +76,7 @@ func newSandbox(openLibs bool) *lua.LState {
 	return state
 }
 
-func healthOf(state *lua.LState, script *lua.LFunction, object model.Fields) (string, error) {
+func healthOf(state *lua.LState, script *lua.LFunction, object kube.Fields) (string, error) {
 	// Checks keep their result in a global, which must not carry over to the next object.
 	globals, inherited := state.NewTable(), state.NewTable()
 	inherited.RawSetString("__index", state.G.Global)

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
-	"github.com/syncmend/syncmend/internal/model"
 )
 
 var (
@@ -18,16 +18,16 @@ var (
 )
 
 // versionIn reads a tag, and gives the zero Version for anything else.
-func versionIn(tag string) model.Version {
+func versionIn(tag string) argo.Version {
 	version, _ := config.ParseVersion(strings.TrimPrefix(tag, "release-"))
 	return version
 }
 
-func imageVersion(image string) model.Version {
+func imageVersion(image string) argo.Version {
 	if tag := imageTag.FindStringSubmatch(image); tag != nil {
 		return versionIn(tag[1])
 	}
-	return model.Version{}
+	return argo.Version{}
 }
 
 // isInstall reports whether a URL, with a folder if it is a git repo's, is Argo CD's own install manifests.
@@ -36,20 +36,20 @@ func isInstall(url, dir string) bool {
 	return strings.Contains(whole, "manifests") && !strings.Contains(whole, "/crds") && installURL.MatchString(url)
 }
 
-func installVersion(url string) model.Version {
+func installVersion(url string) argo.Version {
 	if isInstall(url, "") {
 		if tag := tagInURL.FindStringSubmatch(url); tag != nil {
 			return versionIn(tag[1])
 		}
 	}
-	return model.Version{}
+	return argo.Version{}
 }
 
 // chartVersion is the Argo CD that a version of the argo-cd chart installs. A range counts if it can mean only one.
-func chartVersion(constraint string) model.Version {
+func chartVersion(constraint string) argo.Version {
 	parts := chartNumber.FindStringSubmatch(strings.TrimSpace(constraint))
 	if parts == nil {
-		return model.Version{}
+		return argo.Version{}
 	}
 	const newest = 1 << 30
 	var lowest, highest [3]int
@@ -61,13 +61,13 @@ func chartVersion(constraint string) model.Version {
 		}
 	}
 	if installedBy(lowest) != installedBy(highest) {
-		return model.Version{}
+		return argo.Version{}
 	}
 	return installedBy(lowest)
 }
 
 // installedBy takes a chart newer than the table for its last release, which is the newest whose behaviour we know.
-func installedBy(chart [3]int) model.Version {
+func installedBy(chart [3]int) argo.Version {
 	// Each row is the first chart of a release, then the release, from the history of argo-helm's Chart.yaml.
 	firstCharts := [][5]int{
 		{10, 2, 3, 3, 5}, {9, 5, 12, 3, 4}, {9, 4, 0, 3, 3}, {9, 1, 0, 3, 2}, {8, 3, 0, 3, 1}, {8, 0, 0, 3, 0},
@@ -77,8 +77,8 @@ func installedBy(chart [3]int) model.Version {
 	}
 	for _, first := range firstCharts {
 		if slices.Compare(chart[:], first[:3]) >= 0 {
-			return model.Version{Major: first[3], Minor: first[4]}
+			return argo.Version{Major: first[3], Minor: first[4]}
 		}
 	}
-	return model.Version{}
+	return argo.Version{}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
@@ -60,15 +62,15 @@ func TestMatching(t *testing.T) {
 	}
 }
 
-func object(apiVersion, kind, name string, annotations model.Fields) facts.Object {
-	return facts.Object{ID: kind + "/" + name, Body: model.Fields{
-		"apiVersion": apiVersion, "kind": kind, "metadata": model.Fields{"name": name, "annotations": annotations},
+func object(apiVersion, kind, name string, annotations kube.Fields) facts.Object {
+	return facts.Object{ID: kind + "/" + name, Body: kube.Fields{
+		"apiVersion": apiVersion, "kind": kind, "metadata": kube.Fields{"name": name, "annotations": annotations},
 	}}
 }
 
-func crd(served string, annotations model.Fields) facts.Object {
+func crd(served string, annotations kube.Fields) facts.Object {
 	o := object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "c", annotations)
-	o.Body["spec"] = model.Fields{"versions[]": model.Fields{served: model.Fields{"name": served}}}
+	o.Body["spec"] = kube.Fields{"versions[]": kube.Fields{served: kube.Fields{"name": served}}}
 	return o
 }
 
@@ -88,7 +90,7 @@ func catalogOf(t *testing.T, samples ...facts.Sample) Catalog {
 	}}
 }
 
-func at(t *testing.T, c Catalog, version string, values model.Fields) []*model.Object {
+func at(t *testing.T, c Catalog, version string, values kube.Fields) []*model.Object {
 	t.Helper()
 	objects, err := c.StandIns(model.Remote{URL: "example.com", Chart: "w", Version: version, Values: values})
 	if err != nil {
@@ -141,7 +143,7 @@ func TestVersions(t *testing.T) {
 func describeAll(objects []*model.Object) string {
 	var lines []string
 	for _, o := range objects {
-		line := o.Kind + " " + o.Annotation(model.HelmHookAnnotation) + o.Annotation(model.OptionsAnnotation)
+		line := o.Kind + " " + o.Annotation(argo.HelmHookAnnotation) + o.Annotation(argo.OptionsAnnotation)
 		for _, version := range o.Body.List("spec", "versions") {
 			line += " " + version.String("name")
 		}
@@ -155,11 +157,11 @@ func describeAll(objects []*model.Object) string {
 
 func TestUnmeasuredVersionsClaimOnlyWhatBothNeighboursShow(t *testing.T) {
 	const over = 2 * facts.SizeLimit
-	hook := model.Fields{model.HelmHookAnnotation: "pre-install"}
+	hook := kube.Fields{argo.HelmHookAnnotation: "pre-install"}
 	job, monitor := object("batch/v1", "Job", "j", hook), object("monitoring.coreos.com/v1", "ServiceMonitor", "m", nil)
 	c := catalogOf(t,
 		sample("1.0.0", over, crd("v1beta1", nil), job, monitor, object("v1", "ServiceAccount", "a", nil)),
-		sample("2.0.0", over, crd("v1", model.Fields{model.OptionsAnnotation: "ServerSideApply=true"}), job, object("v1", "ServiceAccount", "a", hook)),
+		sample("2.0.0", over, crd("v1", kube.Fields{argo.OptionsAnnotation: "ServerSideApply=true"}), job, object("v1", "ServiceAccount", "a", hook)),
 		sample("3.0.0", 1000, crd("v1", nil)),
 	)
 	for version, want := range map[string]string{
@@ -182,12 +184,12 @@ func TestSwitchesReadValuesAsTemplatesDo(t *testing.T) {
 		value   any
 		objects int
 	}{{true, 1}, {false, 0}, {nil, 0}, {"", 0}, {"false", 1}, {int64(0), 0}, {1.0, 1}} {
-		values := model.Fields{"service": map[string]any{"enabled": want.value}}
+		values := kube.Fields{"service": map[string]any{"enabled": want.value}}
 		if got := len(at(t, c, "1.0.0", values)); got != want.objects {
 			t.Errorf("enabled: %#v gives %d objects, want %d", want.value, got, want.objects)
 		}
 	}
-	for _, values := range []model.Fields{nil, {"service": "text"}, {"service": []any{false}}, {"enabled": false}} {
+	for _, values := range []kube.Fields{nil, {"service": "text"}, {"service": []any{false}}, {"enabled": false}} {
 		if got := len(at(t, c, "1.0.0", values)); got != 1 {
 			t.Errorf("%v gives %d objects, want 1", values, got)
 		}

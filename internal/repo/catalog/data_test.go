@@ -11,6 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
@@ -70,7 +71,7 @@ func checkEntry(t *testing.T, match facts.Match, entry *facts.Entry) {
 		}
 		remote := remotesOf(match, sample.Version)[0]
 		remote.Release, remote.Namespace = "blue", "shop"
-		for _, remote.Values = range []model.Fields{nil, allOn(sample.Rules, nil)} {
+		for _, remote.Values = range []kube.Fields{nil, allOn(sample.Rules, nil)} {
 			objects, err := standIns(entry, hit{entry: match.Entry, version: sample.Version}, remote)
 			if err != nil {
 				t.Fatal(err)
@@ -83,20 +84,20 @@ func checkEntry(t *testing.T, match facts.Match, entry *facts.Entry) {
 }
 
 // allOn returns values that turn on whatever is off by default.
-func allOn(rules []facts.Rule, values model.Fields) model.Fields {
+func allOn(rules []facts.Rule, values kube.Fields) kube.Fields {
 	for _, rule := range rules {
 		if rule.Is == true {
-			values = allOn(rule.Then, model.MergePatch(values, setting(strings.Join(rule.Path, "."), true)))
+			values = allOn(rule.Then, kube.MergePatch(values, setting(strings.Join(rule.Path, "."), true)))
 		}
 	}
 	return values
 }
 
-func setting(dotted string, value any) model.Fields {
+func setting(dotted string, value any) kube.Fields {
 	for _, key := range slices.Backward(strings.Split(dotted, ".")) {
 		value = map[string]any{key: value}
 	}
-	return model.AsFields(value)
+	return kube.AsFields(value)
 }
 
 func inconsistencies(objects []*model.Object) []string {
@@ -124,7 +125,7 @@ func inconsistencies(objects []*model.Object) []string {
 
 // TestWellKnownFacts guards against a refresh that loses what an entry is there for.
 func TestWellKnownFacts(t *testing.T) {
-	chart := func(url, name, version string, values model.Fields) model.Remote {
+	chart := func(url, name, version string, values kube.Fields) model.Remote {
 		return model.Remote{URL: url, Chart: name, Version: version, Release: name, Namespace: "ns", Values: values}
 	}
 	const jetstack, longhorn, argo = "https://charts.jetstack.io", "https://charts.longhorn.io", "https://argoproj.github.io/argo-helm"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
@@ -39,7 +40,7 @@ func newBuilder(sample facts.Sample, outcome facts.Outcome, hints facts.Hints, r
 }
 
 func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Object, error) {
-	body := model.Fields(facts.Manifest(facts.Substitute(skeleton.Body, b.fill)))
+	body := kube.Fields(facts.Manifest(facts.Substitute(skeleton.Body, b.fill)))
 	object, err := manifest.FromFields(body, model.Origin{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", skeleton.ID, err)

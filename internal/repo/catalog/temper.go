@@ -3,7 +3,8 @@ package catalog
 import (
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
@@ -35,28 +36,28 @@ func temper(objects, neighbour map[string]facts.Object) {
 }
 
 // withFieldsOf adds to a body what the other has in one map.
-func withFieldsOf(other, body model.Fields, section, key string) model.Fields {
+func withFieldsOf(other, body kube.Fields, section, key string) kube.Fields {
 	if other.Map(section, key) == nil {
 		return body
 	}
-	return model.MergePatch(body, model.Fields{section: model.Fields{key: model.MergePatch(other.Map(section, key), body.Map(section, key))}})
+	return kube.MergePatch(body, kube.Fields{section: kube.Fields{key: kube.MergePatch(other.Map(section, key), body.Map(section, key))}})
 }
 
 // isExtension reports whether an object may be a custom resource or a webhook, which is to say that it may need another app.
-func isExtension(body model.Fields) bool {
+func isExtension(body kube.Fields) bool {
 	return strings.Contains(body.String("apiVersion"), ".") && body.String("kind") != "CustomResourceDefinition"
 }
 
 // runsFirst reports whether an object is a PreSync hook.
-func runsFirst(body model.Fields) bool {
+func runsFirst(body kube.Fields) bool {
 	annotations := body.Map("metadata", "annotations")
-	if hook := annotations.String(model.HookAnnotation); hook != "" {
+	if hook := annotations.String(argo.HookAnnotation); hook != "" {
 		return strings.Contains(hook, "PreSync")
 	}
-	hook := annotations.String(model.HelmHookAnnotation)
+	hook := annotations.String(argo.HelmHookAnnotation)
 	return strings.Contains(hook, "pre-install") || strings.Contains(hook, "pre-upgrade")
 }
 
-func hasPods(body model.Fields) bool {
+func hasPods(body kube.Fields) bool {
 	return body.String("kind") == "Job" || body.String("kind") == "Pod"
 }

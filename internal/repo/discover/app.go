@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 )
@@ -33,12 +35,12 @@ func newApp(l lead, clusters []appset.Cluster) *model.App {
 	}
 }
 
-func retryOf(block model.Fields) *model.Retry {
+func retryOf(block kube.Fields) *argo.Retry {
 	if block == nil {
 		return nil
 	}
 	backoff := block.Map("backoff")
-	retry := &model.Retry{
+	retry := &argo.Retry{
 		Duration: durationOf(backoff, "duration", defaultBackoff), MaxDuration: durationOf(backoff, "maxDuration", defaultMaxBackoff),
 		Factor: defaultFactor, Refresh: block.Bool("refresh"),
 	}
@@ -50,7 +52,7 @@ func retryOf(block model.Fields) *model.Retry {
 }
 
 // durationOf reads a bare number as seconds, as Argo CD does.
-func durationOf(backoff model.Fields, key string, otherwise time.Duration) time.Duration {
+func durationOf(backoff kube.Fields, key string, otherwise time.Duration) time.Duration {
 	if seconds, ok := backoff.Int(key); ok {
 		return time.Duration(seconds) * time.Second
 	}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 )
@@ -16,23 +18,23 @@ func (ld *load) bootstrap(g *group, world *model.World) []*model.Object {
 	}
 	// A root can't start without its project, so one that sits with it is there first, whoever manages it later.
 	rootProjects := map[string]bool{}
-	taken, takenFiles := map[model.Ref]bool{}, map[string]bool{}
+	taken, takenFiles := map[kube.Ref]bool{}, map[string]bool{}
 	for _, app := range world.Apps {
 		for _, object := range app.Objects {
-			if app.Cluster == model.InCluster {
+			if app.Cluster == argo.InCluster {
 				taken[looseRef(object)] = true
 			}
 			takenFiles[object.Origin.File] = true
-			if object.Is(model.ArgoGroup, "AppProject") && object.Name == rootOf(app).Project {
+			if object.Is(argo.Group, "AppProject") && object.Name == rootOf(app).Project {
 				rootProjects[object.Name] = true
 			}
 		}
 	}
 	var objects []*model.Object
-	seen := map[model.Ref]bool{}
+	seen := map[kube.Ref]bool{}
 	for _, object := range byHand {
 		rendered := taken[looseRef(object)] || object.Origin.Kind == model.FromManifest && len(object.Origin.Layers) == 0 && takenFiles[object.Origin.File]
-		isRootProject := object.Is(model.ArgoGroup, "AppProject") && rootProjects[object.Name]
+		isRootProject := object.Is(argo.Group, "AppProject") && rootProjects[object.Name]
 		if !isApplication(object) && !isSet(object) && !seen[object.Ref] && (!rendered || isRootProject) {
 			seen[object.Ref], objects = true, append(objects, object)
 		}
@@ -48,8 +50,8 @@ func rootOf(app *model.App) *model.App {
 }
 
 // looseRef leaves out the namespace, which a manifest may leave to whoever applies it.
-func looseRef(object *model.Object) model.Ref {
-	return model.Ref{Group: object.Group, Kind: object.Kind, Name: object.Name}
+func looseRef(object *model.Object) kube.Ref {
+	return kube.Ref{Group: object.Group, Kind: object.Kind, Name: object.Name}
 }
 
 // besideRoots returns all that the roots' own files, overlays and charts yield, and the projects, namespaces and
@@ -82,7 +84,7 @@ func (ld *load) besideRoots(g *group, world *model.World) []*model.Object {
 		}
 		written, _ := f.objects() // It can't be applied by hand either.
 		objects = append(objects, slices.DeleteFunc(slices.Clone(written), func(object *model.Object) bool {
-			return !object.Is(model.ArgoGroup, "AppProject") && !object.Is("", "Namespace") && object.Label(appset.SecretTypeLabel) == ""
+			return !object.Is(argo.Group, "AppProject") && !object.Is("", "Namespace") && object.Label(appset.SecretTypeLabel) == ""
 		})...)
 	}
 	return objects

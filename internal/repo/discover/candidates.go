@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -194,7 +195,7 @@ func (c *candidate) application(repoURL string) map[string]any {
 		}
 	}
 	return map[string]any{
-		"apiVersion": model.ArgoGroup + "/v1alpha1", "kind": "Application", "metadata": map[string]any{"name": "bootstrap"},
-		"spec": map[string]any{"sources": sources, "destination": map[string]any{"name": model.InCluster, "namespace": "argocd"}},
+		"apiVersion": argo.Group + "/v1alpha1", "kind": "Application", "metadata": map[string]any{"name": "bootstrap"},
+		"spec": map[string]any{"sources": sources, "destination": map[string]any{"name": argo.InCluster, "namespace": "argocd"}},
 	}
 }

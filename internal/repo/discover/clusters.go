@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 )
@@ -25,7 +27,7 @@ func clusterOf(l lead, known []appset.Cluster) string {
 			break
 		}
 	}
-	if name == model.InCluster || ownServer.MatchString(server) || name+server == "" {
+	if name == argo.InCluster || ownServer.MatchString(server) || name+server == "" {
 		return l.home
 	}
 	return cmp.Or(name, appset.GuessedName(server), withoutUser(server))
@@ -48,7 +50,7 @@ func (ld *load) clusters(objects []*model.Object) appset.Clusters {
 	found := appset.Clusters{Complete: len(ld.opts.Config.Clusters) > 0}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		cluster := byName[name]
-		if ownServer.MatchString(cluster.Server) || name == model.InCluster && cluster.Server == "" {
+		if ownServer.MatchString(cluster.Server) || name == argo.InCluster && cluster.Server == "" {
 			cluster.Server = appset.InClusterServer
 		}
 		// A repo that registers one other cluster is taken to register them all.
@@ -64,7 +66,7 @@ func selfRegistrations(world *model.World) []*model.Object {
 	for _, app := range world.Apps {
 		ofRoots[app.Cluster] = ofRoots[app.Cluster] || app.Parent == nil && app.Set == nil
 	}
-	if ofRoots[model.InCluster] {
+	if ofRoots[argo.InCluster] {
 		return nil // such a Secret is then for another cluster's own Argo CD
 	}
 	var secrets []*model.Object
@@ -121,7 +123,7 @@ func registeredBy(object *model.Object) (appset.Cluster, bool) {
 // plainValue tells a name or a URL from a template, a placeholder and ciphertext.
 var plainValue = regexp.MustCompile(`^\w[\w.:/@-]*$`)
 
-func textsOf(fields model.Fields) map[string]string {
+func textsOf(fields kube.Fields) map[string]string {
 	texts := map[string]string{}
 	for key := range fields {
 		texts[key] = fields.String(key)
@@ -176,9 +178,9 @@ func providedAPIs(world *model.World, clusters map[string]bool) map[string][]str
 	return provided
 }
 
-func servedBy(crd model.Fields) []string {
+func servedBy(crd kube.Fields) []string {
 	var served []string
-	for _, version := range append(crd.List("versions"), model.Fields{"name": crd["version"]}) {
+	for _, version := range append(crd.List("versions"), kube.Fields{"name": crd["version"]}) {
 		if name := version.String("name"); name != "" && version["served"] != false {
 			groupVersion := crd.String("group") + "/" + name
 			served = append(served, groupVersion, groupVersion+"/"+crd.String("names", "kind"))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/remote"
@@ -159,7 +160,7 @@ func (id *identity) collect(value any, at model.Location) {
 			id.collect(item, at)
 		}
 	}
-	fields := model.AsFields(value)
+	fields := kube.AsFields(value)
 	if url := fields.String("repoURL"); url != "" {
 		id.collectSource(url, fields, at)
 		return
@@ -170,7 +171,7 @@ func (id *identity) collect(value any, at model.Location) {
 	}
 }
 
-func (id *identity) collectSource(url string, s model.Fields, at model.Location) {
+func (id *identity) collectSource(url string, s kube.Fields, at model.Location) {
 	if dir := s.String("path"); dir != "" && s.String("chart") == "" {
 		id.record(url, dir, at, id.tree.IsDir)
 	}
@@ -185,7 +186,7 @@ func (id *identity) collectSource(url string, s model.Fields, at model.Location)
 	}
 }
 
-func (id *identity) collectValueFiles(sources []model.Fields, at model.Location) {
+func (id *identity) collectValueFiles(sources []kube.Fields, at model.Location) {
 	for _, owner := range sources {
 		for _, s := range sources {
 			for _, file := range s.Strings("helm", "valueFiles") {

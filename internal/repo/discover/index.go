@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/argoconfig"
@@ -126,7 +127,7 @@ func hasArgoKind(text []byte, kinds ...string) bool {
 	has := func(text []byte) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return hasKind(text, kind) })
 	}
-	return bytes.Contains(text, []byte(model.ArgoGroup)) && has(text) && slices.ContainsFunc(manifest.Split(text), func(part manifest.Part) bool {
+	return bytes.Contains(text, []byte(argo.Group)) && has(text) && slices.ContainsFunc(manifest.Split(text), func(part manifest.Part) bool {
 		return has(part.Text) && !bytes.Contains(part.Text, []byte("openAPIV3Schema"))
 	})
 }
@@ -158,9 +159,9 @@ func (x *index) chartOf(name string) string {
 	return ""
 }
 
-func isApplication(object *model.Object) bool { return object.Is(model.ArgoGroup, "Application") }
+func isApplication(object *model.Object) bool { return object.Is(argo.Group, "Application") }
 
-func isSet(object *model.Object) bool { return object.Is(model.ArgoGroup, "ApplicationSet") }
+func isSet(object *model.Object) bool { return object.Is(argo.Group, "ApplicationSet") }
 
 // appsAmong returns the Applications and ApplicationSets.
 func appsAmong(objects []*model.Object) []*model.Object {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
@@ -35,12 +35,12 @@ func isKustomization(name string) bool {
 }
 
 // firstDocument is nil for a file that doesn't parse, which its render reports.
-func firstDocument(name string, text []byte) model.Fields {
+func firstDocument(name string, text []byte) kube.Fields {
 	documents, _ := manifest.Documents(name, text)
 	if len(documents) == 0 {
 		return nil
 	}
-	return model.AsFields(documents[0].Value)
+	return kube.AsFields(documents[0].Value)
 }
 
 func readKustomization(name string, text []byte) *kustomization {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
@@ -158,7 +159,7 @@ func (s *survey) openAll(ctx context.Context, candidates []*candidate) ([]*candi
 
 // lead counts as a guess if whoever installs the chart gives it values that we lack.
 func (c *candidate) lead(object *model.Object) lead {
-	return lead{appset.App{Object: object, Guessed: len(c.blanks) > 0}, model.InCluster}
+	return lead{appset.App{Object: object, Guessed: len(c.blanks) > 0}, argo.InCluster}
 }
 
 // open reads or renders a candidate.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/render"
@@ -15,7 +16,7 @@ import (
 
 // setting is what the renders and expansions of a world depend on. Much of it is learnt from those same renders.
 type setting struct {
-	version      model.Version
+	version      argo.Version
 	buildOptions string
 	clusters     appset.Clusters
 	// apiVersions are what the CRDs of each cluster provide.
@@ -92,7 +93,7 @@ func excuse(gaps []model.Gap) {
 type renderKey struct {
 	app          digest
 	at           model.Location
-	version      model.Version
+	version      argo.Version
 	buildOptions string
 	apiVersions  digest
 	// urls counts the repo's names, which only grow.

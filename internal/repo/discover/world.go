@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/argoconfig"
 )
@@ -70,8 +71,8 @@ func (ld *load) finder(isRival func(environment string) bool) argoconfig.Finder 
 }
 
 func (ld *load) firstSetting(finder argoconfig.Finder) setting {
-	argo := finder.ForRendering()
-	return setting{version: argo.Version, buildOptions: argo.KustomizeBuildOptions, clusters: ld.clusters(nil), apiVersions: map[string][]string{}}
+	settings := finder.ForRendering()
+	return setting{version: settings.Version, buildOptions: settings.KustomizeBuildOptions, clusters: ld.clusters(nil), apiVersions: map[string][]string{}}
 }
 
 // settle grows a world until its renders no longer change the setting that they were made in.
@@ -107,7 +108,7 @@ func (ld *load) learn(grown *growth, last setting) setting {
 	world := grown.world
 	objects := slices.Concat(selfRegistrations(world), world.Bootstrap)
 	for _, app := range world.Apps {
-		if app.Cluster == model.InCluster {
+		if app.Cluster == argo.InCluster {
 			objects = append(objects, app.Objects...)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
@@ -34,7 +35,7 @@ func TestAppFields(t *testing.T) {
 		"syncPolicy: {automated: {}, syncOptions: [A=b], retry: {limit: -1, refresh: true, backoff: {duration: '10'}}}") +
 		app("b", "manifests", "syncPolicy: {automated: {enabled: false}}")}, Options{})
 	a, b := find(t, repo, "a"), find(t, repo, "b")
-	retry := model.Retry{Limit: -1, Duration: 10 * time.Second, Factor: 2, MaxDuration: 3 * time.Minute, Refresh: true}
+	retry := argo.Retry{Limit: -1, Duration: 10 * time.Second, Factor: 2, MaxDuration: 3 * time.Minute, Refresh: true}
 	if a.Project != "team" || !a.Automated || *a.Retry != retry || !slices.Equal(a.Options, []string{"A=b"}) || a.Namespace != "argocd" || a.Rendered != model.Full {
 		t.Errorf("got %+v", a)
 	}
@@ -52,7 +53,7 @@ func TestClustersHaveOneName(t *testing.T) {
 			app("by-server", "manifests", "destination: {server: 'https://edge.example.com/'}") +
 			set("{clusters: {selector: {matchLabels: {env: prod}}}}", "on-{{name}}", "manifests", "{server: '{{server}}'}"),
 	}, Options{})
-	for name, want := range map[string]string{"clusters": model.InCluster, "by-name": "edge", "by-server": "edge", "on-edge": "edge", "nested": "edge"} {
+	for name, want := range map[string]string{"clusters": argo.InCluster, "by-name": "edge", "by-server": "edge", "on-edge": "edge", "nested": "edge"} {
 		if got := find(t, repo, name); got.Cluster != want || got.Pattern != "" {
 			t.Errorf("%s is on %s with the pattern %q, want %s", name, got.Cluster, got.Pattern, want)
 		}
@@ -63,8 +64,8 @@ func TestOwnClusterUnderAnotherName(t *testing.T) {
 	const toEdge = "destination: {name: edge}"
 	ownSecret := strings.Replace(edgeSecret, "edge.example.com", "kubernetes.default.svc", 1)
 	for want, root := range map[string]string{
-		model.InCluster: app("root", "apps", toEdge),
-		"edge":          app("root", "apps"), // a hub that gives edge an Argo CD of its own
+		argo.InCluster: app("root", "apps", toEdge),
+		"edge":         app("root", "apps"), // a hub that gives edge an Argo CD of its own
 	} {
 		repo := loadRepo(t, files{"root.yaml": root, "apps/argo.yaml": app("argo", "argo", toEdge), "argo/secret.yaml": ownSecret}, Options{})
 		if got := find(t, repo, "argo").Cluster; got != want {
@@ -255,13 +256,13 @@ func TestScenariosAreOneWorldEach(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	argo := map[string]model.ArgoSettings{}
+	settings := map[string]model.ArgoSettings{}
 	for _, entry := range entries {
 		repo := mustLoad(t, newLoader(Options{}), openTree(t, filepath.Join(scenarios, entry.Name(), "before")))
 		if len(repo.Worlds) != 1 || !slices.Contains(repo.URLs, repoURL) {
 			t.Fatalf("%s: %s at %v", entry.Name(), outline(repo), repo.URLs)
 		}
-		argo[entry.Name()] = repo.Worlds[0].Argo
+		settings[entry.Name()] = repo.Worlds[0].Argo
 		for i, a := range repo.Worlds[0].Apps {
 			if a.Rendered != model.Full {
 				t.Errorf("%s: %s has %v", entry.Name(), a.Name, a.Gaps)
@@ -272,8 +273,8 @@ func TestScenariosAreOneWorldEach(t *testing.T) {
 		}
 	}
 	got := []model.Switch{
-		argo["child-waves-no-health-check"].AppGate.Waits, argo["child-waves-with-health-check"].AppGate.Waits, argo["bad-image"].AppGate.Waits,
-		argo["rolling-flag-off"].ProgressiveSyncs, argo["rolling-parameter-files"].ProgressiveSyncs,
+		settings["child-waves-no-health-check"].AppHealthCheck.Waits, settings["child-waves-with-health-check"].AppHealthCheck.Waits, settings["bad-image"].AppHealthCheck.Waits,
+		settings["rolling-flag-off"].ProgressiveSyncs, settings["rolling-parameter-files"].ProgressiveSyncs,
 	}
 	if diff := cmp.Diff([]model.Switch{model.Off, model.On, model.Unset, model.Off, model.On}, got); diff != "" {
 		t.Error(diff)

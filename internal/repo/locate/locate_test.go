@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
 )
@@ -96,7 +97,7 @@ func locator(t *testing.T, encode func(string) []byte) *Locator {
 }
 
 func object(kind, namespace, name string, origin model.Origin) *model.Object {
-	return &model.Object{Ref: model.Ref{Kind: kind, Namespace: namespace, Name: name}, Origin: origin}
+	return &model.Object{Ref: kube.Ref{Kind: kind, Namespace: namespace, Name: name}, Origin: origin}
 }
 
 func TestLinesAreFoundHoweverTheFileIsSaved(t *testing.T) {

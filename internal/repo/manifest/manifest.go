@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -71,7 +72,7 @@ func ReadStream(file string, data []byte) (File, error) {
 
 // FromValue returns the object that a decoded document is, or the items of a list.
 func FromValue(value any, origin model.Origin) ([]*model.Object, error) {
-	body := model.AsFields(value)
+	body := kube.AsFields(value)
 	if body == nil {
 		return nil, errorAt(origin.File, origin.Line, "the document is not a mapping, so it is no Kubernetes object")
 	}
@@ -98,7 +99,7 @@ func FromValue(value any, origin model.Origin) ([]*model.Object, error) {
 }
 
 // ListItems returns the items of a List. Like Argo CD, it goes by the items field and not by the kind.
-func ListItems(body model.Fields) (items []any, isList bool) {
+func ListItems(body kube.Fields) (items []any, isList bool) {
 	value, present := body["items"]
 	if !present || body.String("kind") == "" {
 		return nil, false

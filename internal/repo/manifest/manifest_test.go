@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -152,7 +153,7 @@ func TestDuplicateKeysAreReportedAndTheLastWins(t *testing.T) {
 
 func TestObjectFields(t *testing.T) {
 	hook := mustParse(t, "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-, namespace: shop}\n")[0]
-	if want := (model.Ref{Group: "batch", Kind: "Job", Namespace: "shop", Name: "migrate-"}); hook.Ref != want || hook.Version != "v1" {
+	if want := (kube.Ref{Group: "batch", Kind: "Job", Namespace: "shop", Name: "migrate-"}); hook.Ref != want || hook.Version != "v1" {
 		t.Errorf("got %+v", hook)
 	}
 	crd := mustParse(t, "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: {versions: [{name: v1, schema: {big: 1}}]}\n")[0]

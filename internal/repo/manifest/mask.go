@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -42,7 +43,7 @@ func maskSecrets(value any) {
 		case "Secret":
 			maskValues(v)
 		case "SopsSecret":
-			for _, template := range model.Fields(v).List("spec", "secretTemplates") {
+			for _, template := range kube.Fields(v).List("spec", "secretTemplates") {
 				maskValues(template)
 			}
 		}
@@ -52,7 +53,7 @@ func maskSecrets(value any) {
 	}
 }
 
-func maskValues(secret model.Fields) {
+func maskValues(secret kube.Fields) {
 	for _, field := range []string{"data", "stringData"} {
 		values := secret.Map(field)
 		for key := range values {

@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // FromFields makes an object of a decoded manifest. The object keeps body, so the caller must not change it afterwards.
 func FromFields(body map[string]any, origin model.Origin) (*model.Object, error) {
-	if model.Fields(body).String("kind") == "" {
+	if kube.Fields(body).String("kind") == "" {
 		return nil, errorAt(origin.File, origin.Line, "the document has no kind, so it is no Kubernetes object")
 	}
 	encoded, err := json.Marshal(body)
@@ -24,13 +25,13 @@ func FromFields(body map[string]any, origin model.Origin) (*model.Object, error)
 }
 
 // Assemble makes an object of a manifest that is at hand both decoded and encoded.
-func Assemble(body model.Fields, encoded []byte, origin model.Origin) *model.Object {
+func Assemble(body kube.Fields, encoded []byte, origin model.Origin) *model.Object {
 	group, version, grouped := strings.Cut(body.String("apiVersion"), "/")
 	if !grouped {
 		group, version = "", group
 	}
 	object := &model.Object{
-		Ref: model.Ref{
+		Ref: kube.Ref{
 			Group:     group,
 			Kind:      body.String("kind"),
 			Namespace: body.String("metadata", "namespace"),
@@ -48,7 +49,7 @@ func Assemble(body model.Fields, encoded []byte, origin model.Origin) *model.Obj
 	return object
 }
 
-func withoutSchemas(crd model.Fields) model.Fields {
+func withoutSchemas(crd kube.Fields) kube.Fields {
 	spec := maps.Clone(crd.Map("spec"))
 	if spec == nil {
 		return crd
@@ -57,7 +58,7 @@ func withoutSchemas(crd model.Fields) model.Fields {
 	if versions, ok := spec["versions"].([]any); ok {
 		versions = slices.Clone(versions)
 		for i, version := range versions {
-			if fields := maps.Clone(model.AsFields(version)); fields != nil {
+			if fields := maps.Clone(kube.AsFields(version)); fields != nil {
 				delete(fields, "schema")
 				versions[i] = map[string]any(fields)
 			}

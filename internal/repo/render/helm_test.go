@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -14,7 +15,7 @@ func bothHelms(t *testing.T, files map[string]string, test func(*testing.T, *fix
 	for _, minor := range []int{4, 5} {
 		t.Run(fmt.Sprint("Argo CD 3.", minor), func(t *testing.T) {
 			f := fixtureOf(t, files)
-			f.request.Argo.Version = model.Version{Major: 3, Minor: minor}
+			f.request.Argo.Version = argo.Version{Major: 3, Minor: minor}
 			test(t, f)
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -86,7 +87,7 @@ metadata: {name: widgets.example.com, annotations: {argocd.argoproj.io/sync-opti
 		t.Errorf("got %+v", remote)
 	}
 	crd := named(t, result, "widgets.example.com")
-	if crd.Annotation(model.OptionsAnnotation) != "ServerSideApply=true" || crd.Size != 300_000 || crd.StandIn == nil {
+	if crd.Annotation(argo.OptionsAnnotation) != "ServerSideApply=true" || crd.Size != 300_000 || crd.StandIn == nil {
 		t.Errorf("got %s of size %d", crd.JSON, crd.Size)
 	}
 	const metadata = `{"apiVersion":"v1","kind":"Service","metadata":{"annotations":{"argocd.argoproj.io/sync-wave":"-1"},"name":`
@@ -216,7 +217,7 @@ sops: {mac: "ENC[x]"}
 	expect(t, result, model.Partial, "from-files token", "unseen…app/all.enc.yaml is encrypted", "unseen app/kustomization.yaml:4…KSOPS")
 	token := named(t, result, "token")
 	expectOrigin(t, token, "encrypted app/token.enc.yaml:1 #0 | kustomization app/kustomization.yaml")
-	if token.Namespace != "tools" || token.Annotation(model.WaveAnnotation) != "2" || token.Annotation("patched") != "yes" || token.Annotation("generated") != "" {
+	if token.Namespace != "tools" || token.Annotation(argo.WaveAnnotation) != "2" || token.Annotation("patched") != "yes" || token.Annotation("generated") != "" {
 		t.Errorf("got %s", token.JSON)
 	}
 }
@@ -279,7 +280,7 @@ spec: {volumes: [secret], containers: [{image: "web:old"}]}
 `)
 	expect(t, f.local("path: images"), model.NotRendered, "", "broken…volumes")
 	now := named(t, f.local("path: charts"), "a").Namespace
-	f.request.Argo.Version = model.Version{Major: 3, Minor: 2}
+	f.request.Argo.Version = argo.Version{Major: 3, Minor: 2}
 	if before := named(t, f.local("path: charts"), "a").Namespace; now != "inner" || before != "outer" {
 		t.Errorf("the chart's object is in %s now, and in %s before", now, before)
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 	"github.com/syncmend/syncmend/internal/repo/worker"
@@ -109,7 +110,7 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 
 // lastOfEach keeps the last of the objects that are one on the cluster, as Argo CD does. A real object outranks a stand-in.
 func lastOfEach(out *job.Output, namespace string) []*model.Object {
-	identity := func(object *model.Object) model.Ref {
+	identity := func(object *model.Object) kube.Ref {
 		ref := object.Ref
 		if ref.Namespace == "" || object.IsCRD() || object.Is("", "Namespace") {
 			ref.Namespace = namespace
@@ -117,7 +118,7 @@ func lastOfEach(out *job.Output, namespace string) []*model.Object {
 		return ref
 	}
 	isNamed := func(object *model.Object) bool { return object.Body.String("metadata", "name") != "" }
-	winners := make(map[model.Ref]int, len(out.Objects))
+	winners := make(map[kube.Ref]int, len(out.Objects))
 	for i, object := range out.Objects {
 		earlier, repeated := winners[identity(object)]
 		if !isNamed(object) || repeated && object.StandIn != nil && out.Objects[earlier].StandIn == nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -21,7 +22,7 @@ type application struct {
 	*Renderer
 	Request
 	tree  *source.Tree
-	specs []model.Fields
+	specs []kube.Fields
 }
 
 func (a *application) namespace() string {
@@ -41,7 +42,7 @@ func (a *application) location() model.Location {
 	return model.Location{}
 }
 
-func (a *application) describe(fields model.Fields) model.Source {
+func (a *application) describe(fields kube.Fields) model.Source {
 	described := model.Source{
 		Type:     model.Directory,
 		Path:     scalarText(fields["path"]),
@@ -82,7 +83,7 @@ func (a *application) renderSource(ctx context.Context, index int) (model.Source
 }
 
 // plan settles a source's type, and makes its task.
-func (a *application) plan(ctx context.Context, described *model.Source, fields model.Fields, repo job.Repo) (*task, error) {
+func (a *application) plan(ctx context.Context, described *model.Source, fields kube.Fields, repo job.Repo) (*task, error) {
 	planned := &task{Repo: repo, Path: path.Clean(described.Path), Unseen: model.Remote{URL: described.RepoURL, Path: described.Path, Version: described.Revision}}
 	var folderErr error
 	if described.Chart == "" && repo.Failure == "" {
@@ -119,7 +120,7 @@ func (a *application) plan(ctx context.Context, described *model.Source, fields 
 }
 
 // inspect finds the type that a source's folder implies, and lays the folder's .argocd-source files over the source.
-func (a *application) inspect(ctx context.Context, described *model.Source, fields model.Fields, planned *task) (model.Fields, error) {
+func (a *application) inspect(ctx context.Context, described *model.Source, fields kube.Fields, planned *task) (kube.Fields, error) {
 	if path.IsAbs(planned.Path) {
 		return fields, fmt.Errorf("the path %s is absolute, which Argo CD refuses", described.Path)
 	}
@@ -144,12 +145,12 @@ func (a *application) inspect(ctx context.Context, described *model.Source, fiel
 		if err != nil {
 			return fields, err
 		}
-		fields = model.MergePatch(fields, overrides)
+		fields = kube.MergePatch(fields, overrides)
 	}
 	return fields, nil
 }
 
-func (a *application) readOverrides(repo job.Repo, name string) (model.Fields, error) {
+func (a *application) readOverrides(repo job.Repo, name string) (kube.Fields, error) {
 	var session job.Session
 	defer func() { _ = session.Close() }()
 	files, err := session.Open(repo, a.tree.Overlay())
@@ -164,7 +165,7 @@ func (a *application) readOverrides(repo job.Repo, name string) (model.Fields, e
 	if err != nil || len(documents) == 0 {
 		return nil, files.Place(err)
 	}
-	return model.AsFields(documents[0].Value), nil
+	return kube.AsFields(documents[0].Value), nil
 }
 
 type folderKey struct{ dir, path string }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/remote"
 )
@@ -307,7 +308,7 @@ func TestACancelledRenderIsNotRemembered(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	request := f.request
-	request.App = &model.Object{Body: model.Fields{"spec": map[string]any{"source": map[string]any{"repoURL": ownURL, "path": "app"}}}}
+	request.App = &model.Object{Body: kube.Fields{"spec": map[string]any{"source": map[string]any{"repoURL": ownURL, "path": "app"}}}}
 	if _, err := f.renderer.App(ctx, f.tree, request); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

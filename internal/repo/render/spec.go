@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/directory"
 	"github.com/syncmend/syncmend/internal/repo/render/kustomize"
@@ -57,20 +58,20 @@ type pluginSpec struct {
 }
 
 // sourcesOf lists an Application's sources. A hydrator's is its dry source, which is what people edit.
-func sourcesOf(app model.Fields) []model.Fields {
+func sourcesOf(app kube.Fields) []kube.Fields {
 	if dry := app.Map("spec", "sourceHydrator", "drySource"); dry != nil {
-		return []model.Fields{dry}
+		return []kube.Fields{dry}
 	}
 	if sources := app.List("spec", "sources"); len(sources) > 0 {
 		return sources
 	}
 	if single := app.Map("spec", "source"); single != nil {
-		return []model.Fields{single}
+		return []kube.Fields{single}
 	}
 	return nil
 }
 
-func decodeSpec(fields model.Fields) (sourceSpec, error) {
+func decodeSpec(fields kube.Fields) (sourceSpec, error) {
 	var spec sourceSpec
 	encoded, err := json.Marshal(fields)
 	if err == nil {
@@ -84,7 +85,7 @@ func decodeSpec(fields model.Fields) (sourceSpec, error) {
 }
 
 // explicitType mirrors ApplicationSource.ExplicitType. Argo CD first clears each block that sets nothing.
-func explicitType(fields model.Fields) (model.SourceType, error) {
+func explicitType(fields kube.Fields) (model.SourceType, error) {
 	var types []string
 	for _, block := range []model.SourceType{model.Kustomize, model.Helm, model.Directory, model.Plugin} {
 		if settings := fields.Map(string(block)); settings != nil && (block == model.Plugin || !isZero(map[string]any(settings))) {

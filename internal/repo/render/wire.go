@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -39,7 +40,7 @@ type objectHead struct {
 	Size     int
 	Length   int
 	// Body is given only where it isn't the object's JSON.
-	Body model.Fields `json:",omitempty"`
+	Body kube.Fields `json:",omitempty"`
 }
 
 func (r reply) encode() ([]byte, error) {
@@ -84,7 +85,7 @@ func decodeReply(encoded []byte) (reply, error) {
 			if err := json.Unmarshal(text, &value); err != nil {
 				return reply{}, fmt.Errorf("read the worker's reply: %w", err)
 			}
-			body = model.AsFields(value)
+			body = kube.AsFields(value)
 		}
 		object := manifest.Assemble(body, text, head.Origin)
 		object.Size, object.StandIn, object.Known, object.Volatile = head.Size, head.StandIn, head.Known, head.Volatile

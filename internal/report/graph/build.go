@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
@@ -69,7 +70,7 @@ func newView(scan *engine.Result, opts Options) *view {
 
 // withTwins adds to the report's findings those that it merged into them, since each has a chain of its own.
 func withTwins(scan *engine.Result) []*model.Finding {
-	byFault := map[*model.Fault]*model.Finding{}
+	byFault := map[*model.BrokenOrder]*model.Finding{}
 	for _, finding := range scan.Faults {
 		byFault[finding.Fault] = finding
 	}
@@ -119,7 +120,7 @@ func about(app *model.App, creator *model.Node, seen model.AppReport) string {
 	if creator != nil {
 		parts = append(parts, fmt.Sprintf("from %s, %s", creator.App.Name, creator.Step))
 	}
-	if app.Cluster != "" && app.Cluster != model.InCluster {
+	if app.Cluster != "" && app.Cluster != argo.InCluster {
 		parts = append(parts, "on "+app.Cluster)
 	}
 	if seen.Rendered != model.Full {
@@ -155,7 +156,7 @@ func (b *builder) addNeeds(waiter *model.Node, needs ...*model.Need) {
 			continue
 		}
 		a, isNew := b.arrow(from, to)
-		a.Soft = need.Bite == model.Soft && (isNew || a.Soft)
+		a.Soft = need.FailsAt == model.Soft && (isNew || a.Soft)
 		if isNew && need.Target.Name != "" && need.Target.String() != provider.Ref.String() {
 			a.Via = need.Target.String()
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/server/queue"
 )
@@ -98,7 +99,7 @@ func AppSubject(e model.Evidence) string {
 	if e.App == "" {
 		return e.Text
 	}
-	if e.Cluster == "" || e.Cluster == model.InCluster || strings.Contains(e.Cluster, "://kubernetes.default.svc") {
+	if e.Cluster == "" || e.Cluster == argo.InCluster || strings.Contains(e.Cluster, "://kubernetes.default.svc") {
 		return e.App
 	}
 	return e.App + " on " + e.Cluster

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // Outcome is what a sample yields under some values. Its texts still have the placeholders of names.
@@ -18,7 +18,7 @@ type Outcome struct {
 }
 
 // Apply plays a sample's rules one depth at a time, so that a rule of Then corrects what shallower rules did.
-func (s Sample) Apply(values model.Fields) Outcome {
+func (s Sample) Apply(values kube.Fields) Outcome {
 	outcome := Outcome{Objects: make(map[string]Object, len(s.Objects))}
 	s.add(outcome.Objects, s.Objects, "")
 	for rules := s.Rules; len(rules) > 0; {
@@ -67,26 +67,26 @@ func (r Rule) change(objects map[string]Object, value any) {
 	}
 	text, _ := value.(string)
 	for id, patch := range r.Patch {
-		edit(id, func(o *Object) { o.Body = model.MergePatch(o.Body, withValue(patch, text)) })
+		edit(id, func(o *Object) { o.Body = kube.MergePatch(o.Body, withValue(patch, text)) })
 	}
 	for id, size := range r.Sizes {
 		edit(id, func(o *Object) { o.Size = size })
 	}
-	if annotations := model.AsFields(value); annotations != nil {
+	if annotations := kube.AsFields(value); annotations != nil {
 		for _, id := range r.Annotates {
 			edit(id, func(o *Object) {
-				o.Body = model.MergePatch(o.Body, model.Fields{"metadata": model.Fields{"annotations": annotations}})
+				o.Body = kube.MergePatch(o.Body, kube.Fields{"metadata": kube.Fields{"annotations": annotations}})
 			})
 		}
 	}
 }
 
-func withValue(body model.Fields, value string) model.Fields {
+func withValue(body kube.Fields, value string) kube.Fields {
 	return Substitute(body, func(text string) string { return strings.ReplaceAll(text, ValueMark, value) })
 }
 
 // matches returns each value under which the rule holds.
-func (r Rule) matches(values model.Fields) []any {
+func (r Rule) matches(values kube.Fields) []any {
 	return slices.DeleteFunc(lookUp(values, r.Path), func(value any) bool { return !r.HoldsFor(value) })
 }
 
@@ -108,7 +108,7 @@ func lookUp(value any, path []string) []any {
 	if len(path) == 0 {
 		return []any{value}
 	}
-	fields := model.AsFields(value)
+	fields := kube.AsFields(value)
 	var children []any
 	switch key := path[0]; {
 	case key == ListSuffix:
@@ -148,5 +148,5 @@ func Truthy(value any) bool {
 	case []any:
 		return len(v) > 0
 	}
-	return len(model.AsFields(value)) > 0
+	return len(kube.AsFields(value)) > 0
 }

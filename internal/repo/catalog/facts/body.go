@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // ListSuffix ends the key of a map that stands for the list of its values. Merge patches replace a list whole,
@@ -13,8 +13,8 @@ import (
 const ListSuffix = "[]"
 
 // Substitute returns a copy of a body with replace applied to each key and text.
-func Substitute(body model.Fields, replace func(string) string) model.Fields {
-	return model.AsFields(substitute(body, replace))
+func Substitute(body kube.Fields, replace func(string) string) kube.Fields {
+	return kube.AsFields(substitute(body, replace))
 }
 
 func substitute(value any, replace func(string) string) any {
@@ -28,7 +28,7 @@ func substitute(value any, replace func(string) string) any {
 		}
 		return items
 	}
-	fields := model.AsFields(value)
+	fields := kube.AsFields(value)
 	if fields == nil {
 		return value
 	}
@@ -40,10 +40,10 @@ func substitute(value any, replace func(string) string) any {
 }
 
 // Manifest turns the maps of a body that stand for lists back into lists.
-func Manifest(body model.Fields) map[string]any {
+func Manifest(body kube.Fields) map[string]any {
 	out := make(map[string]any, len(body))
 	for key, value := range body {
-		fields := model.AsFields(value)
+		fields := kube.AsFields(value)
 		name, isList := strings.CutSuffix(key, ListSuffix)
 		switch {
 		case fields == nil:

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // SizeLimit is the number of bytes that an object's annotations may take, and so the most that client-side apply can record.
@@ -37,7 +37,7 @@ type Match struct {
 // Hints steer the derivation of an entry. They are kept with it so that a refresh repeats them.
 type Hints struct {
 	// Values are those without which the chart doesn't render.
-	Values model.Fields `json:"values,omitempty"`
+	Values kube.Fields `json:"values,omitempty"`
 	// Probes are settings to try that the chart's defaults don't reveal, as path or path=value.
 	Probes []string `json:"probes,omitempty"`
 	// Switches are settings, as path=value, with which the chart's makers say to turn a hook off under Argo CD.
@@ -78,8 +78,8 @@ type Object struct {
 	// InCRDFolder is set for an object of a chart's crds/, which skipCrds leaves out.
 	InCRDFolder bool `json:"inCrdFolder,omitempty"`
 	// Body holds a list that rules may change as a map, under a key that ends in ListSuffix.
-	Body model.Fields `json:"body"`
-	Size int          `json:"-"`
+	Body kube.Fields `json:"body"`
+	Size int         `json:"-"`
 }
 
 // Rule says what one chart value does.
@@ -93,9 +93,9 @@ type Rule struct {
 
 	Add []Object `json:"add,omitempty"`
 	// Patch has a JSON merge patch for each changed object, by ID.
-	Patch  map[string]model.Fields `json:"patch,omitempty"`
-	Sizes  map[string]int          `json:"sizes,omitempty"`
-	Remove []string                `json:"remove,omitempty"`
+	Patch  map[string]kube.Fields `json:"patch,omitempty"`
+	Sizes  map[string]int         `json:"sizes,omitempty"`
+	Remove []string               `json:"remove,omitempty"`
 	// Annotates lists the objects in whose annotations the value, a map, lands.
 	Annotates []string `json:"annotates,omitempty"`
 	// Then holds the rules that count only while this one holds.

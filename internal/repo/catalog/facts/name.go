@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // Name is the rule by which a chart or subchart makes the stem of its objects' names: the release, a dash and Chart.
@@ -27,7 +27,7 @@ func (n Name) Mark() string {
 }
 
 // Stem applies the rule.
-func (n Name) Stem(release string, values model.Fields) string {
+func (n Name) Stem(release string, values kube.Fields) string {
 	own := values.Map(n.Path...)
 	chart := n.Chart
 	if n.Renames {

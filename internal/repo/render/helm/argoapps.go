@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -61,7 +63,7 @@ func (r *run) argoApps(site site, remote model.Remote) job.Output {
 type entry struct {
 	// key is the entry's key in a map, or its index in a list.
 	key, name string
-	fields    model.Fields
+	fields    kube.Fields
 }
 
 // entriesOf reads the list that the chart takes before 2.0, and the map that it takes from then on.
@@ -69,9 +71,9 @@ func entriesOf(section any) []entry {
 	var entries []entry
 	list, _ := section.([]any)
 	for i, item := range list {
-		entries = append(entries, entry{key: strconv.Itoa(i), fields: model.AsFields(item)})
+		entries = append(entries, entry{key: strconv.Itoa(i), fields: kube.AsFields(item)})
 	}
-	byName := model.AsFields(section)
+	byName := kube.AsFields(section)
 	for _, key := range slices.Sorted(maps.Keys(byName)) {
 		entries = append(entries, entry{key: key, name: key, fields: byName.Map(key)})
 	}
@@ -93,7 +95,7 @@ func (s argoAppsSection) object(e entry) map[string]any {
 	for field := range strings.FieldsSeq(s.spec) {
 		copyField(spec, field, e.fields[field])
 	}
-	return map[string]any{"apiVersion": model.ArgoGroup + "/v1alpha1", "kind": s.kind, "metadata": metadata, "spec": spec}
+	return map[string]any{"apiVersion": argo.Group + "/v1alpha1", "kind": s.kind, "metadata": metadata, "spec": spec}
 }
 
 // copyField leaves out what is empty, as the chart's with blocks do.
@@ -108,7 +110,7 @@ func copyField(to map[string]any, key string, value any) {
 // decodedLayer is the part of one layer of values that is meant for one chart.
 type decodedLayer struct {
 	file   string
-	values model.Fields
+	values kube.Fields
 }
 
 func (r *run) decodedLayers(site site) []decodedLayer {
@@ -119,7 +121,7 @@ func (r *run) decodedLayers(site site) []decodedLayer {
 	var decoded []decodedLayer
 	for _, layer := range layers {
 		values, _ := layer.Decode(r.release.Helm4)
-		decoded = append(decoded, decodedLayer{file: layer.File, values: model.Fields(values).Map(site.aliases...)})
+		decoded = append(decoded, decodedLayer{file: layer.File, values: kube.Fields(values).Map(site.aliases...)})
 	}
 	return decoded
 }

@@ -14,6 +14,7 @@ import (
 	chart3 "helm.sh/helm/v3/pkg/chart"
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -172,7 +173,7 @@ func (c *chart) lockedVersion(dependency *chart3.Dependency) string {
 
 // withDependencyVersion makes a dependency ask for its placeholder's version. Helm would not apply its alias otherwise.
 func withDependencyVersion(list []byte, index int, version string) []byte {
-	var fields model.Fields
+	var fields kube.Fields
 	if yaml.Unmarshal(list, &fields) != nil || index >= len(fields.List("dependencies")) {
 		return list
 	}

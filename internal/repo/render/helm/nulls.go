@@ -3,7 +3,7 @@ package helm
 import (
 	chart3 "helm.sh/helm/v3/pkg/chart"
 
-	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/kube"
 )
 
 // Argo CD's last Helm 3 is 3.19, in which a null removes a default that is null too. The library, which is newer, keeps
@@ -17,7 +17,7 @@ func dropSharedNulls(values, defaults map[string]any) {
 			delete(values, key)
 			delete(defaults, key)
 		} else {
-			dropSharedNulls(model.AsFields(value), model.AsFields(fallback))
+			dropSharedNulls(kube.AsFields(value), kube.AsFields(fallback))
 		}
 	}
 }
@@ -29,7 +29,7 @@ func dropSubchartNulls(values map[string]any, parent *chart3.Chart) {
 		return
 	}
 	for _, subchart := range parent.Dependencies() {
-		own := model.AsFields(values[subchart.Name()])
+		own := kube.AsFields(values[subchart.Name()])
 		dropNullDefaults(own, subchart.Values)
 		dropSubchartNulls(own, subchart)
 	}
@@ -41,7 +41,7 @@ func dropNullDefaults(values, defaults map[string]any) {
 		if fallback, hasDefault := defaults[key]; value == nil && hasDefault {
 			delete(values, key)
 		} else {
-			dropNullDefaults(model.AsFields(value), model.AsFields(fallback))
+			dropNullDefaults(kube.AsFields(value), kube.AsFields(fallback))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -132,7 +133,7 @@ func (r Release) split(text string) []string {
 
 // keeps says whether helm template prints an object. It drops one that names a hook that Helm doesn't have.
 func (r Release) keeps(object *model.Object) bool {
-	hooks, isHook := object.Body.Map("metadata", "annotations")[model.HelmHookAnnotation]
+	hooks, isHook := object.Body.Map("metadata", "annotations")[argo.HelmHookAnnotation]
 	if !isHook {
 		return true
 	}

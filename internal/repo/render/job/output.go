@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/text/redact"
@@ -96,4 +97,4 @@ func IsURL(name string) bool {
 }
 
 // IsEncrypted reports whether a document is a SOPS file.
-func IsEncrypted(body model.Fields) bool { return body.String("sops", "mac") != "" }
+func IsEncrypted(body kube.Fields) bool { return body.String("sops", "mac") != "" }

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
@@ -18,7 +19,7 @@ import (
 func (b *build) collect(top *unit, built resmap.ResMap) {
 	for _, resource := range built.Resources() {
 		var convert converter
-		body := model.AsFields(convert.value(resource.YNode()))
+		body := kube.AsFields(convert.value(resource.YNode()))
 		in := b.takeMarks(body)
 		if in == nil {
 			in = b.guessInput(top, body)
@@ -39,7 +40,7 @@ func (b *build) collect(top *unit, built resmap.ResMap) {
 }
 
 // takeMarks removes the marks from an object, and returns the input that they name.
-func (b *build) takeMarks(body model.Fields) *input {
+func (b *build) takeMarks(body kube.Fields) *input {
 	id, marked := body.Int(markField)
 	delete(body, markField)
 	annotations := body.Map("metadata", "annotations")
@@ -59,7 +60,7 @@ func (b *build) takeMarks(body model.Fields) *input {
 }
 
 // guessInput is for an object with no mark: a patch replaced all of it, or a built-in generator plugin made it.
-func (b *build) guessInput(top *unit, body model.Fields) *input {
+func (b *build) guessInput(top *unit, body kube.Fields) *input {
 	kind := []byte("kind: " + body.String("kind"))
 	for _, in := range b.inputs {
 		if bytes.Contains(in.text.Text, kind) && in.writtenName() == body.String("metadata", "name") {

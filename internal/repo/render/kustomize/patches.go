@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
@@ -134,7 +135,7 @@ func maySelect(target *types.Selector, object *model.Object) bool {
 func (s softener) try(id int, operations []any) []any {
 	var usable []any
 	for _, operation := range operations {
-		fields := maps.Clone(model.AsFields(operation))
+		fields := maps.Clone(kube.AsFields(operation))
 		// The real object has the annotation or label to replace, or the patch would never have worked.
 		if fields.String("op") == "replace" && strings.HasPrefix(fields.String("path"), "/metadata/") {
 			fields["op"] = "add"

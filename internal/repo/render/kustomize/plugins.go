@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -134,17 +135,17 @@ func (u *unit) addEncrypted(config *model.Object, entry string) {
 			u.drop(entry, err)
 		}
 		for _, document := range documents {
-			u.addGenerated(model.AsFields(document.Value), u.files.Origin(model.FromEncrypted, local, document.Line), entry)
+			u.addGenerated(kube.AsFields(document.Value), u.files.Origin(model.FromEncrypted, local, document.Line), entry)
 		}
 	}
 	for _, secret := range config.Body.List("secretFrom") {
-		body := model.Fields{"apiVersion": "v1", "kind": "Secret", "metadata": secret["metadata"], "type": cmp.Or(secret.String("type"), "Opaque")}
+		body := kube.Fields{"apiVersion": "v1", "kind": "Secret", "metadata": secret["metadata"], "type": cmp.Or(secret.String("type"), "Opaque")}
 		u.addGenerated(body, u.files.Origin(model.FromEncrypted, config.Origin.File, config.Origin.Line), entry)
 	}
 	u.drop(entry, &job.Unseen{Reason: "KSOPS files are not decrypted, so only their kinds, names and annotations are seen"})
 }
 
-func (u *unit) addGenerated(body model.Fields, origin model.Origin, entry string) {
+func (u *unit) addGenerated(body kube.Fields, origin model.Origin, entry string) {
 	identity, _ := json.Marshal([]any{body["apiVersion"], body["kind"], body.Get("metadata", "name"), body.Get("metadata", "namespace")})
 	if bytes.Contains(identity, []byte("ENC[")) || body.String("kind") == "" || body.String("metadata", "name") == "" {
 		u.drop(entry, &job.Unseen{Reason: "the kind or the name in " + cmp.Or(origin.File, "a SOPS file") + " is encrypted"})

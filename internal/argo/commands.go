@@ -1,0 +1,17 @@
+package argo
+
+import "github.com/syncmend/syncmend/internal/text/escape"
+
+// SyncCommand starts a sync of an app.
+func SyncCommand(app string) string { return "argocd app sync " + escape.Shell(app) }
+
+// TerminateCommand ends an app's running operation.
+func TerminateCommand(app string) string { return "argocd app terminate-op " + escape.Shell(app) }
+
+// GetCommand prints an Application as JSON. Argo CD runs in any namespace, so an unknown one is searched for.
+func GetCommand(app, namespace string) string {
+	if namespace == "" {
+		return "kubectl get applications --all-namespaces --field-selector " + escape.Shell("metadata.name="+app) + " -o json"
+	}
+	return "kubectl get application " + escape.Shell(app) + " -n " + escape.Shell(namespace) + " -o json"
+}
