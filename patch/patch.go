@@ -8,7 +8,7 @@ import (
 	"github.com/syncmend/syncmend/detect"
 	"github.com/syncmend/syncmend/internal/engine/library"
 	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 )
 
 // Result is the findings with their fixes, and all patches merged.
@@ -51,7 +51,7 @@ func Propose(ctx context.Context, dir string, opts detect.Options) (*Result, err
 		return nil, err
 	}
 	report := fixed.Before.Report
-	result := Result{Diff: edit.Diff(report.Edits)}
+	result := Result{Diff: diff.Of(report.Edits).Text}
 	if err := library.Convert(report, &result); err != nil {
 		return nil, err
 	}

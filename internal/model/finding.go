@@ -137,8 +137,10 @@ const (
 type Fix struct {
 	State FixState `json:"state"`
 	// Diff applies to the scanned tree by itself, without the diffs of other findings.
-	Diff   string `json:"diff,omitempty"`
-	Advice string `json:"advice,omitempty"`
+	Diff string `json:"diff,omitempty"`
+	// DiffMasked says that a credential in Diff was replaced, so git apply refuses it.
+	DiffMasked bool   `json:"diffMasked,omitempty"`
+	Advice     string `json:"advice,omitempty"`
 	// Snippet is the exact change that the advice asks for, as YAML or a diff.
 	Snippet string `json:"snippet,omitempty"`
 	// Summary says in a few imperative words what the patch does.

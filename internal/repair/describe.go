@@ -2,7 +2,6 @@ package repair
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +10,18 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 	"github.com/syncmend/syncmend/internal/repair/edit"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.
 func (m *repairer) describe(finding *model.Finding, found *cure) {
 	edits := edit.WithoutLinks(m.before.Tree, m.edits(found.state))
 	advice := plan.Advise(finding, plan.Options{Budget: m.session.Budget})
-	fix := model.Fix{State: model.Patch, Edits: edits, Diff: shownDiff(edits), Reach: found.reach(), SideEffects: sideEffects(found)}
+	fix := model.Fix{State: model.Patch, Edits: edits, Reach: found.reach(), SideEffects: sideEffects(found)}
+	shown := diff.Of(edits)
+	fix.Diff = shown.Text
+	fix.DiffMasked = shown.Masked
 	if finding.Rule == model.InertWave || finding.Rule == model.StageOrder {
 		fix.Advice, fix.Snippet = advice.Text, advice.Snippet
 	}
@@ -42,16 +44,6 @@ func (m *repairer) describe(finding *model.Finding, found *cure) {
 	}
 	fix.Cures, fix.ChainAfter = found.cures, chainAfter(finding, found.state)
 	finding.Fix = &fix
-}
-
-var secretKind = regexp.MustCompile(`kind"?:\s*"?Secret\b`)
-
-// shownDiff masks a Secret that is written on one line, at the price of a diff that git won't apply.
-func shownDiff(edits []model.Edit) string {
-	if slices.ContainsFunc(edits, func(e model.Edit) bool { return secretKind.Match(e.Before) }) {
-		return redact.Diff(edit.Diff(edits))
-	}
-	return edit.Diff(edits)
 }
 
 func isGone(state *engine.Result, finding *model.Finding) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 	"github.com/syncmend/syncmend/internal/repair/edit"
 )
 
@@ -23,7 +24,7 @@ func TestALinkedManifestIsPatchedAtItsTarget(t *testing.T) {
 	}
 	edits := fix(t, engine.Options{Dir: dir, RepoURLs: []string{repoURL}, Offline: true}).Before.Report.Edits
 	if len(edits) != 1 || edits[0].Path != "shared/key.yaml" {
-		t.Fatalf("the patch is:\n%s", edit.Diff(edits))
+		t.Fatalf("the patch is:\n%s", diff.Of(edits).Text)
 	}
 	if err := edit.Write(t.Context(), dir, edits); err != nil {
 		t.Error(err)

@@ -12,7 +12,7 @@ import (
 	"github.com/syncmend/syncmend/internal/dev/worldtest"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 )
 
 var generatedRepos = flag.Uint64("repos", 150, "how many repos the property test generates")
@@ -34,21 +34,21 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 				t.Logf("seed %d: %s: %s", seed, f.Message, f.Fix.Advice)
 			}
 		}
-		diff := edit.Diff(report.Edits)
+		shown := diff.Of(report.Edits).Text
 		for _, line := range changedLines(report.Edits) {
 			if !allowedLine.MatchString(line) {
-				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, diff)
+				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, shown)
 			}
 		}
 		opts.Dir = patchedCopy(t, opts.Dir, report.Edits)
 		again := fix(t, opts).Before.Report
 		for _, f := range faults(again.Findings) {
 			if !unpatched[f.ID] {
-				t.Errorf("seed %d: after the patch: %s\n%s", seed, f.Message, diff)
+				t.Errorf("seed %d: after the patch: %s\n%s", seed, f.Message, shown)
 			}
 		}
 		if len(again.Edits) > 0 {
-			t.Errorf("seed %d: a second run changes more:\n%s", seed, edit.Diff(again.Edits))
+			t.Errorf("seed %d: a second run changes more:\n%s", seed, diff.Of(again.Edits).Text)
 		}
 	}
 	t.Logf("%d of %d faults patched", patched, found)

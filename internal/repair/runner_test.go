@@ -9,7 +9,7 @@ import (
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 )
 
 type repairCase struct {
@@ -31,7 +31,7 @@ func run(t *testing.T, cases []repairCase) {
 				opts.Evidence, opts.Level = readEvidence(t, c.evidence), ""
 			}
 			result := fix(t, opts)
-			got, told := "", edit.Diff(result.Before.Report.Edits)
+			got, told := "", diff.Of(result.Before.Report.Edits).Text
 			if findings := result.Before.Report.Findings; len(findings) > 0 {
 				first := findings[0]
 				got = fmt.Sprint(first.Rule, " ", first.Verdict, " ", first.Fix.State)

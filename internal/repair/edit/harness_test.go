@@ -13,6 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 	"github.com/syncmend/syncmend/internal/repo/discover"
 	"github.com/syncmend/syncmend/internal/repo/remote"
 	"github.com/syncmend/syncmend/internal/repo/render"
@@ -154,7 +155,7 @@ func (e example) run(t *testing.T, r *repo) {
 // changedLines is a diff without its context and line numbers.
 func changedLines(edits []model.Edit) string {
 	var out strings.Builder
-	for line := range strings.Lines(Diff(edits)) {
+	for line := range strings.Lines(diff.Of(edits).Text) {
 		if name, ok := strings.CutPrefix(line, "+++ b/"); ok {
 			out.WriteString(name)
 		} else if !strings.HasPrefix(line, "--- ") && strings.ContainsAny(line[:1], "+-") {

@@ -11,6 +11,7 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/diff"
 )
 
 func retry(app string) ask {
@@ -161,7 +162,7 @@ func TestManyIntentsCostOneLoadAndKnowTheirLines(t *testing.T) {
 	if r.loads != 1 || result.Changes[0].String() != "shop/all.yaml:11" || result.Changes[1].String() != "shop/all.yaml:5" {
 		t.Errorf("%d loads, and the changes %+v", r.loads, result.Changes)
 	}
-	if diff := Diff(result.Edits); strings.Contains(diff, "opensesame") {
-		t.Errorf("the diff shows a value:\n%s", diff)
+	if shown := diff.Of(result.Edits).Text; strings.Contains(shown, "opensesame") {
+		t.Errorf("the diff shows a value:\n%s", shown)
 	}
 }

@@ -1,4 +1,4 @@
-package edit
+package diff
 
 import (
 	"fmt"
@@ -24,7 +24,7 @@ func checkWithGit(t *testing.T, edits []model.Edit) {
 	}
 	dir := testtool.WriteTree(t, files)
 	git := exec.CommandContext(t.Context(), testtool.Path(t, "git"), "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(Diff(edits))
+	git.Dir, git.Stdin = dir, strings.NewReader(unified(edits))
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("git apply: %v\n%s", err, out)
 	}
@@ -71,7 +71,7 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 func TestDiffKeepsSecretValuesOutOfItsContext(t *testing.T) {
 	before := "data:\n  first: aHVudGVyMg==\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  second: opensesame\n"
 	edits := []model.Edit{{Path: "s.yaml", Before: []byte(before), After: []byte(strings.Replace(before, "metadata:\n  name: db\n", "metadata:\n  a: b\n  name: db\n  c: d\n", 1))}}
-	if diff := Diff(edits); strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
+	if diff := unified(edits); strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
 		t.Errorf("the diff shows a value:\n%s", diff)
 	}
 	checkWithGit(t, edits)
@@ -86,7 +86,7 @@ func TestDiffLeavesOutASecretLineJustBeforeAChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			edits := []model.Edit{{Path: "s.yaml", Before: []byte(file.head + file.tail), After: []byte(file.head + file.added + file.tail)}}
-			if diff := Diff(edits); strings.Contains(diff, "opensesame") {
+			if diff := unified(edits); strings.Contains(diff, "opensesame") {
 				t.Errorf("the diff shows a value:\n%s", diff)
 			}
 			checkWithGit(t, edits)

@@ -1,4 +1,5 @@
-package edit
+// Package diff turns edits into a unified diff that shows no credential.
+package diff
 
 import (
 	"fmt"
@@ -14,8 +15,21 @@ import (
 
 const contextLines = 3
 
-// Diff writes edits as a unified diff that git apply takes. Its context stops short of Secret values.
-func Diff(edits []model.Edit) string {
+// Diff is a unified diff that is safe to show.
+type Diff struct {
+	Text string
+	// Masked says that a line of Text had a credential replaced, so git apply refuses the diff.
+	Masked bool
+}
+
+// Of writes edits as a unified diff. Its context stops short of credentials.
+func Of(edits []model.Edit) Diff {
+	text := unified(edits)
+	masked := redact.Diff(text)
+	return Diff{Text: masked, Masked: masked != text}
+}
+
+func unified(edits []model.Edit) string {
 	var out strings.Builder
 	for _, e := range edits {
 		before := slices.Collect(strings.Lines(string(e.Before)))
