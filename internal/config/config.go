@@ -21,7 +21,7 @@ type Config struct {
 	Clusters    []Cluster `json:"clusters,omitempty"`
 	// Rendered maps an app's name to a file or folder in the repo that holds its plugin's output.
 	Rendered    map[string]string  `json:"rendered,omitempty"`
-	External    []External         `json:"external,omitempty"`
+	External    []model.External   `json:"external,omitempty"`
 	Controllers []model.Controller `json:"controllers,omitempty"`
 	Ignore      []Ignore           `json:"ignore,omitempty"`
 	Level       model.Verdict      `json:"level,omitempty"`
@@ -46,15 +46,6 @@ type Cluster struct {
 	Server      string            `json:"server,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-// External is something that is installed from outside the repo. Name may be a known controller's, which implies its groups.
-type External struct {
-	Name       string   `json:"name"`
-	APIGroups  []string `json:"apiGroups,omitempty"`
-	Namespaces []string `json:"namespaces,omitempty"`
-	// Objects are written Kind/name or Kind/namespace/name.
-	Objects []string `json:"objects,omitempty"`
 }
 
 // Ignore drops the findings that match all of its globs.

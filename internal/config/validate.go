@@ -155,7 +155,7 @@ func (v *validator) clusters(clusters []Cluster) {
 	}
 }
 
-func (v *validator) external(entries []External) {
+func (v *validator) external(entries []model.External) {
 	for i, external := range entries {
 		at := item("external", i)
 		v.require(external.Name != "", at+".name", "is required")

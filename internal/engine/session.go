@@ -87,7 +87,7 @@ func (s *Session) readSettings() (err error) {
 	if s.settings, err = config.Load(s.Tree); err != nil {
 		return err
 	}
-	if s.known, err = needs.Load(s.settings); err != nil {
+	if s.known, err = needs.Load(s.settings.Controllers, s.settings.External); err != nil {
 		return err
 	}
 	s.Budget = s.settings.Budget()

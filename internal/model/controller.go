@@ -52,3 +52,13 @@ type Reference struct {
 	// Late is set when the object turns healthy without the target, and only can't do its work.
 	Late bool `json:"late,omitempty"`
 }
+
+// External is something that is installed from outside the repo.
+// Name may be a known controller's, which implies its groups.
+type External struct {
+	Name       string   `json:"name"`
+	APIGroups  []string `json:"apiGroups,omitempty"`
+	Namespaces []string `json:"namespaces,omitempty"`
+	// Objects are written Kind/name or Kind/namespace/name.
+	Objects []string `json:"objects,omitempty"`
+}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"math"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/argo"
@@ -50,7 +49,7 @@ type BrokenOrder struct {
 	// Misordered is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
 	Misordered              *App
 	Waiting, AppliedTooLate *Node
-	// Window is how long App keeps trying in a race. Forever stands for no limit.
+	// Window is how long App keeps trying in a race. argo.Forever stands for no limit.
 	Window time.Duration
 	// Affects are the other apps that a cold boot leaves unfinished. Stalls are those of them that would be stuck
 	// even on a cluster where their Applications exist.
@@ -62,11 +61,16 @@ type BrokenOrder struct {
 	Outranked bool
 }
 
-// Forever is the window of an app that never gives up.
-const Forever = time.Duration(math.MaxInt64)
-
 // Last is the hop that comes too late.
 func (f *BrokenOrder) Last() Wait { return f.Chain[len(f.Chain)-1] }
+
+// ProviderApp is the app that comes too late, or nil.
+func (f *BrokenOrder) ProviderApp() *App {
+	if provider := f.Last().Provider; provider != nil {
+		return provider.App
+	}
+	return nil
+}
 
 // Chains returns Chain and Also together.
 func (f *BrokenOrder) Chains() [][]Wait { return append([][]Wait{f.Chain}, f.Also...) }

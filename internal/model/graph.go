@@ -18,6 +18,19 @@ type Graph struct {
 	Project map[*App]*Need
 }
 
+// Branches finds the two nodes, in the nearest common ancestor, that bring two apps about.
+// Both are nil without one.
+func (g *Graph) Branches(a, b *App) (ofA, ofB *Node) {
+	for ofA = g.Creator[a]; ofA != nil; ofA = g.Creator[ofA.App] {
+		for ofB = g.Creator[b]; ofB != nil; ofB = g.Creator[ofB.App] {
+			if ofA.App == ofB.App {
+				return ofA, ofB
+			}
+		}
+	}
+	return nil, nil
+}
+
 // Node is one object as one app applies it.
 type Node struct {
 	App    *App

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
@@ -111,7 +110,7 @@ func (m *repairer) alongWith(finding *model.Finding) []faultKey {
 	for _, other := range m.before.Faults {
 		// Where a setting of Argo CD is unknown, the patch must work either way.
 		a, b := other.Fault, finding.Fault
-		if a != b && (a.Outranked || b.Outranked) && a.App == b.App && boot.ProviderOf(a) == boot.ProviderOf(b) {
+		if a != b && (a.Outranked || b.Outranked) && a.App == b.App && a.ProviderApp() == b.ProviderApp() {
 			keys = append(keys, keyOf(other))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/engine"
@@ -127,7 +126,7 @@ func sideEffects(found *cure) []string {
 		switch {
 		case intent.Kind == model.SetHook && intent.Object.Kind != "Job" && intent.Object.Kind != "Pod":
 			effects = appendNew(effects, intent.Object.String()+" is a hook, so each sync deletes it and makes it anew, and self-heal doesn't restore it")
-		case intent.Kind == model.SetHook && len(needs.Phases(intent.Object)) > 1:
+		case intent.Kind == model.SetHook && len(intent.Object.Annotations().Phases()) > 1:
 			effects = appendNew(effects, intent.Object.String()+" runs once on every sync, and no longer both before and after it")
 		case intent.Kind == model.SetHook:
 			effects = appendNew(effects, intent.Object.String()+" runs on every sync")

@@ -206,7 +206,7 @@ func sameCause(known, fault *model.BrokenOrder) bool {
 	case known.Mechanism != fault.Mechanism || known.Misordered != fault.Misordered || known.App != fault.App:
 		return false
 	case fault.Mechanism == model.LateStage:
-		return ProviderOf(known) == ProviderOf(fault)
+		return known.ProviderApp() == fault.ProviderApp()
 	case fault.Mechanism != model.LateStep || known.AppliedTooLate == fault.AppliedTooLate:
 		return true
 	}
@@ -214,14 +214,6 @@ func sameCause(known, fault *model.BrokenOrder) bool {
 		sameWaiter := chain[0].Waiter == fault.Chain[0].Waiter && fault.Misordered == fault.App
 		return sameWaiter || chain[len(chain)-1].Provider == fault.Last().Provider
 	})
-}
-
-// ProviderOf is the app that comes too late, or nil.
-func ProviderOf(fault *model.BrokenOrder) *model.App {
-	if provider := fault.Last().Provider; provider != nil {
-		return provider.App
-	}
-	return nil
 }
 
 func union(except *model.App, lists ...[]*model.App) []*model.App {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -69,7 +70,7 @@ func (p *play) stepOf(node *model.Node) step { return p.apps[node.App].steps[p.n
 func (r *racer) raceForProject(app *model.App, need *model.Need) {
 	if holds := r.without(need); holds[r.apps[app].created] {
 		// No operation starts, so no retry is spent.
-		r.record(holds, &model.BrokenOrder{App: app, Chain: []model.Wait{waitOn(nil, need)}, Mechanism: model.Race, Window: model.Forever})
+		r.record(holds, &model.BrokenOrder{App: app, Chain: []model.Wait{waitOn(nil, need)}, Mechanism: model.Race, Window: argo.Forever})
 	}
 }
 
@@ -170,7 +171,7 @@ func (r *racer) unready(holds state, wait model.Wait) {
 		if !ok {
 			continue
 		}
-		fault := &model.BrokenOrder{App: app, Chain: append(chain, wait), Waiting: holder, Mechanism: model.Race, Window: model.Forever}
+		fault := &model.BrokenOrder{App: app, Chain: append(chain, wait), Waiting: holder, Mechanism: model.Race, Window: argo.Forever}
 		degrades := holder.HasDeadline && !r.lacksController(holds, holder)
 		switch {
 		case !degrades:
@@ -213,9 +214,9 @@ func (r *racer) degradeParent(holds state, fault model.BrokenOrder) {
 
 // record keeps one fault for each consumer and provider: the one that gives up first.
 func (r *racer) record(holds state, fault *model.BrokenOrder) {
-	provider, enough := ProviderOf(fault), r.budget
+	provider, enough := fault.ProviderApp(), r.budget
 	if provider == fault.App || r.followsAtOnce(fault) {
-		enough = min(enough, Window(DefaultRetry())) // the same attempt has applied the provider already
+		enough = min(enough, argo.DefaultRetry().Window()) // the same attempt has applied the provider already
 	}
 	fault.Graph, fault.Verdict = r.graph, model.Heals
 	if fault.Window < enough {

@@ -136,7 +136,7 @@ func (q *inquiry) fromOutside(wait model.Wait) *model.Finding {
 	if wait.Need.External != "" && wait.Need.Kind != model.NeedProject {
 		settings := q.graph.World.Argo
 		rolling := q.app.Set != nil && q.app.Set.Steps > 0 && settings.ProgressiveSyncs == model.On
-		fault.Mechanism, fault.Verdict, fault.Window = model.Race, model.Heals, boot.Window(boot.RetryOf(q.app, settings.Version, rolling))
+		fault.Mechanism, fault.Verdict, fault.Window = model.Race, model.Heals, boot.RetryOf(q.app, settings.Version, rolling).Window()
 		if fault.Window < q.Budget && wait.Need.WouldFailAt() != model.AtReadiness {
 			fault.Verdict = model.Latches
 		}

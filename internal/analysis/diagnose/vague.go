@@ -69,7 +69,7 @@ func (q *inquiry) eventsCommand() string {
 
 // spentOnChild recognises a parent that gave up on a child which has recovered since.
 func (q *inquiry) spentOnChild(node *model.Node, symptom model.Symptom) (explanation, bool) {
-	window := boot.Window(boot.RetryOf(q.app, q.graph.World.Argo.Version, false))
+	window := boot.RetryOf(q.app, q.graph.World.Argo.Version, false).Window()
 	if !q.evidence.RetriesSpent || q.evidence.Health == "Degraded" || window >= q.Budget {
 		return explanation{}, false
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/argo"
-	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -14,17 +13,17 @@ import (
 type Knowledge struct {
 	controllers []model.Controller
 	health      healthTable
-	external    []config.External
+	external    []model.External
 }
 
 // Load combines the built-in descriptions with a repo's settings, whose controllers come first.
-func Load(settings config.Config) (*Knowledge, error) {
+func Load(controllers []model.Controller, externals []model.External) (*Knowledge, error) {
 	builtIn, err := builtInControllers()
 	if err != nil {
 		return nil, err
 	}
-	known := &Knowledge{controllers: slices.Concat(settings.Controllers, builtIn), health: loadHealthTable()}
-	for _, external := range settings.External {
+	known := &Knowledge{controllers: slices.Concat(controllers, builtIn), health: loadHealthTable()}
+	for _, external := range externals {
 		for _, controller := range known.controllers {
 			if controller.Name == external.Name || matchesAny(controller.Packages, external.Name) {
 				external.APIGroups = slices.Concat(external.APIGroups, controller.Groups)
@@ -79,12 +78,13 @@ func (c *cluster) resolve() {
 func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node {
 	var nodes []*model.Node
 	for _, object := range objects {
-		list, hook := phases(object)
+		annotations := object.Annotations()
+		list, hook := annotations.Phases(), annotations.IsHook()
 		facts := c.factsOf(object.GroupKind())
 		for _, phase := range list {
 			node := &model.Node{
 				App: app, Object: object, Ref: c.place(object.Ref, app.Namespace),
-				Step: argo.Step{Phase: phase, Wave: Wave(object)}, Hook: hook,
+				Step: argo.Step{Phase: phase, Wave: annotations.Wave()}, Hook: hook,
 				HealthChecked: facts.holding == model.On, MayBeHealthChecked: facts.holding == model.Unset,
 			}
 			node.Deadline, node.HasDeadline = deadlineOf(object)

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/argo"
-	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
@@ -18,7 +17,7 @@ func nodesOf(t *testing.T, settings model.ArgoSettings, text string) []*model.No
 	if err != nil {
 		t.Fatal(err)
 	}
-	known, err := Load(config.Config{})
+	known, err := Load(nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

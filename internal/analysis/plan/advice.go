@@ -94,7 +94,7 @@ resource.customizations.health.argoproj.io_Application: |
 `
 
 func (p planner) adviseOnGate() Advice {
-	_, awaited := rules.Branches(p.Graph, p.App, p.Last().Provider.App)
+	_, awaited := p.Graph.Branches(p.App, p.Last().Provider.App)
 	if awaited == nil || awaited.Child == nil {
 		return Advice{Text: "For an order that Argo CD keeps, put both apps in one ApplicationSet with RollingSync steps, or under one parent that has a health check for Applications."}
 	}

@@ -3,7 +3,6 @@ package plan
 import (
 	"time"
 
-	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
@@ -19,7 +18,7 @@ func (p planner) retry() []Plan {
 	}
 	intent := p.onApp(model.SetRetry, p.App)
 	intent.Retry = p.longRetry()
-	return []Plan{{"retry the sync for " + rules.Span(boot.Window(intent.Retry).Round(time.Minute)), []model.Intent{intent}}}
+	return []Plan{{"retry the sync for " + rules.Span(intent.Retry.Window().Round(time.Minute)), []model.Intent{intent}}}
 }
 
 // longRetry spans about twice the budget. It keeps the app's own backoff, or copies a sibling's block, where it can.
@@ -30,7 +29,7 @@ func (p planner) longRetry() argo.Retry {
 	} else if sibling := p.siblingRetry(); sibling != nil {
 		retry = *sibling
 	}
-	if boot.Window(retry) < p.Budget*3/2 {
+	if retry.Window() < p.Budget*3/2 {
 		retry = p.lengthened(retry)
 	}
 	// Without refresh, a retry keeps the commit that it started with.
@@ -39,7 +38,7 @@ func (p planner) longRetry() argo.Retry {
 }
 
 func (p planner) lengthened(retry argo.Retry) argo.Retry {
-	for retry.Limit = 1; retry.Limit < maxRetries && boot.Window(retry) < 2*p.Budget; {
+	for retry.Limit = 1; retry.Limit < maxRetries && retry.Window() < 2*p.Budget; {
 		retry.Limit++
 	}
 	return retry
@@ -48,7 +47,7 @@ func (p planner) lengthened(retry argo.Retry) argo.Retry {
 func (p planner) siblingRetry() *argo.Retry {
 	for _, app := range p.Graph.World.Apps {
 		if app.Parent == p.App.Parent && app.Retry != nil {
-			if window := boot.Window(*app.Retry); window >= p.Budget*3/2 && window <= 4*p.Budget {
+			if window := app.Retry.Window(); window >= p.Budget*3/2 && window <= 4*p.Budget {
 				return app.Retry
 			}
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/analysis/needs"
-	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -124,7 +122,7 @@ func (o *order) plan(gate *model.App) Plan {
 		if to.Phase != node.Step.Phase {
 			plan.Intents = append(plan.Intents, o.hook(node, to.Phase))
 		}
-		if to.Wave != needs.Wave(node.Object) {
+		if to.Wave != node.Object.Annotations().Wave() {
 			intent := o.onNode(model.SetWave, node)
 			intent.Wave = to.Wave
 			plan.Intents = append(plan.Intents, intent)
@@ -148,7 +146,7 @@ func (p planner) gateOnProvider() []Plan {
 	if p.Last().Provider == nil {
 		return nil
 	}
-	waiting, awaited := rules.Branches(p.Graph, p.App, p.Last().Provider.App)
+	waiting, awaited := p.Graph.Branches(p.App, p.Last().Provider.App)
 	if waiting == nil || waiting == awaited || awaited.Child == nil || !awaited.HealthChecked || awaited.Step.Compare(waiting.Step) < 0 {
 		return nil
 	}

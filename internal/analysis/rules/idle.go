@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
@@ -55,7 +54,7 @@ func idleInObject(object *model.Object) []remark {
 		}
 	}
 	for _, hook := range object.AnnotationList(argo.HookAnnotation) {
-		if !needs.IsHookType(hook) {
+		if !argo.IsHookType(hook) {
 			remarks = append(remarks, remark{argo.HookAnnotation, fmt.Sprintf("%q is no hook type that Argo CD knows", hook)})
 		}
 	}

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -21,7 +20,7 @@ func inertWave(p pass) string {
 // WhyWavesAreInert says why Argo CD doesn't wait although waves put a race's provider first. It is "" if they don't.
 func WhyWavesAreInert(fault *model.BrokenOrder) string {
 	consumer, provider := fault.App, fault.Last().Provider.App
-	if waiting, awaited := Branches(fault.Graph, consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
+	if waiting, awaited := fault.Graph.Branches(consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
 		switch gate := fault.Graph.World.Argo.AppHealthCheck; {
 		case awaited.Child == nil:
 			return "a wave doesn't wait for the apps that an ApplicationSet generates"
@@ -32,22 +31,10 @@ func WhyWavesAreInert(fault *model.BrokenOrder) string {
 		}
 	}
 	switch {
-	case needs.Wave(provider.Object) >= needs.Wave(consumer.Object):
+	case provider.Object.Annotations().Wave() >= consumer.Object.Annotations().Wave():
 		return ""
 	case consumer.Set != nil || provider.Set != nil:
 		return "waves on generated Applications do nothing"
 	}
 	return "waves order only the objects of one parent, and these two have none in common"
-}
-
-// Branches finds the two nodes, in the nearest common ancestor, that bring two apps about. Both are nil without one.
-func Branches(graph *model.Graph, a, b *model.App) (ofA, ofB *model.Node) {
-	for ofA = graph.Creator[a]; ofA != nil; ofA = graph.Creator[ofA.App] {
-		for ofB = graph.Creator[b]; ofB != nil; ofB = graph.Creator[ofB.App] {
-			if ofA.App == ofB.App {
-				return ofA, ofB
-			}
-		}
-	}
-	return nil, nil
 }

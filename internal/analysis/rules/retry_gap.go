@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -24,7 +23,7 @@ func retryGap(p pass) string {
 	case p.App.Retry.Limit == 0:
 		return fmt.Sprintf("%s from %s, and a retry block with no limit means no retries", p.story(), p.source())
 	}
-	return fmt.Sprintf("%s from %s, and its retry block lasts only %s", p.story(), p.source(), Span(boot.Window(*p.App.Retry)))
+	return fmt.Sprintf("%s from %s, and its retry block lasts only %s", p.story(), p.source(), Span(p.App.Retry.Window()))
 }
 
 // anyRace takes the races for an object that no other rule is about.
