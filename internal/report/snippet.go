@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -35,7 +35,7 @@ func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	all := lines(string(manifest.Text(data)))
+	all := lines(string(text.Decode(data)))
 	if location.Line > len(all) {
 		return "", false
 	}

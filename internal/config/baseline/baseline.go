@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const formatVersion = 1
@@ -51,7 +51,7 @@ func Marshal(report *model.Report) []byte {
 // Parse reads a baseline file.
 func Parse(name string, data []byte) (Accepted, error) {
 	var in file
-	switch err := json.Unmarshal(manifest.Text(data), &in); {
+	switch err := json.Unmarshal(text.Decode(data), &in); {
 	case err != nil:
 		return nil, fmt.Errorf("%s is not a baseline file: %w", name, err)
 	case in.Version != formatVersion:

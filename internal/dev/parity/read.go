@@ -15,11 +15,12 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 func readText(file string) ([]byte, error) {
 	data, err := os.ReadFile(file)
-	return manifest.Text(data), err
+	return text.Decode(data), err
 }
 
 // decode reads manifests with the decoder that Argo CD uses, and unpacks lists.

@@ -16,6 +16,7 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/argoconfig"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const chartFile = "Chart.yaml"
@@ -88,8 +89,8 @@ func (l *Loader) scan(ctx context.Context, tree *source.Tree) (*index, error) {
 }
 
 var (
-	appValuesKey = regexp.MustCompile(`(?m)^(applications|applicationsets):`)
-	topLevelKind = regexp.MustCompile(`(?m)^kind:\s*["']?Application`)
+	appValuesKey = regexp.MustCompile(`(^|[\r\n])(applications|applicationsets):`)
+	topLevelKind = regexp.MustCompile(`(^|[\r\n])kind:\s*["']?Application`)
 )
 
 func inspect(tree *source.Tree, name string) *file {
@@ -98,7 +99,7 @@ func inspect(tree *source.Tree, name string) *file {
 	if err != nil {
 		return f // Whatever renders the file reports it.
 	}
-	text := manifest.Text(data)
+	text := text.Decode(data)
 	f.clue = argoconfig.Read(name, text)
 	switch {
 	case isKustomization(name):

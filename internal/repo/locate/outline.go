@@ -3,7 +3,7 @@ package locate
 import (
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // outline is a file as lines of keys and values.
@@ -32,7 +32,7 @@ func (l line) structural() bool {
 func readOutline(name string, data []byte) *outline {
 	o := &outline{name: name}
 	inComment := false
-	for raw := range strings.Lines(string(manifest.UTF8(data))) {
+	for raw := range strings.Lines(string(text.Decode(data))) {
 		parsed := readLine(strings.TrimRight(raw, " \t\r\n"))
 		inComment = inComment || strings.HasPrefix(strings.TrimLeft(parsed.text, "{- "), "/*")
 		if inComment {

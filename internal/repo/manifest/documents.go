@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Document is one YAML document or JSON value that isn't empty.
@@ -20,7 +22,7 @@ type Document struct {
 // Documents decodes a file by the rules of YAML 1.1. An error is an *Error about the first document that
 // couldn't be read, and comes with all those that could.
 func Documents(file string, data []byte) ([]Document, error) {
-	text := Text(data)
+	text := decode(data)
 	if documents, ok := jsonStream(text); ok {
 		return documents, nil
 	}
@@ -39,6 +41,15 @@ func Documents(file string, data []byte) ([]Document, error) {
 		}
 	}
 	return documents, first
+}
+
+// decode returns a file as UTF-8. YAML also ends a line at a lone CR, so a file with no other ending gets LF instead.
+func decode(data []byte) []byte {
+	decoded := text.Decode(data)
+	if bytes.ContainsRune(decoded, '\n') {
+		return decoded
+	}
+	return bytes.ReplaceAll(decoded, []byte("\r"), []byte("\n"))
 }
 
 // jsonStream reads JSON values that follow each other. JSON may be indented with tabs, which YAML refuses.

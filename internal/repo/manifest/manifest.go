@@ -38,7 +38,7 @@ func Parse(file string, data []byte) ([]*model.Object, error) {
 
 // Read is Parse that also reports duplicate keys.
 func Read(file string, data []byte) (File, error) {
-	text := Text(data)
+	text := decode(data)
 	parsed, err := ReadStream(file, text)
 	if err != nil && len(parsed.Objects) == 0 && !claimsToBeManifest(file, text) {
 		return File{}, nil

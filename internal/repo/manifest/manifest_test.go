@@ -202,7 +202,7 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("%s: %v", object.JSON, err)
 			}
 		}
-		for _, part := range Split(Text(data)) {
+		for _, part := range Split(decode(data)) {
 			document, err := part.decode("a.yaml")
 			if err != nil || document.Value == nil {
 				continue

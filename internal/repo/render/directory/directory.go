@@ -15,6 +15,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const skipMarker = "+argocd:skip-file-rendering"
@@ -96,7 +97,7 @@ func (w *walker) readFile(name string) {
 		w.out.Fail(at, err)
 		return
 	}
-	if data = manifest.Text(data); bytes.Contains(data, []byte(skipMarker)) {
+	if data = text.Decode(data); bytes.Contains(data, []byte(skipMarker)) {
 		return
 	}
 	if path.Ext(name) == ".jsonnet" {

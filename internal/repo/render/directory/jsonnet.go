@@ -17,6 +17,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Jsonnet is an Application's directory.jsonnet block.
@@ -119,7 +120,7 @@ func (i *importer) Import(from, name string) (jsonnet.Contents, string, error) {
 			return jsonnet.Contents{}, "", fmt.Errorf("import %w", err)
 		}
 		if _, known := i.contents[file]; !known {
-			i.contents[file] = jsonnet.MakeContentsRaw(manifest.Text(data))
+			i.contents[file] = jsonnet.MakeContentsRaw(text.Decode(data))
 		}
 		return i.contents[file], file, nil
 	}

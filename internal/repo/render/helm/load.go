@@ -21,6 +21,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // The limits on one chart with all that it holds, archives unpacked.
@@ -124,7 +125,7 @@ func shapesObjects(name string) bool {
 
 func withoutBOM(name string, data []byte) []byte {
 	if shapesObjects(name) {
-		return manifest.Text(data)
+		return text.Decode(data)
 	}
 	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }

@@ -8,7 +8,7 @@ import (
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Values is one layer of values, as YAML.
@@ -46,7 +46,7 @@ type Parameter struct {
 
 // Decode parses the layer. Helm 3 reads its first document and Helm 4 merges them all.
 func (v Values) Decode(helm4 bool) (map[string]any, error) {
-	data := manifest.Text(v.Data)
+	data := text.Decode(v.Data)
 	var values map[string]any
 	var err error
 	if helm4 {

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // expandCharts renders helmCharts, for which the library would run helm.
@@ -85,7 +85,7 @@ func (u *unit) chartValues(chart types.HelmChart) (layers []helm.Values, unseen 
 			u.drop(name, err)
 			unseen = true
 		}
-		return helm.Values{Name: name, File: local, Data: manifest.Text(data)}
+		return helm.Values{Name: name, File: local, Data: text.Decode(data)}
 	}
 	file := helm.Values{Name: "values.yaml", InChart: "values.yaml", Optional: true}
 	if chart.ValuesFile != "" {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // The marks that carry an input's index through a build. They cost far less than the library's origin annotations,
@@ -59,7 +60,7 @@ func (u *unit) addResource(text []byte) string {
 func (u *unit) addText(file string, data []byte, origin model.Origin) error {
 	var marked bytes.Buffer
 	var first error
-	for _, part := range manifest.Split(manifest.Text(data)) {
+	for _, part := range manifest.Split(text.Decode(data)) {
 		line := part.FirstLine()
 		if line == 0 {
 			continue

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // load replaces a path or a URL by a made file with its text, and reports whether it could. If not, the entry is to be dropped.
@@ -22,7 +23,7 @@ func (u *unit) load(name *string) bool {
 		u.drop(*name, err)
 		return false
 	}
-	*name = u.make(manifest.Text(data))
+	*name = u.make(text.Decode(data))
 	return true
 }
 

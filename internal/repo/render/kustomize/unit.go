@@ -15,6 +15,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // MaxKustomizations is how many times one build may include a kustomization.
@@ -77,7 +78,7 @@ func (b *build) open(parent *unit, files *job.Files, dir string) (*unit, error) 
 	return u, nil
 }
 
-func readKustomization(files *job.Files, dir string) (file string, text []byte, err error) {
+func readKustomization(files *job.Files, dir string) (file string, data []byte, err error) {
 	children, err := files.List(dir)
 	if err != nil {
 		return "", nil, err
@@ -87,8 +88,8 @@ func readKustomization(files *job.Files, dir string) (file string, text []byte, 
 	case 0:
 		return "", nil, fmt.Errorf("%s has no kustomization.yaml", dir)
 	case 1:
-		file, text, err = files.Read(path.Join(dir, children[0].Name))
-		return file, manifest.Text(text), err
+		file, data, err = files.Read(path.Join(dir, children[0].Name))
+		return file, text.Decode(data), err
 	}
 	return "", nil, fmt.Errorf("%s has more than one kustomization file", dir)
 }
