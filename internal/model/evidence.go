@@ -1,6 +1,9 @@
 package model
 
-import "github.com/syncmend/syncmend/internal/kube"
+import (
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+)
 
 // Evidence is what an alert, an issue or a cluster says about one app. Any field may be absent.
 // All its text is redacted, and is still untrusted.
@@ -15,10 +18,10 @@ type Evidence struct {
 	Paths     []string `json:"paths,omitempty"`
 	Repo      string   `json:"repo,omitempty"`
 
-	Sync   string `json:"sync,omitempty"`
-	Health string `json:"health,omitempty"`
+	Sync   argo.SyncStatus `json:"sync,omitempty"`
+	Health argo.Health     `json:"health,omitempty"`
 	// Phase is the phase of the last operation.
-	Phase string `json:"phase,omitempty"`
+	Phase argo.OperationPhase `json:"phase,omitempty"`
 	// Detailed is set when the whole status was seen, so that an absent operation means that none ran.
 	Detailed bool `json:"detailed,omitempty"`
 	// RetriesSpent is set when Argo CD has given up on the revision.
@@ -26,8 +29,11 @@ type Evidence struct {
 	Revision     string `json:"revision,omitempty"`
 	// Stale is set when the operation belongs to an older revision than the one the app now compares with.
 	Stale bool `json:"stale,omitempty"`
-	// Recovered is set for a resolved alert, and for an app that is Synced and Healthy with no failed or running operation.
+	// Recovered is set for a resolved alert, and for an app that is Synced and Healthy with no failed or running
+	// operation. Only the second has Sync and Health to prove it: a resolved alert repeats the state that fired it.
 	Recovered bool `json:"recovered,omitempty"`
+	// Fresh is set for what this run has read from the cluster. It is not stored, since it would no longer be true.
+	Fresh bool `json:"-"`
 
 	Symptoms []Symptom `json:"symptoms,omitempty"`
 	// Live lists the app's objects that are known to exist, and OutOfSync those that differ or are absent.

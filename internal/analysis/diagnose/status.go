@@ -201,7 +201,7 @@ func (q *inquiry) likeliest(candidates []explanation, vague []model.Symptom) exp
 }
 
 func (q *inquiry) unexplainedMessage() string {
-	status := strings.Trim(q.evidence.Sync+"/"+q.evidence.Health, "/")
+	status := strings.Trim(string(q.evidence.Sync)+"/"+string(q.evidence.Health), "/")
 	if status == "" {
 		status = "stuck"
 	}

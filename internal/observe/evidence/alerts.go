@@ -53,7 +53,7 @@ func (s status) alert() Alert {
 
 // plainAlert keys an alert that has no identity of its own on the state that it reports.
 func plainAlert(e model.Evidence) Alert {
-	key := digest([]string{e.AppNamespace, e.App, e.Text, e.Cluster, e.Repo, e.Revision, e.Sync, e.Health, e.Phase})
+	key := digest([]any{e.AppNamespace, e.App, e.Text, e.Cluster, e.Repo, e.Revision, e.Sync, e.Health, e.Phase})
 	return Alert{Evidence: e, Key: "app:" + key, Resolved: e.Recovered}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/redact"
@@ -37,7 +38,7 @@ func applicationStatus(app kube.Fields) status {
 	}
 	for _, r := range state.List("resources") {
 		s.resources = append(s.resources, resource{
-			Ref: refOf(r), status: r.String("status"), health: r.String("health", "status"), message: r.String("health", "message"),
+			Ref: refOf(r), status: argo.SyncStatus(r.String("status")), health: argo.Health(r.String("health", "status")), message: r.String("health", "message"),
 			hook: r.Bool("hook"), extra: r.Bool("requiresPruning"),
 		})
 	}
@@ -99,7 +100,7 @@ func (s *status) readOperation(operation kube.Fields) {
 func (s *status) readResults(results []kube.Fields) {
 	for _, r := range results {
 		result := resource{
-			Ref: refOf(r), status: r.String("status"), phase: r.String("hookPhase"), message: r.String("message"), hook: r.String("hookType") != "",
+			Ref: refOf(r), status: argo.SyncStatus(r.String("status")), phase: argo.OperationPhase(r.String("hookPhase")), message: r.String("message"), hook: r.String("hookType") != "",
 		}
 		if result.hook {
 			result.Name = withoutHookSuffix(result.Name)
@@ -114,7 +115,7 @@ func applicationSet(set kube.Fields) []status {
 	for _, entry := range set.List("status", "applicationStatus") {
 		var s status
 		s.setName(entry.Get("application"), set.Get("metadata", "namespace"))
-		s.Recovered = entry.String("status") == healthy
+		s.Recovered = healthState(entry["status"]) == argo.Healthy
 		if entry.String("status") == "Waiting" {
 			s.remarks = []string{entry.String("message")}
 			for _, c := range set.List("status", "conditions") {
@@ -189,22 +190,26 @@ func word(value any) string {
 	return shorten(text, maxWord)
 }
 
-func syncState(value any) string { return oneOf(value, synced, outOfSync, "Unknown") }
-func phaseState(value any) string {
-	return oneOf(value, running, succeeded, "Failed", "Error", "Terminating")
+func syncState(value any) argo.SyncStatus {
+	return oneOf(value, argo.Synced, argo.OutOfSync, argo.SyncUnknown)
 }
-func healthState(value any) string {
-	return oneOf(value, healthy, progressing, degraded, missing, "Suspended", "Unknown")
+
+func phaseState(value any) argo.OperationPhase {
+	return oneOf(value, argo.Running, argo.Succeeded, argo.Failed, argo.Errored, argo.Terminating)
+}
+
+func healthState(value any) argo.Health {
+	return oneOf(value, argo.Healthy, argo.Progressing, argo.Degraded, argo.Missing, argo.Suspended, argo.HealthUnknown)
 }
 
 var decoration = strings.NewReplacer(" ", "", "-", "", "_", "", "`", "", "*", "")
 
 // oneOf returns the state with which a value starts, in Argo CD's spelling.
-func oneOf(value any, states ...string) string {
+func oneOf[State ~string](value any, states ...State) State {
 	text, _ := value.(string)
 	text = strings.ToLower(decoration.Replace(shorten(text, maxName)))
 	for _, state := range states {
-		if strings.HasPrefix(text, strings.ToLower(state)) {
+		if strings.HasPrefix(text, strings.ToLower(string(state))) {
 			return state
 		}
 	}

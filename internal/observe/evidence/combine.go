@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -43,19 +42,4 @@ func combine(all []model.Evidence) []model.Evidence {
 		out = append(out, nameless)
 	}
 	return out
-}
-
-// absorb adds to e what more knows and e doesn't.
-func absorb(e *model.Evidence, more model.Evidence) {
-	e.Cluster, e.Namespace, e.Repo = cmp.Or(e.Cluster, more.Cluster), cmp.Or(e.Namespace, more.Namespace), cmp.Or(e.Repo, more.Repo)
-	e.Sync, e.Health, e.Phase = cmp.Or(e.Sync, more.Sync), cmp.Or(e.Health, more.Health), cmp.Or(e.Phase, more.Phase)
-	e.Revision = cmp.Or(e.Revision, more.Revision)
-	e.Detailed, e.RetriesSpent, e.Stale = e.Detailed || more.Detailed, e.RetriesSpent || more.RetriesSpent, e.Stale || more.Stale
-	e.Symptoms = Merge(e.Symptoms, more.Symptoms)
-	if e.Paths == nil {
-		e.Paths = more.Paths
-	}
-	if e.Live == nil && e.OutOfSync == nil {
-		e.Live, e.OutOfSync = more.Live, more.OutOfSync
-	}
 }

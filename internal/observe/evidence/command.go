@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
@@ -98,12 +99,15 @@ func (s *status) readRows(table []kube.Fields) {
 			s.conditions = append(s.conditions, condition{kind, row.String("message")})
 			continue
 		}
-		r := resource{Ref: refOf(row), status: row.String("status"), health: row.String("health"), message: row.String("message")}
+		r := resource{Ref: refOf(row), status: argo.SyncStatus(row.String("status")), health: argo.Health(row.String("health")), message: row.String("message")}
 		switch {
 		case r.Kind == "":
-		case phaseState(r.status) != "":
+		case phaseState(row["status"]) != "":
 			// A row that only the sync result has shows its phase under STATUS, and its result under HEALTH.
-			r.phase, r.status, r.health, r.hook = r.status, cmp.Or(r.health, synced), "", row.String("hook") != ""
+			r.phase = phaseState(row["status"])
+			r.status = cmp.Or(argo.SyncStatus(r.health), argo.Synced)
+			r.health = ""
+			r.hook = row.String("hook") != ""
 			r.Name = withoutHookSuffix(r.Name)
 			s.results = append(s.results, r)
 		default:

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // implied gives the symptoms of an app that is OutOfSync with no operation to blame.
 func (s status) implied() []model.Symptom {
-	if s.Sync != outOfSync || active(s.Phase) || failed(s.Phase) && !s.Stale {
+	if s.Sync != argo.OutOfSync || active(s.Phase) || failed(s.Phase) && !s.Stale {
 		return nil
 	}
 	list := s.leftovers()
@@ -34,7 +35,7 @@ func (s status) implied() []model.Symptom {
 func (s status) leftovers() []model.Symptom {
 	var list []model.Symptom
 	for _, r := range s.resources {
-		if r.status != outOfSync || r.hook {
+		if r.status != argo.OutOfSync || r.hook {
 			continue
 		}
 		if !r.extra {
@@ -49,7 +50,7 @@ func (s status) leftovers() []model.Symptom {
 
 // perpetualDiffs reports what still differs although this very revision was synced and nothing is missing.
 func (s status) perpetualDiffs() []model.Symptom {
-	if s.Phase != succeeded || s.Stale || s.dryRun || s.Health == missing {
+	if s.Phase != argo.Succeeded || s.Stale || s.dryRun || s.Health == argo.Missing {
 		return nil
 	}
 	live := make(map[kube.Ref]bool, len(s.Live))

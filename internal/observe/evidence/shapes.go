@@ -101,11 +101,11 @@ func state(doc kube.Fields, keys ...string) any {
 	return value
 }
 
-func payloadSync(doc kube.Fields) string {
+func payloadSync(doc kube.Fields) argo.SyncStatus {
 	return syncState(state(doc, "sync", "syncStatus", "sync_status"))
 }
 
-func payloadHealth(doc kube.Fields) string {
+func payloadHealth(doc kube.Fields) argo.Health {
 	return healthState(state(doc, "health", "healthStatus", "health_status"))
 }
 

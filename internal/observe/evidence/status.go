@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -34,29 +35,28 @@ type condition struct{ kind, message string }
 // A resource is an entry of status.resources or of the sync result.
 type resource struct {
 	kube.Ref
-	status, health, phase, message string
-	hook, extra                    bool
+	// status also holds the codes of a sync result, such as SyncFailed.
+	status  argo.SyncStatus
+	health  argo.Health
+	phase   argo.OperationPhase
+	message string
+	hook    bool
+	// extra is set for an object that is no longer in Git.
+	extra bool
 }
 
-const (
-	synced      = "Synced"
-	outOfSync   = "OutOfSync"
-	syncFailed  = "SyncFailed"
-	healthy     = "Healthy"
-	progressing = "Progressing"
-	degraded    = "Degraded"
-	missing     = "Missing"
-	running     = "Running"
-	succeeded   = "Succeeded"
-)
+// syncFailed is the result of an object that couldn't be applied.
+const syncFailed = "SyncFailed"
 
-func failed(phase string) bool { return phase == "Failed" || phase == "Error" }
-func active(phase string) bool { return phase == running || phase == "Terminating" }
+func failed(phase argo.OperationPhase) bool { return phase == argo.Failed || phase == argo.Errored }
+func active(phase argo.OperationPhase) bool {
+	return phase == argo.Running || phase == argo.Terminating
+}
 
 func (s status) evidence() model.Evidence {
 	s.Stale = s.Phase != "" && (s.sourceChanged || differ(s.compared, s.synced))
 	s.Revision = cmp.Or(commitAmong(s.synced), commitAmong(s.compared))
-	s.Recovered = s.Recovered || s.Sync == synced && s.Health == healthy && !active(s.Phase) && (s.Stale || !failed(s.Phase))
+	s.Recovered = s.Recovered || s.Sync == argo.Synced && s.Health == argo.Healthy && !active(s.Phase) && (s.Stale || !failed(s.Phase))
 	s.results = s.withScopes(s.results)
 	s.Live, s.OutOfSync = s.objects()
 	if s.Recovered {
@@ -132,20 +132,20 @@ func (s status) objects() (live, differing []kube.Ref) {
 		if r.hook {
 			continue
 		}
-		if r.status == outOfSync {
+		if r.status == argo.OutOfSync {
 			differing = append(differing, r.Ref)
 		}
-		if r.health != missing && (r.status == synced || r.extra || r.health != "" && r.health != "Unknown") {
+		if r.health != argo.Missing && (r.status == argo.Synced || r.extra || r.health != "" && r.health != argo.HealthUnknown) {
 			add(r.Ref)
 		}
 	}
 	// What an operation applied may have been deleted since, unless that operation is recent or the app agrees.
-	doubtful := s.Stale || s.Health == missing && !active(s.Phase)
+	doubtful := s.Stale || s.Health == argo.Missing && !active(s.Phase)
 	listed := s.listed()
 	for _, r := range s.results {
 		now, isListed := listed[r.Ref]
-		gone := now.health == missing || doubtful && (isListed || r.Kind != "Namespace")
-		if r.status == synced && !r.hook && !s.dryRun && !gone {
+		gone := now.health == argo.Missing || doubtful && (isListed || r.Kind != "Namespace")
+		if r.status == argo.Synced && !r.hook && !s.dryRun && !gone {
 			add(r.Ref)
 		}
 	}
@@ -170,9 +170,9 @@ func (s status) reported() []model.Symptom {
 		list = Merge(list, c.symptoms())
 	}
 	for _, r := range s.resources {
-		if r.health == degraded {
+		if r.health == argo.Degraded {
 			list = Merge(list, unhealthy(r))
-		} else if r.health != healthy {
+		} else if r.health != argo.Healthy {
 			list = Merge(list, Recognise(r.message, r.Ref))
 		}
 	}
@@ -188,7 +188,7 @@ func (s status) resultSymptoms(r resource) []model.Symptom {
 		return failures(r.message, r.Ref)
 	case failed(r.phase):
 		return unhealthy(r)
-	case r.phase == running && active(s.Phase), r.status == "PruneSkipped" && s.Sync != synced:
+	case r.phase == argo.Running && active(s.Phase), r.status == "PruneSkipped" && s.Sync != argo.Synced:
 		return Recognise(r.message, r.Ref)
 	}
 	return nil
@@ -223,7 +223,7 @@ func (s status) waits() []model.Symptom {
 	listed := s.listed()
 	for _, r := range s.results {
 		// A namespace made by CreateNamespace stays Running for ever without holding anything.
-		if r.phase != running || r.status != synced || r.Kind == "Namespace" || listed[r.Ref].health == healthy {
+		if r.phase != argo.Running || r.status != argo.Synced || r.Kind == "Namespace" || listed[r.Ref].health == argo.Healthy {
 			continue
 		}
 		topic, text := topicWaitingWave, "waiting for healthy state of "

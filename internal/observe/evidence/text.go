@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -65,20 +66,20 @@ func namedApps(text string) []string {
 
 // looseEvidence reads cleaned text that has no structure.
 func looseEvidence(text string) model.Evidence {
-	e := model.Evidence{Text: strings.TrimSpace(text), Health: saysHealth().FindString(text)}
+	e := model.Evidence{Text: strings.TrimSpace(text), Health: argo.Health(saysHealth().FindString(text))}
 	if saysOutOfSync().MatchString(text) {
-		e.Sync = outOfSync
+		e.Sync = argo.OutOfSync
 	}
 	switch e.RetriesSpent = gaveUp().in(text); {
 	case e.RetriesSpent || saysFailed().in(text):
-		e.Phase = "Failed"
+		e.Phase = argo.Failed
 	case saysWaiting().in(text):
-		e.Phase = running
+		e.Phase = argo.Running
 	}
 	lines := unwrap(text)
 	carriers := carriersOf(lines)
 	e.Symptoms = classify(lines, func(i int) kube.Ref { return carriers[i] })
-	if e.Symptoms == nil && e.Sync == outOfSync && e.Health != missing && strings.Contains(text, "successfully synced") {
+	if e.Symptoms == nil && e.Sync == argo.OutOfSync && e.Health != argo.Missing && strings.Contains(text, "successfully synced") {
 		e.Symptoms = []model.Symptom{perpetualDiff(kube.Ref{})}
 	}
 	if e.Symptoms == nil {

@@ -104,7 +104,7 @@ func (r *Runner) poll(ctx context.Context) (queue.Result, error) {
 	}
 	var events []queue.Event
 	for _, e := range stuck {
-		key := strings.Join([]string{"poll", e.AppNamespace, e.App, e.Revision, e.Sync, e.Health, e.Phase}, " ")
+		key := fmt.Sprintf("poll %s %s %s %s %s %s", e.AppNamespace, e.App, e.Revision, e.Sync, e.Health, e.Phase)
 		events = append(events, task.ForAlert(evidence.Alert{Evidence: e, Key: key}, "", r.Grace, time.Now()))
 	}
 	receipt, err := r.Queue.Submit(ctx, events...)
