@@ -8,7 +8,7 @@ import (
 	"errors"
 
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/incident/explain"
@@ -70,7 +70,7 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 	if opts.Token == "" {
 		return result, errors.New("a pull request needs a token")
 	}
-	client, err := forge.New(opts.Repository, forge.Options{APIURL: opts.APIURL, Token: opts.Token})
+	client, err := github.New(opts.Repository, github.Options{APIURL: opts.APIURL, Token: opts.Token})
 	if err != nil {
 		return result, err
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/incident/explain"
@@ -136,7 +136,7 @@ func (j *job) makeBot() error {
 		return errors.New("there is no token: set GITHUB_TOKEN, or the input token")
 	}
 	var err error
-	if j.bot.Forge, err = forge.New(j.Getenv("GITHUB_REPOSITORY"), forge.Options{APIURL: j.Getenv("GITHUB_API_URL"), Token: token}); err != nil {
+	if j.bot.Forge, err = github.New(j.Getenv("GITHUB_REPOSITORY"), github.Options{APIURL: j.Getenv("GITHUB_API_URL"), Token: token}); err != nil {
 		return fmt.Errorf("GITHUB_REPOSITORY or GITHUB_API_URL: %w", err)
 	}
 	if j.bot.Commit = remote.Head(j.top); j.bot.Commit == "" {

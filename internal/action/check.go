@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/engine"
@@ -22,7 +21,7 @@ func (j *job) onPullRequest(ctx context.Context) (int, error) {
 		return 0, ignored("The pull request is closed.")
 	}
 	// A stranger's pull request must not fetch with the runner's credentials, or from its private network.
-	j.engine.Hosted = !strings.EqualFold(pull.GetHead().GetRepo().GetFullName(), pull.GetBase().GetRepo().GetFullName())
+	j.engine.Hosted = pull.fromFork()
 	j.bot.Commit = cmp.Or(j.bot.Commit, j.Getenv("GITHUB_SHA"))
 	baseCommit, err := j.baseOfCheckout(ctx)
 	if err != nil {
@@ -36,7 +35,7 @@ func (j *job) onPullRequest(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	check, err := j.bot.Check(ctx, pull.GetNumber(), base, head.Report)
+	check, err := j.bot.Check(ctx, pull.Number, base, head.Report)
 	for _, warning := range check.Warnings {
 		j.runner.warn(warning)
 	}
@@ -50,18 +49,18 @@ func (j *job) onPullRequest(ctx context.Context) (int, error) {
 // be older or newer than that, and would blame the pull request for other people's commits.
 func (j *job) baseOfCheckout(ctx context.Context) (string, error) {
 	pull := j.event.PullRequest
-	head := pull.GetHead().GetSHA()
+	head := pull.Head.SHA
 	if j.bot.Commit == head {
-		return j.bot.Forge.MergeBase(ctx, pull.GetBase().GetSHA(), head)
+		return j.bot.Forge.MergeBase(ctx, pull.Base.SHA, head)
 	}
-	commit, err := j.bot.Forge.Commit(ctx, j.bot.Commit)
+	parents, err := j.bot.Forge.Parents(ctx, j.bot.Commit)
 	if err != nil {
 		return "", err
 	}
-	if len(commit.Parents) != 2 || commit.Parents[1] != head {
-		return "", fmt.Errorf("the checkout is at %.7s, which is neither the pull request's head %.7s nor its merge commit", commit.SHA, head)
+	if len(parents) != 2 || parents[1] != head {
+		return "", fmt.Errorf("the checkout is at %.7s, which is neither the pull request's head %.7s nor its merge commit", j.bot.Commit, head)
 	}
-	return commit.Parents[0], nil
+	return parents[0], nil
 }
 
 // scanBase returns nil for a base without Applications.

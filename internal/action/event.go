@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"github.com/google/go-github/v62/github"
 )
 
 // maxEvent is the size past which GitHub sends no event.
@@ -18,15 +16,49 @@ const maxEvent = 25 << 20
 type event struct {
 	name string
 
-	Action        string              `json:"action"`
-	Sender        *github.User        `json:"sender"`
-	Label         *github.Label       `json:"label"`
-	Issue         *github.Issue       `json:"issue"`
-	PullRequest   *github.PullRequest `json:"pull_request"`
-	ClientPayload json.RawMessage     `json:"client_payload"`
-	Inputs        map[string]any      `json:"inputs"`
-	Ref           string              `json:"ref"`
-	Deleted       bool                `json:"deleted"`
+	Action        string          `json:"action"`
+	Sender        account         `json:"sender"`
+	Label         label           `json:"label"`
+	Issue         issue           `json:"issue"`
+	PullRequest   pullRequest     `json:"pull_request"`
+	ClientPayload json.RawMessage `json:"client_payload"`
+	Inputs        map[string]any  `json:"inputs"`
+	Ref           string          `json:"ref"`
+	Deleted       bool            `json:"deleted"`
+}
+
+type account struct {
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+type label struct {
+	Name string `json:"name"`
+}
+
+type issue struct {
+	Number int     `json:"number"`
+	State  string  `json:"state"`
+	Title  string  `json:"title"`
+	Body   string  `json:"body"`
+	Labels []label `json:"labels"`
+}
+
+type pullRequest struct {
+	Number int       `json:"number"`
+	Head   branchTip `json:"head"`
+	Base   branchTip `json:"base"`
+}
+
+type branchTip struct {
+	SHA  string `json:"sha"`
+	Repo struct {
+		FullName string `json:"full_name"`
+	} `json:"repo"`
+}
+
+func (p pullRequest) fromFork() bool {
+	return !strings.EqualFold(p.Head.Repo.FullName, p.Base.Repo.FullName)
 }
 
 func readEvent(getenv func(string) string) (event, error) {
@@ -47,9 +79,9 @@ func readEvent(getenv func(string) string) (event, error) {
 		return e, e.malformed(err)
 	}
 	switch {
-	case e.name == "issues" && e.Issue.GetNumber() <= 0:
+	case e.name == "issues" && e.Issue.Number <= 0:
 		return e, e.malformed(errors.New("it has no issue"))
-	case strings.HasPrefix(e.name, "pull_request") && (e.PullRequest.GetNumber() <= 0 || e.PullRequest.GetHead().GetSHA() == ""):
+	case strings.HasPrefix(e.name, "pull_request") && (e.PullRequest.Number <= 0 || e.PullRequest.Head.SHA == ""):
 		return e, e.malformed(errors.New("it has no pull request"))
 	}
 	return e, nil

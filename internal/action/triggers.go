@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-github/v62/github"
-
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
@@ -18,28 +16,32 @@ import (
 )
 
 func (j *job) onIssue(ctx context.Context) error {
-	issue, label := j.event.Issue, j.settings.Label
-	isOurs := func(l *github.Label) bool { return strings.EqualFold(l.GetName(), label) }
+	issue := j.event.Issue
+	isOurs := func(l label) bool { return strings.EqualFold(l.Name, j.settings.Label) }
+	labelled := slices.ContainsFunc(issue.Labels, isOurs)
+	if j.event.Action == "labeled" {
+		labelled = isOurs(j.event.Label)
+	}
 	switch action := j.event.Action; {
 	case !slices.Contains([]string{"labeled", "opened", "reopened", "edited"}, action):
 		return ignored(fmt.Sprintf("syncmend doesn't act when an issue is %s.", cmp.Or(action, "unchanged")))
-	case action == "labeled" && !isOurs(j.event.Label), action != "labeled" && !slices.ContainsFunc(issue.Labels, isOurs):
-		return ignored(fmt.Sprintf("The issue was not given the label %s.", label))
-	case issue.GetState() == "closed":
+	case !labelled:
+		return ignored(fmt.Sprintf("The issue was not given the label %s.", j.settings.Label))
+	case issue.State == "closed":
 		return ignored("The issue is closed.")
 	}
 	if err := j.requireWriter(ctx); err != nil {
 		return err
 	}
-	found := evidence.FromIssue(issue.GetTitle(), issue.GetBody())
+	found := evidence.FromIssue(issue.Title, issue.Body)
 	if len(found) == 0 {
 		return ignored("The issue tells of no application.")
 	}
-	return j.handle(ctx, found, issue.GetNumber())
+	return j.handle(ctx, found, issue.Number)
 }
 
 func (j *job) requireWriter(ctx context.Context) error {
-	sender := j.event.Sender.GetLogin()
+	sender := j.event.Sender.Login
 	if sender == "" {
 		return j.event.malformed(errors.New("it has no sender"))
 	}
@@ -52,7 +54,7 @@ func (j *job) requireWriter(ctx context.Context) error {
 
 func (j *job) onDispatch(ctx context.Context) error {
 	// GitHub takes a dispatch only from a token that may write, which for a bot is all that can be known.
-	if sender := j.event.Sender; sender.GetLogin() != "" && sender.GetType() != "Bot" {
+	if sender := j.event.Sender; sender.Login != "" && sender.Type != "Bot" {
 		if err := j.requireWriter(ctx); err != nil {
 			return err
 		}
@@ -111,7 +113,8 @@ func (j *job) onSchedule(ctx context.Context) error {
 
 func (j *job) onPush(ctx context.Context) error {
 	branch := branchOf(cmp.Or(j.event.Ref, j.Getenv("GITHUB_REF")))
-	if branch == "" || j.event.Deleted || j.inputs.base != "" && branch != j.inputs.base {
+	otherBranch := j.inputs.base != "" && branch != j.inputs.base
+	if branch == "" || j.event.Deleted || otherBranch {
 		return ignored("The push is not to a branch that syncmend's pull requests go into.")
 	}
 	j.bot.Base = branch

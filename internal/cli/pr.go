@@ -11,6 +11,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/source"
@@ -81,7 +82,7 @@ func printOutcomes(cmd *cobra.Command, result *incident.Result) error {
 	return errors.Join(refusals...)
 }
 
-func githubClient(dir string) (*forge.Client, error) {
+func githubClient(dir string) (forge.Forge, error) {
 	token := os.Getenv("GITHUB_TOKEN")
 	if token == "" {
 		return nil, errors.New("--pr needs a token in GITHUB_TOKEN that may write contents and pull requests, such as `gh auth token` prints")
@@ -94,5 +95,5 @@ func githubClient(dir string) (*forge.Client, error) {
 	if repository == "" {
 		return nil, errors.New("--pr needs GITHUB_REPOSITORY, as owner/name, and for GitHub Enterprise also GITHUB_API_URL")
 	}
-	return forge.New(repository, forge.Options{APIURL: os.Getenv("GITHUB_API_URL"), Token: token})
+	return github.New(repository, github.Options{APIURL: os.Getenv("GITHUB_API_URL"), Token: token})
 }

@@ -52,18 +52,18 @@ func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis)
 	explained := slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Finding != nil && o.Finding.Verdict != model.Unknown })
 	switch {
 	case diagnosis.Report == nil:
-		p.add("syncmend has nothing to diagnose: %s", text(sentence(diagnosis.Unknown)))
-		p.add("Name one Application of this repo in the issue's title, and add the label again.")
+		p.Add("syncmend has nothing to diagnose: %s", text(sentence(diagnosis.Unknown)))
+		p.Add("Name one Application of this repo in the issue's title, and add the label again.")
 		return
 	case !explained && len(apps) > 0:
-		p.add("syncmend can't prove from the repo why %s is stuck.", some(mapped(apps, code), maxNames))
+		p.Add("syncmend can't prove from the repo why %s is stuck.", some(mapped(apps, code), maxNames))
 	case !explained:
-		p.add("syncmend finds nothing to patch.")
+		p.Add("syncmend finds nothing to patch.")
 	}
 	p.outcomes(outcomes)
 	p.unseen(diagnosis.Report, apps)
 	if !explained && len(apps) > 0 {
-		p.add("Argo CD's own error text would settle it. Paste what this prints into the issue's description, and add the label again:")
+		p.Add("Argo CD's own error text would settle it. Paste what this prints into the issue's description, and add the label again:")
 		p.fence("sh", "argocd app get "+escape.Shell(apps[0])+" --show-operation")
 	}
 }
@@ -72,29 +72,29 @@ func (p *page) outcomes(outcomes []Outcome) {
 	for _, outcome := range outcomes[:min(len(outcomes), maxRows)] {
 		switch finding := outcome.Finding; {
 		case finding == nil:
-			p.add("#%d: %s", outcome.Number, text(outcome.Reason))
+			p.Add("#%d: %s", outcome.Number, text(outcome.Reason))
 		case slices.Contains([]State{Opened, Updated, Unchanged}, outcome.State):
 			// These share their words, so that a repeated alert leaves the comment as it is.
-			p.add("**#%d has a fix for %s.** %s", outcome.Number, code(finding.App), text(sentence(finding.Message)))
+			p.Add("**#%d has a fix for %s.** %s", outcome.Number, code(finding.App), text(sentence(finding.Message)))
 		default:
 			p.undelivered(outcome)
 		}
 	}
-	p.more(len(outcomes) - maxRows)
+	p.More(len(outcomes) - maxRows)
 }
 
 // undelivered gives in full what no pull request of ours carries.
 func (p *page) undelivered(outcome Outcome) {
 	finding := outcome.Finding
-	p.add("### %s", text(title(finding)))
+	p.Add("### %s", text(title(finding)))
 	p.cause(finding)
 	switch {
 	case outcome.Number != 0:
-		p.add("**#%d:** %s", outcome.Number, text(outcome.Reason))
+		p.Add("**#%d:** %s", outcome.Number, text(outcome.Reason))
 	case outcome.URL != "":
-		p.add("**%s** [Open the pull request](%s)", text(outcome.Reason), outcome.URL)
+		p.Add("**%s** [Open the pull request](%s)", text(outcome.Reason), outcome.URL)
 	case outcome.State != Advised:
-		p.add("**%s**", text(outcome.Reason))
+		p.Add("**%s**", text(outcome.Reason))
 	}
 	if finding.Fix == nil || outcome.State == Declined {
 		return

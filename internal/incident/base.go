@@ -3,10 +3,10 @@ package incident
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -50,7 +50,7 @@ func withLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), 
 func (r *run) files(ctx context.Context, commit string) (map[string]forge.File, error) {
 	if r.trees[commit] == nil {
 		files, err := r.Forge.Files(ctx, commit)
-		if status := forge.Status(err); status == http.StatusNotFound || status == http.StatusUnprocessableEntity {
+		if errors.Is(err, forge.ErrNotFound) {
 			return nil, fmt.Errorf("%w: GitHub doesn't have its commit %s", ErrStale, short(commit))
 		} else if err != nil {
 			return nil, err

@@ -66,12 +66,12 @@ func (p *page) cause(finding *model.Finding) {
 	if finding.Effect != "" {
 		cause += "\nOn a cold boot: " + text(sentence(finding.Effect))
 	}
-	p.add("%s", cause)
+	p.Add("%s", cause)
 	labels := fmt.Sprintf("Rule %s, verdict %s.", code(finding.Rule), code(string(finding.Verdict)))
 	if finding.Basis == model.Observed {
-		p.add("%s **Observed:** what Argo CD reports confirms it.", labels)
+		p.Add("%s **Observed:** what Argo CD reports confirms it.", labels)
 	} else {
-		p.add("%s **Inferred** from the repo: no error text confirms it.", labels)
+		p.Add("%s **Inferred** from the repo: no error text confirms it.", labels)
 	}
 	p.fence("text", clip(strings.Join(finding.Evidence, "\n"), maxText))
 }
@@ -93,12 +93,12 @@ func (p *page) changes(fix *model.Fix) {
 func (p *page) afterMerge(fix *model.Fix) {
 	for i, action := range fix.AfterMerge[:min(len(fix.AfterMerge), maxRows)] {
 		if i == 0 {
-			p.add("#### After merging")
+			p.Add("#### After merging")
 		}
-		p.add("%s", text(action.Why))
+		p.Add("%s", text(action.Why))
 		p.fence("sh", action.Command)
 	}
-	p.more(len(fix.AfterMerge) - maxRows)
+	p.More(len(fix.AfterMerge) - maxRows)
 }
 
 func (p *page) reach(finding *model.Finding) {
@@ -112,12 +112,12 @@ func (p *page) reach(finding *model.Finding) {
 		}
 		return name
 	})
-	p.add("#### Reach and checks")
+	p.Add("#### Reach and checks")
 	if len(reached) > 0 {
-		p.add("**Changes:** %s.", some(reached, maxRows))
+		p.Add("**Changes:** %s.", some(reached, maxRows))
 	}
 	if len(finding.Affects) > 0 {
-		p.add("**Also held up by the fault:** %s.", some(mapped(finding.Affects, code), maxNames))
+		p.Add("**Also held up by the fault:** %s.", some(mapped(finding.Affects, code), maxNames))
 	}
 	p.list("Side effects", mapped(finding.Fix.SideEffects, text))
 }
@@ -127,6 +127,6 @@ func (p *page) explanation(finding *model.Finding) {
 		return
 	}
 	if paragraph := p.explain(finding); paragraph != "" {
-		p.add("> **Written by a language model, and not checked.** %s", text(paragraph))
+		p.Add("> **Written by a language model, and not checked.** %s", text(paragraph))
 	}
 }

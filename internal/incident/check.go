@@ -76,15 +76,15 @@ func sameFault(a, b *model.Finding) bool {
 
 func (p *page) check(check *CheckResult) string {
 	if len(check.Added) == 0 {
-		p.add("This pull request adds no ordering fault that syncmend can see.")
+		p.Add("This pull request adds no ordering fault that syncmend can see.")
 	} else {
-		p.add("**This pull request adds %s.**", report.Count(len(check.Added), "ordering fault"))
+		p.Add("**This pull request adds %s.**", report.Count(len(check.Added), "ordering fault"))
 	}
 	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
-		p.add("### %s", text(finding.App+": "+finding.Rule))
+		p.Add("### %s", text(finding.App+": "+finding.Rule))
 		p.cause(finding)
 		if len(finding.Chain) > 1 {
-			p.add("%s", strings.Join(mapped(finding.Chain, p.step), " needs "))
+			p.Add("%s", strings.Join(mapped(finding.Chain, p.step), " needs "))
 		}
 		if finding.Fix != nil {
 			p.field("Fix", finding.Fix.Summary)
@@ -93,7 +93,7 @@ func (p *page) check(check *CheckResult) string {
 			p.fence("", finding.Fix.Snippet)
 		}
 	}
-	p.more(len(check.Added) - maxRows)
+	p.More(len(check.Added) - maxRows)
 	p.list("No longer renders, and so was not checked", mapped(check.Broken, func(app model.AppReport) string {
 		return code(app.Name) + ": " + text(app.Reason)
 	}))

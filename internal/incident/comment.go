@@ -3,7 +3,6 @@ package incident
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/forge"
@@ -84,10 +83,10 @@ func (r *run) note(ctx context.Context, pull ownPull, write func(*page)) error {
 
 // unlessClosedToUs turns the failure to comment on a deleted or locked conversation into a warning.
 func (r *run) unlessClosedToUs(number int, err error) error {
-	switch status := forge.Status(err); {
+	switch {
 	case errors.Is(err, forge.ErrLocked):
 		r.warn("#%d is locked, so syncmend could not comment on it.", number)
-	case status == http.StatusNotFound || status == http.StatusGone:
+	case errors.Is(err, forge.ErrNotFound):
 		r.warn("#%d was deleted or moved, so syncmend could not comment on it.", number)
 	default:
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/syncmend/syncmend/internal/argo"
-	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -68,7 +68,7 @@ func findingFor(app, text string) *model.Finding {
 // bot is for the head of main as it is now.
 func (f *fixture) bot() Bot {
 	commit := f.repo.Head("main")
-	client, err := forge.New(f.repo.Name, forge.Options{APIURL: f.github.URL, Token: f.token, Sleep: func(context.Context, time.Duration) error { return nil }})
+	client, err := github.New(f.repo.Name, github.Options{APIURL: f.github.URL, Token: f.token, Sleep: func(context.Context, time.Duration) error { return nil }})
 	if err != nil {
 		f.Fatal(err)
 	}

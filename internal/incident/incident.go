@@ -29,7 +29,7 @@ var ErrStale = errors.New("the checkout differs from the base branch")
 
 // Bot works on one branch of one repository.
 type Bot struct {
-	Forge *forge.Client
+	Forge forge.Forge
 	// Base is the branch that pull requests go into. Empty means the default branch.
 	Base string
 	// Commit is the commit that Diagnose sees.

@@ -46,9 +46,9 @@ func TestNamesAndDigestsKeepTheirFormat(t *testing.T) {
 	staging := &run{Bot: Bot{Base: "staging", Folder: "deploy"}, repo: main.repo}
 	got := []string{
 		main.branchName("7c1e94b0", 1), staging.branchName("7c1e94b0", 2), commentMarker(issueComment),
-		seal("tree", []string{"one", "two"}), main.patchDigest(findingFor("shop", faulty)),
+		main.patchDigest(findingFor("shop", faulty)),
 	}
-	want := []string{"syncmend/7c1e94b0", "syncmend/7c1e94b0-5e5b5f-2", "<!-- syncmend:comment=issue v=1 ", "d6286d1b4f003f6b", "6032dbb71d15829e"}
+	want := []string{"syncmend/7c1e94b0", "syncmend/7c1e94b0-5e5b5f-2", "<!-- syncmend:comment=issue v=1 ", "6032dbb71d15829e"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

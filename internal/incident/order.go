@@ -30,7 +30,7 @@ func (p *page) order(finding *model.Finding) {
 		name := p.link(code(link.Kind+" "+link.Name), model.Location{File: link.File, Line: link.Line})
 		rows = append(rows, []string{name, text(link.App), text(link.Step), step})
 	}
-	p.add("#### The order")
+	p.Add("#### The order")
 	p.table(rows)
 	if len(before) > maxPictured {
 		return

@@ -30,74 +30,51 @@ var activeInCommits = regexp.MustCompile(`(?i)@|#\d|gh-\d|://|\[\w|<!`)
 
 // page builds Markdown from blocks. All text from outside reaches it through text, code or fence.
 type page struct {
-	repoURL, commit, folder string
+	report.Blocks
+	links          forge.Links
+	commit, folder string
 	// explain may be nil.
 	explain func(*model.Finding) string
-
-	blocks  []string
-	size    int
-	dropped bool
 }
 
 func (r *run) newPage(commit string) *page {
-	return &page{repoURL: r.repo.URL, commit: commit, folder: r.Folder}
-}
-
-// add drops a block that doesn't fit, whole, so that no fence or table is ever left open.
-func (p *page) add(format string, args ...any) {
-	block := strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")
-	if p.size+len(block) > maxPage {
-		p.dropped = true
-		return
-	}
-	p.blocks, p.size = append(p.blocks, block), p.size+len(block)+len("\n\n")
+	return &page{Blocks: report.Blocks{Limit: maxPage}, links: r.repo.Links, commit: commit, folder: r.Folder}
 }
 
 func (p *page) String() string {
-	out := strings.Join(p.blocks, "\n\n") + "\n"
-	if p.dropped {
+	out := p.Blocks.String()
+	if p.Incomplete {
 		out += "\nParts are left out to fit GitHub's size limit. `syncmend fix` prints everything.\n"
 	}
 	return out
 }
 
-func (p *page) field(label, value string) {
-	if value != "" {
-		p.add("**%s:** %s", label, text(value))
-	}
-}
+func (p *page) field(label, value string) { p.Field(label, text(value)) }
 
 // list takes items that are already escaped.
 func (p *page) list(label string, items []string) {
 	switch len(items) {
 	case 0:
 	case 1:
-		p.add("**%s:** %s", label, items[0])
+		p.Field(label, items[0])
 	default:
-		p.add("**%s:**\n- %s", label, strings.Join(items[:min(len(items), maxRows)], "\n- "))
-		p.more(len(items) - maxRows)
+		p.Add("**%s:**\n- %s", label, strings.Join(items[:min(len(items), maxRows)], "\n- "))
+		p.More(len(items) - maxRows)
 	}
 }
 
 // table takes cells that are already escaped. The first row is the head.
 func (p *page) table(rows [][]string) {
-	lines := mapped(rows[:min(len(rows), maxRows+1)], func(row []string) string { return "| " + strings.Join(row, " | ") + " |" })
-	p.add("%s\n%s|\n%s", lines[0], strings.Repeat("|---", len(rows[0])), strings.Join(lines[1:], "\n"))
-	p.more(len(rows) - 1 - maxRows)
+	head, body := rows[0], rows[1:]
+	p.Table(head, body[:min(len(body), maxRows)])
+	p.More(len(body) - maxRows)
 }
 
-func (p *page) more(count int) {
-	if count > 0 {
-		p.add("And %d more.", count)
+func (p *page) fence(language, content string) {
+	p.Fence(language, clip(content, maxFence))
+	if len(content) > maxFence {
+		p.Incomplete = true
 	}
-}
-
-func (p *page) fence(lang, content string) {
-	if content == "" {
-		return
-	}
-	p.add("%s", escape.Fence(lang, clip(content, maxFence)))
-	p.dropped = p.dropped || len(content) > maxFence
 }
 
 // link makes escaped text a link to a line.
@@ -105,8 +82,7 @@ func (p *page) link(label string, at model.Location) string {
 	if at.File == "" {
 		return label
 	}
-	at.File = path.Join(p.folder, at.File)
-	return "[" + label + "](" + report.LineURL(p.repoURL+"/blob/"+p.commit, at) + ")"
+	return "[" + label + "](" + p.links.Line(p.commit, path.Join(p.folder, at.File), at.Line) + ")"
 }
 
 func (p *page) place(at model.Location) string {

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/model"
@@ -73,8 +71,7 @@ func (r *run) proposeAnew(ctx context.Context, p *patch, m marker, open int) (Ou
 // lastWord returns the branch's pull request that is open, or else that a person closed. Failing both, it says whether
 // one was merged or withdrawn.
 func (r *run) lastWord(ctx context.Context, branch string) (last forge.Pull, used bool, err error) {
-	owner, _, _ := strings.Cut(r.repo.Name, "/")
-	pulls, err := r.Forge.PullsFrom(ctx, owner, branch)
+	pulls, err := r.Forge.PullsFrom(ctx, r.repo, branch)
 	if err != nil {
 		return forge.Pull{}, false, err
 	}
@@ -111,7 +108,7 @@ func (r *run) capped() Outcome {
 }
 
 func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outcome, error) {
-	byHand := Outcome{URL: fmt.Sprintf("%s/compare/%s...%s?expand=1", r.repo.URL, url.PathEscape(r.Base), branch)}
+	byHand := Outcome{URL: r.repo.Links.NewPull(r.Base, branch)}
 	_, err := r.push(ctx, branch, p, 0)
 	switch {
 	case errors.Is(err, errTakenOver):

@@ -129,11 +129,11 @@ func (r *run) retire(ctx context.Context, pull ownPull) (Outcome, error) {
 		return Outcome{}, err
 	}
 	gone := fmt.Sprintf("syncmend no longer finds this fault on %s.", code(r.Base))
-	_, err := r.readTip(ctx, pull.Branch)
+	tip, err := r.Forge.Tip(ctx, pull.Branch)
 	switch {
-	case errors.Is(err, errTakenOver):
+	case tip.TakenOver():
 		return about(pull.Pull, TakenOver, "The fault is gone. "+leftToPerson), r.note(ctx, pull, func(page *page) {
-			page.add("%s You have pushed to this branch, so closing the pull request is up to you.", gone)
+			page.Add("%s You have pushed to this branch, so closing the pull request is up to you.", gone)
 		})
 	case err != nil:
 		return Outcome{}, err
@@ -146,7 +146,7 @@ func (r *run) retire(ctx context.Context, pull ownPull) (Outcome, error) {
 
 // withdraw comments first, because no later run looks at a closed pull request.
 func (r *run) withdraw(ctx context.Context, pull ownPull, markdown string) error {
-	if err := r.note(ctx, pull, func(page *page) { page.add("%s", markdown) }); err != nil {
+	if err := r.note(ctx, pull, func(page *page) { page.Add("%s", markdown) }); err != nil {
 		return err
 	}
 	pull.Withdrawn = true

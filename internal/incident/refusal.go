@@ -2,7 +2,6 @@ package incident
 
 import (
 	"errors"
-	"net/http"
 
 	"github.com/syncmend/syncmend/internal/forge"
 )
@@ -26,7 +25,7 @@ func remedy(err error) string {
 	case errors.Is(err, forge.ErrRuleset):
 		return "A ruleset or a branch protection refuses the branch. Exempt branches that start with " + branchPrefix +
 			" under Settings, Rules (" + err.Error() + ")."
-	case forge.Status(err) == http.StatusForbidden:
+	case errors.Is(err, forge.ErrForbidden):
 		return "The token may not write here. It needs contents: write, pull-requests: write and issues: write; " +
 			"in a run for a fork's pull request it is always read-only (" + err.Error() + ")."
 	default:

@@ -13,7 +13,7 @@ const botSuffix = "[bot]"
 
 // Allowed reports whether an account may start the bot: it has write access, or is a bot that the settings name.
 // A label proves nothing, since the triage role and issue forms can add one.
-func Allowed(ctx context.Context, client *forge.Client, login string, settings config.Bot) (bool, error) {
+func Allowed(ctx context.Context, accounts forge.Accounts, login string, settings config.Bot) (bool, error) {
 	if login == "" {
 		return false, nil
 	}
@@ -22,7 +22,7 @@ func Allowed(ctx context.Context, client *forge.Client, login string, settings c
 			return strings.EqualFold(strings.TrimSuffix(allowed, botSuffix), name)
 		}), nil
 	}
-	return client.CanWrite(ctx, login)
+	return accounts.CanWrite(ctx, login)
 }
 
 // isSelf reports whether we may be this account. An installation's token can't ask for its own name, so then any bot may be.

@@ -46,7 +46,7 @@ func (r *run) suggest(ctx context.Context, pull ownPull, p *patch) error {
 		return nil
 	}
 	return r.note(ctx, pull, func(page *page) {
-		page.add("On %s as it is now, syncmend would make this change. You have pushed to this branch, so it leaves the branch to you.", code(r.Base))
+		page.Add("On %s as it is now, syncmend would make this change. You have pushed to this branch, so it leaves the branch to you.", code(r.Base))
 		page.fence("diff", redact.Diff(p.finding.Fix.Diff))
 	})
 }

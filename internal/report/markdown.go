@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
@@ -12,13 +11,13 @@ import (
 
 type markdownWriter struct {
 	*outline
+	Blocks
 	linkBase string
-	blocks   []string
 }
 
 func asMarkdown(report *model.Report, opts Options) string {
 	m := &markdownWriter{outline: newOutline(report, opts.Verbose), linkBase: opts.LinkBase}
-	m.add("**%s**", m.summary())
+	m.Add("**%s**", m.summary())
 	for _, finding := range m.detailed {
 		m.finding(finding)
 	}
@@ -28,34 +27,12 @@ func asMarkdown(report *model.Report, opts Options) string {
 	unseen, more := firstRows(m.outline, m.unseen)
 	m.apps("Not seen in full: a fault may hide in these", unseen, more)
 	m.notes()
-	return strings.Join(m.blocks, "\n\n") + "\n"
-}
-
-func (m *markdownWriter) add(format string, args ...any) {
-	m.blocks = append(m.blocks, strings.TrimSuffix(fmt.Sprintf(format, args...), "\n"))
+	return m.String()
 }
 
 func (m *markdownWriter) field(label string, texts ...string) {
 	for _, text := range texts {
-		if text != "" {
-			m.add("**%s:** %s", label, escape.Markdown(text))
-		}
-	}
-}
-
-// table takes cells that are already escaped.
-func (m *markdownWriter) table(head []string, rows [][]string, more int) {
-	text := "| " + strings.Join(head, " | ") + " |\n" + strings.Repeat("|---", len(head)) + "|"
-	for _, row := range rows {
-		text += "\n| " + strings.Join(row, " | ") + " |"
-	}
-	m.add("%s", text)
-	m.leftOut(more)
-}
-
-func (m *markdownWriter) leftOut(more int) {
-	if more > 0 {
-		m.add("And %d more.", more)
+		m.Field(label, escape.Markdown(text))
 	}
 }
 
@@ -72,30 +49,22 @@ func (m *markdownWriter) link(location model.Location) string {
 
 // LineURL returns the address of a line on a forge, given the address of the scanned folder there.
 func LineURL(base string, location model.Location) string {
-	address := strings.TrimSuffix(base, "/") + "/" + pathURL(location.File)
+	address := strings.TrimSuffix(base, "/") + "/" + escape.URLPath(location.File)
 	if location.Line > 0 {
 		address += fmt.Sprintf("#L%d", location.Line)
 	}
 	return address
 }
 
-func pathURL(file string) string {
-	parts := strings.Split(file, "/")
-	for i, part := range parts {
-		parts[i] = strings.ReplaceAll(url.QueryEscape(part), "+", "%20")
-	}
-	return strings.Join(parts, "/")
-}
-
 func (m *markdownWriter) finding(f *model.Finding) {
-	m.add("### %s: %s", f.Verdict, escape.Markdown(f.Message))
-	m.add("%s", strings.TrimSpace(fmt.Sprintf("%s %s, %s, in app %s", m.link(f.Location), escape.Code(f.Rule), f.Basis, escape.Markdown(m.about(f)))))
+	m.Add("### %s: %s", f.Verdict, escape.Markdown(f.Message))
+	m.Add("%s", strings.TrimSpace(fmt.Sprintf("%s %s, %s, in app %s", m.link(f.Location), escape.Code(f.Rule), f.Basis, escape.Markdown(m.about(f)))))
 	if len(f.Chain) > 1 {
 		var rows [][]string
 		for _, link := range f.Chain {
 			rows = append(rows, []string{escape.Code(link.Kind + " " + link.Name), escape.Markdown(link.App), escape.Markdown(link.Step), m.link(locationOf(link))})
 		}
-		m.table([]string{"Each needs the next", "App", "Applied in", "Where"}, rows, 0)
+		m.Table([]string{"Each needs the next", "App", "Applied in", "Where"}, rows)
 	}
 	m.field("On a cold boot", f.Effect)
 	m.field("Evidence", f.Evidence...)
@@ -117,9 +86,7 @@ func (m *markdownWriter) fix(fix *model.Fix) {
 	m.field("Side effect", fix.SideEffects...)
 	for _, action := range fix.AfterMerge {
 		m.field("After merging", action.Why)
-		if action.Command != "" {
-			m.add("%s", escape.Fence("sh", action.Command))
-		}
+		m.Fence("sh", action.Command)
 	}
 	m.field("Checked", fix.Checked...)
 	m.field("Not checked", fix.NotChecked...)
@@ -127,9 +94,9 @@ func (m *markdownWriter) fix(fix *model.Fix) {
 
 func (m *markdownWriter) code(text string) {
 	if isDiff(text) {
-		m.add("%s", escape.Fence("diff", text))
-	} else if text != "" {
-		m.add("%s", escape.Fence("yaml", text))
+		m.Fence("diff", text)
+	} else {
+		m.Fence("yaml", text)
 	}
 }
 
@@ -144,8 +111,9 @@ func (m *markdownWriter) raceGroups(verdict model.Verdict) {
 		rows = append(rows, []string{escape.Markdown(g.key), escape.Markdown(m.waiters(g.items)), escape.Markdown(rulesOf(g.items)),
 			m.link(first.Location) + " " + escape.Markdown(first.Message)})
 	}
-	m.add("### %s", raceTitle(verdict))
-	m.table([]string{"Provider", "Apps", "Rules", "The first"}, rows, more)
+	m.Add("### %s", raceTitle(verdict))
+	m.Table([]string{"Provider", "Apps", "Rules", "The first"}, rows)
+	m.More(more)
 }
 
 func (m *markdownWriter) apps(title string, groups []group[model.AppReport], more int) {
@@ -156,8 +124,9 @@ func (m *markdownWriter) apps(title string, groups []group[model.AppReport], mor
 	for _, g := range groups {
 		rows = append(rows, []string{escape.Markdown(m.names(g.items)), escape.Markdown(g.key)})
 	}
-	m.add("### %s", title)
-	m.table([]string{"Apps", "Why"}, rows, more)
+	m.Add("### %s", title)
+	m.Table([]string{"Apps", "Why"}, rows)
+	m.More(more)
 }
 
 func (m *markdownWriter) notes() {
@@ -169,7 +138,7 @@ func (m *markdownWriter) notes() {
 	for _, note := range notes {
 		items = append(items, "- "+escape.Markdown(noteText(note)))
 	}
-	m.add("### Notes")
-	m.add("%s", strings.Join(items, "\n"))
-	m.leftOut(more)
+	m.Add("### Notes")
+	m.Add("%s", strings.Join(items, "\n"))
+	m.More(more)
 }

@@ -99,7 +99,7 @@ func sarifLevel(f *model.Finding) string {
 
 func sarifPlace(location model.Location) object {
 	return object{
-		"artifactLocation": object{"uri": pathURL(location.File), "uriBaseId": "%SRCROOT%"},
+		"artifactLocation": object{"uri": escape.URLPath(location.File), "uriBaseId": "%SRCROOT%"},
 		"region":           object{"startLine": max(location.Line, 1)},
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/server/checkouts"
 	"github.com/syncmend/syncmend/internal/server/database"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/metrics"
 	"github.com/syncmend/syncmend/internal/server/queue"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
-	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/model"
@@ -85,9 +85,9 @@ func pullRequests(t *testing.T, dir string, status []model.Evidence, found *mode
 	if len(found.Edits) == 0 {
 		return ""
 	}
-	github := githubtest.New(t)
-	repo := github.AddRepo("example/gitops", testtool.ReadTree(t, dir))
-	client, err := forge.New(repo.Name, forge.Options{APIURL: github.URL, Token: githubtest.Token})
+	server := githubtest.New(t)
+	repo := server.AddRepo("example/gitops", testtool.ReadTree(t, dir))
+	client, err := github.New(repo.Name, github.Options{APIURL: server.URL, Token: githubtest.Token})
 	testtool.Must(t, err)
 	bot := incident.Bot{
 		Forge: client,

@@ -9,7 +9,7 @@ import (
 )
 
 // Bot returns a bot for the folder in opts, which may hold anything and so is compared with the base branch.
-func Bot(client *forge.Client, opts engine.Options) (incident.Bot, error) {
+func Bot(client forge.Forge, opts engine.Options) (incident.Bot, error) {
 	settings, err := Settings(opts.Dir)
 	if err != nil {
 		return incident.Bot{}, err

@@ -14,10 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/server/checkouts"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
-	"github.com/syncmend/syncmend/internal/server/task"
 )
 
 type fixture struct {
@@ -35,7 +34,7 @@ func setUp(t *testing.T, files map[string]string) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, err := app.Open(t.Context(), task.Repo{ID: repo.ID, Installation: githubtest.InstallationID})
+	source, err := app.Open(t.Context(), ghapp.Ref{ID: repo.ID, Installation: githubtest.InstallationID})
 	if err != nil {
 		t.Fatal(err)
 	}

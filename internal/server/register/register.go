@@ -12,18 +12,16 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/go-github/v62/github"
-
-	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/server/webhook"
 )
 
-// patience is as long as GitHub's code stays valid.
-const patience = time.Hour
+// confirmTimeout is as long as GitHub's code stays valid.
+const confirmTimeout = time.Hour
 
 const formPage = `<!doctype html>
 <meta charset="utf-8">
@@ -81,7 +79,7 @@ func Create(ctx context.Context, opts Options) (appURL string, err error) {
 	select {
 	case end := <-f.ended:
 		return end.appURL, end.err
-	case <-time.After(patience):
+	case <-time.After(confirmTimeout):
 		return "", errors.New("the App wasn't confirmed within an hour")
 	case <-ctx.Done():
 		return "", ctx.Err()
@@ -90,7 +88,7 @@ func Create(ctx context.Context, opts Options) (appURL string, err error) {
 
 type flow struct {
 	Options
-	api *github.Client
+	registration ghapp.Registration
 	// state is a secret that ties the reply from GitHub to this run.
 	state, origin string
 	ended         chan ending
@@ -102,12 +100,13 @@ type ending struct {
 }
 
 func newFlow(opts Options) (*flow, error) {
-	if public, err := url.Parse(opts.PublicURL); err != nil || public.Host == "" || public.Scheme != "https" && public.Scheme != "http" {
+	public, err := url.Parse(opts.PublicURL)
+	if err != nil || public.Host == "" || !slices.Contains([]string{"http", "https"}, public.Scheme) {
 		return nil, fmt.Errorf("the server's address must be a URL such as https://syncmend.example.com, not %q", opts.PublicURL)
 	}
 	opts.PublicURL = strings.TrimSuffix(strings.TrimRight(opts.PublicURL, "/"), webhook.GitHubPath)
-	api, err := forge.NewAPI(forge.Options{APIURL: opts.APIURL})
-	return &flow{Options: opts, api: api, state: rand.Text(), ended: make(chan ending, 1)}, err
+	registration, err := ghapp.NewRegistration(opts.APIURL)
+	return &flow{Options: opts, registration: registration, state: rand.Text(), ended: make(chan ending, 1)}, err
 }
 
 func (f *flow) showForm(w http.ResponseWriter, _ *http.Request) {
@@ -121,13 +120,8 @@ func (f *flow) showForm(w http.ResponseWriter, _ *http.Request) {
 		"default_permissions": ghapp.Permissions(),
 		"default_events":      webhook.Subscriptions(),
 	})
-	action := siteOf(f.api.BaseURL).JoinPath("settings/apps/new")
-	if f.Org != "" {
-		action = siteOf(f.api.BaseURL).JoinPath("organizations", url.PathEscape(f.Org), "settings/apps/new")
-	}
-	action.RawQuery = "state=" + f.state
 	page := template.Must(template.New("form").Parse(formPage))
-	_ = page.Execute(w, map[string]string{"Action": action.String(), "Manifest": string(manifest)})
+	_ = page.Execute(w, map[string]string{"Action": f.registration.FormURL(f.Org, f.state), "Manifest": string(manifest)})
 }
 
 func (f *flow) finish(w http.ResponseWriter, r *http.Request) {
@@ -137,7 +131,7 @@ func (f *flow) finish(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// A closed tab must not cut off the only copy of the key.
-	app, _, err := f.api.Apps.CompleteAppManifest(context.WithoutCancel(r.Context()), url.PathEscape(code))
+	app, err := f.registration.Complete(context.WithoutCancel(r.Context()), code)
 	if err != nil {
 		cause := strings.ReplaceAll(err.Error(), code, "CODE")
 		http.Error(w, "GitHub didn't hand over the App's credentials. Reload to try again.\n"+cause, http.StatusBadGateway)
@@ -149,15 +143,7 @@ func (f *flow) finish(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintln(w, "The App is created. Go back to the terminal.")
 	}
 	select {
-	case f.ended <- ending{app.GetHTMLURL(), err}:
+	case f.ended <- ending{app.URL, err}:
 	default:
 	}
-}
-
-// siteOf returns the web address that goes with an API address.
-func siteOf(api *url.URL) *url.URL {
-	if strings.HasPrefix(api.Path, "/api/") {
-		return &url.URL{Scheme: api.Scheme, Host: api.Host, Path: "/"}
-	}
-	return &url.URL{Scheme: api.Scheme, Host: strings.TrimPrefix(api.Host, "api."), Path: "/"}
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/google/go-github/v62/github"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 )
 
 func prepareFolder(dir string) error {
@@ -26,12 +26,12 @@ func prepareFolder(dir string) error {
 }
 
 // save names the files as the Helm chart names its Secret's keys, and keeps the folder out of git.
-func save(dir string, app *github.AppConfig) error {
+func save(dir string, app ghapp.Credentials) error {
 	var errs []error
 	for name, text := range map[string]string{
-		"app-id":         strconv.FormatInt(app.GetID(), 10),
-		"private-key":    app.GetPEM(),
-		"webhook-secret": app.GetWebhookSecret(),
+		"app-id":         strconv.FormatInt(app.ID, 10),
+		"private-key":    app.PrivateKey,
+		"webhook-secret": app.WebhookSecret,
 		"alert-token":    rand.Text(),
 		".gitignore":     "*\n",
 	} {

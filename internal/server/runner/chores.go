@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/server/database"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
@@ -53,7 +52,7 @@ func (r *Runner) discoverRepos(ctx context.Context, installation int64) error {
 	}
 	var repos []task.Repo
 	for _, repo := range listed {
-		repos = append(repos, repo.Repo)
+		repos = append(repos, task.Repo(repo.Ref))
 	}
 	known, err := r.Index.SetInstallation(ctx, installation, repos)
 	if err != nil {
@@ -62,7 +61,7 @@ func (r *Runner) discoverRepos(ctx context.Context, installation int64) error {
 	var stale []queue.Event
 	for _, repo := range listed {
 		if entry := known[repo.ID]; !entry.Indexed || repo.Pushed.After(entry.Pushed) {
-			stale = append(stale, task.ForRepo(task.Index, "", task.Payload{Repo: repo.Repo, Pushed: repo.Pushed}))
+			stale = append(stale, task.ForRepo(task.Index, "", task.Payload{Repo: task.Repo(repo.Ref), Pushed: repo.Pushed}))
 		}
 	}
 	_, err = r.Queue.Submit(ctx, stale...)
@@ -87,7 +86,7 @@ func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (
 
 func (v *visit) index(ctx context.Context) (queue.Result, error) {
 	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
-	if status := forge.Status(err); status == http.StatusConflict {
+	if errors.Is(err, forge.ErrEmpty) {
 		return queue.Result{Outcome: ignored, Reason: "The repo is empty."}, nil
 	} else if err != nil {
 		return queue.Result{}, err
@@ -134,7 +133,7 @@ func (r *Runner) redeliver(ctx context.Context) (queue.Result, error) {
 			err = r.App.Redeliver(ctx, delivery)
 		}
 		// GitHub refuses a delivery that is too old, which must not hold up the others.
-		if status := forge.Status(err); err != nil && status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
+		if err != nil && !errors.Is(err, ghapp.ErrTooOld) {
 			return queue.Result{}, err
 		}
 	}

@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/observe/live"
 	"github.com/syncmend/syncmend/internal/server/checkouts"
 	"github.com/syncmend/syncmend/internal/server/database"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
@@ -90,9 +89,9 @@ func (r *Runner) run(ctx context.Context, job queue.Job, p task.Payload) (queue.
 
 // inRepo does a step in p.Repo, and decides what its failure means.
 func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step func(*visit, context.Context) (queue.Result, error)) (queue.Result, error) {
-	repo, err := r.App.Open(ctx, p.Repo)
+	repo, err := r.App.Open(ctx, ghapp.Ref(p.Repo))
 	if err != nil {
-		r.App.Forget(p.Repo)
+		r.App.Forget(ghapp.Ref(p.Repo))
 		return withoutAccess(err)
 	}
 	if repo.Archived {
@@ -102,7 +101,7 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 	defer v.end()
 	result, err := step(v, ctx)
 	result.Repo = repo.Name()
-	if status := forge.Status(err); status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+	if errors.Is(err, forge.ErrRefused) {
 		return v.refused(ctx, err)
 	}
 	_, unreadable := errors.AsType[*sandbox.Error](err)
@@ -115,14 +114,14 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 
 // refused finds out whether GitHub refused a call because the repo was uninstalled or renamed meanwhile.
 func (v *visit) refused(ctx context.Context, refusal error) (queue.Result, error) {
-	v.App.Forget(v.Repo)
-	now, err := v.App.Open(ctx, v.Repo)
+	v.App.Forget(ghapp.Ref(v.Repo))
+	now, err := v.App.Open(ctx, ghapp.Ref(v.Repo))
 	switch {
 	case err != nil:
 		return withoutAccess(err)
 	case now.Name() != v.repo.Name() || now.DefaultBranch != v.repo.DefaultBranch:
 		return queue.Result{Repo: now.Name(), Reason: "The repo was renamed.", Again: &queue.Again{Lane: v.job.Lane}}, nil
-	case forge.Status(refusal) == http.StatusUnauthorized || v.job.Attempts < refusalAttempts:
+	case errors.Is(refusal, forge.ErrUnauthorized) || v.job.Attempts < refusalAttempts:
 		return queue.Result{}, refusal
 	default:
 		return queue.Result{}, &queue.Permanent{Err: refusal}

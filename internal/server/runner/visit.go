@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/report"
-	"github.com/syncmend/syncmend/internal/server/ghapp"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/task"
@@ -132,10 +132,14 @@ func (v *visit) push(ctx context.Context) (queue.Result, error) {
 
 // check compares a pull request's head, as it is now, with the commit from which it branched.
 func (v *visit) check(ctx context.Context) (queue.Result, error) {
-	head, err := v.repo.PullHead(ctx, v.Number)
-	if head == "" || err != nil {
+	pull, err := v.repo.Pull(ctx, v.Number)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	if self, err := v.repo.Login(ctx); err != nil || !pull.Open || pull.Author.Login == self {
 		return queue.Result{Outcome: ignored, Reason: "The pull request is closed, or is our own."}, err
 	}
+	head := pull.Head
 	base, err := v.repo.MergeBase(ctx, v.Base, head)
 	if err != nil {
 		return queue.Result{}, err

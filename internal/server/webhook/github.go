@@ -10,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-github/v62/github"
-
+	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/server/queue"
@@ -69,19 +68,19 @@ type payload struct {
 type gitHubSender struct{ *Receiver }
 
 func (gitHubSender) admit(request *http.Request) error {
-	if !strings.HasPrefix(request.Header.Get(github.SHA256SignatureHeader), "sha256=") {
-		return &refusal{http.StatusUnauthorized, "the " + github.SHA256SignatureHeader + " header is missing"}
+	if !strings.HasPrefix(request.Header.Get(github.SignatureHeader), "sha256=") {
+		return &refusal{http.StatusUnauthorized, "the " + github.SignatureHeader + " header is missing"}
 	}
 	return nil
 }
 
 func (s gitHubSender) events(request *http.Request, body []byte) ([]queue.Event, error) {
 	if !slices.ContainsFunc(s.WebhookSecrets, func(secret string) bool {
-		return secret != "" && github.ValidateSignature(request.Header.Get(github.SHA256SignatureHeader), body, []byte(secret)) == nil
+		return github.SignedWith(secret, request.Header, body)
 	}) {
 		return nil, &refusal{http.StatusUnauthorized, "the signature is wrong"}
 	}
-	name := github.WebHookType(request)
+	name := request.Header.Get(github.EventHeader)
 	var p payload
 	if err := json.Unmarshal(body, &p); err != nil && (!json.Valid(body) || slices.Contains(Subscriptions(), name)) {
 		return nil, &refusal{http.StatusBadRequest, "the body is not the JSON of an event: " + err.Error()}
@@ -90,7 +89,7 @@ func (s gitHubSender) events(request *http.Request, body []byte) ([]queue.Event,
 		return nil, nil
 	}
 	events, err := s.translate(request.Context(), name, &p)
-	if guid := github.DeliveryID(request); guid != "" && len(events) > 0 {
+	if guid := request.Header.Get(github.DeliveryHeader); guid != "" && len(events) > 0 {
 		// Any others are chores, which may be repeated.
 		events[0].Delivery, events[0].Remember = Delivery(guid), RedeliveryWindow
 	}

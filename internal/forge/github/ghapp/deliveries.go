@@ -3,15 +3,19 @@ package ghapp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
-	"github.com/google/go-github/v62/github"
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/forge/github"
 )
 
 // maxDeliveryPages bounds one look back, at 50,000 deliveries.
 const maxDeliveryPages = 500
+
+// ErrTooOld means that GitHub no longer sends a delivery again.
+var ErrTooOld = errors.New("the delivery is too old")
 
 // Delivery is a webhook that GitHub tried to send.
 type Delivery struct {
@@ -25,11 +29,14 @@ type Delivery struct {
 func (a *App) Missed(ctx context.Context, since time.Time) ([]Delivery, error) {
 	attempts, err := a.attempts(ctx, since)
 	if err != nil {
-		return nil, fmt.Errorf("can't list the App's webhook deliveries: %w", err)
+		return nil, github.Failed("list the App's webhook deliveries", err)
 	}
 	settled := map[string]bool{}
 	for _, attempt := range attempts {
-		if status := attempt.GetStatusCode(); status/100 == 2 || status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
+		status := attempt.GetStatusCode()
+		delivered := status/100 == 2
+		hopeless := status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
+		if delivered || hopeless {
 			settled[attempt.GetGUID()] = true
 		}
 	}
@@ -44,9 +51,9 @@ func (a *App) Missed(ctx context.Context, since time.Time) ([]Delivery, error) {
 }
 
 // attempts returns the newest first, as GitHub does.
-func (a *App) attempts(ctx context.Context, since time.Time) ([]*github.HookDelivery, error) {
-	var attempts []*github.HookDelivery
-	cursor := &github.ListCursorOptions{PerPage: pageSize}
+func (a *App) attempts(ctx context.Context, since time.Time) ([]*gogithub.HookDelivery, error) {
+	var attempts []*gogithub.HookDelivery
+	cursor := &gogithub.ListCursorOptions{PerPage: pageSize}
 	for range maxDeliveryPages {
 		page, response, err := a.api.Apps.ListHookDeliveries(ctx, cursor)
 		if err != nil {
@@ -68,8 +75,9 @@ func (a *App) attempts(ctx context.Context, since time.Time) ([]*github.HookDeli
 // Redeliver asks GitHub to send a webhook again.
 func (a *App) Redeliver(ctx context.Context, delivery Delivery) error {
 	_, _, err := a.api.Apps.RedeliverHookDelivery(ctx, delivery.ID)
-	if _, accepted := errors.AsType[*github.AcceptedError](err); accepted || err == nil {
+	if _, accepted := errors.AsType[*gogithub.AcceptedError](err); accepted || err == nil {
 		return nil
 	}
-	return fmt.Errorf("can't have the delivery %s sent again: %w", delivery.GUID, err)
+	err = github.Failed("have the delivery "+delivery.GUID+" sent again", err)
+	return github.Meaning(err, ErrTooOld, http.StatusBadRequest, http.StatusUnprocessableEntity)
 }

@@ -1,4 +1,4 @@
-package forge_test
+package github
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ import (
 )
 
 type fixture struct {
-	*forge.Client
+	*Client
 	github *githubtest.Server
 	repo   *githubtest.Repo
 	pauses []time.Duration
@@ -27,7 +28,7 @@ func setUp(t *testing.T, files map[string]string) *fixture {
 	f := &fixture{github: githubtest.New(t)}
 	f.github.Validate()
 	f.repo = f.github.AddRepo("example/gitops", files)
-	f.Client = must(forge.New("example/gitops", forge.Options{
+	f.Client = must(New("example/gitops", Options{
 		APIURL: f.github.URL + githubtest.EnterprisePath, Token: githubtest.Token,
 		Sleep: func(_ context.Context, pause time.Duration) error { f.pauses = append(f.pauses, pause); return nil },
 	}))
@@ -79,7 +80,7 @@ func TestALongRateLimitIsReportedAtOnce(t *testing.T) {
 	f.failFirst(1, githubtest.Fault{Status: 403, Header: http.Header{"Retry-After": {"3000"}}})
 	_, err := f.Repo(t.Context())
 	limit, ok := errors.AsType[*forge.RateLimitError](err)
-	if !ok || time.Until(limit.Until) < 45*time.Minute || !forge.Temporary(err) || len(f.pauses) != 0 {
+	if !ok || time.Until(limit.Until) < 45*time.Minute || !temporary(err) || len(f.pauses) != 0 {
 		t.Errorf("error %v after pauses %v", err, f.pauses)
 	}
 }
@@ -91,7 +92,7 @@ func TestTheLastAllowedCallDoesNotBlockTheNext(t *testing.T) {
 		fmt.Fprint(w, "{}")
 	}))
 	defer server.Close()
-	client := must(forge.New("example/gitops", forge.Options{APIURL: server.URL}))
+	client := must(New("example/gitops", Options{APIURL: server.URL}))
 	for range 2 {
 		if _, err := client.Repo(t.Context()); err != nil {
 			t.Fatal(err)
@@ -117,7 +118,7 @@ func TestFailuresAreRetriedAndRefusalsAreNot(t *testing.T) {
 		if calls := len(f.github.Calls()); calls != c.wantCalls || (err == nil) != (c.wantErr == "") || !strings.Contains(fmt.Sprint(err), c.wantErr) {
 			t.Errorf("%+v: %d calls, error %v", c.fault, calls, err)
 		}
-		if want := c.count > 6 && c.fault.Status >= 500; forge.Temporary(err) != want {
+		if want := c.count > 6 && c.fault.Status >= 500; temporary(err) != want {
 			t.Errorf("Temporary(%v) is not %v", err, want)
 		}
 	}
@@ -137,7 +138,7 @@ func TestACommentIsNotDoubledByALostReply(t *testing.T) {
 func TestAResetIsNeverRetried(t *testing.T) {
 	f := setUp(t, nil)
 	f.failFirst(1, githubtest.Fault{Status: 429, Header: http.Header{"Retry-After": {"1"}}})
-	if err := f.Reset(t.Context(), "main", f.repo.Head("main")); err == nil || len(f.github.Calls()) != 1 {
+	if err := f.reset(t.Context(), "main", f.repo.Head("main")); err == nil || len(f.github.Calls()) != 1 {
 		t.Errorf("calls %v, error %v", f.github.Calls(), err)
 	}
 }
@@ -153,7 +154,7 @@ func TestListsArePagedAndLeaveOutForks(t *testing.T) {
 	if len(pulls) != 130 || pulls[129].Branch != "b129" || len(comments) != 130 {
 		t.Errorf("%d pull requests and %d comments", len(pulls), len(comments))
 	}
-	if from := must(f.PullsFrom(t.Context(), "example", "b1")); len(from) != 1 || from[0].Number != 2 {
+	if from := must(f.PullsFrom(t.Context(), must(f.Repo(t.Context())), "b1")); len(from) != 1 || from[0].Number != 2 {
 		t.Errorf("from b1: %v", from)
 	}
 }
@@ -173,25 +174,71 @@ func TestACutTreeIsReadInParts(t *testing.T) {
 func TestACommitKeepsOtherFilesModesAndBytes(t *testing.T) {
 	f := setUp(t, map[string]string{"kept": "1"})
 	ctx, utf16 := t.Context(), []byte("\xff\xfea\x00\n\x00")
-	base := must(f.Commit(ctx, must(f.Head(ctx, "main"))))
-	tree := must(f.CreateTree(ctx, base.Tree, []forge.Content{
+	err := f.Push(ctx, must(f.Tip(ctx, "a/b")), forge.Commit{Base: f.repo.Head("main"), Message: "Change", Patch: "p", Files: []forge.Content{
 		{Path: "dir/wide.yaml", Mode: forge.ModeFile, Data: utf16},
 		{Path: "run", Mode: forge.ModeExecutable, Data: []byte("größe\r\n")},
-	}))
-	commit := must(f.CreateCommit(ctx, forge.Commit{Tree: tree, Parents: []string{base.SHA}, Message: "Change"}))
-	if err := f.CreateBranch(ctx, "a/b", commit); err != nil {
+	}})
+	if err != nil {
 		t.Fatal(err)
 	}
+	commit := f.repo.Head("a/b")
 	files := must(f.Files(ctx, commit))
 	if len(files) != 3 || files["run"].Mode != forge.ModeExecutable || f.repo.File("a/b", "run") != "größe\r\n" ||
 		string(must(f.Blob(ctx, files["dir/wide.yaml"].SHA))) != string(utf16) {
 		t.Errorf("files: %v", files)
 	}
-	if err := f.CreateBranch(ctx, "a/b", commit); !errors.Is(err, forge.ErrExists) {
-		t.Errorf("a second branch: %v", err)
+}
+
+func TestAPushNeedsTheTipThatItExpects(t *testing.T) {
+	f := setUp(t, map[string]string{"kept": "1"})
+	ctx, base := t.Context(), f.repo.Head("main")
+	push := func(expected forge.Tip, patch string) error {
+		files := []forge.Content{{Path: "new", Mode: forge.ModeFile, Data: []byte(patch)}}
+		return f.Push(ctx, expected, forge.Commit{Base: base, Files: files, Message: "Change", Patch: patch})
 	}
-	if err := f.Advance(ctx, "a/b", base.SHA); !errors.Is(err, forge.ErrMoved) {
-		t.Errorf("a move backwards: %v", err)
+	for _, patch := range []string{"first", "second"} {
+		old := must(f.Tip(ctx, "fix"))
+		if err := push(old, patch); err != nil {
+			t.Fatal(err)
+		}
+		if err := push(old, "late"); !errors.Is(err, forge.ErrMoved) {
+			t.Errorf("a push over the tip before %s: %v", patch, err)
+		}
+		want := forge.Tip{Branch: "fix", SHA: f.repo.Head("fix"), Ours: true, Base: base, Patch: patch}
+		if got := must(f.Tip(ctx, "fix")); got != want {
+			t.Errorf("tip %+v, want %+v", got, want)
+		}
+	}
+	theirs := must(f.Tip(ctx, "main"))
+	if err := push(theirs, "over"); !theirs.TakenOver() || err == nil || f.repo.Head("main") != base {
+		t.Errorf("a push over a person's tip %+v: %v", theirs, err)
+	}
+}
+
+func TestStatusesBecomeSentinels(t *testing.T) {
+	all := []error{forge.ErrRefused, forge.ErrUnauthorized, forge.ErrForbidden, forge.ErrNotFound, forge.ErrEmpty}
+	for status, want := range map[int][]error{
+		401: {forge.ErrRefused, forge.ErrUnauthorized},
+		403: {forge.ErrRefused, forge.ErrForbidden},
+		404: {forge.ErrRefused, forge.ErrNotFound},
+		409: {forge.ErrRefused, forge.ErrEmpty},
+		422: {forge.ErrRefused},
+		503: nil,
+	} {
+		f := setUp(t, nil)
+		f.failFirst(maxAttempts, githubtest.Fault{Status: status})
+		_, err := f.Head(t.Context(), "main")
+		for _, sentinel := range all {
+			if errors.Is(err, sentinel) != slices.Contains(want, sentinel) {
+				t.Errorf("status %d: errors.Is(%v, %q) is wrong", status, err, sentinel)
+			}
+		}
+	}
+}
+
+func TestTheSealIsAStoredFormat(t *testing.T) {
+	if got := seal("tree", []string{"one", "two"}); got != "d6286d1b4f003f6b" {
+		t.Errorf("the seal is %s, so stored commits would no longer count as ours", got)
 	}
 }
 
@@ -201,18 +248,18 @@ func TestTheTokenDoesNotFollowARedirect(t *testing.T) {
 	defer other.Close()
 	api := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusFound))
 	defer api.Close()
-	if _, err := must(forge.New("example/gitops", forge.Options{APIURL: api.URL, Token: "secret"})).Repo(t.Context()); err != nil || sent != "" {
+	if _, err := must(New("example/gitops", Options{APIURL: api.URL, Token: "secret"})).Repo(t.Context()); err != nil || sent != "" {
 		t.Errorf("the other host got %q; error %v", sent, err)
 	}
 }
 
 func TestBadNamesAreRefused(t *testing.T) {
 	for _, repo := range []string{"", "gitops", "a/b/c", "a/..", "a/b?x"} {
-		if _, err := forge.New(repo, forge.Options{}); err == nil {
+		if _, err := New(repo, Options{}); err == nil {
 			t.Errorf("%q was taken", repo)
 		}
 	}
-	if _, err := forge.New("a/.github", forge.Options{APIURL: "github.example/api/v3"}); !strings.Contains(fmt.Sprint(err), "API address") {
+	if _, err := New("a/.github", Options{APIURL: "github.example/api/v3"}); !strings.Contains(fmt.Sprint(err), "API address") {
 		t.Errorf("an address without a scheme: %v", err)
 	}
 }

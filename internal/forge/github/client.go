@@ -1,17 +1,20 @@
-// Package forge is the part of GitHub's REST API that syncmend uses, for one repository, with retries and paging.
-package forge
+package github
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/go-github/v62/github"
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/forge"
 )
 
 const (
@@ -42,7 +45,7 @@ type Options struct {
 
 // Client works on one repository. It is safe for concurrent use.
 type Client struct {
-	api         *github.Client
+	api         *gogithub.Client
 	owner, name string
 	login       string
 	sleep       func(context.Context, time.Duration) error
@@ -61,13 +64,13 @@ func New(repo string, opts Options) (*Client, error) {
 	return &Client{api: api, owner: parts[1], name: parts[2], login: opts.Login, sleep: opts.sleeper()}, nil
 }
 
-// NewAPI returns a plain go-github client that retries as a Client does.
-func NewAPI(opts Options) (*github.Client, error) {
+// NewAPI returns a plain go-github client that retries as a Client does. It is for package ghapp.
+func NewAPI(opts Options) (*gogithub.Client, error) {
 	base, err := url.Parse(strings.TrimRight(cmp.Or(opts.APIURL, defaultAPIURL), "/") + "/")
-	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
+	if err != nil || base.Host == "" || !slices.Contains([]string{"http", "https"}, base.Scheme) {
 		return nil, fmt.Errorf("GitHub's API address must be an http or https URL, such as %s", defaultAPIURL)
 	}
-	api := github.NewClient(&http.Client{Transport: &transport{
+	api := gogithub.NewClient(&http.Client{Transport: &transport{
 		next:    cmp.Or(opts.Transport, http.DefaultTransport),
 		base:    base,
 		token:   strings.TrimSpace(opts.Token),
@@ -85,41 +88,26 @@ func (o Options) sleeper() func(context.Context, time.Duration) error {
 	return sleep
 }
 
-// Repo is what GitHub says of a repository.
-type Repo struct {
-	// Name is owner/name as it is now, which differs from the client's after a rename.
-	Name          string
-	DefaultBranch string
-	// URL is the repository's web page.
-	URL      string
-	Archived bool
-}
+var _ forge.Forge = (*Client)(nil)
 
 // Name returns the repository as owner/name.
 func (c *Client) Name() string { return c.owner + "/" + c.name }
 
 // Repo reads the repository.
-func (c *Client) Repo(ctx context.Context) (Repo, error) {
+func (c *Client) Repo(ctx context.Context) (forge.Repo, error) {
 	repo, _, err := c.api.Repositories.Get(ctx, c.owner, c.name)
 	if err != nil {
-		return Repo{}, failed("read the repository "+c.Name(), err)
+		return forge.Repo{}, Failed("read the repository "+c.Name(), err)
 	}
-	return Repo{
+	return forge.Repo{
 		Name:          cmp.Or(repo.GetFullName(), c.Name()),
 		DefaultBranch: repo.GetDefaultBranch(),
-		URL:           repo.GetHTMLURL(),
-		Archived:      repo.GetArchived(),
+		Links:         links(repo.GetHTMLURL()),
 	}, nil
 }
 
-// User is the author of a pull request or a comment.
-type User struct {
-	Login string
-	Bot   bool
-}
-
-func userOf(user *github.User) User {
-	return User{Login: user.GetLogin(), Bot: user.GetType() == "Bot"}
+func userOf(user *gogithub.User) forge.User {
+	return forge.User{Login: user.GetLogin(), Bot: user.GetType() == "Bot"}
 }
 
 // Login returns the account behind the credentials. It is "" for an installation's token, which may not ask.
@@ -128,8 +116,8 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 		return c.login, nil
 	}
 	user, _, err := c.api.Users.Get(ctx, "")
-	err = failed("read the token's user", err)
-	if status := Status(err); status == http.StatusForbidden || status == http.StatusNotFound {
+	err = Failed("read the token's user", err)
+	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
 		return "", nil
 	}
 	return user.GetLogin(), err
@@ -138,16 +126,16 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 // CanWrite reports whether a user may push to the repository.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
-	err = failed("read the permission of "+login, err)
-	if Status(err) == http.StatusNotFound {
+	err = Failed("read the permission of "+login, err)
+	if errors.Is(err, forge.ErrNotFound) {
 		return false, nil
 	}
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
 }
 
-func allPages[T any](list func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+func allPages[T any](list func(gogithub.ListOptions) ([]T, *gogithub.Response, error)) ([]T, error) {
 	var all []T
-	page := github.ListOptions{PerPage: pageSize}
+	page := gogithub.ListOptions{PerPage: pageSize}
 	for range maxPages {
 		items, response, err := list(page)
 		if err != nil {

@@ -1,4 +1,4 @@
-package forge
+package github
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/forge"
 )
 
 const (
@@ -32,8 +34,8 @@ type transport struct {
 // notRepeatable marks, in a context, a call that would do harm if it took effect twice.
 type notRepeatable struct{}
 
-// impatient marks a call that must happen at once or not at all, even under a rate limit.
-type impatient struct{}
+// neverRetried marks a call that must happen at once or not at all, even under a rate limit.
+type neverRetried struct{}
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
@@ -43,12 +45,13 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	var waited time.Duration
 	for attempt := 1; ; attempt++ {
 		response, body, err := t.try(request)
-		pause, last := backoff(attempt), attempt == maxAttempts || ctx.Value(impatient{}) != nil
+		pause := backoff(attempt)
+		last := attempt == maxAttempts || ctx.Value(neverRetried{}) != nil
 		switch {
 		case err == nil && rateLimited(response, body):
 			pause = rateLimitWait(response.Header, attempt)
 			if waited += pause; waited > t.maxWait || last {
-				return nil, &RateLimitError{Until: time.Now().Add(pause)}
+				return nil, &forge.RateLimitError{Forge: "GitHub", Until: time.Now().Add(pause)}
 			}
 		case err == nil && response.StatusCode < http.StatusInternalServerError:
 			// Told that nothing remains, go-github would refuse the next call instead of letting us wait.

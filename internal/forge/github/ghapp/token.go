@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
-	"github.com/google/go-github/v62/github"
+	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/forge/github"
 )
 
 // minLife is how much of its hour a token must have left to be given to another job.
@@ -27,16 +26,17 @@ type token struct {
 }
 
 // repoToken returns a token for that repository alone. It goes by id, which survives a rename.
-func (a *App) repoToken(ctx context.Context, repo task.Repo) (string, error) {
+func (a *App) repoToken(ctx context.Context, repo Ref) (string, error) {
 	repo.Name = ""
 	a.mu.Lock()
-	maps.DeleteFunc(a.tokens, func(_ task.Repo, t token) bool { return time.Until(t.expires) < minLife })
+	maps.DeleteFunc(a.tokens, func(_ Ref, t token) bool { return time.Until(t.expires) < minLife })
 	kept, ok := a.tokens[repo]
 	a.mu.Unlock()
 	if ok {
 		return kept.value, nil
 	}
-	made, err := a.mint(ctx, repo.Installation, &github.InstallationTokenOptions{RepositoryIDs: []int64{repo.ID}, Permissions: Permissions()})
+	scope := &gogithub.InstallationTokenOptions{RepositoryIDs: []int64{repo.ID}, Permissions: permissions()}
+	made, err := a.mint(ctx, repo.Installation, scope)
 	if err != nil {
 		return "", err
 	}
@@ -47,14 +47,14 @@ func (a *App) repoToken(ctx context.Context, repo task.Repo) (string, error) {
 }
 
 // Forget drops a repository's token, so that the next Open asks GitHub whether the App still has access.
-func (a *App) Forget(repo task.Repo) {
+func (a *App) Forget(repo Ref) {
 	repo.Name = ""
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.tokens, repo)
 }
 
-func (a *App) mint(ctx context.Context, installation int64, scope *github.InstallationTokenOptions) (token, error) {
+func (a *App) mint(ctx context.Context, installation int64, scope *gogithub.InstallationTokenOptions) (token, error) {
 	retrying := a.anonymous.Client().Transport
 	transport := ghinstallation.NewFromAppsTransport(a.signer(retrying), installation)
 	transport.InstallationTokenOptions = scope
@@ -71,14 +71,11 @@ func (a *App) mint(ctx context.Context, installation int64, scope *github.Instal
 
 func explainRefusal(installation int64, response *http.Response) error {
 	defer response.Body.Close()
-	refusal := &forge.Error{What: fmt.Sprint("get a token for installation ", installation), Status: response.StatusCode}
-	if answer, ok := errors.AsType[*github.ErrorResponse](github.CheckResponse(response)); ok {
-		refusal.Message = answer.Message
-	}
+	err := github.Failed(fmt.Sprint("get a token for installation ", installation), gogithub.CheckResponse(response))
 	switch response.StatusCode {
 	case http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w: %w", ErrNoAccess, refusal)
+		return fmt.Errorf("%w: %w", ErrNoAccess, err)
 	default:
-		return refusal
+		return err
 	}
 }

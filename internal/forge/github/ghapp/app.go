@@ -4,6 +4,7 @@ package ghapp
 import (
 	"context"
 	"crypto/rsa"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,10 +13,10 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/golang-jwt/jwt/v4"
-	"github.com/google/go-github/v62/github"
+	gogithub "github.com/google/go-github/v62/github"
 
 	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/forge/github"
 )
 
 const (
@@ -24,11 +25,23 @@ const (
 	pageSize = 100
 )
 
-// Permissions are what the App asks for, and what a job's token has.
-func Permissions() *github.InstallationPermissions {
-	return &github.InstallationPermissions{
+// Permissions returns what the App asks for, in the JSON of a manifest. A job's token has the same.
+func Permissions() json.RawMessage {
+	data, _ := json.Marshal(permissions()) // plain data can't fail
+	return data
+}
+
+func permissions() *gogithub.InstallationPermissions {
+	return &gogithub.InstallationPermissions{
 		Metadata: new("read"), Contents: new("write"), Issues: new("write"), PullRequests: new("write"),
 	}
+}
+
+// Ref names a repository that the App is installed on. Name is its owner/name when it was last seen.
+type Ref struct {
+	ID           int64
+	Installation int64
+	Name         string
 }
 
 // App is safe for concurrent use.
@@ -37,11 +50,11 @@ type App struct {
 	key    *rsa.PrivateKey
 	apiURL string
 	// api calls as the App itself, and anonymous with no credentials.
-	api, anonymous *github.Client
+	api, anonymous *gogithub.Client
 
 	mu     sync.Mutex
 	login  string
-	tokens map[task.Repo]token
+	tokens map[Ref]token
 }
 
 // New takes the App's private key in PEM form. It makes no call.
@@ -50,18 +63,18 @@ func New(id int64, privateKey []byte, apiURL string) (*App, error) {
 	if err != nil {
 		return nil, errors.New("the App's private key is not an unencrypted RSA key in PEM form, as GitHub hands out")
 	}
-	a := &App{id: id, key: key, apiURL: apiURL, tokens: map[task.Repo]token{}}
-	if a.anonymous, err = forge.NewAPI(a.options("")); err != nil {
+	a := &App{id: id, key: key, apiURL: apiURL, tokens: map[Ref]token{}}
+	if a.anonymous, err = github.NewAPI(a.options("")); err != nil {
 		return nil, err
 	}
 	signed := a.options("")
 	signed.Transport = a.signer(http.DefaultTransport)
-	a.api, err = forge.NewAPI(signed)
+	a.api, err = github.NewAPI(signed)
 	return a, err
 }
 
-func (a *App) options(token string) forge.Options {
-	return forge.Options{APIURL: a.apiURL, Token: token, MaxWait: maxWait}
+func (a *App) options(token string) github.Options {
+	return github.Options{APIURL: a.apiURL, Token: token, MaxWait: maxWait}
 }
 
 // signer returns a new transport each time, because ghinstallation writes to it when it fetches a token.
@@ -80,11 +93,12 @@ func (a *App) Login(ctx context.Context) (string, error) {
 		return login, nil
 	}
 	app, _, err := a.api.Apps.Get(ctx, "")
-	if status := forge.Status(err); status == http.StatusUnauthorized || status == http.StatusNotFound {
+	err = github.Failed("sign in as the App", err)
+	if errors.Is(err, forge.ErrUnauthorized) || errors.Is(err, forge.ErrNotFound) {
 		return "", fmt.Errorf("GitHub doesn't accept the App's id %d with its private key; check both, and this machine's clock", a.id)
 	}
 	if err != nil {
-		return "", fmt.Errorf("can't sign in as the App: %w", err)
+		return "", err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -96,9 +110,9 @@ func (a *App) Login(ctx context.Context) (string, error) {
 func (a *App) Installations(ctx context.Context) ([]int64, error) {
 	var ids []int64
 	for page := 1; page != 0; {
-		installations, response, err := a.api.Apps.ListInstallations(ctx, &github.ListOptions{Page: page, PerPage: pageSize})
+		installations, response, err := a.api.Apps.ListInstallations(ctx, &gogithub.ListOptions{Page: page, PerPage: pageSize})
 		if err != nil {
-			return nil, fmt.Errorf("can't list the App's installations: %w", err)
+			return nil, github.Failed("list the App's installations", err)
 		}
 		for _, installation := range installations {
 			if installation.SuspendedAt == nil {
@@ -112,32 +126,32 @@ func (a *App) Installations(ctx context.Context) ([]int64, error) {
 
 // Listed is a repository of an installation.
 type Listed struct {
-	task.Repo
+	Ref
 	// Pushed is when any branch last changed.
 	Pushed time.Time
 }
 
 // Repos lists an installation's repositories that aren't archived, with a token that can read nothing but their names.
 func (a *App) Repos(ctx context.Context, installation int64) ([]Listed, error) {
-	names := &github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Metadata: new("read")}}
+	names := &gogithub.InstallationTokenOptions{Permissions: &gogithub.InstallationPermissions{Metadata: new("read")}}
 	token, err := a.mint(ctx, installation, names)
 	if err != nil {
 		return nil, err
 	}
-	api, err := forge.NewAPI(a.options(token.value))
+	api, err := github.NewAPI(a.options(token.value))
 	if err != nil {
 		return nil, err
 	}
 	var repos []Listed
 	for page := 1; page != 0; {
-		list, response, err := api.Apps.ListRepos(ctx, &github.ListOptions{Page: page, PerPage: pageSize})
+		list, response, err := api.Apps.ListRepos(ctx, &gogithub.ListOptions{Page: page, PerPage: pageSize})
 		if err != nil {
-			return nil, fmt.Errorf("can't list the repositories of installation %d: %w", installation, err)
+			return nil, github.Failed(fmt.Sprintf("list the repositories of installation %d", installation), err)
 		}
 		for _, repo := range list.Repositories {
 			if !repo.GetArchived() {
-				found := task.Repo{ID: repo.GetID(), Installation: installation, Name: repo.GetFullName()}
-				repos = append(repos, Listed{Repo: found, Pushed: repo.GetPushedAt().Time})
+				found := Ref{ID: repo.GetID(), Installation: installation, Name: repo.GetFullName()}
+				repos = append(repos, Listed{Ref: found, Pushed: repo.GetPushedAt().Time})
 			}
 		}
 		page = response.NextPage

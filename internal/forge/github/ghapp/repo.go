@@ -8,27 +8,26 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/google/go-github/v62/github"
+	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/syncmend/syncmend/internal/forge"
-	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/forge/github"
 )
 
 // Repo is a client for one repository, under the name that it has now.
 type Repo struct {
-	*forge.Client
+	*github.Client
 	ID            int64
 	DefaultBranch string
 	// URL is the repository's web page.
 	URL      string
 	Archived bool
 
-	api         *github.Client
+	api         *gogithub.Client
 	owner, name string
 }
 
 // Open returns a client whose token reaches that repository and no other.
-func (a *App) Open(ctx context.Context, repo task.Repo) (*Repo, error) {
+func (a *App) Open(ctx context.Context, repo Ref) (*Repo, error) {
 	login, err := a.Login(ctx)
 	if err != nil {
 		return nil, err
@@ -39,21 +38,27 @@ func (a *App) Open(ctx context.Context, repo task.Repo) (*Repo, error) {
 	}
 	options := a.options(token)
 	options.Login = login
-	api, err := forge.NewAPI(options)
+	api, err := github.NewAPI(options)
 	if err != nil {
 		return nil, err
 	}
 	// The old name of a renamed repository may be another's by now, so the token is asked what it reaches.
 	reached, _, err := api.Apps.ListRepos(ctx, nil)
 	if err != nil {
-		return nil, fmt.Errorf("can't look up %s: %w", repo.Name, err)
+		return nil, github.Failed("look up "+repo.Name, err)
 	}
 	for _, found := range reached.Repositories {
 		if found.GetID() == repo.ID {
-			client, err := forge.New(found.GetFullName(), options)
+			client, err := github.New(found.GetFullName(), options)
 			return &Repo{
-				Client: client, ID: repo.ID, DefaultBranch: found.GetDefaultBranch(), URL: found.GetHTMLURL(), Archived: found.GetArchived(),
-				api: api, owner: found.GetOwner().GetLogin(), name: found.GetName(),
+				Client:        client,
+				ID:            repo.ID,
+				DefaultBranch: found.GetDefaultBranch(),
+				URL:           found.GetHTMLURL(),
+				Archived:      found.GetArchived(),
+				api:           api,
+				owner:         found.GetOwner().GetLogin(),
+				name:          found.GetName(),
 			}, err
 		}
 	}
@@ -61,22 +66,10 @@ func (a *App) Open(ctx context.Context, repo task.Repo) (*Repo, error) {
 	return nil, fmt.Errorf("%w: %s is no longer part of the installation", ErrNoAccess, repo.Name)
 }
 
-// PullHead returns the commit at the head of someone else's open pull request, or else "".
-func (r *Repo) PullHead(ctx context.Context, number int) (string, error) {
-	pull, _, err := r.api.PullRequests.Get(ctx, r.owner, r.name, number)
-	if err != nil {
-		return "", fmt.Errorf("can't read pull request #%d: %w", number, err)
-	}
-	self, err := r.Login(ctx)
-	if pull.GetState() != "open" || pull.GetUser().GetLogin() == self {
-		return "", err
-	}
-	return pull.GetHead().GetSHA(), err
-}
-
 // Archive downloads a commit as a gzipped tar file.
 func (r *Repo) Archive(ctx context.Context, commit string) (io.ReadCloser, error) {
-	link, _, err := r.api.Repositories.GetArchiveLink(ctx, r.owner, r.name, github.Tarball, &github.RepositoryContentGetOptions{Ref: commit}, 1)
+	at := &gogithub.RepositoryContentGetOptions{Ref: commit}
+	link, _, err := r.api.Repositories.GetArchiveLink(ctx, r.owner, r.name, gogithub.Tarball, at, 1)
 	if err != nil {
 		return nil, err
 	}

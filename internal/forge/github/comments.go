@@ -1,0 +1,59 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/syncmend/syncmend/internal/forge"
+)
+
+// Comments lists the comments on an issue or a pull request, oldest first.
+func (c *Client) Comments(ctx context.Context, number int) ([]forge.Comment, error) {
+	all, err := allPages(func(page gogithub.ListOptions) ([]*gogithub.IssueComment, *gogithub.Response, error) {
+		return c.api.Issues.ListComments(ctx, c.owner, c.name, number, &gogithub.IssueListCommentsOptions{ListOptions: page})
+	})
+	var comments []forge.Comment
+	for _, comment := range all {
+		comments = append(comments, forge.Comment{ID: comment.GetID(), Author: userOf(comment.User), Body: comment.GetBody()})
+	}
+	return comments, Failed(fmt.Sprintf("read the comments on #%d", number), err)
+}
+
+// CreateComment adds a comment. After a failure it looks whether the comment arrived before it tries again.
+func (c *Client) CreateComment(ctx context.Context, number int, body string) error {
+	once := context.WithValue(ctx, notRepeatable{}, true)
+	for attempt := 1; ; attempt++ {
+		_, _, err := c.api.Issues.CreateComment(once, c.owner, c.name, number, &gogithub.IssueComment{Body: &body})
+		err = Failed(fmt.Sprintf("comment on #%d", number), err)
+		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || !temporary(err) || attempt == maxAttempts {
+			return err
+		}
+		if err := c.sleep(ctx, backoff(attempt)); err != nil {
+			return err
+		}
+		comments, err := c.Comments(ctx, number)
+		arrived := slices.ContainsFunc(comments, func(comment forge.Comment) bool { return comment.Body == body })
+		if err != nil || arrived {
+			return err
+		}
+	}
+}
+
+// EditComment replaces a comment's body.
+func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
+	_, _, err := c.api.Issues.EditComment(ctx, c.owner, c.name, id, &gogithub.IssueComment{Body: &body})
+	return Failed("edit a comment", err)
+}
+
+// DeleteComment removes a comment, unless it is gone already.
+func (c *Client) DeleteComment(ctx context.Context, id int64) error {
+	_, err := c.api.Issues.DeleteComment(ctx, c.owner, c.name, id)
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil
+	}
+	return Failed("delete a comment", err)
+}
