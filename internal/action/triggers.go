@@ -37,7 +37,7 @@ func (j *job) onIssue(ctx context.Context) error {
 	if len(found) == 0 {
 		return ignored("The issue tells of no application.")
 	}
-	return j.handle(ctx, found, issue.Number)
+	return j.handle(ctx, j.verified(ctx, found), issue.Number)
 }
 
 func (j *job) requireWriter(ctx context.Context) error {
@@ -69,7 +69,7 @@ func (j *job) onDispatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return j.handle(ctx, found, 0)
+	return j.handle(ctx, j.verified(ctx, found), 0)
 }
 
 func namesApp(found []model.Evidence) bool {
@@ -97,18 +97,35 @@ func typedEvidence(app, text string) ([]model.Evidence, error) {
 	return found, nil
 }
 
-func (j *job) onSchedule(ctx context.Context) error {
-	stuck, err := live.Stuck(ctx, live.Options{
+func (j *job) liveOptions() live.Options {
+	return live.Options{
 		ArgoServer: j.inputs.argoServer, Token: cmp.Or(j.inputs.argoToken, j.Getenv("ARGOCD_AUTH_TOKEN")),
 		StuckAfter: j.inputs.stuckAfter, Warn: j.runner.warn,
-	})
-	if err != nil {
-		return fmt.Errorf("a scheduled run asks which apps are stuck, through the input argocd-server or a kubeconfig: %w", err)
 	}
-	if len(stuck) == 0 {
+}
+
+// verified checks a report against Argo CD, if the workflow names a server.
+func (j *job) verified(ctx context.Context, reported []model.Evidence) []model.Evidence {
+	if j.inputs.argoServer == "" {
+		return reported
+	}
+	found, err := live.Verify(ctx, j.liveOptions(), reported)
+	if err != nil {
+		j.runner.warn(fmt.Sprintf("Argo CD can't be asked, so the report alone is used: %v.", err))
+	}
+	return found
+}
+
+func (j *job) onSchedule(ctx context.Context) error {
+	found, err := live.Survey(ctx, j.liveOptions())
+	if err != nil {
+		const need = "a scheduled run asks which apps are stuck, through the input argocd-server or a kubeconfig"
+		return fmt.Errorf("%s: %w", need, err)
+	}
+	if !model.AnyStuck(found) {
 		return j.refresh(ctx)
 	}
-	return j.handle(ctx, stuck, 0)
+	return j.handle(ctx, found, 0)
 }
 
 func (j *job) onPush(ctx context.Context) error {

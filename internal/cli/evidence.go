@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 
 	"github.com/spf13/cobra"
 
@@ -24,17 +25,23 @@ type evidenceFlags struct {
 
 func (f *evidenceFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.files, "evidence", nil, "an alert, an Application with its status, or an issue's text in `FILE`; - is standard input (repeatable)")
+	flags.StringArrayVar(&f.files, "evidence", nil,
+		"an alert, an Application with its status, or an issue's text in `FILE`; - is standard input (repeatable)")
 	flags.BoolVar(&f.ask, "live", false, "ask the cluster or Argo CD which apps are stuck")
-	flags.StringVar(&f.live.Kubeconfig, "kubeconfig", "", "with --live, the kubeconfig `FILE` (default: as kubectl finds it)")
+	flags.StringVar(&f.live.Kubeconfig, "kubeconfig", "",
+		"with --live, the kubeconfig `FILE` (default: as kubectl finds it)")
 	flags.StringVar(&f.live.Context, "context", "", "with --live, the `NAME` of the kubeconfig's context")
-	flags.StringVar(&f.live.Namespace, "app-namespace", "", "with --live, the `NAME` of the Applications' namespace (default: all that may be read)")
-	flags.StringVar(&f.live.ArgoServer, "argocd-server", "", "with --live, ask the Argo CD at this `URL`, with the token in ARGOCD_AUTH_TOKEN")
+	flags.StringVar(&f.live.Namespace, "app-namespace", "",
+		"with --live, the `NAME` of the Applications' namespace (default: all that may be read)")
+	flags.StringVar(&f.live.ArgoServer, "argocd-server", "",
+		"with --live, ask the Argo CD at this `URL`, with the token in ARGOCD_AUTH_TOKEN")
 	flags.StringVar(&f.live.CAFile, "argocd-ca", "", "with --argocd-server, trust the certificate in `FILE`")
-	flags.DurationVar(&f.live.StuckAfter, "stuck-after", live.DefaultStuckAfter, "with --live, how long an app may be unsynced or unhealthy before it counts as stuck")
+	flags.DurationVar(&f.live.StuckAfter, "stuck-after", live.DefaultStuckAfter,
+		"with --live, how long an app may be unsynced or unhealthy before it counts as stuck")
 }
 
-func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
+// gather reads the files and asks the cluster. apps are those that --app names.
+func (f *evidenceFlags) gather(cmd *cobra.Command, apps []string) ([]model.Evidence, error) {
 	err := cmp.Or(
 		refuseWithout(cmd, "live", "kubeconfig", "context", "app-namespace", "argocd-server", "stuck-after"),
 		refuseWithout(cmd, "argocd-server", "argocd-ca"),
@@ -55,11 +62,15 @@ func (f *evidenceFlags) gather(cmd *cobra.Command) ([]model.Evidence, error) {
 			}
 			all = append(all, found...)
 		}
-		if !f.ask {
-			return all, nil
+		if len(apps) == 1 {
+			for i := range all {
+				all[i].App = cmp.Or(all[i].App, apps[0])
+			}
 		}
-		stuck, err := f.askLive(cmd)
-		return append(all, stuck...), err
+		if f.ask {
+			return f.withLive(cmd, all)
+		}
+		return evidence.Gather(all), nil
 	})
 }
 
@@ -75,18 +86,28 @@ func readEvidence(name string, stdin io.Reader) ([]model.Evidence, error) {
 	return evidence.Read(file)
 }
 
-func (f *evidenceFlags) askLive(cmd *cobra.Command) ([]model.Evidence, error) {
+// withLive adds what the cluster says. It asks about the apps of the files too, even if they are not yet stuck.
+func (f *evidenceFlags) withLive(cmd *cobra.Command, fromFiles []model.Evidence) ([]model.Evidence, error) {
 	opts := f.live
 	opts.Token = os.Getenv("ARGOCD_AUTH_TOKEN")
 	opts.Warn = func(message string) { warn(cmd, message) }
-	stuck, err := live.Stuck(cmd.Context(), opts)
+	var reported []string
+	for _, e := range fromFiles {
+		if !e.Recovered {
+			reported = append(reported, path.Base(e.App))
+		}
+	}
+	fromCluster, err := live.Survey(cmd.Context(), opts, reported...)
 	if err != nil {
 		return nil, fmt.Errorf("--live: %w", err)
 	}
-	if len(stuck) == 0 {
+	all := evidence.Gather(append(fromFiles, fromCluster...))
+	if !model.AnyStuck(all) {
 		warn(cmd, "no app is stuck")
-		// With no evidence at all, fix would go on to patch every finding.
-		stuck = []model.Evidence{{Recovered: true}}
 	}
-	return stuck, nil
+	if len(all) == 0 {
+		// With no evidence at all, fix would go on to patch every finding.
+		return []model.Evidence{{Recovered: true}}, nil
+	}
+	return all, nil
 }

@@ -70,7 +70,7 @@ func (f *inputFlags) options(cmd *cobra.Command, args []string) (engine.Options,
 		opts.Checkouts, err = parseCheckouts(f.checkouts)
 	}
 	if err == nil {
-		opts.Evidence, err = f.evidence.gather(cmd)
+		opts.Evidence, err = f.evidence.gather(cmd, opts.Apps)
 	}
 	return opts, err
 }

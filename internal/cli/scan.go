@@ -21,7 +21,7 @@ func newScanCommand() *cobra.Command {
 With evidence, say which finding is the cause of the incident.`,
 		Example: `  syncmend scan
   syncmend scan --level latches --format sarif > syncmend.sarif
-  kubectl get application shop -n argocd -o json | syncmend scan --evidence -
+  kubectl get applications -A -o json | syncmend scan --evidence -
   syncmend scan --live --context prod`,
 		RunE: scan.run,
 	}

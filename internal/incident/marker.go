@@ -95,7 +95,9 @@ func evidenceToStore(all []model.Evidence, finding *model.Finding) (kept []model
 		data, _ := json.Marshal(kept)
 		return len(data) <= maxStoredEvidence
 	}
-	if kept = slices.Clone(all); fits() {
+	// That an app is healthy is true only for now, and a cluster may have thousands.
+	kept = slices.DeleteFunc(slices.Clone(all), func(e model.Evidence) bool { return e.Recovered })
+	if fits() {
 		return kept, false
 	}
 	kept = slices.DeleteFunc(kept, func(e model.Evidence) bool {

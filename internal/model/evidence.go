@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 )
@@ -41,6 +43,16 @@ type Evidence struct {
 	OutOfSync []kube.Ref `json:"outOfSync,omitempty"`
 }
 
+// Healthy reports whether the app was seen Synced and Healthy, with no operation that runs or has failed.
+func (e Evidence) Healthy() bool {
+	return e.Recovered && e.Sync == argo.Synced && e.Health == argo.Healthy
+}
+
+// AnyStuck reports whether some of the evidence is about an app that has not recovered.
+func AnyStuck(all []Evidence) bool {
+	return slices.ContainsFunc(all, func(e Evidence) bool { return !e.Recovered })
+}
+
 // Sign is what an error text shows.
 type Sign string
 
@@ -51,7 +63,7 @@ const (
 	SignUnservedApply Sign = "unserved-apply" // the same at the real apply, so skipping the dry run is no cure
 	SignNoNamespace   Sign = "no-namespace"   // Missing is the Namespace
 	SignNoProject     Sign = "no-project"     // Missing is the AppProject
-	SignNoObject      Sign = "no-object"      // Missing is a Secret, ConfigMap, ServiceAccount, store, class or scale target
+	SignNoObject      Sign = "no-object"      // Missing is another object, such as a Secret or a ServiceAccount
 	SignWebhookDown   Sign = "webhook-down"   // Missing is the webhook's Service
 	SignWaiting       Sign = "waiting"        // the sync waits for Subject, a hook or a gated object
 	SignDeadline      Sign = "deadline"       // Subject passed its deadline or is Degraded; perhaps no pod ever started

@@ -7,7 +7,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// combine gives each app one entry. What names no app joins the only stuck app, or else one nameless entry.
+// combine gives each app of one source one entry, and keeps the order in which the source tells of them. What names no
+// app joins the only stuck app, or else one nameless entry.
 func combine(all []model.Evidence) []model.Evidence {
 	type identity struct {
 		app, namespace, cluster string
@@ -25,6 +26,9 @@ func combine(all []model.Evidence) []model.Evidence {
 		}
 		id := identity{e.App, e.AppNamespace, e.Cluster, e.Recovered}
 		if i, seen := places[id]; seen {
+			if e.Detailed && !out[i].Detailed {
+				e, out[i] = out[i], e
+			}
 			absorb(&out[i], e)
 			continue
 		}

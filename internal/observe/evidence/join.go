@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -50,21 +49,22 @@ func bestFirst(a, b model.Evidence) int {
 
 // rank lists the merits of a source, the weightiest first.
 func rank(e model.Evidence) []int {
-	score := func(merit bool) int {
-		if merit {
-			return 1
-		}
-		return 0
-	}
 	return []int{
 		score(e.Fresh),
 		score(e.Detailed),
 		score(!e.Recovered),
-		score(e.Sync == argo.Synced && e.Health == argo.Healthy && e.Recovered),
+		score(e.Healthy()),
 		len(e.Live) + len(e.OutOfSync),
 		score(e.Phase != ""),
 		len(e.Symptoms),
 	}
+}
+
+func score(merit bool) int {
+	if merit {
+		return 1
+	}
+	return 0
 }
 
 // absorb adds to e what more knows and e doesn't. It writes to no slice that e may share with its source.

@@ -1,5 +1,3 @@
-// Package evidence reads what alerts, issues and clusters say about stuck apps, and classifies their error texts.
-// All text that it returns is redacted.
 package evidence
 
 import (

@@ -48,7 +48,7 @@ func newKubernetes(opts Options) (*kubernetes, error) {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	k := &kubernetes{client: newClient(base, transport, ""), fallbacks: []string{"argocd"}}
-	if namespace, _, _ := loader.Namespace(); isName(namespace) && namespace != "argocd" {
+	if namespace, _, _ := loader.Namespace(); isNamespace(namespace) && namespace != "argocd" {
 		k.fallbacks = append(k.fallbacks, namespace)
 	}
 	return k, nil
@@ -68,7 +68,7 @@ func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, v
 		return err
 	}
 	if namespace != "" {
-		if !isName(namespace) {
+		if !isNamespace(namespace) {
 			return fmt.Errorf("%q is not a namespace's name", namespace)
 		}
 		return list("namespaces/" + namespace)
@@ -141,7 +141,7 @@ func isLocal(destination kube.Fields) bool {
 }
 
 func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fields, error) {
-	if !isName(namespace) {
+	if !isNamespace(namespace) {
 		return nil, nil
 	}
 	once, _ := k.events.LoadOrStore(namespace, sync.OnceValues(func() ([]kube.Fields, error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
 
 func (c *cluster) addApp(namespace string, app kube.Fields) {
@@ -50,7 +49,7 @@ func TestKubernetes(t *testing.T) {
 		app.Map("metadata")["name"] = name
 		c.addApp("argocd", app)
 		if !converges(t, name) {
-			want = append(want, evidence.FromApplication(app))
+			want = append(want, freshEvidence(app))
 		}
 	}
 	slices.SortFunc(want, func(a, b model.Evidence) int { return strings.Compare(a.App, b.App) })

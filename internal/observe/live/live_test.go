@@ -65,7 +65,8 @@ func TestOnlyWhatTakesTooLongIsStuck(t *testing.T) {
 	} {
 		app := scenario(t, c.scenario)
 		since := parseTime(app.Map("status").String(c.since...))
-		early, late := isStuck(app, since.Add(9*time.Minute), DefaultStuckAfter), isStuck(app, since.Add(11*time.Minute), DefaultStuckAfter)
+		early := isStuck(app, freshEvidence(app), since.Add(9*time.Minute), DefaultStuckAfter)
+		late := isStuck(app, freshEvidence(app), since.Add(11*time.Minute), DefaultStuckAfter)
 		if early != c.stuckAtFirst || !late {
 			t.Errorf("%s: stuck after 9 minutes is %v, and after 11 is %v", c.scenario, early, late)
 		}

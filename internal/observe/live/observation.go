@@ -51,7 +51,7 @@ func (o observation) evidence(app kube.Fields, now time.Time) model.Evidence {
 		}
 		healthy[ref] = resource.String("health", "status") == "Healthy"
 	}
-	e := evidence.FromApplication(app)
+	e := freshEvidence(app)
 	started := parseTime(app.String("status", "operationState", "startedAt"))
 	slices.SortFunc(o.remarks, func(a, b remark) int {
 		return cmp.Or(cmp.Compare(a.about.String(), b.about.String()), cmp.Compare(a.text, b.text))

@@ -130,11 +130,11 @@ func (ld *load) visitSet(ctx context.Context, l lead, s setting) (visited, error
 	return v, err
 }
 
-// wanted names the apps that the evidence shows to exist.
+// wanted names the stuck apps of the evidence. Its healthy apps may belong to any repo, and are not looked for.
 func (ld *load) wanted() []string {
 	var names []string
 	for _, evidence := range ld.opts.Evidence {
-		if evidence.App != "" {
+		if evidence.App != "" && !evidence.Recovered {
 			names = append(names, evidence.App)
 		}
 	}

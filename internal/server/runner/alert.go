@@ -88,10 +88,24 @@ func (r *Runner) enrich(ctx context.Context, alert model.Evidence) model.Evidenc
 		r.Logger.Warn("can't read the app's live status, so the alert alone is used", "app", alert.App, "error", err)
 		return alert
 	}
-	if strings.Contains(alert.Cluster, "://") && strings.Contains(now.Cluster, "://") && alert.Cluster != now.Cluster {
+	if !live.MayBeSame(alert, now) {
 		return alert
 	}
 	return now
+}
+
+// verified checks a report against the live source, and adds the healthy apps. The job never stores them.
+func (r *Runner) verified(ctx context.Context, reported []model.Evidence) []model.Evidence {
+	if r.Live == nil {
+		return reported
+	}
+	ctx, cancel := context.WithTimeout(ctx, liveTimeout)
+	defer cancel()
+	found, err := live.Verify(ctx, *r.Live, reported)
+	if err != nil {
+		r.Logger.Warn("can't list the Applications, so the report alone is used", "error", err)
+	}
+	return found
 }
 
 func (r *Runner) poll(ctx context.Context) (queue.Result, error) {

@@ -105,11 +105,12 @@ func (v *visit) handle(ctx context.Context, objection func(config.Bot) (string, 
 	}
 	bot := v.bot(v.repo.DefaultBranch, head)
 	bot.MaxOpenPRs = settings.MaxOpenPRs
-	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: v.Evidence}, Issue: v.Number})
+	found := v.verified(ctx, v.Evidence)
+	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found}, Issue: v.Number})
 	switch {
 	case len(result.Outcomes) > 0:
 		return summarise(result), err
-	case !slices.ContainsFunc(v.Evidence, func(e model.Evidence) bool { return !e.Recovered }):
+	case !model.AnyStuck(found):
 		return queue.Result{Outcome: recovered, Reason: "The evidence shows no stuck app."}, err
 	case result.Report == nil:
 		return queue.Result{Outcome: unknownApp, Reason: "The repo doesn't define the app."}, err
