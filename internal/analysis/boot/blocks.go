@@ -19,7 +19,8 @@ type cause struct {
 	grant *clause
 }
 
-// blocks finds what no timing gets past. It grants each cause and goes on, so that hidden faults are listed too.
+// blocks finds the faults that stop a boot whatever the timing. It then counts each as cured and solves again,
+// so that the faults behind it are listed too.
 func (p *play) blocks() []*model.BrokenOrder {
 	var goals []fact
 	for _, app := range p.graph.World.Apps {
@@ -29,16 +30,17 @@ func (p *play) blocks() []*model.BrokenOrder {
 	for {
 		holds := p.solve()
 		var causes []cause
-		for _, members := range p.bottoms(holds, goals) {
+		for _, members := range p.deadlocks(holds, goals) {
 			causes = append(causes, p.causesIn(holds, members)...)
 		}
 		if len(causes) == 0 {
 			return faults
 		}
 		for _, c := range causes {
-			c.fault.Verdict, c.fault.Graph = model.Blocks, p.graph
-			c.fault.Affects = p.appsHangingOn(holds, c, func(*clause) bool { return true })
-			c.fault.Stalls = p.appsHangingOn(holds, c, func(via *clause) bool { return via.link != onCreation })
+			c.fault.Verdict = model.Blocks
+			c.fault.Graph = p.graph
+			c.fault.Affects = p.appsWaitingFor(holds, c, func(*clause) bool { return true })
+			c.fault.Stalls = p.appsWaitingFor(holds, c, func(via *clause) bool { return via.link != onCreation })
 			faults = addBlock(faults, c.fault)
 		}
 		for _, c := range causes {
@@ -47,9 +49,10 @@ func (p *play) blocks() []*model.BrokenOrder {
 	}
 }
 
-func (p *play) appsHangingOn(holds state, c cause, pass func(*clause) bool) []*model.App {
+// appsWaitingFor lists the other apps that a cause keeps from finishing.
+func (p *play) appsWaitingFor(holds state, c cause, follow func(*clause) bool) []*model.App {
 	var apps []*model.App
-	for _, f := range slices.Sorted(maps.Keys(p.hangingOn(holds, c.grant.owner, pass))) {
+	for _, f := range slices.Sorted(maps.Keys(p.waitingFor(holds, c.grant.owner, follow))) {
 		if app := p.finishing[f]; app != nil && app != c.fault.App {
 			apps = append(apps, app)
 		}
@@ -57,7 +60,8 @@ func (p *play) appsHangingOn(holds state, c cause, pass func(*clause) bool) []*m
 	return apps
 }
 
-// causesIn blames the cycles with the fewest needs in them. A longer one passes through needs that are in good order.
+// causesIn explains one deadlock. It blames the cycles with the fewest needs in them, because a longer one also passes
+// through needs that are in good order.
 func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 	var causes []cause
 	fewest := len(p.clauses)
@@ -66,7 +70,8 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 			switch {
 			case holds.meets(c):
 			case c.link == refused:
-				return []cause{{&model.BrokenOrder{Mechanism: model.TooLarge, App: c.app, Chain: []model.Wait{{Waiter: c.node}}}, c}}
+				fault := &model.BrokenOrder{Mechanism: model.TooLarge, App: c.app, Chain: []model.Wait{{Waiter: c.node}}}
+				return []cause{{fault, c}}
 			case c.link == unselected:
 				return []cause{{&model.BrokenOrder{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
 			case c.link == onNeed:
@@ -74,8 +79,9 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 				if cycle != nil && count < fewest {
 					causes, fewest = nil, count
 				}
-				// Cycles with several needs overlap, so they are taken one a round.
-				if cycle != nil && (count == 1 || len(causes) == 0) {
+				// Cycles with several needs overlap, so only one of them is taken in each round.
+				mayOverlap := count != 1 && len(causes) > 0
+				if cycle != nil && !mayOverlap {
 					causes = append(causes, p.explain(cycle))
 				}
 			}
@@ -84,7 +90,8 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 	return causes
 }
 
-// unavoidableCycle judges a need by its best provider: one that is merely stuck behind another fault clears it.
+// unavoidableCycle returns a cycle only if every provider of a need leads back to that need. A provider that is merely
+// stuck behind another fault would meet the need once that fault is cured.
 func (p *play) unavoidableCycle(holds state, need *clause, limit int) (longest []hop, most int) {
 	for _, provider := range need.any {
 		cycle, count := p.cycleThrough(holds, hop{need, provider}, limit)
@@ -109,7 +116,8 @@ func (p *play) cycleThrough(holds state, start hop, limit int) ([]hop, int) {
 			if _, seen := cameBy[h.to]; seen {
 				continue
 			}
-			if cameBy[h.to] = h; h.to == start.owner {
+			cameBy[h.to] = h
+			if h.to == start.owner {
 				return backtrack(cameBy, start.clause), count
 			}
 			p.eachAwaited(holds, h.to, func(c *clause, to fact) {
@@ -134,17 +142,23 @@ func backtrack(cameBy map[fact]hop, start *clause) []hop {
 	return cycle
 }
 
-// explain finds the gate that closes a cycle, and reads the chain from just after it.
+// explain finds the wait of Argo CD's that closes a cycle: for a RollingSync step, for a wave, or for validation.
+// The fault's chain starts there. With no such wait, the needs themselves are circular.
 func (p *play) explain(cycle []hop) cause {
 	fault := &model.BrokenOrder{Mechanism: model.Circular}
 	begin := 0
 	if at := slices.IndexFunc(cycle, func(h hop) bool { return h.link == onStage }); at >= 0 {
-		fault.Mechanism, begin = model.LateStage, at
-	} else if later, holder := lateStep(cycle); holder >= 0 {
-		fault.Mechanism, begin = model.LateStep, holder
-		fault.Misordered, fault.Waiting, fault.AppliedTooLate = cycle[holder].app, cycle[holder].node, cycle[later].node
+		fault.Mechanism = model.LateStage
+		begin = at
+	} else if tooLate, waiting := lateStep(cycle); waiting >= 0 {
+		fault.Mechanism = model.LateStep
+		fault.Misordered = cycle[waiting].app
+		fault.Waiting = cycle[waiting].node
+		fault.AppliedTooLate = cycle[tooLate].node
+		begin = waiting
 	} else if at := slices.IndexFunc(cycle, p.failsValidation); at >= 0 {
-		fault.Mechanism, begin = model.Validation, at
+		fault.Mechanism = model.Validation
+		begin = at
 	}
 	var first, last *clause
 	for _, h := range slices.Concat(cycle[begin:], cycle[:begin]) {
@@ -159,8 +173,9 @@ func (p *play) explain(cycle []hop) cause {
 		fault.Chain = append(fault.Chain, model.Wait{Waiter: h.node, Need: h.need, Provider: provider.Node})
 	}
 	fault.App = first.app
-	// Apps set CreateNamespace in case, whoever really makes the namespace, so a long cycle through it proves little.
-	fault.Tentative = len(fault.Chain) > 1 && slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Provider.Implied })
+	// Many apps set CreateNamespace though something else makes the namespace, so a long cycle through it proves little.
+	hasImpliedProvider := slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Provider.Implied })
+	fault.Tentative = len(fault.Chain) > 1 && hasImpliedProvider
 	if fault.Mechanism == model.Validation {
 		return cause{fault, first}
 	}
@@ -171,8 +186,9 @@ func (p *play) failsValidation(h hop) bool {
 	return h.link == onNeed && h.node != nil && p.failsAt(h.node, h.need) == model.AtValidation
 }
 
-// lateStep finds an object whose step waits for a holder of an earlier step of the same app.
-func lateStep(cycle []hop) (later, holder int) {
+// lateStep finds, in a cycle, an object that isn't applied because an earlier step of its app waits for the health of
+// another. It returns the places of both, or -1.
+func lateStep(cycle []hop) (tooLate, waiting int) {
 	for i, h := range cycle {
 		if h.link != onStep {
 			continue
@@ -216,6 +232,7 @@ func sameCause(known, fault *model.BrokenOrder) bool {
 	})
 }
 
+// union joins lists of apps, without repeats and without except.
 func union(except *model.App, lists ...[]*model.App) []*model.App {
 	seen := map[*model.App]bool{except: true}
 	return slices.DeleteFunc(slices.Concat(lists...), func(app *model.App) bool {

@@ -1,7 +1,3 @@
-// Package boot plays the first sync of a world on an empty cluster, under Argo CD's rules. It has no I/O and no clock.
-//
-// The play is a fixpoint over facts such as "this object exists" and "that step is reached", not a comparison of
-// wave numbers. What the fixpoint never reaches blocks; what it reaches in an order that nothing enforces is a race.
 package boot
 
 import (
@@ -15,30 +11,29 @@ import (
 type Options struct {
 	// Budget is how long a provider may take.
 	Budget time.Duration
-	// Stuck are the apps that evidence names. Their doubtful needs are tried too, and give tentative faults.
+	// Stuck are the apps that evidence names. Their soft needs are tried too, and give tentative faults.
 	Stuck map[*model.App]bool
-	// GateSeen settles an unknown health check for Applications: there is one.
+	// GateSeen is set when evidence shows a health check for Applications. It counts only if the repo doesn't say.
 	GateSeen bool
 }
 
 // Play returns the faults of a world, those that block first.
 func Play(graph *model.Graph, opts Options) []*model.BrokenOrder {
-	premises := premisesOf(graph, opts.GateSeen)
+	variants := possibleAssumptions(graph, opts.GateSeen)
 	var plays [][]*model.BrokenOrder
-	for _, assumed := range premises {
+	for _, assumed := range variants {
 		plays = append(plays, faultsUnder(graph, assumed, opts.Budget))
 	}
-	faults := weakest(plays, premises)
+	faults := mildest(plays, variants)
 	if !slices.ContainsFunc(graph.World.Apps, func(app *model.App) bool { return opts.Stuck[app] }) {
 		return faults
 	}
-	for _, anyDoubt := range []bool{false, true} {
-		assumed := premises[0]
-		assumed.suspect = func(app *model.App) bool { return opts.Stuck[app] }
-		assumed.raise = func(node *model.Node, need *model.Need) bool {
-			return opts.Stuck[node.App] && (anyDoubt || need.Likely)
-		}
-		for _, fault := range novel(faults, faultsUnder(graph, assumed, opts.Budget)) {
+	// The likely needs go first, so that a weaker guess can't take the place of one.
+	for _, allSoftNeeds := range []bool{false, true} {
+		assumed := variants[0]
+		assumed.stuck = opts.Stuck
+		assumed.allSoftNeeds = allSoftNeeds
+		for _, fault := range notCovered(faults, faultsUnder(graph, assumed, opts.Budget)) {
 			if fault.Mechanism != model.Circular {
 				fault.Tentative = true
 				faults = append(faults, fault)
@@ -48,30 +43,33 @@ func Play(graph *model.Graph, opts Options) []*model.BrokenOrder {
 	return faults
 }
 
-func faultsUnder(graph *model.Graph, assumed premise, budget time.Duration) []*model.BrokenOrder {
+func faultsUnder(graph *model.Graph, assumed assumptions, budget time.Duration) []*model.BrokenOrder {
 	p := newPlay(graph, assumed)
 	faults := p.blocks()
-	if assumed.gate && !assumed.wholeChild {
-		faults = append(faults, novel(faults, lostMoments(graph, assumed))...)
+	if assumed.waitsForChildren && !assumed.childMustBeSynced {
+		faults = append(faults, notCovered(faults, halfSyncedDeadlocks(graph, assumed))...)
 	}
-	faults = append(faults, vanishing(graph)...)
-	return append(faults, novel(faults, p.races(budget))...)
+	faults = append(faults, deletedHookFaults(graph)...)
+	return append(faults, notCovered(faults, p.races(budget))...)
 }
 
-// vanishing finds the workloads of a last step that read a hook which is deleted as the sync ends. Nothing waits for
-// that step, so their pods come too late.
-func vanishing(graph *model.Graph) []*model.BrokenOrder {
+// deletedHookFaults finds the workloads of an app's last step that read a hook which is deleted as the sync ends.
+// Argo CD doesn't wait for the last step, so the hook is gone before their pods start.
+func deletedHookFaults(graph *model.Graph) []*model.BrokenOrder {
 	var faults []*model.BrokenOrder
 	for _, app := range graph.World.Apps {
 		nodes := graph.Nodes[app]
 		for _, node := range nodes {
-			if node.Hook || !node.RunsPods() || node.Step != nodes[len(nodes)-1].Step {
+			inLastStep := node.Step == nodes[len(nodes)-1].Step
+			if node.Hook || !node.RunsPods() || !inLastStep {
 				continue
 			}
 			for _, need := range node.Needs {
 				if need.MetOnlyByDeletedHooks() && need.Providers[0].Node.Object.StandIn == nil {
-					chain := []model.Wait{waitOn(node, need)}
-					faults = addBlock(faults, &model.BrokenOrder{Mechanism: model.DeletedHook, Verdict: model.Blocks, Graph: graph, App: app, Chain: chain})
+					faults = addBlock(faults, &model.BrokenOrder{
+						Mechanism: model.DeletedHook, Verdict: model.Blocks, Graph: graph,
+						App: app, Chain: []model.Wait{waitOn(node, need)},
+					})
 				}
 			}
 		}
@@ -79,28 +77,36 @@ func vanishing(graph *model.Graph) []*model.BrokenOrder {
 	return faults
 }
 
-// lostMoments finds the deadlocks that a parent escapes only if it looks while a half-synced child reads Healthy.
-func lostMoments(graph *model.Graph, assumed premise) []*model.BrokenOrder {
-	assumed.wholeChild = true
-	faults := slices.DeleteFunc(newPlay(graph, assumed).blocks(), func(fault *model.BrokenOrder) bool {
-		first := fault.Chain[0]
-		// A child that waits for a hook, or whose apply failed, reads Healthy for as long as it waits.
-		return fault.Mechanism != model.LateStep && fault.Mechanism != model.LateStage || first.Waiter == nil ||
-			first.Waiter.Hook || first.Need.WouldFailAt() != model.AtReadiness
-	})
-	for _, fault := range faults {
-		fault.Verdict = model.Latches
+// halfSyncedDeadlocks finds the deadlocks that depend on when a parent looks at its child. A half-synced child may
+// read Healthy for a moment. A parent that misses that moment waits for the whole child, which waits for the parent.
+func halfSyncedDeadlocks(graph *model.Graph, assumed assumptions) []*model.BrokenOrder {
+	assumed.childMustBeSynced = true
+	var faults []*model.BrokenOrder
+	for _, fault := range newPlay(graph, assumed).blocks() {
+		misordered := fault.Mechanism == model.LateStep || fault.Mechanism == model.LateStage
+		if misordered && makesAppUnhealthy(fault.Chain[0]) {
+			fault.Verdict = model.Latches
+			faults = append(faults, fault)
+		}
 	}
 	return faults
 }
 
-// identity is what makes two faults of different plays the same one.
+// makesAppUnhealthy reports whether a wait shows in the app's health. An app that waits for a hook, or whose apply
+// failed, reads Healthy for as long as it waits.
+func makesAppUnhealthy(wait model.Wait) bool {
+	return wait.Waiter != nil && !wait.Waiter.Hook && wait.Need.WouldFailAt() == model.AtReadiness
+}
+
+// identity is what makes two faults of different plays the same one. Between two apps, it is the pair of them.
+// Within one app, it is also the object that waits and whether it blocks.
 type identity struct {
 	app, provider *model.App
 	waiter        *model.Node
 	blocksItself  bool
 }
 
+// identities has one entry for each chain of a fault.
 func identities(fault *model.BrokenOrder) []identity {
 	var ids []identity
 	for _, chain := range fault.Chains() {
@@ -113,13 +119,15 @@ func identities(fault *model.BrokenOrder) []identity {
 			id.provider = last.Provider.App
 		}
 		if id.provider == nil || id.provider == id.app {
-			id.waiter, id.blocksItself = first.Waiter, fault.Verdict == model.Blocks
+			id.waiter = first.Waiter
+			id.blocksItself = fault.Verdict == model.Blocks
 		}
 		ids = append(ids, id)
 	}
 	return ids
 }
 
+// byIdentity maps each identity to the first fault that has it.
 func byIdentity(faults []*model.BrokenOrder) map[identity]*model.BrokenOrder {
 	index := map[identity]*model.BrokenOrder{}
 	for _, fault := range slices.Backward(faults) {
@@ -130,8 +138,8 @@ func byIdentity(faults []*model.BrokenOrder) map[identity]*model.BrokenOrder {
 	return index
 }
 
-// novel returns the candidates that say more than the known faults do.
-func novel(known, candidates []*model.BrokenOrder) []*model.BrokenOrder {
+// notCovered returns the candidates that are new, or have a stronger verdict than the same known fault.
+func notCovered(known, candidates []*model.BrokenOrder) []*model.BrokenOrder {
 	index := byIdentity(known)
 	return slices.DeleteFunc(candidates, func(fault *model.BrokenOrder) bool {
 		same := index[identities(fault)[0]]

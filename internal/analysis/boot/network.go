@@ -14,9 +14,9 @@ const (
 	onHealth               // a step waits for one of its objects
 	onCreation             // an app waits for its Application
 	onStage                // an app waits for an earlier RollingSync step
-	onNeed
-	refused    // too large to apply
-	unselected // no RollingSync step selects the app
+	onNeed                 // an object or an app waits for a provider
+	refused                // too large to apply
+	unselected             // no RollingSync step selects the app
 )
 
 // A clause holds once any of its facts does. With none, it never holds.
@@ -31,14 +31,16 @@ type clause struct {
 	granted bool
 }
 
+// network holds the facts and clauses of one play.
 type network struct {
 	clauses []*clause
-	owned   [][]*clause // by fact
-	users   [][]int32   // by fact: indexes into clauses
+	owned   [][]*clause // by fact: the clauses that it waits for
+	users   [][]int32   // by fact: the indexes of the clauses that it meets
 }
 
 func (n *network) newFact() fact {
-	n.owned, n.users = append(n.owned, nil), append(n.users, nil)
+	n.owned = append(n.owned, nil)
+	n.users = append(n.users, nil)
 	return fact(len(n.owned) - 1)
 }
 
@@ -50,6 +52,7 @@ func (n *network) add(c clause) {
 	n.owned[c.owner] = append(n.owned[c.owner], &c)
 }
 
+// after makes owner wait for earlier.
 func (n *network) after(owner, earlier fact) { n.add(clause{owner: owner, any: []fact{earlier}}) }
 
 // state says which facts hold.
@@ -67,12 +70,13 @@ func (s state) meets(c *clause) bool {
 	return false
 }
 
-// solve runs to the fixpoint, with some facts kept from ever coming true.
+// solve finds every fact that can come true. The withheld ones never do.
 func (n *network) solve(withheld ...fact) state {
-	open := make([]int32, len(n.owned))
+	open := make([]int32, len(n.owned)) // by fact: how many of its clauses are unmet
 	met := make([]bool, len(n.clauses))
 	for i, c := range n.clauses {
-		if met[i] = c.granted; !c.granted {
+		met[i] = c.granted
+		if !c.granted {
 			open[c.owner]++
 		}
 	}
@@ -88,14 +92,16 @@ func (n *network) solve(withheld ...fact) state {
 	holds := make(state, len(open))
 	for len(queue) > 0 {
 		f := queue[len(queue)-1]
-		queue, holds[f] = queue[:len(queue)-1], true
+		queue = queue[:len(queue)-1]
+		holds[f] = true
 		for _, i := range n.users[f] {
 			if met[i] {
 				continue
 			}
 			met[i] = true
 			owner := n.clauses[i].owner
-			if open[owner]--; open[owner] == 0 {
+			open[owner]--
+			if open[owner] == 0 {
 				queue = append(queue, owner)
 			}
 		}
@@ -103,18 +109,20 @@ func (n *network) solve(withheld ...fact) state {
 	return holds
 }
 
-// bottoms returns the groups of unreached facts, under the goals, that wait for nothing but each other.
-// They are the strongly connected components with no way out, found as Tarjan does.
-func (n *network) bottoms(holds state, goals []fact) []map[fact]bool {
+// deadlocks returns the groups of false facts that keep a goal false and wait for nothing but each other.
+// They are the strongly connected components with no edge out, found by Tarjan's algorithm.
+func (n *network) deadlocks(holds state, goals []fact) []map[fact]bool {
 	order, low := make([]int32, len(holds)), make([]int32, len(holds))
-	onStack, leaks := make([]bool, len(holds)), make([]bool, len(holds))
+	onStack, waitsOutside := make([]bool, len(holds)), make([]bool, len(holds))
 	var stack []fact
 	var found []map[fact]bool
 	var count int32
 	var visit func(f fact)
 	visit = func(f fact) {
 		count++
-		order[f], low[f], onStack[f] = count, count, true
+		order[f] = count
+		low[f] = count
+		onStack[f] = true
 		stack = append(stack, f)
 		n.eachAwaited(holds, f, func(_ *clause, next fact) {
 			if order[next] == 0 {
@@ -123,7 +131,7 @@ func (n *network) bottoms(holds state, goals []fact) []map[fact]bool {
 			if onStack[next] {
 				low[f] = min(low[f], low[next])
 			} else {
-				leaks[f] = true
+				waitsOutside[f] = true
 			}
 		})
 		if low[f] != order[f] {
@@ -132,8 +140,10 @@ func (n *network) bottoms(holds state, goals []fact) []map[fact]bool {
 		members, closed := map[fact]bool{}, true
 		for !members[f] {
 			top := stack[len(stack)-1]
-			stack, onStack[top], members[top] = stack[:len(stack)-1], false, true
-			closed = closed && !leaks[top]
+			stack = stack[:len(stack)-1]
+			onStack[top] = false
+			members[top] = true
+			closed = closed && !waitsOutside[top]
 		}
 		if closed {
 			found = append(found, members)
@@ -158,12 +168,12 @@ func (n *network) eachAwaited(holds state, f fact, visit func(*clause, fact)) {
 	}
 }
 
-// hangingOn returns the unreached facts that wait for f, through the clauses that pass lets through.
-func (n *network) hangingOn(holds state, f fact, pass func(*clause) bool) map[fact]bool {
+// waitingFor returns the false facts that wait for f, directly or not, through the clauses that follow accepts.
+func (n *network) waitingFor(holds state, f fact, follow func(*clause) bool) map[fact]bool {
 	seen := map[fact]bool{f: true}
 	for queue := []fact{f}; len(queue) > 0; queue = queue[1:] {
 		for _, i := range n.users[queue[0]] {
-			if c := n.clauses[i]; !seen[c.owner] && !holds.meets(c) && pass(c) {
+			if c := n.clauses[i]; !seen[c.owner] && !holds.meets(c) && follow(c) {
 				seen[c.owner] = true
 				queue = append(queue, c.owner)
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// racer finds the needs that nothing orders: it withholds each provider, replays, and sees whether the consumer is
-// attempted all the same. It runs after blocks, on a network in which every cause is granted.
-type racer struct {
+// raceFinder finds the needs that nothing orders. It withholds each provider, solves again, and sees whether the
+// consumer is attempted all the same. It runs after blocks, when every blocking fault counts as cured.
+type raceFinder struct {
 	*play
 	budget  time.Duration
 	replays map[string]state
@@ -22,8 +22,14 @@ type racer struct {
 // maxReplayBytes bounds the replays that are kept for reuse.
 const maxReplayBytes = 64 << 20
 
+// maxCountedRetries keeps the sum of a hook's deadlines from overflowing.
+const maxCountedRetries = 1000
+
 func (p *play) races(budget time.Duration) []*model.BrokenOrder {
-	r := &racer{play: p, budget: budget, replays: map[string]state{}, byPair: map[[2]*model.App]*model.BrokenOrder{}}
+	r := &raceFinder{
+		play: p, budget: budget,
+		replays: map[string]state{}, byPair: map[[2]*model.App]*model.BrokenOrder{},
+	}
 	granted := map[*model.Need]bool{}
 	for _, c := range p.clauses {
 		if c.granted {
@@ -46,10 +52,10 @@ func (p *play) races(budget time.Duration) []*model.BrokenOrder {
 }
 
 // without replays the boot with a need unmet. An object that only has to exist is late along with its whole step.
-func (r *racer) without(need *model.Need) state {
+func (r *raceFinder) without(need *model.Need) state {
 	var withheld []fact
 	for _, provider := range need.Providers {
-		f := r.meeting(provider)
+		f := r.factThatMeets(provider)
 		if !provider.Ready && !provider.Node.Implied {
 			f = r.stepOf(provider.Node).reached
 		}
@@ -67,13 +73,18 @@ func (r *racer) without(need *model.Need) state {
 
 func (p *play) stepOf(node *model.Node) step { return p.apps[node.App].steps[p.nodes[node].step] }
 
-func (r *racer) raceForProject(app *model.App, need *model.Need) {
+func (r *raceFinder) raceForProject(app *model.App, need *model.Need) {
 	if holds := r.without(need); holds[r.apps[app].created] {
 		// No operation starts, so no retry is spent.
-		r.record(holds, &model.BrokenOrder{App: app, Chain: []model.Wait{waitOn(nil, need)}, Mechanism: model.Race, Window: argo.Forever})
+		r.record(holds, newRace(app, argo.Forever, waitOn(nil, need)))
 	}
 }
 
+func newRace(app *model.App, window time.Duration, chain ...model.Wait) *model.BrokenOrder {
+	return &model.BrokenOrder{Mechanism: model.Race, App: app, Chain: chain, Window: window}
+}
+
+// waitOn pairs a need with one provider: the first of the node's own app, else the first of all.
 func waitOn(node *model.Node, need *model.Need) model.Wait {
 	provider := need.Providers[0].Node
 	for _, candidate := range need.Providers {
@@ -85,21 +96,26 @@ func waitOn(node *model.Node, need *model.Need) model.Wait {
 	return model.Wait{Waiter: node, Need: need, Provider: provider}
 }
 
-func (r *racer) race(node *model.Node, need *model.Need) {
+func (r *raceFinder) race(node *model.Node, need *model.Need) {
 	wait, failsAt := waitOn(node, need), r.failsAt(node, need)
-	own := wait.Provider.App == node.App
-	if r.rolls(wait.Provider.App.Set) && len(wait.Provider.App.Steps) == 0 && wait.Provider.App.Set == node.App.Set {
+	provider := wait.Provider.App
+	noStepSelectsProvider := r.usesRollingSync(provider.Set) && len(provider.Steps) == 0
+	if noStepSelectsProvider && provider.Set == node.App.Set {
 		return // the provider is never synced, which is a fault of its own
 	}
-	// Within one app, the order of kinds and the health gates see to all but a server that must be up for an apply.
-	if failsAt == model.Soft || own && (failsAt != model.AtApply || !need.Providers[0].Ready) {
+	// Within one app, the order of kinds and the waits for health settle every need but one: a server that must be up
+	// for an apply.
+	applyNeedsServer := failsAt == model.AtApply && need.Providers[0].Ready
+	orderedByOwnApp := provider == node.App && !applyNeedsServer
+	if failsAt == model.Soft || orderedByOwnApp {
 		return
 	}
 	holds := r.without(need)
+	needIsInForce := need.Trigger == nil || holds[r.nodes[need.Trigger].exists]
 	switch {
 	case failsAt == model.AtValidation && holds[r.apps[node.App].eligible]:
-		r.record(holds, &model.BrokenOrder{App: node.App, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, node.App)})
-	case failsAt == model.AtApply && holds[r.stepOf(node).reached] && (need.Trigger == nil || holds[r.nodes[need.Trigger].exists]):
+		r.record(holds, newRace(node.App, r.windowAfter(0, node.App), wait))
+	case failsAt == model.AtApply && holds[r.stepOf(node).reached] && needIsInForce:
 		r.record(holds, r.failedApply(holds, wait))
 	case failsAt == model.AtReadiness && holds[r.nodes[node].exists]:
 		r.unready(holds, wait)
@@ -108,23 +124,29 @@ func (r *racer) race(node *model.Node, need *model.Need) {
 
 // failedApply says what follows from an object that is refused. From Argo CD 3.4, an attempt with several steps
 // first waits for the rest of the wave, for ever if one of those needs the refused object and has no deadline.
-func (r *racer) failedApply(holds state, wait model.Wait) *model.BrokenOrder {
+func (r *raceFinder) failedApply(holds state, wait model.Wait) *model.BrokenOrder {
 	node, app := wait.Waiter, wait.Waiter.App
-	fault := &model.BrokenOrder{App: app, Chain: []model.Wait{wait}, Mechanism: model.Race, Window: r.windowAfter(0, app)}
+	fault := newRace(app, r.windowAfter(0, app), wait)
 	if wait.Provider.App == app && wait.Provider.Step.Compare(node.Step) > 0 {
-		fault.Mechanism, fault.Window = model.LateStep, 0
-		fault.Misordered, fault.Waiting, fault.AppliedTooLate = app, node, wait.Provider
+		fault.Mechanism = model.LateStep
+		fault.Window = 0
+		fault.Misordered = app
+		fault.Waiting = node
+		fault.AppliedTooLate = wait.Provider
 		return fault
 	}
 	if len(r.apps[app].steps) == 1 || r.graph.World.Argo.Version.Before(3, 4) {
 		return fault
 	}
 	for _, sibling := range r.stepOf(node).nodes {
-		if sibling == node || !r.holds(sibling) || sibling.HasDeadline || !holds[r.nodes[sibling].exists] {
+		awaitedForEver := r.awaitsHealth(sibling) && !sibling.HasDeadline && holds[r.nodes[sibling].exists]
+		if sibling == node || !awaitedForEver {
 			continue
 		}
 		if chain, ok := r.chainTo(holds, sibling, node, map[*model.Node]bool{}); ok {
-			fault.Mechanism, fault.Window, fault.Waiting = model.Hang, 0, sibling
+			fault.Mechanism = model.Hang
+			fault.Window = 0
+			fault.Waiting = sibling
 			fault.Chain = append(chain, wait)
 			break
 		}
@@ -132,19 +154,23 @@ func (r *racer) failedApply(holds state, wait model.Wait) *model.BrokenOrder {
 	return fault
 }
 
-// chainTo follows the needs of one app that only target can meet.
-func (r *racer) chainTo(holds state, from, target *model.Node, seen map[*model.Node]bool) ([]model.Wait, bool) {
+// chainTo finds how one node waits for another of the same app: through unmet needs, or one that only target meets.
+func (r *raceFinder) chainTo(holds state, from, target *model.Node, seen map[*model.Node]bool) ([]model.Wait, bool) {
 	if from == target {
 		return nil, true
 	}
 	seen[from] = true
 	for _, c := range r.owned[r.nodes[from].ready] {
-		if c.link != onNeed || holds.meets(c) && len(c.any) > 1 {
+		met := holds.meets(c)
+		hasOtherProvider := met && len(c.any) > 1
+		if c.link != onNeed || hasOtherProvider {
 			continue
 		}
 		for _, provider := range c.need.Providers {
 			next := provider.Node
-			if next.App != from.App || next.Implied || seen[next] || holds.meets(c) && next != target {
+			inSameApp := next.App == from.App && !next.Implied
+			leadsToTarget := !met || next == target
+			if !inSameApp || !leadsToTarget || seen[next] {
 				continue
 			}
 			if rest, ok := r.chainTo(holds, next, target, seen); ok {
@@ -155,83 +181,98 @@ func (r *racer) chainTo(holds state, from, target *model.Node, seen map[*model.N
 	return nil, false
 }
 
-// unready says what follows from an object that exists and can't turn healthy, for each holder that waits with it.
-func (r *racer) unready(holds state, wait model.Wait) {
+// unready says what follows from an object that exists and can't turn healthy. It records a fault for each object that
+// the stuck step waits for on that account.
+func (r *raceFinder) unready(holds state, wait model.Wait) {
 	app := wait.Waiter.App
 	steps := r.apps[app].steps
 	at := slices.IndexFunc(steps, func(s step) bool { return !holds[s.passed] })
 	if at < 0 {
 		return
 	}
-	for _, holder := range steps[at].nodes {
-		if facts := r.nodes[holder]; !r.holds(holder) || !holds[facts.exists] || holds[facts.ready] {
+	for _, awaited := range steps[at].nodes {
+		facts := r.nodes[awaited]
+		keepsStepWaiting := r.awaitsHealth(awaited) && holds[facts.exists] && !holds[facts.ready]
+		if !keepsStepWaiting {
 			continue
 		}
-		chain, ok := r.chainTo(holds, holder, wait.Waiter, map[*model.Node]bool{})
+		chain, ok := r.chainTo(holds, awaited, wait.Waiter, map[*model.Node]bool{})
 		if !ok {
 			continue
 		}
-		fault := &model.BrokenOrder{App: app, Chain: append(chain, wait), Waiting: holder, Mechanism: model.Race, Window: argo.Forever}
-		degrades := holder.HasDeadline && !r.lacksController(holds, holder)
+		fault := newRace(app, argo.Forever, append(chain, wait)...)
+		fault.Waiting = awaited
+		degrades := awaited.HasDeadline && !r.lacksController(holds, awaited)
 		switch {
 		case !degrades:
-		case holder.Hook: // made anew for each attempt, so each gets the whole deadline
-			fault.Window = r.windowAfter(holder.Deadline*time.Duration(max(min(r.retryOf(app).Limit, 1000), 0)+1), app)
-		case holder.IsJob():
-			fault.Mechanism, fault.Window = model.FailedJob, holder.Deadline
+		case awaited.Hook: // made anew for each attempt, so each gets the whole deadline
+			attempts := max(min(r.retryOf(app).Limit, maxCountedRetries), 0) + 1
+			fault.Window = r.windowAfter(awaited.Deadline*time.Duration(attempts), app)
+		case awaited.IsJob():
+			fault.Mechanism = model.FailedJob
+			fault.Window = awaited.Deadline
 		case at < len(steps)-1: // the last wave isn't awaited
-			fault.Window = r.windowAfter(holder.Deadline, app)
+			fault.Window = r.windowAfter(awaited.Deadline, app)
 		}
-		if degrades && !holder.Hook {
+		if degrades && !awaited.Hook {
 			r.degradeParent(holds, *fault)
 		}
 		r.record(holds, fault)
 	}
 }
 
-// lacksController reports whether nobody is there to call a node Degraded.
-func (r *racer) lacksController(holds state, node *model.Node) bool {
+// lacksController reports whether a node's controller is still absent, so that nothing marks the node Degraded.
+func (r *raceFinder) lacksController(holds state, node *model.Node) bool {
 	return slices.ContainsFunc(r.owned[r.nodes[node].ready], func(c *clause) bool {
 		return c.link == onNeed && c.need.Kind == model.NeedController && !holds.meets(c)
 	})
 }
 
+// awaitsChild reports whether a node is an Application whose health its parent waits for.
+func (r *raceFinder) awaitsChild(creator *model.Node) bool {
+	return creator != nil && creator.Child != nil && r.awaitsHealth(creator)
+}
+
 // degradeParent records that a Degraded child spends the retries of a parent that waits for it.
-func (r *racer) degradeParent(holds state, fault model.BrokenOrder) {
+func (r *raceFinder) degradeParent(holds state, fault model.BrokenOrder) {
 	creator := r.graph.Creator[fault.App]
-	if creator == nil || creator.Child == nil || !r.holds(creator) || !r.graph.World.Argo.AppHealthCheck.FailsOnDegraded {
+	if !r.awaitsChild(creator) || !r.graph.World.Argo.AppHealthCheck.FailsOnDegraded {
 		return
 	}
 	parent := creator.App
 	if r.nodes[creator].step == len(r.apps[parent].steps)-1 {
-		return
+		return // the last wave isn't awaited
 	}
-	fault.App, fault.Mechanism, fault.Window = parent, model.Race, r.windowAfter(fault.Waiting.Deadline, parent)
+	fault.App = parent
+	fault.Mechanism = model.Race
+	fault.Window = r.windowAfter(fault.Waiting.Deadline, parent)
 	if fault.Window < r.budget {
 		r.record(holds, &fault)
 	}
 }
 
-// record keeps one fault for each consumer and provider: the one that gives up first.
-func (r *racer) record(holds state, fault *model.BrokenOrder) {
+// record gives a race its verdict. It keeps one fault for each consumer and provider, with the worst chain first.
+func (r *raceFinder) record(holds state, fault *model.BrokenOrder) {
 	provider, enough := fault.ProviderApp(), r.budget
 	if provider == fault.App || r.followsAtOnce(fault) {
 		enough = min(enough, argo.DefaultRetry().Window()) // the same attempt has applied the provider already
 	}
-	fault.Graph, fault.Verdict = r.graph, model.Heals
+	fault.Graph = r.graph
+	fault.Verdict = model.Heals
 	if fault.Window < enough {
 		fault.Verdict = model.Latches
 		fault.Affects, fault.Stalls = r.heldUp(holds, fault.App)
 	}
 	// Whoever syncs an app by hand also picks the moment.
-	fault.Tentative = !fault.App.Automated && !r.rolls(fault.App.Set)
+	fault.Tentative = !fault.App.Automated && !r.usesRollingSync(fault.App.Set)
 
 	pair := [2]*model.App{fault.App, provider}
 	known := r.byPair[pair]
 	switch {
 	case known == nil:
-		r.byPair[pair], r.faults = fault, append(r.faults, fault)
-	case severity(fault) > severity(known) || severity(fault) == severity(known) && fault.Window < known.Window:
+		r.byPair[pair] = fault
+		r.faults = append(r.faults, fault)
+	case isWorse(fault, known):
 		fault.Also = known.Chains()
 		*known = *fault
 	default:
@@ -240,14 +281,22 @@ func (r *racer) record(holds state, fault *model.BrokenOrder) {
 }
 
 // followsAtOnce reports whether the app's own parent applies the provider with nothing to wait for in between.
-func (r *racer) followsAtOnce(fault *model.BrokenOrder) bool {
+func (r *raceFinder) followsAtOnce(fault *model.BrokenOrder) bool {
 	creator, last := r.graph.Creator[fault.App], fault.Last()
 	if creator == nil || creator.App != last.Provider.App || last.Need.Providers[0].Ready {
 		return false
 	}
 	return !slices.ContainsFunc(r.graph.Nodes[creator.App], func(node *model.Node) bool {
-		return r.holds(node) && node.Step.Compare(creator.Step) >= 0 && node.Step.Compare(last.Provider.Step) < 0
+		return r.awaitsHealth(node) && node.Step.Compare(creator.Step) >= 0 && node.Step.Compare(last.Provider.Step) < 0
 	})
+}
+
+// isWorse compares two faults by severity, and then by which gives up first.
+func isWorse(a, b *model.BrokenOrder) bool {
+	if severity(a) != severity(b) {
+		return severity(a) > severity(b)
+	}
+	return a.Window < b.Window
 }
 
 // severity puts first the faults that no retry cures.
@@ -259,8 +308,9 @@ func severity(fault *model.BrokenOrder) int {
 }
 
 // heldUp lists the parents that wait for an app, and the children that it has yet to create.
-func (r *racer) heldUp(holds state, app *model.App) (affects, stalls []*model.App) {
-	for creator := r.graph.Creator[app]; creator != nil && creator.Child != nil && !holds[r.nodes[creator].ready] && r.holds(creator); {
+func (r *raceFinder) heldUp(holds state, app *model.App) (affects, stalls []*model.App) {
+	creator := r.graph.Creator[app]
+	for r.awaitsChild(creator) && !holds[r.nodes[creator].ready] {
 		stalls = append(stalls, creator.App)
 		creator = r.graph.Creator[creator.App]
 	}

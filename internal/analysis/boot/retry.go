@@ -19,7 +19,7 @@ func RetryOf(app *model.App, version argo.Version, rolling bool) argo.Retry {
 }
 
 func (p *play) retryOf(app *model.App) argo.Retry {
-	return RetryOf(app, p.graph.World.Argo.Version, p.rolls(app.Set))
+	return RetryOf(app, p.graph.World.Argo.Version, p.usesRollingSync(app.Set))
 }
 
 // windowAfter is how long an app lasts if its first attempt fails only after a delay.

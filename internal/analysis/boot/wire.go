@@ -7,19 +7,9 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// premise is one way of settling what isn't known.
-type premise struct {
-	gate        bool // a parent's wave waits for its child Applications
-	wholeChild  bool // ... until they are Synced and Healthy
-	progressive bool
-	// raise picks the soft needs that count, and suspect the apps whose doubtful health checks do.
-	raise   func(*model.Node, *model.Need) bool
-	suspect func(*model.App) bool
-}
-
 type nodeFacts struct {
 	exists, ready fact
-	step          int
+	step          int // index into the app's steps
 }
 
 type step struct {
@@ -28,20 +18,23 @@ type step struct {
 }
 
 type appFacts struct {
+	// created: the Application exists.
 	created fact
-	// eligible: Argo CD starts an operation. started: the operation passes validation.
-	eligible, started fact
+	// eligible: Argo CD starts an operation.
+	eligible fact
+	// started: the operation passes validation.
+	started fact
 	// done: Synced and Healthy.
 	done fact
-	// looksDone is what Argo CD shows: a child that is Missing doesn't count against its parent's health.
+	// looksDone: Argo CD shows it so. That can be sooner, as a Missing child doesn't count against its parent's health.
 	looksDone fact
 	steps     []step
 }
 
-// play is one world under one premise, as a network of facts.
+// play is one world under one set of assumptions, as a network of facts.
 type play struct {
 	network
-	premise
+	assumptions
 	graph *model.Graph
 	apps  map[*model.App]*appFacts
 	nodes map[*model.Node]nodeFacts
@@ -49,9 +42,9 @@ type play struct {
 	finishing map[fact]*model.App
 }
 
-func newPlay(graph *model.Graph, assumed premise) *play {
+func newPlay(graph *model.Graph, assumed assumptions) *play {
 	p := &play{
-		premise: assumed, graph: graph,
+		assumptions: assumed, graph: graph,
 		apps: map[*model.App]*appFacts{}, nodes: map[*model.Node]nodeFacts{}, finishing: map[fact]*model.App{},
 	}
 	for _, app := range graph.World.Apps {
@@ -66,8 +59,12 @@ func newPlay(graph *model.Graph, assumed premise) *play {
 	return p
 }
 
+// declare makes the facts of an app, its steps and its objects.
 func (p *play) declare(app *model.App) {
-	facts := &appFacts{created: p.newFact(), eligible: p.newFact(), started: p.newFact(), done: p.newFact(), looksDone: p.newFact()}
+	facts := &appFacts{
+		created: p.newFact(), eligible: p.newFact(), started: p.newFact(),
+		done: p.newFact(), looksDone: p.newFact(),
+	}
 	nodes := p.graph.Nodes[app]
 	for i, node := range nodes {
 		if i == 0 || nodes[i-1].Step != node.Step {
@@ -77,9 +74,11 @@ func (p *play) declare(app *model.App) {
 		facts.steps[last].nodes = append(facts.steps[last].nodes, node)
 		p.nodes[node] = nodeFacts{exists: p.newFact(), ready: p.newFact(), step: last}
 	}
-	p.apps[app], p.finishing[facts.done] = facts, app
+	p.apps[app] = facts
+	p.finishing[facts.done] = app
 }
 
+// wireApp chains an app's facts: its Application, its project, validation, and then each step in turn.
 func (p *play) wireApp(app *model.App) {
 	facts := p.apps[app]
 	if creator := p.graph.Creator[app]; creator != nil {
@@ -103,7 +102,8 @@ func (p *play) wireApp(app *model.App) {
 	p.wireLooksDone(facts)
 }
 
-// wireLooksDone leaves out the child apps of the last step, which no wave awaits (controller/health.go in Argo CD 3.5.1).
+// wireLooksDone leaves out the child apps of the last step, which no wave awaits
+// (controller/health.go in Argo CD 3.5.1).
 func (p *play) wireLooksDone(facts *appFacts) {
 	isChild := func(node *model.Node) bool { return node.Child != nil }
 	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, isChild) {
@@ -111,7 +111,7 @@ func (p *play) wireLooksDone(facts *appFacts) {
 		return
 	}
 	for _, node := range facts.steps[len(facts.steps)-1].nodes {
-		if p.holds(node) && !isChild(node) {
+		if p.awaitsHealth(node) && !isChild(node) {
 			p.after(facts.looksDone, p.nodes[node].ready)
 		} else {
 			p.after(facts.looksDone, p.nodes[node].exists)
@@ -124,19 +124,20 @@ func (p *play) wireNode(node *model.Node, in step) {
 	p.add(clause{owner: facts.exists, any: []fact{in.reached}, link: onStep, app: app, node: node})
 	p.after(facts.ready, facts.exists)
 	awaited := facts.exists
-	if p.holds(node) {
+	if p.awaitsHealth(node) {
 		awaited = facts.ready
 	}
 	p.add(clause{owner: in.passed, any: []fact{awaited}, link: onHealth, app: app, node: node})
-	if node.OversizedAnnotations > 0 && (node.Object.StandIn == nil || node.Object.StandIn.Exact || p.suspects(app)) {
+	sizeIsTrusted := node.Object.StandIn == nil || node.Object.StandIn.Exact || p.stuck[app]
+	if node.OversizedAnnotations > 0 && sizeIsTrusted {
 		p.add(clause{owner: facts.exists, link: refused, app: app, node: node})
 	}
-	if node.Child != nil && p.holds(node) {
+	if node.Child != nil && p.awaitsHealth(node) {
 		p.wireChildHealth(facts.ready, node.Child)
 	}
 	for _, need := range node.Needs {
-		if need.Trigger != nil && (need.Trigger.App != app || need.Trigger.Step == node.Step) {
-			continue // the node may get in before the webhook exists, so this is a race at worst
+		if mayPrecedeWebhook(node, need) {
+			continue // a race at worst
 		}
 		switch p.failsAt(node, need) {
 		case model.AtValidation:
@@ -150,20 +151,28 @@ func (p *play) wireNode(node *model.Node, in step) {
 	}
 }
 
-// wireNeed leaves out a need with no visible provider: unseen is not absent.
+// mayPrecedeWebhook reports whether a node can be applied before the webhook that would refuse it is configured.
+func mayPrecedeWebhook(node *model.Node, need *model.Need) bool {
+	if need.Trigger == nil {
+		return false
+	}
+	return need.Trigger.App != node.App || need.Trigger.Step == node.Step
+}
+
+// wireNeed leaves out a need with no visible provider, which is assumed to be met from outside the repo.
 func (p *play) wireNeed(owner fact, app *model.App, node *model.Node, need *model.Need) {
 	if len(need.Providers) == 0 {
 		return
 	}
 	c := clause{owner: owner, link: onNeed, app: app, node: node, need: need}
 	for _, provider := range need.Providers {
-		c.any = append(c.any, p.meeting(provider))
+		c.any = append(c.any, p.factThatMeets(provider))
 	}
 	p.add(c)
 }
 
-// meeting is the fact by which a provider meets a need.
-func (p *play) meeting(provider model.Provider) fact {
+// factThatMeets is the fact by which a provider meets a need.
+func (p *play) factThatMeets(provider model.Provider) fact {
 	switch {
 	case provider.Node.Implied:
 		return p.apps[provider.Node.App].started
@@ -180,7 +189,7 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 	first := slices.IndexFunc(facts.steps, func(s step) bool {
 		return slices.ContainsFunc(s.nodes, func(n *model.Node) bool { return !n.Hook })
 	})
-	if p.wholeChild || first < 0 {
+	if p.childMustBeSynced || first < 0 {
 		p.after(healthy, facts.looksDone)
 		return
 	}
@@ -194,26 +203,32 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 			anyLive.any = append(anyLive.any, p.nodes[node].exists)
 		}
 		// Before 3.4, an absent resource with a health check in Go made the whole app Missing.
-		missed := p.graph.World.Argo.Version.Before(3, 4) && needs.HasBuiltInHealth(node.Ref.GroupKind())
-		if missed || inFirst && node.Child == nil && p.holds(node) && !p.mayBeRefused(node) {
+		countsWhileAbsent := p.graph.World.Argo.Version.Before(3, 4) && needs.HasBuiltInHealth(node.Ref.GroupKind())
+		countsOnceLive := inFirst && node.Child == nil && p.awaitsHealth(node)
+		if countsWhileAbsent || (countsOnceLive && !p.mayBeRefused(node)) {
 			p.after(healthy, p.nodes[node].ready)
 		}
 	}
 	p.add(anyLive)
 }
 
+// mayBeRefused reports whether the apply of a node can fail: for its size, or for a need that its own app doesn't meet
+// merely by applying something.
 func (p *play) mayBeRefused(node *model.Node) bool {
+	appliedByOwnApp := func(by model.Provider) bool { return by.Node.App == node.App && !by.Ready }
 	return node.OversizedAnnotations > 0 || slices.ContainsFunc(node.Needs, func(need *model.Need) bool {
-		return p.failsAt(node, need) == model.AtApply && len(need.Providers) > 0 &&
-			!slices.ContainsFunc(need.Providers, func(by model.Provider) bool { return by.Node.App == node.App && !by.Ready })
+		failsApply := p.failsAt(node, need) == model.AtApply && len(need.Providers) > 0
+		return failsApply && !slices.ContainsFunc(need.Providers, appliedByOwnApp)
 	})
 }
 
+// wireStages makes each app of a set wait for the RollingSync step before its own.
 func (p *play) wireStages(set *model.AppSet) {
-	if !p.rolls(set) {
+	if !p.usesRollingSync(set) {
+		strategyIsIgnored := set.Steps > 0 && p.graph.World.Argo.ProgressiveSyncs == model.Off
 		for _, app := range set.Apps {
-			// The author left the syncs to a strategy that is ignored.
-			if facts := p.apps[app]; facts != nil && set.Steps > 0 && !app.Automated && p.graph.World.Argo.ProgressiveSyncs == model.Off {
+			// Without automated sync, only the strategy would have synced the app.
+			if facts := p.apps[app]; facts != nil && strategyIsIgnored && !app.Automated {
 				p.add(clause{owner: facts.eligible, link: unselected, app: app})
 			}
 		}
@@ -221,7 +236,8 @@ func (p *play) wireStages(set *model.AppSet) {
 	}
 	finished := make([]fact, set.Steps)
 	for i := range finished {
-		if finished[i] = p.newFact(); i > 0 {
+		finished[i] = p.newFact()
+		if i > 0 {
 			p.after(finished[i], finished[i-1])
 		}
 	}
@@ -242,20 +258,26 @@ func (p *play) wireStages(set *model.AppSet) {
 	}
 }
 
-func (p *play) rolls(set *model.AppSet) bool { return p.progressive && set != nil && set.Steps > 0 }
-
-func (p *play) suspects(app *model.App) bool { return p.suspect != nil && p.suspect(app) }
-
-func (p *play) holds(node *model.Node) bool {
-	if node.Child != nil {
-		return p.gate && !p.graph.World.Argo.AppHealthCheck.Exempt[node.Child.Name]
-	}
-	return node.HealthChecked || node.MayBeHealthChecked && p.suspects(node.App)
+func (p *play) usesRollingSync(set *model.AppSet) bool {
+	return p.progressiveSyncs && set != nil && set.Steps > 0
 }
 
+// awaitsHealth reports whether a node's step waits for it to be healthy.
+func (p *play) awaitsHealth(node *model.Node) bool {
+	if node.Child != nil {
+		return p.waitsForChildren && !p.graph.World.Argo.AppHealthCheck.Exempt[node.Child.Name]
+	}
+	return node.HealthChecked || (node.MayBeHealthChecked && p.stuck[node.App])
+}
+
+// failsAt is where an unmet need stops a node in this play. It is Soft for a need that doesn't count.
 func (p *play) failsAt(node *model.Node, need *model.Need) model.FailurePoint {
-	if need.FailsAt == model.Soft && p.raise != nil && p.raise(node, need) {
+	if need.FailsAt != model.Soft {
+		return need.FailsAt
+	}
+	guessCounts := need.Likely || p.allSoftNeeds
+	if guessCounts && p.stuck[node.App] {
 		return need.FailsAtIfConfirmed
 	}
-	return need.FailsAt
+	return model.Soft
 }
