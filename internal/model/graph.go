@@ -12,13 +12,13 @@ type Graph struct {
 	World *World
 	// Nodes holds each app's nodes in the order of their steps. Objects that take no part in a sync have none.
 	Nodes map[*App][]*Node
-	// Creator is the node of the Application or ApplicationSet that brings an app about. Roots have none.
+	// Creator is the node of the Application or ApplicationSet that creates an app. Roots have none.
 	Creator map[*App]*Node
 	// Project is each app's need for its AppProject, unless that is the default one.
 	Project map[*App]*Need
 }
 
-// Branches finds the two nodes, in the nearest common ancestor, that bring two apps about.
+// Branches finds the two nodes, in the nearest common ancestor, that lead to two apps.
 // Both are nil without one.
 func (g *Graph) Branches(a, b *App) (ofA, ofB *Node) {
 	for ofA = g.Creator[a]; ofA != nil; ofA = g.Creator[ofA.App] {
@@ -31,7 +31,7 @@ func (g *Graph) Branches(a, b *App) (ofA, ofB *Node) {
 	return nil, nil
 }
 
-// Node is one object as one app applies it.
+// Node is one object as one app applies it. A hook of two phases has two nodes.
 type Node struct {
 	App    *App
 	Object *Object
@@ -46,7 +46,7 @@ type Node struct {
 	// HasDeadline is set when the node turns Degraded once it has waited for Deadline.
 	HasDeadline bool
 	Deadline    time.Duration
-	// OversizedAnnotations is the size of the annotations that a client-side apply would write, if that is past the limit.
+	// OversizedAnnotations is the size of the annotations after a client-side apply, if that is past the limit.
 	OversizedAnnotations int
 	// Implied marks a node that is no manifest and is in no app's list: the namespace that CreateNamespace makes,
 	// or a chart that wasn't seen. Its Object is the Application.
@@ -59,12 +59,12 @@ type Node struct {
 // FailurePoint is the moment at which an unmet need stops an object.
 type FailurePoint int
 
-// The bites, earliest first.
+// The failure points, earliest first.
 const (
 	AtValidation FailurePoint = iota // the whole attempt fails and nothing is applied
 	AtApply                          // the object is refused
 	AtReadiness                      // the object exists and never turns healthy
-	Soft                             // perhaps never; only evidence raises it
+	Soft                             // the need is a guess, and counts only when evidence points to it
 )
 
 // NeedKind sorts needs by the rule that names them.
@@ -86,14 +86,15 @@ const (
 type Need struct {
 	Kind    NeedKind
 	FailsAt FailurePoint
-	// FailsAtIfConfirmed is the bite that a Soft need has once it is raised. An alert raises a Likely one; the others take an error text.
+	// FailsAtIfConfirmed is where a Soft need stops the object once evidence confirms it.
 	FailsAtIfConfirmed FailurePoint
-	Likely             bool
+	// Likely is set when an alert for the app is enough to confirm a Soft need. Any other takes an error text.
+	Likely bool
 	// Target is what is needed. For a CRD it is the group and kind, with no name.
 	Target kube.Ref
 	// Providers each meet the need alone. With none, the need is assumed to be met from outside the repo.
 	Providers []Provider
-	// Trigger, if given, must exist for the need to bite at all: a webhook's configuration.
+	// Trigger is the configuration of the webhook that the need is for. Until it exists, the need doesn't apply.
 	Trigger *Node
 	// External names the settings entry that declares the provider to be installed from outside.
 	External string

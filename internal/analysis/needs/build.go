@@ -1,4 +1,3 @@
-// Package needs works out what each object of a world needs, and which objects provide it.
 package needs
 
 import (
@@ -56,6 +55,7 @@ func (k *Knowledge) Build(world *model.World, reported map[*model.App][]*model.O
 	return graph
 }
 
+// resolve gives every node its needs. The second loop reads the needs that the first one found.
 func (c *cluster) resolve() {
 	for _, app := range c.apps {
 		for _, node := range c.graph.Nodes[app] {
@@ -75,17 +75,19 @@ func (c *cluster) resolve() {
 	}
 }
 
+// nodesOf makes a node for each phase that applies an object, in the order of their steps.
 func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node {
 	var nodes []*model.Node
 	for _, object := range objects {
 		annotations := object.Annotations()
-		list, hook := annotations.Phases(), annotations.IsHook()
+		phases := annotations.Phases()
 		facts := c.factsOf(object.GroupKind())
-		for _, phase := range list {
+		for _, phase := range phases {
 			node := &model.Node{
 				App: app, Object: object, Ref: c.place(object.Ref, app.Namespace),
-				Step: argo.Step{Phase: phase, Wave: annotations.Wave()}, Hook: hook,
-				HealthChecked: facts.holding == model.On, MayBeHealthChecked: facts.holding == model.Unset,
+				Step: argo.Step{Phase: phase, Wave: annotations.Wave()}, Hook: annotations.IsHook(),
+				HealthChecked:      facts.healthCheck == model.On,
+				MayBeHealthChecked: facts.healthCheck == model.Unset,
 			}
 			node.Deadline, node.HasDeadline = deadlineOf(object)
 			node.HasDeadline = node.HasDeadline || facts.described.Degrades
@@ -97,6 +99,7 @@ func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node
 	return nodes
 }
 
+// linkChildren ties each app to the node of its Application, or of the ApplicationSet that generates it.
 func linkChildren(graph *model.Graph) {
 	type applied struct {
 		by     *model.App
@@ -110,15 +113,16 @@ func linkChildren(graph *model.Graph) {
 			}
 		}
 	}
-	gate := graph.World.Argo.AppHealthCheck
+	check := graph.World.Argo.AppHealthCheck
 	for _, app := range graph.World.Apps {
 		if app.Set != nil {
 			if node := nodes[applied{app.Parent, app.Set.Object}]; node != nil {
 				graph.Creator[app] = node
 			}
 		} else if node := nodes[applied{app.Parent, app.Object}]; node != nil {
-			graph.Creator[app], node.Child = node, app
-			node.HealthChecked = gate.Waits == model.On && !gate.Exempt[app.Name]
+			graph.Creator[app] = node
+			node.Child = app
+			node.HealthChecked = check.Waits == model.On && !check.Exempt[app.Name]
 		}
 	}
 }
@@ -136,8 +140,8 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 			}
 			providers[node.Ref.Name] = append(providers[node.Ref.Name], model.Provider{Node: node})
 			// Whoever applies a root by hand applies its project too, though the root manages it from then on.
-			for root := app; root != nil; root = root.Parent {
-				given[node.Ref.Name] = given[node.Ref.Name] || root.Parent == nil && root.Project == node.Ref.Name
+			if rootOf(app).Project == node.Ref.Name {
+				given[node.Ref.Name] = true
 			}
 		}
 	}
@@ -154,13 +158,21 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 	}
 }
 
+func rootOf(app *model.App) *model.App {
+	for app.Parent != nil {
+		app = app.Parent
+	}
+	return app
+}
+
 // Declaring names the settings entry that says a target is installed from outside. A target with no name is a kind.
 func (k *Knowledge) Declaring(target kube.Ref) string {
 	for _, external := range k.external {
-		if target.Name == "" && matchesAny(external.APIGroups, target.Group) ||
-			target.Is("", "Namespace") && matchesAny(external.Namespaces, target.Name) ||
-			matchesAny(external.Objects, target.Kind+"/"+target.Name) ||
-			matchesAny(external.Objects, target.Kind+"/"+target.Namespace+"/"+target.Name) {
+		byGroup := target.Name == "" && matchesAny(external.APIGroups, target.Group)
+		byNamespace := target.Is("", "Namespace") && matchesAny(external.Namespaces, target.Name)
+		byName := matchesAny(external.Objects, target.Kind+"/"+target.Name) ||
+			matchesAny(external.Objects, target.Kind+"/"+target.Namespace+"/"+target.Name)
+		if byGroup || byNamespace || byName {
 			return external.Name
 		}
 	}

@@ -2,7 +2,6 @@ package needs
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
@@ -16,7 +15,7 @@ func (c *cluster) needBuiltInInputs(node *model.Node) {
 		c.needVolume(node, spec)
 	case "autoscaling/HorizontalPodAutoscaler":
 		target := spec.Map("scaleTargetRef")
-		ref := kube.Ref{Group: groupOf(target.String("apiVersion")), Kind: target.String("kind"), Name: target.String("name")}
+		ref := kube.Ref{Group: target.GroupKind().Group, Kind: target.String("kind"), Name: target.String("name")}
 		if ref.Name != "" {
 			need := c.need(node, model.AtReadiness, c.place(ref, node.Ref.Namespace))
 			need.Providers = existing(need.Providers)
@@ -33,16 +32,10 @@ func (c *cluster) needBuiltInInputs(node *model.Node) {
 	case rbacGroup + "/RoleBinding", rbacGroup + "/ClusterRoleBinding":
 		role := node.Object.Body.Map("roleRef")
 		if role.String("name") != "" {
-			c.need(node, model.AtReadiness, c.place(kube.Ref{Group: rbacGroup, Kind: role.String("kind"), Name: role.String("name")}, node.Ref.Namespace))
+			ref := kube.Ref{Group: rbacGroup, Kind: role.String("kind"), Name: role.String("name")}
+			c.need(node, model.AtReadiness, c.place(ref, node.Ref.Namespace))
 		}
 	}
-}
-
-func groupOf(apiVersion string) string {
-	if group, _, ok := strings.Cut(apiVersion, "/"); ok {
-		return group
-	}
-	return ""
 }
 
 // existing lets providers meet a need by existing, ready or not.
@@ -60,15 +53,20 @@ func (c *cluster) needVolume(claim *model.Node, spec kube.Fields) {
 	} else if name := spec.String("storageClassName"); name != "" {
 		// A static volume of that class binds with no StorageClass object at all.
 		failsAt := model.AtReadiness
-		if class := c.storageClass(name); class != nil && class.Body.String("provisioner") == "kubernetes.io/no-provisioner" {
+		class := c.storageClass(name)
+		if class != nil && class.Body.String("provisioner") == "kubernetes.io/no-provisioner" {
 			failsAt = model.Soft
 		}
-		c.need(claim, failsAt, kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name})
+		c.need(claim, failsAt, storageClassRef(name))
 	}
 }
 
+func storageClassRef(name string) kube.Ref {
+	return kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}
+}
+
 func (c *cluster) storageClass(name string) *model.Object {
-	if providers := c.providers[kube.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}]; len(providers) > 0 {
+	if providers := c.providers[storageClassRef(name)]; len(providers) > 0 {
 		return providers[0].Node.Object
 	}
 	return nil
@@ -86,7 +84,8 @@ func (c *cluster) needConsumers(app *model.App) {
 		}
 		need := &model.Need{Kind: model.NeedConsumer, FailsAt: failsAt, FailsAtIfConfirmed: model.AtReadiness}
 		if failsAt == model.Soft {
-			need.Assumption = "the storage class of " + claim.Ref.String() + ", which isn't in the repo, waits for a first consumer"
+			need.Assumption = "the storage class of " + claim.Ref.String() +
+				", which isn't in the repo, waits for a first consumer"
 		}
 		for _, node := range c.graph.Nodes[app] {
 			if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Target == claim.Ref }) {
@@ -100,9 +99,11 @@ func (c *cluster) needConsumers(app *model.App) {
 	}
 }
 
+// bindsLate reports whether a claim may wait for a pod. The need is Soft if the claim's class isn't in the repo.
 func (c *cluster) bindsLate(claim kube.Fields) (model.FailurePoint, bool) {
 	name, stated := claim["storageClassName"].(string)
-	if claim.String("volumeName") != "" || stated && name == "" {
+	wantsNoClass := stated && name == ""
+	if claim.String("volumeName") != "" || wantsNoClass {
 		return 0, false
 	}
 	if !stated {
@@ -143,8 +144,11 @@ func hasLabels(labels, wanted kube.Fields) bool {
 }
 
 // serverNeeds are for a Service that the API server calls, and for whatever answers behind it.
-func (c *cluster) serverNeeds(kind model.NeedKind, failsAt model.FailurePoint, service kube.Fields, from *model.Node) []*model.Need {
-	target := c.place(kube.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}, from.App.Namespace)
+func (c *cluster) serverNeeds(
+	kind model.NeedKind, failsAt model.FailurePoint, service kube.Fields, from *model.Node,
+) []*model.Need {
+	named := kube.Ref{Kind: "Service", Namespace: service.String("namespace"), Name: service.String("name")}
+	target := c.place(named, from.App.Namespace)
 	var needs []*model.Need
 	for _, providers := range [][]model.Provider{c.backends(target), c.providers[target]} {
 		if len(providers) > 0 {

@@ -2,13 +2,14 @@ package needs
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
+
+const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 
 // cluster indexes what the apps of one cluster provide.
 type cluster struct {
@@ -17,22 +18,26 @@ type cluster struct {
 	apps  []*model.App
 	kinds map[kube.GroupKind]*kindFacts
 
-	definitions map[kube.GroupKind]*model.Object
-	providers   map[kube.Ref][]model.Provider
-	given       map[kube.Ref]bool
-	workloads   map[string][]*model.Node // by namespace
-	bindings    map[kube.Ref][]*model.Node
-	installs    map[string][]model.Provider // by controller name
-	webhooks    []webhook
+	definitions map[kube.GroupKind]*model.Object // the CRDs
+	// providers is keyed by what is provided. A key with no name stands for a kind.
+	providers map[kube.Ref][]model.Provider
+	// given is what exists before the first sync.
+	given     map[kube.Ref]bool
+	workloads map[string][]*model.Node    // by namespace
+	bindings  map[kube.Ref][]*model.Node  // by ServiceAccount
+	installs  map[string][]model.Provider // by controller name
+	webhooks  []webhook
 	// defaultClass is the default StorageClass, if the repo defines it.
 	defaultClass string
 }
 
 // kindFacts is what is known of a kind, whatever the cluster.
 type kindFacts struct {
-	holding     model.Switch
+	// healthCheck says whether a wave waits for the kind's health.
+	healthCheck model.Switch
 	controllers []*model.Controller
-	described   model.ControlledKind
+	// described is the kind's entry in the first of those controllers that has one.
+	described model.ControlledKind
 }
 
 func newCluster(
@@ -90,20 +95,23 @@ func (c *cluster) indexGiven() {
 	}
 }
 
+// index records what a node provides: itself, and what its controller makes from it.
 func (c *cluster) index(node *model.Node) {
-	// Only an object that exists for another's sake must be ready; a pod can mount a ConfigMap as soon as it is there.
-	c.provide(node.Ref, node, node.Ref.Group != "" || node.Ref.Kind == "PersistentVolumeClaim")
+	// A core object such as a ConfigMap can be used as soon as it exists. A claim must first be bound.
+	mustBeReady := node.Ref.Group != "" || node.Ref.Kind == "PersistentVolumeClaim"
+	c.provide(node.Ref, node, mustBeReady)
 	described := c.factsOf(node.Ref.GroupKind()).described
 	for _, yielded := range c.references(node, described.Yields) {
 		c.provide(yielded.target, node, true)
 	}
 	if defined, body := described.Defines, node.Object.Body; defined != nil {
-		c.provide(kube.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}, node, true)
+		kind := kube.Ref{Group: expand(defined.Group, body, body), Kind: expand(defined.Kind, body, body)}
+		c.provide(kind, node, true)
 	}
 	switch {
 	case node.Ref.IsCRD():
 		c.provide(kindRef(definedKind(node.Object)), node, false)
-	case node.Ref.Is("storage.k8s.io", "StorageClass") && node.Object.Annotation("storageclass.kubernetes.io/is-default-class") == "true":
+	case node.Ref.Is("storage.k8s.io", "StorageClass") && node.Object.Annotation(defaultClassAnnotation) == "true":
 		c.defaultClass = node.Ref.Name
 	case node.Ref.Group == rbacGroup:
 		for _, account := range boundAccounts(node) {
@@ -115,6 +123,7 @@ func (c *cluster) index(node *model.Node) {
 	c.indexInstall(node)
 }
 
+// indexImplied records what an app provides without a manifest that we can see.
 func (c *cluster) indexImplied(app *model.App) {
 	if app.HasOption(argo.CreateNamespace) && app.Namespace != "" {
 		ref := namespaceRef(app.Namespace)
@@ -171,15 +180,29 @@ func (c *cluster) needNamespace(node *model.Node) {
 	need := c.need(node, failsAt, namespaceRef(name))
 	need.FailsAtIfConfirmed = model.AtApply
 	if comesWithCluster(name) {
-		need.Given, need.Providers = true, nil
+		markGiven(need)
 	}
+}
+
+// markGiven says that a need is met from the start, so that nothing has to provide it.
+func markGiven(need *model.Need) {
+	need.Given = true
+	need.Providers = nil
+}
+
+// markGuessed makes a need Soft, on an assumption that only evidence can confirm.
+func markGuessed(need *model.Need, assumption string) {
+	need.FailsAtIfConfirmed = need.FailsAt
+	need.FailsAt = model.Soft
+	need.Assumption = assumption
 }
 
 func comesWithCluster(namespace string) bool {
 	return slices.Contains([]string{
-		"default", "kube-system", "kube-public", "kube-node-lease", "openshift", "openshift-config", "openshift-config-managed",
-		"openshift-monitoring", "openshift-operators", "openshift-marketplace", "openshift-ingress", "openshift-ingress-operator",
-		"openshift-console", "openshift-machine-api", "openshift-user-workload-monitoring", "openshift-image-registry",
+		"default", "kube-system", "kube-public", "kube-node-lease",
+		"openshift", "openshift-config", "openshift-config-managed", "openshift-console", "openshift-image-registry",
+		"openshift-ingress", "openshift-ingress-operator", "openshift-machine-api", "openshift-marketplace",
+		"openshift-monitoring", "openshift-operators", "openshift-user-workload-monitoring",
 	}, namespace)
 }
 
@@ -194,7 +217,7 @@ func (c *cluster) place(ref kube.Ref, fallback string) kube.Ref {
 }
 
 func (c *cluster) scopeIsKnown(kind kube.GroupKind) bool {
-	return IsBuiltIn(kind.Group) || c.definitions[kind] != nil || c.factsOf(kind).described.Kind == kind.Kind
+	return kube.IsBuiltInGroup(kind.Group) || c.definitions[kind] != nil || c.factsOf(kind).described.Kind == kind.Kind
 }
 
 func (c *cluster) clusterScoped(kind kube.GroupKind) bool {
@@ -204,15 +227,6 @@ func (c *cluster) clusterScoped(kind kube.GroupKind) bool {
 	if described := c.factsOf(kind).described; described.Kind == kind.Kind {
 		return described.ClusterScoped
 	}
-	switch kind.Kind {
-	case "Namespace", "Node", "PersistentVolume", "CustomResourceDefinition", "APIService", "CSIDriver", "PodSecurityPolicy",
-		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
-		"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "FlowSchema", "PriorityLevelConfiguration",
-		"SecurityContextConstraints":
-		return true
-	}
-	// Kustomize gives a namespace to every kind that it doesn't know, so having one proves nothing.
-	return clusterScopedName.MatchString(kind.Kind)
+	// Kustomize gives a namespace to every kind that it doesn't know, so the object's having one proves nothing.
+	return kube.LooksClusterScoped(kind.Kind)
 }
-
-var clusterScopedName = regexp.MustCompile(`^Cluster.|Clusterwide|^Global[A-Z]|.Class$`)

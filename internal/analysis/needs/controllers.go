@@ -40,13 +40,14 @@ func (c *cluster) factsOf(kind kube.GroupKind) *kindFacts {
 	if facts := c.kinds[kind]; facts != nil {
 		return facts
 	}
-	facts := &kindFacts{holding: c.known.health.holding(kind, c.graph.World.Argo)}
+	facts := &kindFacts{healthCheck: c.known.health.healthCheck(kind, c.graph.World.Argo)}
 	for i := range c.known.controllers {
 		controller := &c.known.controllers[i]
 		if !matchesAny(controller.Groups, kind.Group) || alwaysServed(kind) {
 			continue
 		}
-		at := slices.IndexFunc(controller.Kinds, func(k model.ControlledKind) bool { return matches(k.Kind, kind.Kind) })
+		describesKind := func(k model.ControlledKind) bool { return matches(k.Kind, kind.Kind) }
+		at := slices.IndexFunc(controller.Kinds, describesKind)
 		if at < 0 && controller.OnlyListedKinds {
 			continue
 		}
@@ -70,7 +71,8 @@ func (c *cluster) indexInstall(node *model.Node) {
 	}
 	for _, controller := range c.known.controllers {
 		runs := slices.ContainsFunc(images, func(image string) bool { return imageMatches(controller.Images, image) })
-		if runs || name != "" && matchesAny(controller.Packages, name) {
+		installs := name != "" && matchesAny(controller.Packages, name)
+		if runs || installs {
 			c.installs[controller.Name] = append(c.installs[controller.Name], model.Provider{Node: node, Ready: true})
 		}
 	}

@@ -2,7 +2,6 @@ package needs
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
@@ -13,27 +12,16 @@ func definedKind(crd *model.Object) kube.GroupKind {
 	return kube.GroupKind{Group: crd.Body.String("spec", "group"), Kind: crd.Body.String("spec", "names", "kind")}
 }
 
-// IsBuiltIn reports whether every Kubernetes API server has a group.
-func IsBuiltIn(group string) bool {
-	if !strings.Contains(group, ".") {
-		return true
-	}
-	name, ok := strings.CutSuffix(group, ".k8s.io")
-	return ok && slices.Contains([]string{
-		"admissionregistration", "apiextensions", "apiregistration", "certificates", "coordination", "discovery", "events",
-		"flowcontrol.apiserver", "networking", "node", "rbac.authorization", "resource", "scheduling", "storage",
-	}, name)
-}
-
 // alwaysServed covers the kinds that are there wherever a repo's Applications can be.
 func alwaysServed(kind kube.GroupKind) bool {
-	return IsBuiltIn(kind.Group) ||
-		kind.Group == argo.Group && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, kind.Kind)
+	ofArgoCD := slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, kind.Kind)
+	return kube.IsBuiltInGroup(kind.Group) || (kind.Group == argo.Group && ofArgoCD)
 }
 
 // SkipsDryRun reports whether an unknown kind gets past validation. The app's option counts from Argo CD 3.1.
 func SkipsDryRun(node *model.Node, version argo.Version) bool {
-	return node.Object.HasOption(argo.SkipDryRun) || node.App.HasOption(argo.SkipDryRun) && !version.Before(3, 1)
+	byApp := node.App.HasOption(argo.SkipDryRun) && !version.Before(3, 1)
+	return byApp || node.Object.HasOption(argo.SkipDryRun)
 }
 
 // needKind gives a custom resource its need for a CRD, which an app ships or an operator registers once it runs.
@@ -43,50 +31,67 @@ func (c *cluster) needKind(node *model.Node) {
 		return
 	}
 	need := c.need(node, model.AtValidation, kindRef(kind))
-	if len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, func(p model.Provider) bool { return mayServe(p.Node, node.Object.Version) }) {
-		need.Unserved, need.Providers, need.Given = need.Providers[0].Node, nil, true
+	servesVersion := func(p model.Provider) bool { return mayServe(p.Node, node.Object.Version) }
+	if len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, servesVersion) {
+		need.Unserved = need.Providers[0].Node
+		markGiven(need)
 	}
-	own := slices.DeleteFunc(slices.Clone(need.Providers), func(p model.Provider) bool { return p.Node.App != node.App || !p.Node.Ref.IsCRD() })
-	if len(own) > 0 {
-		need.Providers = own
+	// Argo CD doesn't validate a kind whose CRD is in the same app.
+	ownCRDs := slices.DeleteFunc(slices.Clone(need.Providers), func(p model.Provider) bool {
+		return p.Node.App != node.App || !p.Node.Ref.IsCRD()
+	})
+	if len(ownCRDs) > 0 {
+		need.Providers = ownCRDs
 	}
-	if len(own) > 0 || SkipsDryRun(node, c.graph.World.Argo.Version) {
+	if len(ownCRDs) > 0 || SkipsDryRun(node, c.graph.World.Argo.Version) {
 		need.FailsAt = model.AtApply
 	}
-	if !need.Assumed() {
-		return
+	if need.Assumed() {
+		c.provideKindByController(node, need)
 	}
-	for _, controller := range c.factsOf(kind).controllers {
+}
+
+// provideKindByController meets the need for a CRD that is in no manifest by what installs the kind's controller.
+func (c *cluster) provideKindByController(node *model.Node, need *model.Need) {
+	for _, controller := range c.factsOf(node.Ref.GroupKind()).controllers {
 		for _, install := range c.installs[controller.Name] {
+			isUnseenChart := install.Node.Implied
+			isPackage := !install.Node.RunsPods()
 			switch {
-			case install.Node.Implied && install.Node.App == node.App:
-				need.Given, need.Providers = true, nil // the app's own unseen chart most likely ships it
+			case isUnseenChart && install.Node.App == node.App:
+				markGiven(need) // the app's own chart most likely ships the CRD
 				return
-			case install.Node.Implied || !install.Node.RunsPods() || controller.RegistersCRDs:
+			case isUnseenChart || isPackage || controller.RegistersCRDs:
 				need.Providers = append(need.Providers, install)
 			}
 		}
-		if len(need.Providers) > 0 && need.FailsAt != model.Soft && c.carriesArgoCD(controller, node.App) {
-			need.FailsAtIfConfirmed, need.FailsAt, need.Likely = need.FailsAt, model.Soft, true
-			need.Assumption = controller.Name + " wasn't installed before Argo CD"
+		isFirm := len(need.Providers) > 0 && need.FailsAt != model.Soft
+		if isFirm && node.App.Cluster == argo.InCluster && c.isPodNetwork(controller) {
+			// Argo CD's own pods need the network, so someone has most likely installed it by hand.
+			markGuessed(need, controller.Name+" wasn't installed before Argo CD")
+			need.Likely = true
 		}
 	}
 }
 
-// carriesArgoCD reports whether a controller is the pod network of the cluster that Argo CD runs on.
-func (c *cluster) carriesArgoCD(controller *model.Controller, app *model.App) bool {
-	return app.Cluster == argo.InCluster && slices.ContainsFunc(c.installs[controller.Name], func(install model.Provider) bool {
+// isPodNetwork reports whether a controller gives this cluster's pods their network.
+func (c *cluster) isPodNetwork(controller *model.Controller) bool {
+	isAgentImage := func(image string) bool { return imageMatches(controller.NetworkAgents, image) }
+	isAgent := func(node *model.Node) bool {
+		return node.Ref.Kind == "DaemonSet" && slices.ContainsFunc(imagesOf(node), isAgentImage)
+	}
+	return slices.ContainsFunc(c.installs[controller.Name], func(install model.Provider) bool {
 		if install.Node.Implied {
 			return len(controller.NetworkAgents) > 0
 		}
-		return slices.ContainsFunc(c.workloads[install.Node.Ref.Namespace], func(node *model.Node) bool {
-			return node.Ref.Kind == "DaemonSet" && slices.ContainsFunc(imagesOf(node), func(image string) bool { return imageMatches(controller.NetworkAgents, image) })
-		})
+		return slices.ContainsFunc(c.workloads[install.Node.Ref.Namespace], isAgent)
 	})
 }
 
+// mayServe is false only for a CRD that is known to lack a version.
 func mayServe(provider *model.Node, version string) bool {
-	if !provider.Ref.IsCRD() || version == "" || provider.Object.StandIn != nil && !provider.Object.StandIn.Exact {
+	mayBeAnotherRelease := provider.Object.StandIn != nil && !provider.Object.StandIn.Exact
+	if !provider.Ref.IsCRD() || version == "" || mayBeAnotherRelease {
 		return true
 	}
 	served := ServedVersions(provider.Object)

@@ -11,15 +11,23 @@ import (
 
 // datastoreName fits the end of an image's or a workload's name.
 var datastoreName = regexp.MustCompile(
-	`(^|[/-])(db|database|postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|mongo(db)?|redis|valkey|rabbitmq|kafka|nats|` +
-		`elasticsearch|opensearch|clickhouse(-server)?|cassandra|cockroach|neo4j|minio|etcd|influxdb)$`)
+	`(^|[/-])(db|database|postgres(ql)?|postgis|pgvector|timescaledb(-ha)?|mysql|mariadb|` +
+		`mongo(db)?|redis|valkey|rabbitmq|kafka|nats|elasticsearch|opensearch|clickhouse(-server)?|` +
+		`cassandra|cockroach|neo4j|minio|etcd|influxdb)$`)
 
 // makesCredentials fits the name of a Job that prepares what a datastore starts with, and so is no client of it.
-var makesCredentials = regexp.MustCompile(`(^|-)((secrets?|certs?)-(init|gen\w*|create)|(init|gen\w*|create)-(secrets?|certs?)|certgen)(-|$)`)
+var makesCredentials = regexp.MustCompile(
+	`(^|-)((secrets?|certs?)-(init|gen\w*|create)|(init|gen\w*|create)-(secrets?|certs?)|certgen)(-|$)`)
 
 func (c *cluster) isDatastore(node *model.Node) bool {
-	return c.factsOf(node.Ref.GroupKind()).described.Datastore ||
-		node.RunsPods() && (slices.ContainsFunc(append(imagesOf(node), node.Ref.Name), datastoreName.MatchString) || opensDatastorePort(node))
+	if c.factsOf(node.Ref.GroupKind()).described.Datastore {
+		return true
+	}
+	if !node.RunsPods() {
+		return false
+	}
+	names := append(imagesOf(node), node.Ref.Name)
+	return slices.ContainsFunc(names, datastoreName.MatchString) || opensDatastorePort(node)
 }
 
 // opensDatastorePort looks for the ports of SQL Server, MySQL, PostgreSQL, AMQP, Redis, Cassandra and MongoDB.
@@ -38,15 +46,14 @@ func opensDatastorePort(node *model.Node) bool {
 func (c *cluster) needDatastores(app *model.App) {
 	nodes := c.graph.Nodes[app]
 	for _, store := range nodes {
-		certain := c.isDatastore(store)
-		if !certain && !store.Ref.Is("apps", "StatefulSet") {
+		knownDatastore := c.isDatastore(store)
+		if !knownDatastore && !store.Ref.Is("apps", "StatefulSet") {
 			continue
 		}
-		services := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
-			return !node.Ref.Is("", "Service") || !slices.ContainsFunc(c.backends(node.Ref), func(p model.Provider) bool { return p.Node == store })
-		})
+		services := c.servicesOf(store)
 		for _, client := range nodes {
-			if podSpec(client) == nil || client == store || c.isDatastore(client) || !mayUse(client, services, certain) {
+			mayBeClient := podSpec(client) != nil && client != store && !c.isDatastore(client)
+			if !mayBeClient || !mayUse(client, services, knownDatastore) {
 				continue
 			}
 			for _, part := range append([]*model.Node{store}, services...) {
@@ -59,18 +66,32 @@ func (c *cluster) needDatastores(app *model.App) {
 	}
 }
 
-// mayUse reports whether a workload is a client of the store behind these Services, which is certain to be one or not.
-func mayUse(client *model.Node, services []*model.Node, certain bool) bool {
-	if !certain {
+// servicesOf lists the Services of a workload's own app that select it.
+func (c *cluster) servicesOf(workload *model.Node) []*model.Node {
+	isWorkload := func(p model.Provider) bool { return p.Node == workload }
+	var services []*model.Node
+	for _, node := range c.graph.Nodes[workload.App] {
+		if node.Ref.Is("", "Service") && slices.ContainsFunc(c.backends(node.Ref), isWorkload) {
+			services = append(services, node)
+		}
+	}
+	return services
+}
+
+// mayUse reports whether a workload may talk to the store behind these Services. It asks for more proof if the store
+// is only a StatefulSet, and not known to be a datastore.
+func mayUse(client *model.Node, services []*model.Node, knownDatastore bool) bool {
+	if !knownDatastore {
 		return client.IsJob() && namesAny(ownTexts(client), services)
 	}
 	mayMigrate := client.IsJob() && !makesCredentials.MatchString(client.Ref.Name)
 	return mayMigrate || namesAny(sharedTexts(client), services)
 }
 
+// ownTexts are a client's commands, arguments and environment values.
 func ownTexts(client *model.Node) []string {
 	var texts []string
-	for _, container := range containersOf(podSpec(client)) {
+	for _, container := range kube.Containers(podSpec(client)) {
 		texts = slices.Concat(texts, container.Strings("command"), container.Strings("args"))
 		for _, variable := range container.List("env") {
 			texts = append(texts, variable.String("value"))
@@ -99,8 +120,8 @@ func namesAny(texts []string, services []*model.Node) bool {
 	})
 }
 
+// hasHost reports whether a text holds a host name as a whole word.
 func hasHost(text, host string) bool {
-	return strings.Contains(text, host) && slices.Contains(strings.FieldsFunc(text, func(r rune) bool {
-		return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	}), host)
+	endsLabel := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789-", r) }
+	return strings.Contains(text, host) && slices.Contains(strings.FieldsFunc(text, endsLabel), host)
 }

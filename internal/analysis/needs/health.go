@@ -53,10 +53,10 @@ func HasBuiltInHealth(kind kube.GroupKind) bool {
 	return false
 }
 
-// holding says whether a kind holds its wave. It is Unset when only some versions in use check the kind.
-func (t healthTable) holding(kind kube.GroupKind, settings model.ArgoSettings) model.Switch {
-	if holds, ok := lookupKind(settings.Holds, settings.Holds, kind); ok {
-		if holds {
+// healthCheck says whether a wave waits for a kind's health. It is Unset if that depends on an unknown version.
+func (t healthTable) healthCheck(kind kube.GroupKind, settings model.ArgoSettings) model.Switch {
+	if waits, ok := lookupKind(settings.Holds, settings.Holds, kind); ok {
+		if waits {
 			return model.On
 		}
 		return model.Off
@@ -65,8 +65,10 @@ func (t healthTable) holding(kind kube.GroupKind, settings model.ArgoSettings) m
 		return model.On
 	}
 	since, ok := lookupKind(t.exact, t.globs, kind)
+	// The table starts at 2.10, so a check of that version may be older still.
+	cameLater := since.AtLeast(2, 11) && settings.Version.Before(since.Major, since.Minor)
 	switch {
-	case !ok || settings.Version.Before(since.Major, since.Minor) && since.AtLeast(2, 11):
+	case !ok || cameLater:
 		return model.Off
 	case !settings.Version.Known() && since.AtLeast(3, 0):
 		return model.Unset
@@ -83,7 +85,9 @@ func lookupKind[V any](exact, globs map[kube.GroupKind]V, kind kube.GroupKind) (
 	best := ""
 	for key, candidate := range globs {
 		name := key.String()
-		if matches(key.Group, kind.Group) && matches(key.Kind, kind.Kind) && (len(name) > len(best) || len(name) == len(best) && name < best) {
+		winsTie := len(name) == len(best) && name < best
+		isBetter := len(name) > len(best) || winsTie
+		if isBetter && matches(key.Group, kind.Group) && matches(key.Kind, kind.Kind) {
 			value, found, best = candidate, true, name
 		}
 	}
@@ -107,7 +111,7 @@ func matchesAny(globs []string, text string) bool {
 	return false
 }
 
-// patience says how long a built-in kind waits before it reads Degraded, if it ever does.
+// deadlineOf says how long a built-in kind waits before it reads Degraded, if it ever does.
 func deadlineOf(object *model.Object) (time.Duration, bool) {
 	switch object.GroupKind().String() {
 	case "apps/Deployment", "argoproj.io/Rollout":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -31,19 +32,30 @@ func (c *cluster) suspectInstallers(app *model.App) {
 			named := slices.DeleteFunc(slices.Clone(installers), func(p model.Provider) bool {
 				return !sharesWord(p.Node.Ref.Name+" "+packageOf(p.Node), node.Ref.Group)
 			})
-			if len(named) == 0 && (len(c.factsOf(node.Ref.GroupKind()).controllers) > 0 || c.usedElsewhere(app, node.Ref.Group)) {
+			if len(named) == 0 && c.mayComeFromOutside(node) {
 				continue
 			}
 			need.Providers = installers
 			if len(named) > 0 {
 				need.Providers = named
 			}
-			need.FailsAtIfConfirmed, need.FailsAt, need.Likely = need.FailsAt, model.Soft, true
-			need.Assumption = need.Providers[0].Node.Ref.String() + " is what installs the API group " + node.Ref.Group
+			installer := need.Providers[0].Node.Ref.String()
+			markGuessed(need, installer+" is what installs the API group "+node.Ref.Group)
+			need.Likely = true
 		}
 	}
 }
 
+// mayComeFromOutside reports whether something other than its own app is likely to install a node's API group.
+func (c *cluster) mayComeFromOutside(node *model.Node) bool {
+	return c.hasKnownController(node) || c.usedElsewhere(node.App, node.Ref.Group)
+}
+
+func (c *cluster) hasKnownController(node *model.Node) bool {
+	return len(c.factsOf(node.Ref.GroupKind()).controllers) > 0
+}
+
+// isInstaller reports whether a node installs objects that we can't see: a package, or a child app not fully rendered.
 func (c *cluster) isInstaller(node *model.Node) bool {
 	if !node.Ref.Is(argo.Group, "Application") {
 		return packageOf(node) != ""
@@ -76,7 +88,9 @@ func comesWithPlatform(group string) bool {
 // usedElsewhere reports whether an unrelated app uses a group too, which suggests that it comes from outside.
 func (c *cluster) usedElsewhere(app *model.App, group string) bool {
 	for _, other := range c.apps {
-		if other.Within(app) || other.Object.Origin.File == app.Object.Origin.File && other.Set != nil && len(other.Objects) == len(app.Objects) {
+		sameFile := other.Object.Origin.File == app.Object.Origin.File
+		isGeneratedCopy := other.Set != nil && sameFile && len(other.Objects) == len(app.Objects)
+		if other.Within(app) || isGeneratedCopy {
 			continue
 		}
 		if slices.ContainsFunc(other.Objects, func(o *model.Object) bool { return o.Group == group }) {
@@ -86,6 +100,7 @@ func (c *cluster) usedElsewhere(app *model.App, group string) bool {
 	return false
 }
 
+// sharesWord reports whether a name and an API group have a telling word in common.
 func sharesWord(name, group string) bool {
 	isSeparator := func(r rune) bool { return r == '.' || r == '-' || r == ' ' }
 	words := strings.FieldsFunc(name, isSeparator)
@@ -95,25 +110,32 @@ func sharesWord(name, group string) bool {
 	})
 }
 
-// suspectOperators is a weaker guess, which takes the missing-CRD error: a workload of the same app that is named
-// after a kind or its group registers it, as may a Job that is named for CRDs.
+// suspectOperators makes a weaker guess, which only a missing-CRD error confirms: that a workload or a Job of the same
+// app registers a kind that nothing else provides.
 func (c *cluster) suspectOperators(app *model.App) {
 	for _, node := range c.graph.Nodes[app] {
 		for _, need := range node.Needs {
-			if need.Kind != model.NeedCRD || !need.Assumed() || len(c.factsOf(node.Ref.GroupKind()).controllers) > 0 {
+			if need.Kind != model.NeedCRD || !need.Assumed() || c.hasKnownController(node) {
 				continue
 			}
 			for _, workload := range c.graph.Nodes[app] {
-				name := workload.Ref.Name
-				operates := workload.RunsPods() && (strings.Contains(name, "operator") || strings.Contains(name, "controller"))
-				if operates && sharesWord(name, strings.ToLower(node.Ref.Kind)+"."+node.Ref.Group) || workload.IsJob() && strings.Contains(name, "crd") {
+				if mayRegister(workload, node.Ref.GroupKind()) {
 					need.Providers = append(need.Providers, model.Provider{Node: workload, Ready: true})
 				}
 			}
 			if len(need.Providers) > 0 {
-				need.FailsAtIfConfirmed, need.FailsAt = need.FailsAt, model.Soft
-				need.Assumption = need.Providers[0].Node.Ref.String() + " is what registers " + node.Ref.Kind
+				markGuessed(need, need.Providers[0].Node.Ref.String()+" is what registers "+node.Ref.Kind)
 			}
 		}
 	}
+}
+
+// mayRegister goes by the name: a Job that is named for CRDs, or an operator that is named for the kind or its group.
+func mayRegister(workload *model.Node, kind kube.GroupKind) bool {
+	name := workload.Ref.Name
+	if workload.IsJob() {
+		return strings.Contains(name, "crd")
+	}
+	namedAsOperator := strings.Contains(name, "operator") || strings.Contains(name, "controller")
+	return workload.RunsPods() && namedAsOperator && sharesWord(name, strings.ToLower(kind.Kind)+"."+kind.Group)
 }

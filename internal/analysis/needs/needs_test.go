@@ -78,7 +78,7 @@ func TestSteps(t *testing.T) {
 	}
 }
 
-func TestWhichKindsHoldAWaveDependsOnTheVersion(t *testing.T) {
+func TestWhichKindsAWaveWaitsForDependsOnTheVersion(t *testing.T) {
 	gateway := kube.GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}
 	at := func(major, minor int) model.ArgoSettings {
 		return model.ArgoSettings{Version: argo.Version{Major: major, Minor: minor}}
@@ -97,7 +97,7 @@ func TestWhichKindsHoldAWaveDependsOnTheVersion(t *testing.T) {
 		{kube.GroupKind{Group: "isindir.github.com", Kind: "SopsSecret"}, at(3, 5), model.Off},
 		{kube.GroupKind{Kind: "PersistentVolumeClaim"}, model.ArgoSettings{Holds: map[kube.GroupKind]bool{{Kind: "PersistentVolumeClaim"}: false}}, model.Off},
 	} {
-		if got := table.holding(c.kind, c.settings); got != c.want {
+		if got := table.healthCheck(c.kind, c.settings); got != c.want {
 			t.Errorf("%s on %v: got %v, want %v", c.kind, c.settings.Version, got, c.want)
 		}
 	}

@@ -18,13 +18,9 @@ func podSpec(node *model.Node) kube.Fields {
 	case counted && replicas == 0, spec.Bool("suspend"):
 		return nil
 	case node.RunsPods() || node.IsJob():
-		return spec.Map("template", "spec")
+		return kube.PodSpec(node.Ref.GroupKind(), node.Object.Body)
 	}
 	return nil
-}
-
-func containersOf(pod kube.Fields) []kube.Fields {
-	return slices.Concat(pod.List("initContainers"), pod.List("containers"))
 }
 
 // podInput is an object without which a pod doesn't start.
@@ -48,7 +44,7 @@ func (c *cluster) needPodInputs(node *model.Node) {
 	}
 	account := cmp.Or(pod.String("serviceAccountName"), pod.String("serviceAccount"), "default")
 	inputs = append(inputs, podInput{kind: "ServiceAccount", name: account, optional: account == "default"})
-	for _, container := range containersOf(pod) {
+	for _, container := range kube.Containers(pod) {
 		inputs = append(inputs, environmentInputs(container)...)
 	}
 	for _, volume := range pod.List("volumes") {
@@ -59,11 +55,13 @@ func (c *cluster) needPodInputs(node *model.Node) {
 	}
 	for _, input := range inputs {
 		failsAt := model.AtReadiness
-		if node.Ref.Kind == "Pod" && slices.Contains([]string{"ServiceAccount", "PriorityClass", "RuntimeClass"}, input.kind) {
+		checkedAtAdmission := slices.Contains([]string{"ServiceAccount", "PriorityClass", "RuntimeClass"}, input.kind)
+		if node.Ref.Kind == "Pod" && checkedAtAdmission {
 			failsAt = model.AtApply // admission refuses the pod, and a bare one has no controller to try again
 		}
 		if input.name != "" && !input.optional {
-			c.need(node, failsAt, c.place(kube.Ref{Group: input.group, Kind: input.kind, Name: input.name}, node.Ref.Namespace))
+			target := kube.Ref{Group: input.group, Kind: input.kind, Name: input.name}
+			c.need(node, failsAt, c.place(target, node.Ref.Namespace))
 		}
 	}
 	accountRef := kube.Ref{Kind: "ServiceAccount", Namespace: node.Ref.Namespace, Name: account}
@@ -74,11 +72,15 @@ func (c *cluster) needPodInputs(node *model.Node) {
 func environmentInputs(container kube.Fields) []podInput {
 	var inputs []podInput
 	for _, from := range container.List("envFrom") {
-		inputs = append(inputs, named("ConfigMap", from.Map("configMapRef"), "name"), named("Secret", from.Map("secretRef"), "name"))
+		inputs = append(inputs,
+			named("ConfigMap", from.Map("configMapRef"), "name"),
+			named("Secret", from.Map("secretRef"), "name"))
 	}
 	for _, variable := range container.List("env") {
 		if from := variable.Map("valueFrom"); from != nil {
-			inputs = append(inputs, named("ConfigMap", from.Map("configMapKeyRef"), "name"), named("Secret", from.Map("secretKeyRef"), "name"))
+			inputs = append(inputs,
+				named("ConfigMap", from.Map("configMapKeyRef"), "name"),
+				named("Secret", from.Map("secretKeyRef"), "name"))
 		}
 	}
 	return inputs
@@ -92,13 +94,18 @@ func volumeInputs(volume kube.Fields) []podInput {
 		named("Secret", volume.Map("csi", "nodePublishSecretRef"), "name"),
 		named("PersistentVolumeClaim", volume.Map("persistentVolumeClaim"), "claimName"),
 		classInput(volume.Map("ephemeral", "volumeClaimTemplate")),
-		{group: "secrets-store.csi.x-k8s.io", kind: "SecretProviderClass", name: volume.String("csi", "volumeAttributes", "secretProviderClass")},
+		{
+			group: "secrets-store.csi.x-k8s.io", kind: "SecretProviderClass",
+			name: volume.String("csi", "volumeAttributes", "secretProviderClass"),
+		},
 	}
 	for _, driver := range []string{"cephfs", "cinder", "flexVolume", "iscsi", "rbd", "scaleIO", "storageos"} {
 		inputs = append(inputs, named("Secret", volume.Map(driver, "secretRef"), "name"))
 	}
 	for _, source := range volume.List("projected", "sources") {
-		inputs = append(inputs, named("ConfigMap", source.Map("configMap"), "name"), named("Secret", source.Map("secret"), "name"))
+		inputs = append(inputs,
+			named("ConfigMap", source.Map("configMap"), "name"),
+			named("Secret", source.Map("secret"), "name"))
 	}
 	return inputs
 }
@@ -107,7 +114,8 @@ func classInput(claim kube.Fields) podInput {
 	return podInput{group: "storage.k8s.io", kind: "StorageClass", name: claim.String("spec", "storageClassName")}
 }
 
-// needPullSecrets takes a pod's only pull secret to be needed. Of several, any one may be the one in use.
+// needPullSecrets gives a pod a firm need for its only pull secret. Several, or its ServiceAccount's, give soft needs,
+// because any of them may be unused.
 func (c *cluster) needPullSecrets(node *model.Node, pod kube.Fields, account kube.Ref) {
 	secrets, own := pod.List("imagePullSecrets"), true
 	if accounts := c.providers[account]; len(secrets) == 0 && len(accounts) > 0 {

@@ -32,15 +32,17 @@ func (c *cluster) needBindings(node *model.Node, pod kube.Fields, account kube.R
 	if len(bindings) == 0 || account.Name == "default" {
 		return
 	}
-	callsAPI := node.IsJob() && slices.ContainsFunc(containersOf(pod), func(container kube.Fields) bool {
-		words := slices.Concat([]string{imageName(container.String("image"))}, container.Strings("command"), container.Strings("args"))
+	callsAPI := node.IsJob() && slices.ContainsFunc(kube.Containers(pod), func(container kube.Fields) bool {
+		image := imageName(container.String("image"))
+		words := slices.Concat([]string{image}, container.Strings("command"), container.Strings("args"))
 		return apiClient.MatchString(strings.Join(words, " "))
 	})
 	anyBinding := &model.Need{Kind: model.NeedObject, FailsAt: model.AtReadiness, Target: bindings[0].Ref}
 	for _, binding := range bindings {
 		provider := model.Provider{Node: binding, Ready: true}
 		anyBinding.Providers = append(anyBinding.Providers, provider)
-		if binding.App == node.App && (!callsAPI || len(bindings) > 1) {
+		isFirmAlready := callsAPI && len(bindings) == 1
+		if binding.App == node.App && !isFirmAlready {
 			node.Needs = append(node.Needs, &model.Need{
 				Kind: model.NeedObject, FailsAt: model.Soft, FailsAtIfConfirmed: model.AtReadiness, Likely: callsAPI,
 				Target: binding.Ref, Providers: []model.Provider{provider},

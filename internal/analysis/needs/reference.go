@@ -13,7 +13,8 @@ import (
 
 type reference struct {
 	target kube.Ref
-	late   bool
+	// late is set when the object turns healthy without the target.
+	late bool
 }
 
 // anyNamespace in a reference stands for a namespace that the controller's own settings choose.
@@ -27,11 +28,13 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 		for _, at := range selectAll(map[string]any(root), strings.Split(d.At, ".")) {
 			read := func(text string) string { return expand(text, root, at) }
 			target := kube.Ref{Group: read(d.Group), Kind: read(d.Kind), Namespace: read(d.Namespace), Name: read(d.Name)}
-			if target.Kind == "" || target.Name == "" || isTrue(read(d.Unless)) || d.OnlyIf != "" && !isTrue(read(d.OnlyIf)) {
+			switchedOn := d.OnlyIf == "" || isTrue(read(d.OnlyIf))
+			switchedOff := isTrue(read(d.Unless))
+			if target.Kind == "" || target.Name == "" || !switchedOn || switchedOff {
 				continue
 			}
 			if target.Namespace == anyNamespace {
-				target.Namespace = c.namespaceHolding(target, node.App)
+				target.Namespace = c.namespaceProviding(target, node.App)
 			}
 			found = append(found, reference{c.place(target, cmp.Or(node.Ref.Namespace, node.App.Namespace)), d.Late})
 		}
@@ -39,8 +42,8 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 	return found
 }
 
-// namespaceHolding finds where an object of this kind and name is provided, if that is in one namespace only.
-func (c *cluster) namespaceHolding(target kube.Ref, app *model.App) string {
+// namespaceProviding finds where an object of this kind and name is provided, if that is in one namespace only.
+func (c *cluster) namespaceProviding(target kube.Ref, app *model.App) string {
 	var found []string
 	for ref := range c.providers {
 		if ref.Name == target.Name && ref.Is(target.Group, target.Kind) {

@@ -18,8 +18,8 @@ const (
 // AppliedClientSide reports whether the apply writes the last-applied annotation.
 func AppliedClientSide(node *model.Node) bool {
 	object, app := node.Object, node.App
-	serverSide := object.HasOption(argo.ServerSideApply) ||
-		app.HasOption(argo.ServerSideApply) && !object.HasOption("ServerSideApply=false")
+	inherited := app.HasOption(argo.ServerSideApply) && !object.HasOption("ServerSideApply=false")
+	serverSide := inherited || object.HasOption(argo.ServerSideApply)
 	return !serverSide && !object.HasOption(argo.Replace) && !app.HasOption(argo.Replace)
 }
 
@@ -54,8 +54,9 @@ func annotationBytes(node *model.Node) int {
 	return own + len(lastAppliedAnnotation) + copied
 }
 
+// refusedSize is the size of a node's annotations if the API server would refuse them, and otherwise 0.
 func refusedSize(node *model.Node) int {
-	// The annotations count twice, so nothing under half the limit can pass it.
+	// The annotations count twice, so an object of a third of the limit is safely under it.
 	if node.Object.Size < AnnotationLimit/3 || !AppliedClientSide(node) {
 		return 0
 	}

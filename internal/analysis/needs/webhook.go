@@ -8,11 +8,12 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// webhook is one admission webhook that refuses what it can't ask about.
+// webhook is an admission webhook with failurePolicy Fail: while its server is down, what it matches is refused.
 type webhook struct {
 	configuration *model.Node
 	spec          kube.Fields
-	server        []*model.Need
+	// server holds the needs for its Service and for the workloads behind that.
+	server []*model.Need
 }
 
 func (c *cluster) indexWebhooks(node *model.Node) {
@@ -21,7 +22,8 @@ func (c *cluster) indexWebhooks(node *model.Node) {
 	}
 	for _, spec := range node.Object.Body.List("webhooks") {
 		policy, service := spec.String("failurePolicy"), spec.Map("clientConfig", "service")
-		if service == nil || policy == "Ignore" || policy == "" && node.Object.Version == "v1beta1" {
+		ignoresByDefault := policy == "" && node.Object.Version == "v1beta1"
+		if service == nil || policy == "Ignore" || ignoresByDefault {
 			continue
 		}
 		if server := c.serverNeeds(model.NeedWebhook, model.AtApply, service, node); len(server) > 0 {
@@ -34,19 +36,24 @@ func (c *cluster) needWebhooks(node *model.Node) {
 	for _, hook := range c.webhooks {
 		c.needForPods(node, hook)
 		rule := hook.ruleFor(node.Ref.Group, c.plural(node.Ref.GroupKind()))
-		if rule == nil || !c.selects(hook.spec, node, node.Object.Body.Map("metadata", "labels")) || hook.appliedAfter(node) {
+		labels := node.Object.Body.Map("metadata", "labels")
+		if rule == nil || !c.selects(hook.spec, node, labels) || hook.appliedAfter(node) {
 			continue
 		}
-		if slices.ContainsFunc(node.Needs, func(n *model.Need) bool { return n.Kind == model.NeedWebhook && n.Target == hook.server[0].Target }) {
+		isForThisServer := func(n *model.Need) bool {
+			return n.Kind == model.NeedWebhook && n.Target == hook.server[0].Target
+		}
+		if slices.ContainsFunc(node.Needs, isForThisServer) {
 			continue
 		}
-		// A webhook for every group is a policy engine's: every object of every app would be in its race.
+		// A webhook for every group is a policy engine's. As a firm need, it would put every object in a race.
 		catchAll := slices.Contains(rule.Strings("apiGroups"), "*") && node.App != hook.configuration.App
 		for _, part := range hook.server {
 			need := *part
-			need.Trigger, need.FailsAtIfConfirmed = hook.configuration, model.AtApply
-			if catchAll || hook.spec["matchConditions"] != nil {
-				need.FailsAt, need.Assumption = model.Soft, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String()
+			need.Trigger = hook.configuration
+			need.FailsAtIfConfirmed = model.AtApply
+			if catchAll || hook.hasMatchConditions() {
+				markGuessed(&need, "the webhook "+hook.spec.String("name")+" is asked about "+node.Ref.String())
 			}
 			node.Needs = append(node.Needs, &need)
 		}
@@ -56,25 +63,35 @@ func (c *cluster) needWebhooks(node *model.Node) {
 // needForPods covers a workload whose pods a webhook of an earlier wave would refuse. Its controller keeps trying, so
 // another app's webhook only delays it.
 func (c *cluster) needForPods(node *model.Node, hook webhook) {
-	if node.App != hook.configuration.App || hook.configuration.Step.Compare(node.Step) >= 0 || podSpec(node) == nil ||
-		hook.spec["matchConditions"] != nil || hook.ruleFor("", "pods") == nil ||
-		!c.selects(hook.spec, node, node.Object.Body.Map("spec", "template", "metadata", "labels")) ||
-		slices.ContainsFunc(hook.server[0].Providers, func(p model.Provider) bool { return p.Node == node }) {
+	configuredEarlier := node.App == hook.configuration.App && hook.configuration.Step.Compare(node.Step) < 0
+	if !configuredEarlier || podSpec(node) == nil || hook.hasMatchConditions() {
+		return
+	}
+	podLabels := node.Object.Body.Map("spec", "template", "metadata", "labels")
+	matchesPods := hook.ruleFor("", "pods") != nil && c.selects(hook.spec, node, podLabels)
+	isItsServer := slices.ContainsFunc(hook.server[0].Providers, func(p model.Provider) bool { return p.Node == node })
+	if !matchesPods || isItsServer {
 		return
 	}
 	for _, part := range hook.server {
 		need := *part
-		need.Trigger, need.FailsAt = hook.configuration, model.AtReadiness
+		need.Trigger = hook.configuration
+		need.FailsAt = model.AtReadiness
 		node.Needs = append(node.Needs, &need)
 	}
 }
 
+// hasMatchConditions reports whether CEL expressions, which we don't evaluate, narrow what the webhook is asked about.
+func (w webhook) hasMatchConditions() bool { return w.spec["matchConditions"] != nil }
+
 // appliedAfter reports whether the node gets in before the webhook exists. Within a wave, built-in kinds go first.
 func (w webhook) appliedAfter(node *model.Node) bool {
 	order := w.configuration.Step.Compare(node.Step)
-	return node.App == w.configuration.App && (order > 0 || order == 0 && IsBuiltIn(node.Ref.Group))
+	goesFirstInWave := order == 0 && kube.IsBuiltInGroup(node.Ref.Group)
+	return node.App == w.configuration.App && (order > 0 || goesFirstInWave)
 }
 
+// ruleFor returns the rule that matches the creation of a resource, or nil. No webhook is asked about webhooks.
 func (w webhook) ruleFor(group, resource string) kube.Fields {
 	if group == "admissionregistration.k8s.io" {
 		return nil
@@ -105,6 +122,7 @@ func (c *cluster) plural(kind kube.GroupKind) string {
 	return name + "s"
 }
 
+// selects reports whether a webhook's object and namespace selectors both match.
 func (c *cluster) selects(hook kube.Fields, node *model.Node, objectLabels kube.Fields) bool {
 	if !selectorMatches(hook.Map("objectSelector"), objectLabels) {
 		return false
