@@ -1,4 +1,3 @@
-// Package action is the GitHub Action: it reads the runner's event, hands it to an incident, and reports to the runner.
 package action
 
 import (
@@ -53,7 +52,8 @@ type job struct {
 func Run(ctx context.Context, opts Options) (added int, err error) {
 	j := &job{Options: opts, runner: runner{getenv: opts.Getenv, log: opts.Log}}
 	if opts.Getenv("GITHUB_EVENT_NAME") == "" {
-		return 0, errors.New("GITHUB_EVENT_NAME is not set: this command runs in a GitHub workflow; elsewhere use `syncmend fix --pr`")
+		return 0, errors.New("GITHUB_EVENT_NAME is not set: this command runs in a GitHub workflow; " +
+			"elsewhere use `syncmend fix --pr`")
 	}
 	added, err = j.run(ctx)
 	if reason, ok := errors.AsType[ignored](err); ok {
@@ -124,7 +124,8 @@ func (j *job) openCheckout() error {
 	if workspace, _, _ := checkout.Top(j.Getenv("GITHUB_WORKSPACE")); j.bot.Folder == "." && remote.Head(j.top) == "" {
 		// Without git on the runner, actions/checkout unpacks an archive into the workspace.
 		if folder, err := filepath.Rel(workspace, j.top); err == nil && filepath.IsLocal(folder) {
-			j.top, j.bot.Folder = workspace, filepath.ToSlash(folder)
+			j.top = workspace
+			j.bot.Folder = filepath.ToSlash(folder)
 		}
 	}
 	return err
@@ -136,14 +137,17 @@ func (j *job) makeBot() error {
 		return errors.New("there is no token: set GITHUB_TOKEN, or the input token")
 	}
 	var err error
-	if j.bot.Forge, err = github.New(j.Getenv("GITHUB_REPOSITORY"), github.Options{APIURL: j.Getenv("GITHUB_API_URL"), Token: token}); err != nil {
+	access := github.Options{APIURL: j.Getenv("GITHUB_API_URL"), Token: token}
+	if j.bot.Forge, err = github.New(j.Getenv("GITHUB_REPOSITORY"), access); err != nil {
 		return fmt.Errorf("GITHUB_REPOSITORY or GITHUB_API_URL: %w", err)
 	}
 	if j.bot.Commit = remote.Head(j.top); j.bot.Commit == "" {
 		j.bot.Worktree = j.engine.Dir
 	}
 	j.bot.Base = cmp.Or(j.inputs.base, branchOf(j.Getenv("GITHUB_REF")))
-	j.bot.MaxOpenPRs, j.bot.DryRun, j.bot.Diagnose = j.settings.MaxOpenPRs, j.DryRun || j.inputs.dryRun, checkout.Diagnoser(j.engine)
+	j.bot.MaxOpenPRs = j.settings.MaxOpenPRs
+	j.bot.DryRun = j.DryRun || j.inputs.dryRun
+	j.bot.Diagnose = checkout.Diagnoser(j.engine)
 	if j.Explain || j.inputs.explain {
 		if opts, err := prompts.FromEnv(j.Getenv); err != nil {
 			j.runner.warn("There is no explanation: " + err.Error())

@@ -58,7 +58,8 @@ func (j *job) baseOfCheckout(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if len(parents) != 2 || parents[1] != head {
-		return "", fmt.Errorf("the checkout is at %.7s, which is neither the pull request's head %.7s nor its merge commit", j.bot.Commit, head)
+		return "", fmt.Errorf("the checkout is at %.7s, "+
+			"which is neither the pull request's head %.7s nor its merge commit", j.bot.Commit, head)
 	}
 	return parents[0], nil
 }
@@ -70,7 +71,7 @@ func (j *job) scanBase(ctx context.Context, commit string) (*model.Report, error
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if err := j.rewind(ctx, commit, dir); err != nil {
+	if err := j.copyAt(ctx, commit, dir); err != nil {
 		return nil, fmt.Errorf("rebuild the base commit %.7s: %w", commit, err)
 	}
 	opts := j.engine

@@ -34,10 +34,12 @@ func (j *job) publish(result *incident.Result, failure error) error {
 		}
 	}
 	if len(result.Outcomes) > 0 {
-		first := result.Outcomes[max(slices.IndexFunc(result.Outcomes, func(o incident.Outcome) bool { return o.Number != 0 }), 0)]
+		hasPull := func(o incident.Outcome) bool { return o.Number != 0 }
+		first := result.Outcomes[max(slices.IndexFunc(result.Outcomes, hasPull), 0)]
 		outputs["result"] = string(first.State)
 		if first.Number != 0 {
-			outputs["pull-request-number"], outputs["pull-request-url"] = strconv.Itoa(first.Number), first.URL
+			outputs["pull-request-number"] = strconv.Itoa(first.Number)
+			outputs["pull-request-url"] = first.URL
 		}
 	}
 	if failure != nil {
@@ -76,7 +78,8 @@ func fromTop(found *model.Report, folder string) *model.Report {
 	out.Findings = nil
 	for _, original := range found.Findings {
 		finding := *original
-		finding.Location.File, finding.Chain = moved(finding.Location.File), slices.Clone(finding.Chain)
+		finding.Location.File = moved(finding.Location.File)
+		finding.Chain = slices.Clone(finding.Chain)
 		for i, link := range finding.Chain {
 			finding.Chain[i].File = moved(link.File)
 		}

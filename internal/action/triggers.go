@@ -49,7 +49,8 @@ func (j *job) requireWriter(ctx context.Context) error {
 	if err != nil || allowed {
 		return err
 	}
-	return ignored(fmt.Sprintf("%s has no write access, and is not a bot that bot.allowedBots or the input allowed-bots names.", sender))
+	return ignored(fmt.Sprintf("%s has no write access, and is not a bot that bot.allowedBots or the "+
+		"input allowed-bots names.", sender))
 }
 
 func (j *job) onDispatch(ctx context.Context) error {
@@ -62,7 +63,8 @@ func (j *job) onDispatch(ctx context.Context) error {
 	var found []model.Evidence
 	var err error
 	if j.event.name == "workflow_dispatch" {
-		found, err = typedEvidence(cmp.Or(j.inputs.app, j.event.input("app")), cmp.Or(j.inputs.evidence, j.event.input("evidence")))
+		app := cmp.Or(j.inputs.app, j.event.input("app"))
+		found, err = typedEvidence(app, cmp.Or(j.inputs.evidence, j.event.input("evidence")))
 	} else if found, err = evidence.Read(bytes.NewReader(j.event.ClientPayload)); err != nil || !namesApp(found) {
 		err = j.event.malformed(errors.New(`its client_payload must name an application, as {"app": "NAME"} does`))
 	}
@@ -139,7 +141,8 @@ func (j *job) onPush(ctx context.Context) error {
 }
 
 func (j *job) handle(ctx context.Context, found []model.Evidence, issue int) error {
-	result, err := j.bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found, Level: j.inputs.level}, Issue: issue})
+	query := incident.Query{Evidence: found, Level: j.inputs.level}
+	result, err := j.bot.Handle(ctx, incident.Trigger{Query: query, Issue: issue})
 	return j.publish(result, err)
 }
 

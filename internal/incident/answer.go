@@ -21,8 +21,8 @@ func (r *run) answer(ctx context.Context, trigger Trigger, diagnosis *Diagnosis)
 	if trigger.Issue == 0 {
 		return nil
 	}
-	err := r.unlessClosedToUs(trigger.Issue, r.post(ctx, comment{
-		number: trigger.Issue, kind: issueComment, gist: write("", nil),
+	err := r.warnIfClosed(trigger.Issue, r.post(ctx, comment{
+		number: trigger.Issue, kind: issueComment, stableText: write("", nil),
 		body: func() string {
 			return write(r.Commit, func(finding *model.Finding) string { return r.explain(ctx, finding) })
 		},
@@ -49,21 +49,24 @@ func (e *explainedError) Unwrap() error { return e.err }
 
 func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis) {
 	apps := alertedApps(trigger, diagnosis)
-	explained := slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Finding != nil && o.Finding.Verdict != model.Unknown })
+	explained := slices.ContainsFunc(outcomes, func(o Outcome) bool {
+		return o.Finding != nil && o.Finding.Verdict != model.Unknown
+	})
 	switch {
 	case diagnosis.Report == nil:
-		p.Add("syncmend has nothing to diagnose: %s", text(sentence(diagnosis.Unknown)))
+		p.Add("syncmend has nothing to diagnose: %s", escaped(sentence(diagnosis.Unknown)))
 		p.Add("Name one Application of this repo in the issue's title, and add the label again.")
 		return
 	case !explained && len(apps) > 0:
-		p.Add("syncmend can't prove from the repo why %s is stuck.", some(mapped(apps, code), maxNames))
+		p.Add("syncmend can't prove from the repo why %s is stuck.", listNames(mapped(apps, code), maxNames))
 	case !explained:
 		p.Add("syncmend finds nothing to patch.")
 	}
 	p.outcomes(outcomes)
 	p.unseen(diagnosis.Report, apps)
 	if !explained && len(apps) > 0 {
-		p.Add("Argo CD's own error text would settle it. Paste what this prints into the issue's description, and add the label again:")
+		p.Add("Argo CD's own error text would settle it. Paste what this prints into the issue's description, " +
+			"and add the label again:")
 		p.fence("sh", "argocd app get "+escape.Shell(apps[0])+" --show-operation")
 	}
 }
@@ -72,10 +75,10 @@ func (p *page) outcomes(outcomes []Outcome) {
 	for _, outcome := range outcomes[:min(len(outcomes), maxRows)] {
 		switch finding := outcome.Finding; {
 		case finding == nil:
-			p.Add("#%d: %s", outcome.Number, text(outcome.Reason))
+			p.Add("#%d: %s", outcome.Number, escaped(outcome.Reason))
 		case slices.Contains([]State{Opened, Updated, Unchanged}, outcome.State):
 			// These share their words, so that a repeated alert leaves the comment as it is.
-			p.Add("**#%d has a fix for %s.** %s", outcome.Number, code(finding.App), text(sentence(finding.Message)))
+			p.Add("**#%d has a fix for %s.** %s", outcome.Number, code(finding.App), escaped(sentence(finding.Message)))
 		default:
 			p.undelivered(outcome)
 		}
@@ -86,15 +89,15 @@ func (p *page) outcomes(outcomes []Outcome) {
 // undelivered gives in full what no pull request of ours carries.
 func (p *page) undelivered(outcome Outcome) {
 	finding := outcome.Finding
-	p.Add("### %s", text(title(finding)))
+	p.Add("### %s", escaped(title(finding)))
 	p.cause(finding)
 	switch {
 	case outcome.Number != 0:
-		p.Add("**#%d:** %s", outcome.Number, text(outcome.Reason))
+		p.Add("**#%d:** %s", outcome.Number, escaped(outcome.Reason))
 	case outcome.URL != "":
-		p.Add("**%s** [Open the pull request](%s)", text(outcome.Reason), outcome.URL)
+		p.Add("**%s** [Open the pull request](%s)", escaped(outcome.Reason), outcome.URL)
 	case outcome.State != Advised:
-		p.Add("**%s**", text(outcome.Reason))
+		p.Add("**%s**", escaped(outcome.Reason))
 	}
 	if finding.Fix == nil || outcome.State == Declined {
 		return
@@ -110,12 +113,12 @@ func (p *page) unseen(report *model.Report, apps []string) {
 	var lines []string
 	for _, app := range report.Apps {
 		if app.Rendered != model.Full && slices.Contains(apps, app.Name) {
-			lines = append(lines, code(app.Name)+": "+text(app.Reason))
+			lines = append(lines, code(app.Name)+": "+escaped(app.Reason))
 		}
 	}
 	for _, note := range report.Notes {
 		if note.App != "" && slices.Contains(apps, note.App) {
-			lines = append(lines, code(note.App)+": "+text(note.Message))
+			lines = append(lines, code(note.App)+": "+escaped(note.Message))
 		}
 	}
 	p.list("Not seen in full", lines)

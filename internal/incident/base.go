@@ -51,7 +51,7 @@ func (r *run) files(ctx context.Context, commit string) (map[string]forge.File, 
 	if r.trees[commit] == nil {
 		files, err := r.Forge.Files(ctx, commit)
 		if errors.Is(err, forge.ErrNotFound) {
-			return nil, fmt.Errorf("%w: GitHub doesn't have its commit %s", ErrStale, short(commit))
+			return nil, fmt.Errorf("%w: GitHub doesn't have its commit %s", ErrStale, shortSHA(commit))
 		} else if err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func (r *run) onBase(ctx context.Context, finding *model.Finding) (*patch, error
 			return nil, fmt.Errorf("the patch edits %q, which is outside the folder", edit.Path)
 		}
 		name := path.Join(r.Folder, edit.Path)
-		content, ok := placed(edit, atHead[name])
+		content, ok := applyEdit(edit, atHead[name])
 		if !ok {
 			differing = append(differing, name)
 		}
@@ -90,11 +90,13 @@ func (r *run) onBase(ctx context.Context, finding *model.Finding) (*patch, error
 	}
 	for _, link := range finding.Chain {
 		name := path.Join(r.Folder, link.File)
-		if atHead[name] != diagnosed[name] || r.Worktree != "" && link.File != "" && !tracked(atHead, name) {
+		changed := atHead[name] != diagnosed[name]
+		uncommitted := r.Worktree != "" && link.File != "" && !tracked(atHead, name)
+		if changed || uncommitted {
 			differing = append(differing, name)
 		}
 	}
-	return p, r.differ(differing)
+	return p, r.staleError(differing)
 }
 
 // tracked also holds for a path that leads through a symlink or into a submodule.
@@ -105,7 +107,8 @@ func tracked(files map[string]forge.File, name string) bool {
 	return files[name].SHA != ""
 }
 
-func placed(edit model.Edit, file forge.File) (forge.Content, bool) {
+// applyEdit returns the file after the edit, and whether the file is still the one that the edit was made for.
+func applyEdit(edit model.Edit, file forge.File) (forge.Content, bool) {
 	switch {
 	case edit.Before == nil:
 		return forge.Content{Mode: forge.ModeFile, Data: edit.After}, file.SHA == ""
@@ -117,6 +120,11 @@ func placed(edit model.Edit, file forge.File) (forge.Content, bool) {
 		// git may have converted the line ends on checkout, as it would convert them back on commit.
 		return forge.Content{Mode: file.Mode, Data: withLF(edit.After)}, forge.BlobSHA(withLF(edit.Before)) == file.SHA
 	}
+}
+
+// sameContent allows for line ends that git converted on checkout.
+func sameContent(data []byte, file forge.File) bool {
+	return forge.BlobSHA(data) == file.SHA || forge.BlobSHA(withLF(data)) == file.SHA
 }
 
 func isRegular(file forge.File) bool {
@@ -145,31 +153,34 @@ func (r *run) checkWorktree(ctx context.Context) error {
 	for _, name := range names {
 		local, inside := strings.CutPrefix(name, strings.TrimPrefix(r.Folder+"/", "/"))
 		file := files[name]
-		if !inside || !isRegular(file) || !manifestName.MatchString(name) || strings.HasPrefix(name, ".github/") || file.Size > source.MaxFileSize {
+		isManifest := manifestName.MatchString(name) && !strings.HasPrefix(name, ".github/")
+		readable := isRegular(file) && file.Size <= source.MaxFileSize
+		if !inside || !isManifest || !readable {
 			continue
 		}
-		if data, err := tree.ReadFile(local); err != nil || forge.BlobSHA(data) != file.SHA && forge.BlobSHA(withLF(data)) != file.SHA {
+		if data, err := tree.ReadFile(local); err != nil || !sameContent(data, file) {
 			differing = append(differing, name)
 		}
 	}
-	return r.differ(differing)
+	return r.staleError(differing)
 }
 
-func (r *run) differ(names []string) error {
+func (r *run) staleError(names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
 	slices.Sort(names)
-	return fmt.Errorf("%w %s at %s, in %s; bring the two into line and run again", ErrStale, r.Base, short(r.head), some(slices.Compact(names), 5))
+	return fmt.Errorf("%w %s at %s, in %s; bring the two into line and run again", ErrStale, r.Base,
+		shortSHA(r.head), listNames(slices.Compact(names), 5))
 }
 
 // requireCurrent guards the steps that an outdated diagnosis must never take.
 func (r *run) requireCurrent(ctx context.Context) error {
 	head, err := r.Forge.Head(ctx, r.Base)
 	if err == nil && head != r.Commit {
-		return fmt.Errorf("%w: it is at %s, and %s has moved to %s", ErrStale, short(r.Commit), r.Base, short(head))
+		return fmt.Errorf("%w: it is at %s, and %s has moved to %s", ErrStale, shortSHA(r.Commit), r.Base, shortSHA(head))
 	}
 	return err
 }
 
-func short(commit string) string { return commit[:min(len(commit), 7)] }
+func shortSHA(commit string) string { return commit[:min(len(commit), 7)] }

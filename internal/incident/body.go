@@ -10,6 +10,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const footer = "Close this and the fix will not be offered again. Push a commit and syncmend leaves the branch to you."
@@ -22,7 +23,7 @@ func title(finding *model.Finding) string {
 	if hasPatch(finding) {
 		what = cmp.Or(finding.Fix.Summary, "repair "+finding.Rule)
 	}
-	return inert(finding.App+": "+what, maxTitle)
+	return plainLine(finding.App+": "+what, maxTitle)
 }
 
 // pullBody puts first what a reader needs to decide, and to finish the repair.
@@ -35,9 +36,9 @@ func (r *run) pullBody(ctx context.Context, finding *model.Finding, m marker, re
 	p.afterMerge(fix)
 	p.order(finding)
 	p.reach(finding)
-	p.list("Checked at "+code(short(r.Commit)), mapped(fix.Checked, text))
-	p.list("Not checked", mapped(fix.NotChecked, text))
-	p.list("Assumed", mapped(finding.Assumptions, text))
+	p.list("Checked at "+code(shortSHA(r.Commit)), mapped(fix.Checked, escaped))
+	p.list("Not checked", mapped(fix.NotChecked, escaped))
+	p.list("Assumed", mapped(finding.Assumptions, escaped))
 	p.explanation(finding)
 	p.field("Note", remark)
 	return m.String() + "\n" + p.String() + "\n---\n" + closing(m.Issues) + "\n"
@@ -62,9 +63,9 @@ func withIssues(body string, issues []int) string {
 }
 
 func (p *page) cause(finding *model.Finding) {
-	cause := fmt.Sprintf("**%s** %s", text(sentence(finding.Message)), p.place(finding.Location))
+	cause := fmt.Sprintf("**%s** %s", escaped(sentence(finding.Message)), p.place(finding.Location))
 	if finding.Effect != "" {
-		cause += "\nOn a cold boot: " + text(sentence(finding.Effect))
+		cause += "\nOn a cold boot: " + escaped(sentence(finding.Effect))
 	}
 	p.Add("%s", cause)
 	labels := fmt.Sprintf("Rule %s, verdict %s.", code(finding.Rule), code(string(finding.Verdict)))
@@ -73,17 +74,18 @@ func (p *page) cause(finding *model.Finding) {
 	} else {
 		p.Add("%s **Inferred** from the repo: no error text confirms it.", labels)
 	}
-	p.fence("text", clip(strings.Join(finding.Evidence, "\n"), maxText))
+	p.fence("text", text.Shorten(strings.Join(finding.Evidence, "\n"), maxText))
 }
 
 func (p *page) changes(fix *model.Fix) {
 	rows := [][]string{{"File", "Change"}}
 	for _, change := range fix.Changes {
 		where := p.place(change.Location)
-		if slices.ContainsFunc(fix.Edits, func(edit model.Edit) bool { return edit.Path == change.File && edit.Before == nil }) {
+		createsFile := func(edit model.Edit) bool { return edit.Path == change.File && edit.Before == nil }
+		if slices.ContainsFunc(fix.Edits, createsFile) {
 			where = code(change.File) + " (new)"
 		}
-		rows = append(rows, []string{where, text(change.What)})
+		rows = append(rows, []string{where, escaped(change.What)})
 	}
 	if len(rows) > 1 {
 		p.table(rows)
@@ -95,7 +97,7 @@ func (p *page) afterMerge(fix *model.Fix) {
 		if i == 0 {
 			p.Add("#### After merging")
 		}
-		p.Add("%s", text(action.Why))
+		p.Add("%s", escaped(action.Why))
 		p.fence("sh", action.Command)
 	}
 	p.More(len(fix.AfterMerge) - maxRows)
@@ -114,12 +116,12 @@ func (p *page) reach(finding *model.Finding) {
 	})
 	p.Add("#### Reach and checks")
 	if len(reached) > 0 {
-		p.Add("**Changes:** %s.", some(reached, maxRows))
+		p.Add("**Changes:** %s.", listNames(reached, maxRows))
 	}
 	if len(finding.Affects) > 0 {
-		p.Add("**Also held up by the fault:** %s.", some(mapped(finding.Affects, code), maxNames))
+		p.Add("**Also held up by the fault:** %s.", listNames(mapped(finding.Affects, code), maxNames))
 	}
-	p.list("Side effects", mapped(finding.Fix.SideEffects, text))
+	p.list("Side effects", mapped(finding.Fix.SideEffects, escaped))
 }
 
 func (p *page) explanation(finding *model.Finding) {
@@ -127,6 +129,6 @@ func (p *page) explanation(finding *model.Finding) {
 		return
 	}
 	if paragraph := p.explain(finding); paragraph != "" {
-		p.Add("> **Written by a language model, and not checked.** %s", text(paragraph))
+		p.Add("> **Written by a language model, and not checked.** %s", escaped(paragraph))
 	}
 }

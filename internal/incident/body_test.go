@@ -23,7 +23,7 @@ func TestTheBodyOfAPullRequest(t *testing.T) {
 	result, err := bot.Handle(t.Context(), alert("shop", f.repo.AddIssue("stuck", "")))
 	f.expect(result, err, []State{Opened})
 	pull := f.onlyPull()
-	got := strings.NewReplacer(bot.Commit, "COMMIT", short(bot.Commit), "COMMIT").Replace("# " + pull.Title + "\n" + pull.Body)
+	got := strings.NewReplacer(bot.Commit, "COMMIT", shortSHA(bot.Commit), "COMMIT").Replace("# " + pull.Title + "\n" + pull.Body)
 	if *update {
 		if err := os.WriteFile("testdata/body.md", []byte(got), 0o644); err != nil {
 			t.Fatal(err)

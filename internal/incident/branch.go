@@ -34,7 +34,7 @@ func (r *run) push(ctx context.Context, branch string, p *patch, number int) (bo
 	commit := forge.Commit{
 		Base:    r.head,
 		Files:   p.files,
-		Message: title(p.finding) + "\n\n" + inert(sentence(p.finding.Message), maxText),
+		Message: title(p.finding) + "\n\n" + plainLine(sentence(p.finding.Message), maxText),
 		Patch:   p.digest,
 	}
 	var err error

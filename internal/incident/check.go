@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -33,8 +33,8 @@ func (b Bot) Check(ctx context.Context, number int, base, head *model.Report) (*
 		return check, err
 	}
 	check.Markdown = r.newPage(r.Commit).check(check)
-	err = r.unlessClosedToUs(number, r.post(ctx, comment{
-		number: number, kind: checkComment, gist: r.newPage("").check(check),
+	err = r.warnIfClosed(number, r.post(ctx, comment{
+		number: number, kind: checkComment, stableText: r.newPage("").check(check),
 		body: func() string { return check.Markdown }, editOnly: len(check.Added)+len(check.Broken) == 0,
 	}))
 	if reason := remedy(err); reason != "" {
@@ -49,19 +49,22 @@ func compare(base, head *model.Report) *CheckResult {
 	base, head = cmp.Or(base, &model.Report{}), cmp.Or(head, &model.Report{Schema: 1})
 	check := &CheckResult{}
 	for _, finding := range head.Findings {
-		if finding.Actionable && !slices.ContainsFunc(base.Findings, func(old *model.Finding) bool {
+		inBase := func(old *model.Finding) bool {
 			return sameFault(old, finding) && old.Verdict.Strength() >= finding.Verdict.Strength()
-		}) {
+		}
+		if finding.Actionable && !slices.ContainsFunc(base.Findings, inBase) {
 			check.Added = append(check.Added, finding)
 		}
 	}
 	check.Report = &model.Report{Schema: head.Schema, Findings: check.Added}
 	for _, app := range head.Apps {
-		broken := app.Broken && !slices.ContainsFunc(base.Apps, func(old model.AppReport) bool { return old.Name == app.Name && old.Broken })
+		wasBroken := func(old model.AppReport) bool { return old.Name == app.Name && old.Broken }
+		broken := app.Broken && !slices.ContainsFunc(base.Apps, wasBroken)
 		if broken {
 			check.Broken = append(check.Broken, app)
 		}
-		if broken || slices.ContainsFunc(check.Added, func(f *model.Finding) bool { return f.App == app.Name && f.World == app.World }) {
+		inApp := func(f *model.Finding) bool { return f.App == app.Name && f.World == app.World }
+		if broken || slices.ContainsFunc(check.Added, inApp) {
 			check.Report.Apps = append(check.Report.Apps, app)
 		}
 	}
@@ -70,18 +73,23 @@ func compare(base, head *model.Report) *CheckResult {
 
 // sameFault also knows a fault whose files were moved, which changes its id.
 func sameFault(a, b *model.Finding) bool {
-	return a.ID == b.ID || a.Rule == b.Rule && a.App == b.App && a.World == b.World && len(a.Chain) > 0 &&
-		slices.EqualFunc(a.Chain, b.Chain, func(a, b model.Link) bool { return a.Kind == b.Kind && a.Name == b.Name })
+	if a.ID == b.ID {
+		return true
+	}
+	sameApp := a.App == b.App && a.World == b.World
+	sameObject := func(a, b model.Link) bool { return a.Kind == b.Kind && a.Name == b.Name }
+	sameChain := len(a.Chain) > 0 && slices.EqualFunc(a.Chain, b.Chain, sameObject)
+	return a.Rule == b.Rule && sameApp && sameChain
 }
 
 func (p *page) check(check *CheckResult) string {
 	if len(check.Added) == 0 {
 		p.Add("This pull request adds no ordering fault that syncmend can see.")
 	} else {
-		p.Add("**This pull request adds %s.**", report.Count(len(check.Added), "ordering fault"))
+		p.Add("**This pull request adds %s.**", text.Count(len(check.Added), "ordering fault"))
 	}
 	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
-		p.Add("### %s", text(finding.App+": "+finding.Rule))
+		p.Add("### %s", escaped(finding.App+": "+finding.Rule))
 		p.cause(finding)
 		if len(finding.Chain) > 1 {
 			p.Add("%s", strings.Join(mapped(finding.Chain, p.step), " needs "))
@@ -95,7 +103,7 @@ func (p *page) check(check *CheckResult) string {
 	}
 	p.More(len(check.Added) - maxRows)
 	p.list("No longer renders, and so was not checked", mapped(check.Broken, func(app model.AppReport) string {
-		return code(app.Name) + ": " + text(app.Reason)
+		return code(app.Name) + ": " + escaped(app.Reason)
 	}))
 	return p.String()
 }
@@ -105,5 +113,5 @@ func (p *page) step(link model.Link) string {
 	if link.Step == "" {
 		return name
 	}
-	return name + " (" + text(link.Step) + ")"
+	return name + " (" + escaped(link.Step) + ")"
 }

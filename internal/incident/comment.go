@@ -19,9 +19,9 @@ const (
 type comment struct {
 	number int
 	kind   string
-	// gist changes only when the comment is worth an edit: not with the commit, nor with a model's wording.
-	gist string
-	body func() string
+	// stableText changes only when the comment is worth an edit: not with the commit, nor with a model's wording.
+	stableText string
+	body       func() string
 	// editOnly is set for a text that is worth no new comment.
 	editOnly bool
 }
@@ -33,7 +33,7 @@ func (r *run) post(ctx context.Context, c comment) error {
 	if r.Folder != "" {
 		c.kind += "-" + digest(r.Folder)[:6]
 	}
-	firstLine := commentMarker(c.kind) + "digest=" + digest(c.gist) + " -->"
+	firstLine := commentMarker(c.kind) + "digest=" + digest(c.stableText) + " -->"
 	ours, err := r.ownComments(ctx, c)
 	if err == nil && len(ours) == 0 && !c.editOnly {
 		if err = r.Forge.CreateComment(ctx, c.number, firstLine+"\n"+c.body()); err == nil {
@@ -44,8 +44,8 @@ func (r *run) post(ctx context.Context, c comment) error {
 	if err != nil || len(ours) == 0 {
 		return err
 	}
-	for _, twin := range ours[1:] {
-		if err := r.Forge.DeleteComment(ctx, twin.ID); err != nil {
+	for _, duplicate := range ours[1:] {
+		if err := r.Forge.DeleteComment(ctx, duplicate.ID); err != nil {
 			return err
 		}
 	}
@@ -78,11 +78,12 @@ func (r *run) ownComments(ctx context.Context, c comment) ([]forge.Comment, erro
 func (r *run) note(ctx context.Context, pull ownPull, write func(*page)) error {
 	page := r.newPage(r.Commit)
 	write(page)
-	return r.unlessClosedToUs(pull.Number, r.post(ctx, comment{number: pull.Number, kind: noteComment, gist: page.String(), body: page.String}))
+	note := comment{number: pull.Number, kind: noteComment, stableText: page.String(), body: page.String}
+	return r.warnIfClosed(pull.Number, r.post(ctx, note))
 }
 
-// unlessClosedToUs turns the failure to comment on a deleted or locked conversation into a warning.
-func (r *run) unlessClosedToUs(number int, err error) error {
+// warnIfClosed turns the failure to comment on a deleted or locked conversation into a warning.
+func (r *run) warnIfClosed(number int, err error) error {
 	switch {
 	case errors.Is(err, forge.ErrLocked):
 		r.warn("#%d is locked, so syncmend could not comment on it.", number)

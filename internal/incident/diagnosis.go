@@ -49,7 +49,8 @@ func (d *Diagnosis) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
-	d.Report, d.Unknown = wire.Report, wire.Unknown
+	d.Report = wire.Report
+	d.Unknown = wire.Unknown
 	for i, finding := range d.findings() {
 		if finding.Fix != nil && i < len(wire.Edits) {
 			finding.Fix.Edits = wire.Edits[i]

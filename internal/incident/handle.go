@@ -19,7 +19,8 @@ type Trigger struct {
 // the issue. The result is never nil.
 func (b Bot) Handle(ctx context.Context, trigger Trigger) (*Result, error) {
 	result := &Result{}
-	if len(trigger.Evidence) > 0 && !slices.ContainsFunc(trigger.Evidence, func(e model.Evidence) bool { return !e.Recovered }) {
+	isStuck := func(e model.Evidence) bool { return !e.Recovered }
+	if len(trigger.Evidence) > 0 && !slices.ContainsFunc(trigger.Evidence, isStuck) {
 		result.Markdown = "The evidence shows no stuck app, so there is nothing to do.\n"
 		return result, nil
 	}
@@ -31,13 +32,14 @@ func (b Bot) Handle(ctx context.Context, trigger Trigger) (*Result, error) {
 		return result, err
 	}
 	if r.Commit != r.head {
-		r.warn("The checkout is at %s, but %s is at %s.", short(r.Commit), r.Base, short(r.head))
+		r.warn("The checkout is at %s, but %s is at %s.", shortSHA(r.Commit), r.Base, shortSHA(r.head))
 	}
 	diagnosis, err := r.diagnose(ctx, trigger.Query)
 	if err != nil {
 		return result, err
 	}
-	result.Report, result.Unknown = diagnosis.Report, diagnosis.Unknown
+	result.Report = diagnosis.Report
+	result.Unknown = diagnosis.Unknown
 	if err := r.deliver(ctx, trigger, diagnosis); err != nil {
 		return result, err
 	}
@@ -60,7 +62,11 @@ func (r *run) deliver(ctx context.Context, trigger Trigger, diagnosis *Diagnosis
 			outcome.Finding = finding
 			r.result.Outcomes = append(r.result.Outcomes, outcome)
 		case finding.Cause || finding.Actionable:
-			r.result.Outcomes = append(r.result.Outcomes, Outcome{State: Advised, Reason: "There is advice, and no patch.", Finding: finding})
+			r.result.Outcomes = append(r.result.Outcomes, Outcome{
+				State:   Advised,
+				Reason:  "There is advice, and no patch.",
+				Finding: finding,
+			})
 		}
 	}
 	return nil
@@ -102,7 +108,8 @@ func (r *run) refreshAlerted(ctx context.Context, trigger Trigger, diagnosis *Di
 		return nil
 	}
 	err := r.refresh(ctx, func(pull ownPull) bool {
-		return slices.Contains(apps, pull.App) && !slices.ContainsFunc(r.result.Outcomes, func(o Outcome) bool { return o.Number == pull.Number })
+		handled := slices.ContainsFunc(r.result.Outcomes, func(o Outcome) bool { return o.Number == pull.Number })
+		return slices.Contains(apps, pull.App) && !handled
 	})
 	if errors.Is(err, ErrStale) {
 		return nil

@@ -1,7 +1,3 @@
-// Package incident takes one incident from its trigger to a pull request, and looks after that pull request.
-//
-// GitHub is the only state. Every step first reads what is there, so a run that is cut short or that races
-// another is finished by the next, with no duplicate.
 package incident
 
 import (
@@ -120,7 +116,8 @@ func (b Bot) start(ctx context.Context, result *Result) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.Base, b.MaxOpenPRs = cmp.Or(b.Base, repo.DefaultBranch), cmp.Or(b.MaxOpenPRs, DefaultMaxOpenPRs)
+	b.Base = cmp.Or(b.Base, repo.DefaultBranch)
+	b.MaxOpenPRs = cmp.Or(b.MaxOpenPRs, DefaultMaxOpenPRs)
 	if b.Folder == "." {
 		b.Folder = ""
 	}
@@ -147,6 +144,6 @@ func (r *run) explain(ctx context.Context, finding *model.Finding) string {
 	return finding.Explanation
 }
 
-func about(pull forge.Pull, state State, reason string) Outcome {
+func outcomeOf(pull forge.Pull, state State, reason string) Outcome {
 	return Outcome{State: state, Reason: reason, Number: pull.Number, URL: pull.URL}
 }

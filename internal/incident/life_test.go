@@ -220,9 +220,9 @@ func TestOnePatchForSeveralFindingsIsOnePullRequest(t *testing.T) {
 func TestARootCauseThatIsListedTwiceIsProposedOnce(t *testing.T) {
 	f := setUp(t, "shop")
 	f.adjust = func(_ Query, report *model.Report) {
-		twin := findingFor("shop", faulty)
-		twin.Verdict, twin.Fix.Edits[0].After = model.Latches, []byte(cured+"retry: true\n")
-		report.Findings = append(report.Findings, twin)
+		duplicate := findingFor("shop", faulty)
+		duplicate.Verdict, duplicate.Fix.Edits[0].After = model.Latches, []byte(cured+"retry: true\n")
+		report.Findings = append(report.Findings, duplicate)
 	}
 	f.handle(alert("shop", 0), Opened)
 	f.handle(alert("shop", 0), Unchanged)

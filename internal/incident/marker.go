@@ -12,7 +12,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// The markers are a stored format: see docs/pull-requests.md. A field may be added; any other change needs a new version.
+// The markers are a stored format: see docs/pull-requests.md. A field may be added; any other change needs a new
+// version.
 const (
 	markerVersion = "1"
 	// maxStoredEvidence keeps the marker to a quarter of the largest body.
@@ -25,7 +26,8 @@ var pullMarker = regexp.MustCompile(`(?m)^<!-- syncmend:id=(\w+) v=(\w+) state=(
 type marker struct {
 	ID  string `json:"-"`
 	App string `json:"app"`
-	// Seen is how much was rendered of App and of the apps in its chain. A later run that sees less can't call the fault gone.
+	// Seen is how much was rendered of App and of the apps in its chain. A later run that sees less can't call the
+	// fault gone.
 	Seen    map[string]model.Coverage `json:"seen,omitempty"`
 	Folder  string                    `json:"folder,omitempty"`
 	Verdict model.Verdict             `json:"verdict"`
@@ -37,14 +39,15 @@ type marker struct {
 	Query  Query    `json:"query,omitzero"`
 	// Partial is set when the evidence was too large to keep, so that the query may not raise the finding again.
 	Partial bool `json:"partial,omitempty"`
-	// Withdrawn is set when we closed the pull request, which unlike a person's closing is not a no.
+	// Withdrawn is set when we closed the pull request, so the fix may be offered again.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // String encodes the state, so that nothing in it can end the comment, mention a user or close an issue.
 func (m marker) String() string {
 	state, _ := json.Marshal(m)
-	return fmt.Sprintf("<!-- syncmend:id=%s v=%s state=%s -->", m.ID, markerVersion, base64.RawURLEncoding.EncodeToString(state))
+	encoded := base64.RawURLEncoding.EncodeToString(state)
+	return fmt.Sprintf("<!-- syncmend:id=%s v=%s state=%s -->", m.ID, markerVersion, encoded)
 }
 
 // readMarker reads a body's first marker. One of another version is not understood.
@@ -74,8 +77,11 @@ func (r *run) newMarker(p *patch, query Query, report *model.Report) marker {
 	finding := p.finding
 	m := marker{
 		ID: finding.ID, App: finding.App, Seen: map[string]model.Coverage{}, Folder: r.Folder,
-		Verdict: finding.Verdict, Basis: finding.Basis, Patch: p.digest, Cures: finding.Fix.Cures[:min(len(finding.Fix.Cures), maxStoredCures)],
-		Query: Query{Level: query.Level, Roots: query.Roots},
+		Verdict: finding.Verdict,
+		Basis:   finding.Basis,
+		Patch:   p.digest,
+		Cures:   finding.Fix.Cures[:min(len(finding.Fix.Cures), maxStoredCures)],
+		Query:   Query{Level: query.Level, Roots: query.Roots},
 	}
 	m.Query.Evidence, m.Partial = evidenceToStore(query.Evidence, finding)
 	m.Seen[finding.App], _ = coverage(report, finding.App)
@@ -89,7 +95,7 @@ func (r *run) newMarker(p *patch, query Query, report *model.Report) marker {
 
 const maxStoredCures = 200
 
-// evidenceToStore keeps what bears on the finding, and sheds detail until it fits.
+// evidenceToStore keeps what bears on the finding, and drops detail until it fits.
 func evidenceToStore(all []model.Evidence, finding *model.Finding) (kept []model.Evidence, partial bool) {
 	fits := func() bool {
 		data, _ := json.Marshal(kept)
@@ -107,7 +113,9 @@ func evidenceToStore(all []model.Evidence, finding *model.Finding) (kept []model
 		return kept, false
 	}
 	for i := range kept {
-		kept[i].Live, kept[i].OutOfSync, kept[i].Detailed = nil, nil, false
+		kept[i].Live = nil
+		kept[i].OutOfSync = nil
+		kept[i].Detailed = false
 	}
 	if fits() {
 		return kept, true

@@ -5,11 +5,11 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
@@ -28,7 +28,7 @@ const (
 // and orders such as [skip ci].
 var activeInCommits = regexp.MustCompile(`(?i)@|#\d|gh-\d|://|\[\w|<!`)
 
-// page builds Markdown from blocks. All text from outside reaches it through text, code or fence.
+// page builds Markdown from blocks. All text from outside reaches it through escaped, code or fence.
 type page struct {
 	report.Blocks
 	links          forge.Links
@@ -49,7 +49,7 @@ func (p *page) String() string {
 	return out
 }
 
-func (p *page) field(label, value string) { p.Field(label, text(value)) }
+func (p *page) field(label, value string) { p.Field(label, escaped(value)) }
 
 // list takes items that are already escaped.
 func (p *page) list(label string, items []string) {
@@ -71,7 +71,7 @@ func (p *page) table(rows [][]string) {
 }
 
 func (p *page) fence(language, content string) {
-	p.Fence(language, clip(content, maxFence))
+	p.Fence(language, text.Shorten(content, maxFence))
 	if len(content) > maxFence {
 		p.Incomplete = true
 	}
@@ -92,30 +92,20 @@ func (p *page) place(at model.Location) string {
 	return p.link(code(model.Location{File: path.Join(p.folder, at.File), Line: at.Line}.String()), at)
 }
 
-func text(value string) string { return escape.Markdown(clip(value, maxText)) }
+func escaped(value string) string { return escape.Markdown(text.Shorten(value, maxText)) }
 
-func code(value string) string { return escape.Code(clip(value, maxText)) }
+func code(value string) string { return escape.Code(text.Shorten(value, maxText)) }
 
-// inert makes text one line for a title or a commit message, which are not Markdown.
-func inert(value string, limit int) string {
-	return clip(activeInCommits.ReplaceAllStringFunc(escape.Terminal(value), func(match string) string {
+// plainLine makes text one line for a title or a commit message, which are not Markdown.
+func plainLine(value string, limit int) string {
+	return text.Shorten(activeInCommits.ReplaceAllStringFunc(escape.Terminal(value), func(match string) string {
 		return match[:1] + "\u200b" + match[1:]
 	}), limit)
 }
 
-func clip(value string, limit int) string {
-	if len(value) <= limit {
-		return value
-	}
-	for limit > 0 && !utf8.RuneStart(value[limit]) {
-		limit--
-	}
-	return value[:limit] + "…"
-}
-
 func sentence(value string) string { return strings.TrimRight(value, ". \n") + "." }
 
-func some(names []string, limit int) string {
+func listNames(names []string, limit int) string {
 	if len(names) <= limit {
 		return strings.Join(names, ", ")
 	}

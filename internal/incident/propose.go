@@ -34,25 +34,25 @@ func (r *run) propose(ctx context.Context, finding *model.Finding, trigger Trigg
 	}
 	for _, pull := range open {
 		if pull.Base == r.Base && (pull.Patch == p.digest || slices.Contains(pull.Cures, finding.ID)) {
-			return about(pull.Pull, Unchanged, "An open pull request already cures it."), nil
+			return outcomeOf(pull.Pull, Unchanged, "An open pull request already cures it."), nil
 		}
 	}
-	return r.proposeAnew(ctx, p, m, len(open))
+	return r.proposeNew(ctx, p, m, len(open))
 }
 
 func (r *run) inScope(pull ownPull) bool { return pull.Base == r.Base && pull.Folder == r.Folder }
 
-func (r *run) proposeAnew(ctx context.Context, p *patch, m marker, open int) (Outcome, error) {
+func (r *run) proposeNew(ctx context.Context, p *patch, m marker, open int) (Outcome, error) {
 	for occurrence := 1; occurrence <= maxOccurrences; occurrence++ {
 		branch := r.branchName(m.ID, occurrence)
-		pull, used, err := r.lastWord(ctx, branch)
+		pull, used, err := r.decidingPull(ctx, branch)
 		switch {
 		case err != nil:
 			return Outcome{}, err
 		case pull.Open:
-			return r.join(ctx, pull, p, m)
+			return r.adopt(ctx, pull, p, m)
 		case pull.Number != 0:
-			return about(pull, Declined, "A person closed its pull request. Reopen that to have the fix again."), nil
+			return outcomeOf(pull, Declined, "A person closed its pull request. Reopen that to have the fix again."), nil
 		case used:
 			continue
 		case open >= r.MaxOpenPRs:
@@ -68,9 +68,9 @@ func (r *run) proposeAnew(ctx context.Context, p *patch, m marker, open int) (Ou
 	return Outcome{}, fmt.Errorf("the fault %s has come back more than the limit of %d times", m.ID, maxOccurrences)
 }
 
-// lastWord returns the branch's pull request that is open, or else that a person closed. Failing both, it says whether
-// one was merged or withdrawn.
-func (r *run) lastWord(ctx context.Context, branch string) (last forge.Pull, used bool, err error) {
+// decidingPull returns the branch's pull request that is open, or else that a person closed. Failing both, it says
+// whether one was merged or withdrawn.
+func (r *run) decidingPull(ctx context.Context, branch string) (last forge.Pull, used bool, err error) {
 	pulls, err := r.Forge.PullsFrom(ctx, r.repo, branch)
 	if err != nil {
 		return forge.Pull{}, false, err
@@ -83,7 +83,9 @@ func (r *run) lastWord(ctx context.Context, branch string) (last forge.Pull, use
 		if err != nil {
 			return forge.Pull{}, false, err
 		}
-		if m, _ := readMarker(pull.Body); pull.Merged || trusted && m.Withdrawn {
+		m, _ := readMarker(pull.Body)
+		withdrawn := trusted && m.Withdrawn
+		if pull.Merged || withdrawn {
 			last, used = forge.Pull{}, true
 		} else if trusted {
 			last = pull
@@ -92,18 +94,20 @@ func (r *run) lastWord(ctx context.Context, branch string) (last forge.Pull, use
 	return last, used, nil
 }
 
-// join takes up a pull request that another run, or a person, opened from the finding's branch.
-func (r *run) join(ctx context.Context, pull forge.Pull, p *patch, m marker) (Outcome, error) {
+// adopt takes up a pull request that another run, or a person, opened from the finding's branch.
+func (r *run) adopt(ctx context.Context, pull forge.Pull, p *patch, m marker) (Outcome, error) {
 	own, ok, err := r.own(ctx, pull)
 	if err != nil || !ok || !r.inScope(own) {
-		return about(pull, TakenOver, "A person manages the pull request of its branch, so syncmend leaves that alone."), err
+		return outcomeOf(pull, TakenOver,
+			"A person manages the pull request of its branch, so syncmend leaves that alone."), err
 	}
 	return r.update(ctx, own, p, m)
 }
 
 func (r *run) capped() Outcome {
 	return Outcome{State: Capped, Reason: fmt.Sprintf(
-		"No pull request was opened, because %d of syncmend's are open, which is the limit (bot.maxOpenPRs). Merge or close one, and trigger it again.",
+		"No pull request was opened, because %d of syncmend's are open, which is the limit (bot.maxOpenPRs). "+
+			"Merge or close one, and trigger it again.",
 		r.MaxOpenPRs)}
 }
 
@@ -112,7 +116,8 @@ func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outc
 	_, err := r.push(ctx, branch, p, 0)
 	switch {
 	case errors.Is(err, errTakenOver):
-		byHand.State, byHand.Reason = TakenOver, "A person has pushed to the branch "+branch+", so syncmend leaves it to them."
+		byHand.State = TakenOver
+		byHand.Reason = "A person has pushed to the branch " + branch + ", so syncmend leaves it to them."
 		return byHand, nil
 	case err != nil:
 		return Outcome{}, err
@@ -121,10 +126,10 @@ func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outc
 	}
 	pull, err := r.createPull(ctx, branch, p, m)
 	if errors.Is(err, forge.ErrExists) {
-		if other, _, err := r.lastWord(ctx, branch); err != nil {
+		if other, _, err := r.decidingPull(ctx, branch); err != nil {
 			return Outcome{}, err
 		} else if other.Open {
-			return r.join(ctx, other, p, m)
+			return r.adopt(ctx, other, p, m)
 		}
 	}
 	if err != nil {
@@ -133,26 +138,36 @@ func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outc
 	return r.keepUnderCap(ctx, ownPull{pull, m})
 }
 
-const noDrafts = "This repository has no draft pull requests (a private one needs GitHub Team or Enterprise for them), so this is an ordinary one."
+const noDrafts = "This repository has no draft pull requests (a private one needs GitHub Team or " +
+	"Enterprise for them), so this is an ordinary one."
 
 func (r *run) createPull(ctx context.Context, branch string, p *patch, m marker) (forge.Pull, error) {
-	wanted := forge.Pull{Title: title(p.finding), Body: r.pullBody(ctx, p.finding, m, ""), Branch: branch, Base: r.Base, Draft: true}
+	wanted := forge.Pull{
+		Title:  title(p.finding),
+		Body:   r.pullBody(ctx, p.finding, m, ""),
+		Branch: branch,
+		Base:   r.Base,
+		Draft:  true,
+	}
 	pull, err := r.Forge.CreatePull(ctx, wanted)
 	if !errors.Is(err, forge.ErrNoDrafts) {
 		return pull, err
 	}
 	r.warn("%s", noDrafts)
-	wanted.Draft, wanted.Body = false, r.pullBody(ctx, p.finding, m, noDrafts)
+	wanted.Draft = false
+	wanted.Body = r.pullBody(ctx, p.finding, m, noDrafts)
 	return r.Forge.CreatePull(ctx, wanted)
 }
 
-// keepUnderCap counts again, since runs for other faults may have opened theirs meanwhile. The newest give way.
+// keepUnderCap counts again, since runs for other faults may have opened theirs meanwhile. The newest are closed.
 func (r *run) keepUnderCap(ctx context.Context, pull ownPull) (Outcome, error) {
-	opened := about(pull.Pull, Opened, "Opened a pull request.")
+	opened := outcomeOf(pull.Pull, Opened, "Opened a pull request.")
 	open, err := r.openPulls(ctx)
-	if err != nil || slices.IndexFunc(open, func(other ownPull) bool { return other.Number == pull.Number }) < r.MaxOpenPRs {
+	older := slices.IndexFunc(open, func(other ownPull) bool { return other.Number == pull.Number })
+	if err != nil || older < r.MaxOpenPRs {
 		return opened, err
 	}
-	return r.capped(), r.withdraw(ctx, pull, "Closed, because other runs opened pull requests at the same moment and the limit was reached. "+
-		"The fix will be offered again.")
+	return r.capped(), r.withdraw(ctx, pull,
+		"Closed, because other runs opened pull requests at the same moment and the limit was reached. "+
+			"The fix will be offered again.")
 }

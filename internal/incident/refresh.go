@@ -65,12 +65,13 @@ func (r *run) refreshPull(ctx context.Context, pull ownPull) (Outcome, error) {
 		return outcome, err
 	}
 	if reason := r.reasonToKeep(pull, diagnosis.Report); reason != "" {
-		return about(pull.Pull, Unchanged, reason), nil
+		return outcomeOf(pull.Pull, Unchanged, reason), nil
 	}
-	return r.retire(ctx, pull)
+	return r.closeCured(ctx, pull)
 }
 
-// reasonToKeep says why a pull request stays although no finding asks for it. Unseen is not absent.
+// reasonToKeep says why a pull request stays although no finding asks for it. A fault that can't be seen may
+// still be there.
 func (r *run) reasonToKeep(pull ownPull, report *model.Report) string {
 	switch {
 	case report == nil || !seenAsBefore(pull.marker, report):
@@ -102,8 +103,10 @@ func seenAsBefore(m marker, report *model.Report) bool {
 	if _, ok := coverage(report, m.App); ok {
 		return true
 	}
-	return !slices.ContainsFunc(report.Apps, func(app model.AppReport) bool { return app.Broken }) &&
-		!slices.ContainsFunc(report.Notes, func(note model.Note) bool { return note.Location != nil })
+	// The app is missing. It was removed only if nothing that could define it failed to render or to parse.
+	anyBroken := slices.ContainsFunc(report.Apps, func(app model.AppReport) bool { return app.Broken })
+	anyFileNoted := slices.ContainsFunc(report.Notes, func(note model.Note) bool { return note.Location != nil })
+	return !anyBroken && !anyFileNoted
 }
 
 // coverage is the least that was seen of an app in any world.
@@ -123,8 +126,8 @@ func rank(coverage model.Coverage) int {
 	return slices.Index([]model.Coverage{model.NotRendered, model.Partial, model.Catalogued, model.Full}, coverage)
 }
 
-// retire closes a pull request whose fault is gone.
-func (r *run) retire(ctx context.Context, pull ownPull) (Outcome, error) {
+// closeCured closes a pull request whose fault is gone.
+func (r *run) closeCured(ctx context.Context, pull ownPull) (Outcome, error) {
 	if err := r.requireCurrent(ctx); err != nil {
 		return Outcome{}, err
 	}
@@ -132,15 +135,15 @@ func (r *run) retire(ctx context.Context, pull ownPull) (Outcome, error) {
 	tip, err := r.Forge.Tip(ctx, pull.Branch)
 	switch {
 	case tip.TakenOver():
-		return about(pull.Pull, TakenOver, "The fault is gone. "+leftToPerson), r.note(ctx, pull, func(page *page) {
+		return outcomeOf(pull.Pull, TakenOver, "The fault is gone. "+leftToPerson), r.note(ctx, pull, func(page *page) {
 			page.Add("%s You have pushed to this branch, so closing the pull request is up to you.", gone)
 		})
 	case err != nil:
 		return Outcome{}, err
 	case r.DryRun:
-		return about(pull.Pull, Planned, "Dry run: its pull request would be closed, because the fault is gone."), nil
+		return outcomeOf(pull.Pull, Planned, "Dry run: its pull request would be closed, because the fault is gone."), nil
 	}
-	return about(pull.Pull, Closed, "Closed its pull request, because the fault is gone."),
+	return outcomeOf(pull.Pull, Closed, "Closed its pull request, because the fault is gone."),
 		r.withdraw(ctx, pull, gone+" If it comes back, it gets a new pull request.")
 }
 

@@ -9,7 +9,8 @@ import (
 // refusal turns an error that only a change of settings can cure into an outcome that names the setting.
 func refusal(outcome Outcome, err error) (Outcome, error) {
 	if reason := remedy(err); reason != "" {
-		outcome.State, outcome.Reason = Refused, reason
+		outcome.State = Refused
+		outcome.Reason = reason
 		return outcome, nil
 	}
 	return outcome, err
@@ -18,8 +19,9 @@ func refusal(outcome Outcome, err error) (Outcome, error) {
 func remedy(err error) string {
 	switch {
 	case errors.Is(err, forge.ErrPullsForbidden):
-		return `The branch is pushed, but this repository doesn't let Actions open pull requests. Turn on "Allow GitHub Actions ` +
-			`to create and approve pull requests" under Settings, Actions, General, or open the pull request yourself.`
+		return `The branch is pushed, but this repository doesn't let Actions open pull requests. ` +
+			`Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General, ` +
+			`or open the pull request yourself.`
 	case errors.Is(err, forge.ErrArchived):
 		return "The repository is archived, so it is read-only."
 	case errors.Is(err, forge.ErrRuleset):

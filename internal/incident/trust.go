@@ -25,7 +25,8 @@ func Allowed(ctx context.Context, accounts forge.Accounts, login string, setting
 	return accounts.CanWrite(ctx, login)
 }
 
-// isSelf reports whether we may be this account. An installation's token can't ask for its own name, so then any bot may be.
+// isSelf reports whether we may be this account. An installation's token can't ask for its own name, so then any bot
+// may be.
 func (r *run) isSelf(user forge.User) (bool, error) {
 	login, err := r.login()
 	if login == "" {

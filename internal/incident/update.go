@@ -15,9 +15,9 @@ const leftToPerson = "A person has pushed to its branch, so syncmend only commen
 func (r *run) update(ctx context.Context, pull ownPull, p *patch, fresh marker) (Outcome, error) {
 	pushed, err := r.push(ctx, pull.Branch, p, pull.Number)
 	if errors.Is(err, errTakenOver) {
-		return about(pull.Pull, TakenOver, leftToPerson), r.suggest(ctx, pull, p)
+		return outcomeOf(pull.Pull, TakenOver, leftToPerson), r.suggest(ctx, pull, p)
 	} else if err != nil {
-		return about(pull.Pull, Unchanged, ""), err
+		return outcomeOf(pull.Pull, Unchanged, ""), err
 	}
 	kept := pull.marker
 	kept.Withdrawn = false
@@ -25,28 +25,30 @@ func (r *run) update(ctx context.Context, pull ownPull, p *patch, fresh marker) 
 		kept = kept.withIssue(issue)
 	}
 	fresh.Issues = kept.Issues
-	rewrite := fresh.Patch != pull.Patch || fresh.Basis == model.Observed && pull.Basis != model.Observed
+	nowObserved := fresh.Basis == model.Observed && pull.Basis != model.Observed
+	rewrite := fresh.Patch != pull.Patch || nowObserved
 	amend := pull.Withdrawn || !slices.Equal(kept.Issues, pull.Issues)
 	switch {
 	case !pushed && !rewrite && !amend:
-		return about(pull.Pull, Unchanged, "Its pull request is up to date."), nil
+		return outcomeOf(pull.Pull, Unchanged, "Its pull request is up to date."), nil
 	case r.DryRun:
-		return about(pull.Pull, Planned, "Dry run: its pull request would be updated."), nil
+		return outcomeOf(pull.Pull, Planned, "Dry run: its pull request would be updated."), nil
 	case rewrite:
 		err = r.Forge.EditPull(ctx, pull.Number, title(p.finding), r.pullBody(ctx, p.finding, fresh, ""))
 	case amend:
 		err = r.Forge.EditPull(ctx, pull.Number, "", withIssues(kept.into(pull.Body), kept.Issues))
 	}
-	return about(pull.Pull, Updated, "Updated its pull request."), err
+	return outcomeOf(pull.Pull, Updated, "Updated its pull request."), err
 }
 
-// suggest tells the person who took over a branch that the patch is now another.
+// suggest tells the person who took over a branch that the patch has changed.
 func (r *run) suggest(ctx context.Context, pull ownPull, p *patch) error {
 	if pull.Patch == p.digest {
 		return nil
 	}
 	return r.note(ctx, pull, func(page *page) {
-		page.Add("On %s as it is now, syncmend would make this change. You have pushed to this branch, so it leaves the branch to you.", code(r.Base))
+		page.Add("On %s as it is now, syncmend would make this change. You have pushed to this branch, "+
+			"so it leaves the branch to you.", code(r.Base))
 		page.fence("diff", redact.Diff(p.finding.Fix.Diff))
 	})
 }

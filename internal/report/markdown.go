@@ -58,11 +58,17 @@ func LineURL(base string, location model.Location) string {
 
 func (m *markdownWriter) finding(f *model.Finding) {
 	m.Add("### %s: %s", f.Verdict, escape.Markdown(f.Message))
-	m.Add("%s", strings.TrimSpace(fmt.Sprintf("%s %s, %s, in app %s", m.link(f.Location), escape.Code(f.Rule), f.Basis, escape.Markdown(m.about(f)))))
+	labels := fmt.Sprintf("%s, %s, in app %s", escape.Code(f.Rule), f.Basis, escape.Markdown(m.about(f)))
+	m.Add("%s", strings.TrimSpace(m.link(f.Location)+" "+labels))
 	if len(f.Chain) > 1 {
 		var rows [][]string
 		for _, link := range f.Chain {
-			rows = append(rows, []string{escape.Code(link.Kind + " " + link.Name), escape.Markdown(link.App), escape.Markdown(link.Step), m.link(locationOf(link))})
+			rows = append(rows, []string{
+				escape.Code(link.Kind + " " + link.Name),
+				escape.Markdown(link.App),
+				escape.Markdown(link.Step),
+				m.link(locationOf(link)),
+			})
 		}
 		m.Table([]string{"Each needs the next", "App", "Applied in", "Where"}, rows)
 	}
@@ -108,7 +114,8 @@ func (m *markdownWriter) raceGroups(verdict model.Verdict) {
 	var rows [][]string
 	for _, g := range groups {
 		first := g.items[0]
-		rows = append(rows, []string{escape.Markdown(g.key), escape.Markdown(m.waiters(g.items)), escape.Markdown(rulesOf(g.items)),
+		rows = append(rows, []string{escape.Markdown(g.key), escape.Markdown(m.waiters(g.items)),
+			escape.Markdown(rulesOf(g.items)),
 			m.link(first.Location) + " " + escape.Markdown(first.Message)})
 	}
 	m.Add("### %s", raceTitle(verdict))

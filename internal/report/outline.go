@@ -59,7 +59,8 @@ func newOutline(report *model.Report, verbose bool) *outline {
 			unseen = append(unseen, app)
 		}
 	}
-	o.broken, o.unseen = groupBy(broken, reason), groupBy(unseen, reason)
+	o.broken = groupBy(broken, reason)
+	o.unseen = groupBy(unseen, reason)
 	if !verbose && len(o.unseen) > maxRows/2 {
 		o.unseen = groupBy(unseen, cause)
 		for i, g := range o.unseen {
@@ -189,8 +190,14 @@ func (o *outline) summary() string {
 		text += " (" + gaps + ")"
 		nothing = "no findings in what was seen"
 	}
-	findings := tallies(tally{found[model.Blocks], "blocks"}, tally{found[model.Latches], "latches"}, tally{found[model.Heals], "heals"},
-		tally{found[model.NotOrdering], "not-ordering"}, tally{found[model.Unknown], "unknown"}, tally{accepted, "accepted by the baseline"})
+	findings := tallies(
+		tally{found[model.Blocks], "blocks"},
+		tally{found[model.Latches], "latches"},
+		tally{found[model.Heals], "heals"},
+		tally{found[model.NotOrdering], "not-ordering"},
+		tally{found[model.Unknown], "unknown"},
+		tally{accepted, "accepted by the baseline"},
+	)
 	return text + ": " + cmp.Or(findings, nothing) + "."
 }
 

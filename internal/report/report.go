@@ -1,4 +1,3 @@
-// Package report writes a report as text, JSON, Markdown or SARIF.
 package report
 
 import (
@@ -72,7 +71,8 @@ func withoutNulls(report *model.Report) model.Report {
 	out.Findings = make([]*model.Finding, len(report.Findings))
 	for i, finding := range report.Findings {
 		copied := *finding
-		copied.Affects, copied.Chain = notNil(finding.Affects), notNil(finding.Chain)
+		copied.Affects = notNil(finding.Affects)
+		copied.Chain = notNil(finding.Chain)
 		out.Findings[i] = &copied
 	}
 	return out

@@ -33,7 +33,12 @@ func asSARIF(report *model.Report, version string) object {
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{
-			"tool":        object{"driver": object{"name": "syncmend", "version": cmp.Or(version, "unknown"), "informationUri": homePage, "rules": descriptions}},
+			"tool": object{"driver": object{
+				"name":           "syncmend",
+				"version":        cmp.Or(version, "unknown"),
+				"informationUri": homePage,
+				"rules":          descriptions,
+			}},
 			"results":     results,
 			"invocations": []object{{"executionSuccessful": true, "toolExecutionNotifications": sarifNotifications(o)}},
 		}},
@@ -45,7 +50,8 @@ func sarifRule(id string) object {
 	summary := sarifMessage(RuleSummary(id))
 	return object{
 		"id": id, "shortDescription": object{"text": id}, "fullDescription": summary,
-		"help": object{"text": page, "markdown": page}, "helpUri": homePage + "/blob/main/internal/analysis/rules/pages/" + id + ".md",
+		"help":    object{"text": page, "markdown": page},
+		"helpUri": homePage + "/blob/main/internal/analysis/rules/pages/" + id + ".md",
 	}
 }
 
@@ -76,7 +82,11 @@ func sarifResult(o *outline, f *model.Finding, ruleIndex int) object {
 	related := []object{}
 	for i, link := range f.Chain {
 		if link.File != "" {
-			related = append(related, object{"id": i + 1, "physicalLocation": sarifPlace(locationOf(link)), "message": sarifMessage(link.Kind + " " + link.Name)})
+			related = append(related, object{
+				"id":               i + 1,
+				"physicalLocation": sarifPlace(locationOf(link)),
+				"message":          sarifMessage(link.Kind + " " + link.Name),
+			})
 		}
 	}
 	result["relatedLocations"] = related
@@ -124,7 +134,10 @@ func sarifNotifications(o *outline) []object {
 		if app.Broken {
 			level = "warning"
 		}
-		notifications = append(notifications, object{"level": level, "message": sarifMessage(o.inWorld(app.Name, app.World) + " was not seen in full: " + app.Reason)})
+		notifications = append(notifications, object{
+			"level":   level,
+			"message": sarifMessage(o.inWorld(app.Name, app.World) + " was not seen in full: " + app.Reason),
+		})
 	}
 	for _, note := range o.report.Notes {
 		notifications = append(notifications, object{"level": "note", "message": sarifMessage(noteText(note))})

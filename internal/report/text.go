@@ -131,7 +131,8 @@ func (t *textWriter) chain(f *model.Finding) {
 		if i > 0 {
 			name = "needs " + name
 		}
-		fmt.Fprintf(columns, "%s\t%s\t%s\n", escape.Terminal(name), escape.Terminal(link.Step), escape.Terminal(locationOf(link).String()))
+		fmt.Fprintf(columns, "%s\t%s\t%s\n", escape.Terminal(name), escape.Terminal(link.Step),
+			escape.Terminal(locationOf(link).String()))
 	}
 	_ = columns.Flush() // a strings.Builder never fails
 	t.line("  ", t.paint(faint, "chain:"))
@@ -179,7 +180,8 @@ func isDiff(text string) bool {
 
 func diffStyle(line string) style {
 	switch {
-	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "diff "):
+	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"),
+		strings.HasPrefix(line, "diff "):
 		return faint
 	case strings.HasPrefix(line, "+"):
 		return green
@@ -192,7 +194,8 @@ func diffStyle(line string) style {
 
 func (t *textWriter) raceGroups(verdict model.Verdict) {
 	section(t, verdictStyle(verdict), raceTitle(verdict), t.races[verdict], func(g group[*model.Finding]) {
-		t.line("  waiting for ", t.paint(bold, g.key), ": ", t.paint(plain, t.waiters(g.items)), " ", t.paint(faint, "["+rulesOf(g.items)+"]"))
+		t.line("  waiting for ", t.paint(bold, g.key), ": ", t.paint(plain, t.waiters(g.items)), " ",
+			t.paint(faint, "["+rulesOf(g.items)+"]"))
 		if first := g.items[0]; verdict == model.Latches {
 			t.line("    ", t.paint(faint, at(first.Location)+first.Message))
 		}

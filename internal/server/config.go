@@ -48,9 +48,12 @@ type Config struct {
 
 // checked fills in the defaults, and names all that is wrong at once.
 func (c Config) checked() (Config, error) {
-	c.Listen, c.Database = cmp.Or(c.Listen, DefaultListen), cmp.Or(c.Database, DefaultDatabase)
-	c.MaxRepoSize, c.Logger = cmp.Or(c.MaxRepoSize, DefaultMaxRepoSize), cmp.Or(c.Logger, slog.Default())
-	c.WebhookSecrets, c.AlertTokens = usable(c.WebhookSecrets), usable(c.AlertTokens)
+	c.Listen = cmp.Or(c.Listen, DefaultListen)
+	c.Database = cmp.Or(c.Database, DefaultDatabase)
+	c.MaxRepoSize = cmp.Or(c.MaxRepoSize, DefaultMaxRepoSize)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.WebhookSecrets = usable(c.WebhookSecrets)
+	c.AlertTokens = usable(c.AlertTokens)
 	var problems []error
 	refuse := func(wrong bool, problem string) {
 		if wrong {
@@ -62,7 +65,8 @@ func (c Config) checked() (Config, error) {
 	refuse(len(c.WebhookSecrets) == 0, "the webhook secret is missing")
 	refuse(len(c.AlertTokens) == 0, "the alert token is missing")
 	q := c.Queue
-	refuse(min(c.Grace, c.Poll, c.Sandbox.Timeout, q.RetryDelay, q.RescueAfter, q.Drain, q.Retention) < 0, "a duration is negative")
+	shortest := min(c.Grace, c.Poll, c.Sandbox.Timeout, q.RetryDelay, q.RescueAfter, q.Drain, q.Retention)
+	refuse(shortest < 0, "a duration is negative")
 	refuse(min(c.MaxRepoSize, c.Sandbox.Memory, int64(q.Workers), int64(q.MaxWaiting)) < 0, "a limit is negative")
 	refuse(q.RescueAfter > 0 && q.RescueAfter < time.Second, "the time before a rescue must be a second or more")
 	for _, override := range c.Overrides {
@@ -71,7 +75,8 @@ func (c Config) checked() (Config, error) {
 	for _, network := range c.Sandbox.AllowedNetworks {
 		_, notRange := netip.ParsePrefix(network)
 		_, notAddress := netip.ParseAddr(network)
-		refuse(notRange != nil && notAddress != nil, fmt.Sprintf("the allowed network %q is neither a range such as 10.1.0.0/16 nor an address", network))
+		refuse(notRange != nil && notAddress != nil,
+			fmt.Sprintf("the allowed network %q is neither a range such as 10.1.0.0/16 nor an address", network))
 	}
 	if c.Sandbox.Executable == "" {
 		var err error

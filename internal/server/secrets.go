@@ -10,7 +10,8 @@ import (
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
-// minSecret is the shortest secret that is hidden. Hiding a shorter one would garble ordinary words, and give it away by that.
+// minSecret is the shortest secret that is hidden. Hiding a shorter one would garble ordinary words, and give it away
+// by that.
 const minSecret = 8
 
 // secrets hides the server's own secrets, and whatever looks like anyone's.

@@ -1,4 +1,3 @@
-// Package server wires the GitHub App together: webhooks in, a queue, jobs out.
 package server
 
 import (
@@ -83,9 +82,14 @@ func Run(ctx context.Context, config Config) error {
 	parts.Go(func() error { return s.serveHTTP(ctx, listener) })
 	parts.Go(func() error { return s.queue.Run(ctx) })
 	parts.Go(func() error { return repeat(ctx, tidyEvery, work.tidy) })
-	for kind, interval := range map[string]time.Duration{task.Discover: discoverEvery, task.Redeliver: redeliverEvery, task.Poll: config.Poll} {
+	intervals := map[string]time.Duration{
+		task.Discover:  discoverEvery,
+		task.Redeliver: redeliverEvery,
+		task.Poll:      config.Poll,
+	}
+	for kind, interval := range intervals {
 		if interval > 0 {
-			parts.Go(func() error { return repeat(ctx, interval, func() { s.submitChore(ctx, kind) }) })
+			parts.Go(func() error { return repeat(ctx, interval, func() { s.submitBackground(ctx, kind) }) })
 		}
 	}
 	defer s.log.Info("stopped")
@@ -93,10 +97,17 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*server, error) {
-	s := &server{Config: config, secrets: newSecrets(config), metrics: metrics.New(), index: &index.Index{DB: db, Overrides: config.Overrides}}
+	s := &server{
+		Config:  config,
+		secrets: newSecrets(config),
+		metrics: metrics.New(),
+		index:   &index.Index{DB: db, Overrides: config.Overrides},
+	}
 	s.log = slog.New(redacting{config.Logger.Handler(), s.secrets})
 	limits := config.Queue
-	limits.Handler, limits.Observe, limits.Logger = s.runJob, s.observe, s.log
+	limits.Handler = s.runJob
+	limits.Observe = s.observe
+	limits.Logger = s.log
 	var err error
 	if s.queue, err = queue.New(db, limits); err != nil {
 		return nil, err
@@ -116,7 +127,12 @@ func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*se
 
 func (s *server) routes() http.Handler {
 	receiver := &webhook.Receiver{
-		WebhookSecrets: s.WebhookSecrets, AlertTokens: s.AlertTokens, Grace: s.Grace, Queue: s.queue, Index: s.index, Logger: s.log,
+		WebhookSecrets: s.WebhookSecrets,
+		AlertTokens:    s.AlertTokens,
+		Grace:          s.Grace,
+		Queue:          s.queue,
+		Index:          s.index,
+		Logger:         s.log,
 	}
 	mux := http.NewServeMux()
 	mux.Handle("POST "+webhook.GitHubPath, s.metrics.Route("github", receiver.GitHub()))
@@ -183,12 +199,13 @@ func (s *server) observe(job queue.Job, took time.Duration) {
 	case job.Background || job.State == queue.Waiting:
 		level = slog.LevelDebug
 	}
-	s.log.Log(context.Background(), level, "job "+cmp.Or(job.Outcome, string(job.State)), "job", job.ID, "kind", job.Kind, "repo", job.Repo,
-		"subject", job.Subject, "state", string(job.State), "attempts", job.Attempts, "seconds", took.Round(time.Millisecond).Seconds(), "reason", job.Reason)
+	s.log.Log(context.Background(), level, "job "+cmp.Or(job.Outcome, string(job.State)),
+		"job", job.ID, "kind", job.Kind, "repo", job.Repo, "subject", job.Subject, "state", string(job.State),
+		"attempts", job.Attempts, "seconds", took.Round(time.Millisecond).Seconds(), "reason", job.Reason)
 }
 
-func (s *server) submitChore(ctx context.Context, kind string) {
-	if _, err := s.queue.Submit(ctx, task.Chore(kind)); err != nil && ctx.Err() == nil {
+func (s *server) submitBackground(ctx context.Context, kind string) {
+	if _, err := s.queue.Submit(ctx, task.Background(kind)); err != nil && ctx.Err() == nil {
 		s.log.Warn("can't queue a recurring job", "kind", kind, "error", err)
 	}
 }

@@ -1,4 +1,3 @@
-// Package scaffold makes the files that switch the bot on in a repo, and the alerting that feeds it.
 package scaffold
 
 import (
@@ -49,8 +48,11 @@ type Options struct {
 
 // Render returns one part.
 func Render(part Part, opts Options) (string, error) {
-	opts.Repository, opts.APIURL = cmp.Or(opts.Repository, "OWNER/REPO"), cmp.Or(opts.APIURL, "https://api.github.com")
-	opts.Branch, opts.Label, opts.Folder = cmp.Or(opts.Branch, "main"), cmp.Or(opts.Label, incident.DefaultLabel), cmp.Or(opts.Folder, ".")
+	opts.Repository = cmp.Or(opts.Repository, "OWNER/REPO")
+	opts.APIURL = cmp.Or(opts.APIURL, "https://api.github.com")
+	opts.Branch = cmp.Or(opts.Branch, "main")
+	opts.Label = cmp.Or(opts.Label, incident.DefaultLabel)
+	opts.Folder = cmp.Or(opts.Folder, ".")
 	opts.Server = strings.TrimRight(opts.Server, "/")
 	if err := opts.check(); err != nil {
 		return "", err
@@ -60,7 +62,8 @@ func Render(part Part, opts Options) (string, error) {
 		ref = "v" + opts.Version
 	}
 	// The texts are full of other programs' {{ }}.
-	parsed, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote, "indent": indent}).ParseFS(templates, "*.tmpl")
+	functions := template.FuncMap{"quote": quote, "indent": indent}
+	parsed, err := template.New("").Delims("<<", ">>").Funcs(functions).ParseFS(templates, "*.tmpl")
 	if err != nil {
 		return "", err
 	}
@@ -74,12 +77,19 @@ func Render(part Part, opts Options) (string, error) {
 }
 
 func (o Options) check() error {
-	for _, name := range [][2]string{{"repository", o.Repository}, {"branch", o.Branch}, {"label", o.Label}, {"folder", o.Folder}} {
+	for _, name := range [][2]string{
+		{"repository", o.Repository},
+		{"branch", o.Branch},
+		{"label", o.Label},
+		{"folder", o.Folder},
+	} {
 		if !plainName.MatchString(name[1]) {
 			return fmt.Errorf("the %s %q may hold only letters, digits, spaces and _ . / : -", name[0], name[1])
 		}
 	}
-	if server, err := url.Parse(o.Server); o.Server != "" && (err != nil || server.Host == "" || !strings.HasPrefix(server.Scheme, "http")) {
+	server, err := url.Parse(o.Server)
+	isURL := err == nil && server.Host != "" && strings.HasPrefix(server.Scheme, "http")
+	if o.Server != "" && !isURL {
 		return fmt.Errorf("the server %q must be a URL, such as https://syncmend.example.com", o.Server)
 	}
 	return nil

@@ -77,7 +77,8 @@ func NewAPI(opts Options) (*gogithub.Client, error) {
 		maxWait: cmp.Or(opts.MaxWait, defaultMaxWait),
 		sleep:   opts.sleeper(),
 	}})
-	api.BaseURL, api.UserAgent = base, "syncmend"
+	api.BaseURL = base
+	api.UserAgent = "syncmend"
 	return api, nil
 }
 

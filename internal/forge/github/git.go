@@ -48,7 +48,8 @@ func (c *Client) readCommit(ctx context.Context, sha string) (gitCommit, error) 
 
 // MergeBase returns the newest commit that two commits share.
 func (c *Client) MergeBase(ctx context.Context, base, head string) (string, error) {
-	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gogithub.ListOptions{PerPage: 1})
+	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head,
+		&gogithub.ListOptions{PerPage: 1})
 	return comparison.GetMergeBaseCommit().GetSHA(), Failed("compare "+base+" with "+head, err)
 }
 
@@ -71,7 +72,8 @@ func (c *Client) Files(ctx context.Context, sha string) (map[string]forge.File, 
 			return nil, Meaning(err, forge.ErrNotFound, http.StatusUnprocessableEntity)
 		}
 		if tree.GetTruncated() {
-			return nil, fmt.Errorf("can't list the files of %s: the folder /%s holds more than GitHub lists", sha, folders[next].path)
+			return nil, fmt.Errorf("can't list the files of %s: the folder /%s holds more than GitHub lists", sha,
+				folders[next].path)
 		}
 		for _, entry := range tree.Entries {
 			name := path.Join(folders[next].path, entry.GetPath())

@@ -84,6 +84,7 @@ func (c *Client) EditPull(ctx context.Context, number int, title, body string) e
 
 // ClosePull closes a pull request and sets its body, in one step.
 func (c *Client) ClosePull(ctx context.Context, number int, body string) error {
-	_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, number, &gogithub.PullRequest{Body: &body, State: new("closed")})
+	_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, number,
+		&gogithub.PullRequest{Body: &body, State: new("closed")})
 	return Failed(fmt.Sprintf("close pull request #%d", number), err)
 }

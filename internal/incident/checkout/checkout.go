@@ -1,4 +1,3 @@
-// Package checkout answers an incident's queries from a folder on disk.
 package checkout
 
 import (
@@ -15,7 +14,10 @@ import (
 
 // Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
 func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
-	opts.Evidence, opts.Apps, opts.Roots, opts.Level = query.Evidence, query.Apps, query.Roots, cmp.Or(query.Level, opts.Level)
+	opts.Evidence = query.Evidence
+	opts.Apps = query.Apps
+	opts.Roots = query.Roots
+	opts.Level = cmp.Or(query.Level, opts.Level)
 	result, err := repair.Fix(ctx, opts)
 	if IsUnknown(err) {
 		return &incident.Diagnosis{Unknown: err.Error()}, nil

@@ -15,7 +15,13 @@ func Bot(client forge.Forge, opts engine.Options) (incident.Bot, error) {
 		return incident.Bot{}, err
 	}
 	_, folder, err := Top(opts.Dir)
-	return incident.Bot{Forge: client, Worktree: opts.Dir, Folder: folder, MaxOpenPRs: settings.MaxOpenPRs, Diagnose: Diagnoser(opts)}, err
+	return incident.Bot{
+		Forge:      client,
+		Worktree:   opts.Dir,
+		Folder:     folder,
+		MaxOpenPRs: settings.MaxOpenPRs,
+		Diagnose:   Diagnoser(opts),
+	}, err
 }
 
 // Settings reads the bot's part of a folder's settings.

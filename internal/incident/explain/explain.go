@@ -1,4 +1,3 @@
-// Package explain asks a model about findings in such a way that a failure costs only the paragraph.
 package explain
 
 import (

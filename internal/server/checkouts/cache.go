@@ -32,7 +32,9 @@ type folder struct {
 }
 
 // Get lends a folder with the commit's files. The caller must change nothing in it, and must call release.
-func (c *Cache) Get(ctx context.Context, repo int64, from Source, commit string) (dir string, release func(), err error) {
+func (c *Cache) Get(
+	ctx context.Context, repo int64, from Source, commit string,
+) (dir string, release func(), err error) {
 	f, ok := c.take(repo, commit)
 	if !ok {
 		if f.dir, err = os.MkdirTemp(c.Dir, "checkout-"); err != nil {

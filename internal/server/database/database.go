@@ -1,6 +1,3 @@
-// Package database opens the server's SQLite file or PostgreSQL database, and hides the difference between them.
-//
-// Queries are written once, in the SQL that both understand, with $1 placeholders and times in Unix milliseconds.
 package database
 
 import (
@@ -16,7 +13,8 @@ import (
 type DB interface {
 	// Query calls row for each row of the result. The function must not use the database.
 	Query(ctx context.Context, row func(Scanner) error, query string, args ...any) error
-	// Write runs do in a transaction. Writers take turns, across replicas too, so what do reads stays true until it returns.
+	// Write runs do in a transaction. Writers take turns, across replicas too, so what do reads stays true until it
+	// returns.
 	Write(ctx context.Context, do func(Tx) error) error
 	// River returns a client for River's tables in this database.
 	River(config *river.Config) (River, error)

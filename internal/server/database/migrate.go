@@ -38,7 +38,8 @@ func applyMissing(ctx context.Context, tx Tx, scripts fs.FS, serialKey string) e
 		return err
 	}
 	if version > len(names) {
-		return fmt.Errorf("its schema has version %d, and this syncmend knows only up to %d: run a newer release", version, len(names))
+		return fmt.Errorf("its schema has version %d, and this syncmend knows only up to %d: run a newer release",
+			version, len(names))
 	}
 	for _, name := range names[version:] {
 		script, err := fs.ReadFile(scripts, name)

@@ -17,7 +17,8 @@ import (
 	_ "modernc.org/sqlite" // the driver named "sqlite"
 )
 
-// sqliteOptions make a commit survive a power cut, and make a second process wait for the write lock instead of failing.
+// sqliteOptions make a commit survive a power cut, and make a second process wait for the write lock instead of
+// failing.
 const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
 
 const sqliteReaders = 4

@@ -1,4 +1,3 @@
-// Package index remembers which repositories the App is installed on, and which apps each defines.
 package index
 
 import (
@@ -61,7 +60,8 @@ func selectEntries(ctx context.Context, from database.Querier, condition string,
 		e.Pushed = time.UnixMilli(pushed)
 		entries = append(entries, e)
 		return err
-	}, `SELECT id, installation, name, indexed, commit_sha, pushed_at, label, EXISTS (SELECT 1 FROM syncmend_app WHERE repo_id = id)
+	}, `SELECT id, installation, name, indexed, commit_sha, pushed_at, label,
+		EXISTS (SELECT 1 FROM syncmend_app WHERE repo_id = id)
 		FROM syncmend_repo WHERE `+condition+` ORDER BY name`, args...)
 	return entries, err
 }
@@ -109,7 +109,8 @@ func (x *Index) KeepInstallations(ctx context.Context, installations []int64) er
 // Skip notes that a repository was looked at after a push, and that its apps stay as they are.
 func (x *Index) Skip(ctx context.Context, id int64, pushed time.Time) error {
 	return x.DB.Write(ctx, func(tx database.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, pushed_at = $2 WHERE id = $1`, id, pushed.UnixMilli())
+		_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, pushed_at = $2 WHERE id = $1`,
+			id, pushed.UnixMilli())
 		return err
 	})
 }
@@ -155,7 +156,8 @@ func saveEntry(ctx context.Context, tx database.Tx, entry Entry) error {
 	if err := saveRepo(ctx, tx, entry.Repo); err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, commit_sha = $2, pushed_at = $3, label = $4 WHERE id = $1`,
+	_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, commit_sha = $2, pushed_at = $3, label = $4
+		WHERE id = $1`,
 		entry.ID, entry.Commit, entry.Pushed.UnixMilli(), database.Text(entry.Label))
 	return err
 }

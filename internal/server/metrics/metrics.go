@@ -1,4 +1,3 @@
-// Package metrics counts what the server does, for Prometheus.
 package metrics
 
 import (

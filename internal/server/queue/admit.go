@@ -52,7 +52,8 @@ func (a *admission) read(ctx context.Context, group []*submission) error {
 			deliveries, keys = append(deliveries, digest(event.Delivery)), append(keys, event.mergeKey())
 		}
 	}
-	if _, err := database.Row(ctx, a, []any{&a.depth}, `SELECT count(*) FROM syncmend_job WHERE state = 'waiting'`); err != nil {
+	const countWaiting = `SELECT count(*) FROM syncmend_job WHERE state = 'waiting'`
+	if _, err := database.Row(ctx, a, []any{&a.depth}, countWaiting); err != nil {
 		return err
 	}
 	err := a.QueryIn(ctx, func(row database.Scanner) error {
@@ -102,7 +103,8 @@ func (a *admission) take(ctx context.Context, event Event, receipt *Receipt) (er
 
 // merge restores the job's attempts, since the new event is owed as many as any other.
 func (a *admission) merge(ctx context.Context, key string, event Event) error {
-	err := a.Send(ctx, `UPDATE syncmend_job SET payload = $2, events = events + 1, attempts = 0, updated_at = $3 WHERE id = `+newestWaiting,
+	err := a.Send(ctx, `UPDATE syncmend_job SET payload = $2, events = events + 1, attempts = 0, updated_at = $3
+		WHERE id = `+newestWaiting,
 		key, database.Text(string(event.Payload)), a.now.UnixMilli())
 	// An urgent event cuts a first delay short, but not the backoff after a failure.
 	if job := a.waiting[key]; err != nil || job.runs > 0 || job.due <= a.now.Add(event.Delay).UnixMilli() {
@@ -117,13 +119,14 @@ func (a *admission) insert(ctx context.Context, key string, event Event) error {
 	return a.Send(ctx, `INSERT INTO syncmend_job
 		(kind, merge_key, lane, repo, subject, payload, background, state, created_at, updated_at, due_at, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, 'waiting', $8, $8, $9, $10)`,
-		event.Kind, key, event.Lane, clip(event.Repo, maxLabel), clip(event.Subject, maxLabel),
+		event.Kind, key, event.Lane, storable(event.Repo, maxLabel), storable(event.Subject, maxLabel),
 		database.Text(string(event.Payload)), event.Background, a.now.UnixMilli(), due, expires)
 }
 
 func (a *admission) schedule(key string, event Event) (due, expires int64) {
 	job := Job{State: Waiting, Due: a.now.Add(event.Delay)}
-	a.waiting[key], a.unticketed = waitingJob{due: job.Due.UnixMilli()}, append(a.unticketed, key)
+	a.waiting[key] = waitingJob{due: job.Due.UnixMilli()}
+	a.unticketed = append(a.unticketed, key)
 	return job.Due.UnixMilli(), a.expiry(job).UnixMilli()
 }
 
@@ -136,12 +139,14 @@ func (a *admission) withdraw(ctx context.Context, key, reason string, receipt *R
 		err := row.Scan(&id)
 		delete(a.seen, id)
 		return err
-	}, `DELETE FROM syncmend_delivery WHERE job_id IN (SELECT id FROM syncmend_job WHERE merge_key = $1 AND state = 'waiting') RETURNING id`, key)
+	}, `DELETE FROM syncmend_delivery WHERE job_id IN
+		(SELECT id FROM syncmend_job WHERE merge_key = $1 AND state = 'waiting') RETURNING id`, key)
 	if err != nil {
 		return err
 	}
 	return a.Send(ctx, `UPDATE syncmend_job SET state = 'done', outcome = $2, reason = $3, updated_at = $4, expires_at = $5
-		WHERE merge_key = $1 AND state = 'waiting'`, key, Withdrawn, reason, a.now.UnixMilli(), a.expiry(Job{State: Done}).UnixMilli())
+		WHERE merge_key = $1 AND state = 'waiting'`,
+		key, Withdrawn, reason, a.now.UnixMilli(), a.expiry(Job{State: Done}).UnixMilli())
 }
 
 func (a *admission) issueTickets(ctx context.Context) error {
@@ -155,5 +160,6 @@ func (a *admission) issueTickets(ctx context.Context) error {
 		job.Due = time.UnixMilli(due)
 		a.issueTicket(job)
 		return err
-	}, `SELECT id, background, due_at FROM syncmend_job WHERE merge_key IN ($1) AND state = 'waiting' ORDER BY id`, a.unticketed)
+	}, `SELECT id, background, due_at FROM syncmend_job WHERE merge_key IN ($1) AND state = 'waiting' ORDER BY id`,
+		a.unticketed)
 }

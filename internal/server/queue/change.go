@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/syncmend/syncmend/internal/server/database"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const (
@@ -67,7 +68,8 @@ func (c *change) save(ctx context.Context, job Job) error {
 	}
 	return c.Send(ctx, `UPDATE syncmend_job SET state = $2, lane = $3, repo = $4, outcome = $5, reason = $6, attempts = $7,
 		runs = $8, updated_at = $9, due_at = $10, expires_at = $11 WHERE id = $1`,
-		job.ID, string(job.State), job.Lane, clip(job.Repo, maxLabel), job.Outcome, clip(job.Reason, maxReason), job.Attempts,
+		job.ID, string(job.State), job.Lane, storable(job.Repo, maxLabel), job.Outcome,
+		storable(job.Reason, maxReason), job.Attempts,
 		job.runs, c.now.UnixMilli(), job.Due.UnixMilli(), c.expiry(job).UnixMilli())
 }
 
@@ -94,9 +96,5 @@ func (c *change) expiry(job Job) time.Time {
 	}
 }
 
-func clip(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return database.Text(text)
-}
+// storable shortens a text, and makes it one that the database takes.
+func storable(value string, limit int) string { return database.Text(text.Shorten(value, limit)) }

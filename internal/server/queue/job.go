@@ -51,8 +51,8 @@ type Job struct {
 	Updated  time.Time `json:"updated"`
 	Due      time.Time `json:"due"`
 
-	runs  int64
-	twins []twin
+	runs       int64
+	duplicates []duplicate
 }
 
 const jobColumns = `id, kind, lane, repo, subject, payload, background, state, outcome, reason, events, attempts, runs,
@@ -70,7 +70,9 @@ func selectJobs(ctx context.Context, from database.Querier, clauses string, args
 		err := row.Scan(&j.ID, &j.Kind, &j.Lane, &j.Repo, &j.Subject, &payload, &j.Background, &j.State, &j.Outcome,
 			&j.Reason, &j.Events, &j.Attempts, &j.runs, &created, &updated, &due)
 		j.Payload = json.RawMessage(payload)
-		j.Created, j.Updated, j.Due = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC(), time.UnixMilli(due).UTC()
+		j.Created = time.UnixMilli(created).UTC()
+		j.Updated = time.UnixMilli(updated).UTC()
+		j.Due = time.UnixMilli(due).UTC()
 		jobs = append(jobs, j)
 		return err
 	}, `SELECT `+jobColumns+` FROM syncmend_job `+clauses, args...)
@@ -90,20 +92,23 @@ type Filter struct {
 // List returns jobs, newest first.
 func (q *Queue) List(ctx context.Context, f Filter) ([]Job, error) {
 	return selectJobs(ctx, q.db, `WHERE $1 IN ('', state) AND lower($2) IN ('', lower(repo))
-		AND ($3 OR NOT background OR state = 'failed') ORDER BY id DESC LIMIT $4`, string(f.State), f.Repo, f.Background, f.Limit)
+		AND ($3 OR NOT background OR state = 'failed') ORDER BY id DESC LIMIT $4`,
+		string(f.State), f.Repo, f.Background, f.Limit)
 }
 
 // Depth counts the waiting and the running jobs.
 func (q *Queue) Depth(ctx context.Context) (waiting, running int, err error) {
 	_, err = database.Row(ctx, q.db, []any{&waiting, &running}, `SELECT
-		(SELECT count(*) FROM syncmend_job WHERE state = 'waiting'), (SELECT count(*) FROM syncmend_job WHERE state = 'running')`)
+		(SELECT count(*) FROM syncmend_job WHERE state = 'waiting'),
+		(SELECT count(*) FROM syncmend_job WHERE state = 'running')`)
 	return waiting, running, err
 }
 
 // Unfinished reports whether a job of this kind is waiting or running.
 func (q *Queue) Unfinished(ctx context.Context, kind string) (bool, error) {
 	var id int64
-	return database.Row(ctx, q.db, []any{&id}, `SELECT id FROM syncmend_job WHERE state IN ('waiting', 'running') AND kind = $1 LIMIT 1`, kind)
+	return database.Row(ctx, q.db, []any{&id}, `SELECT id FROM syncmend_job
+		WHERE state IN ('waiting', 'running') AND kind = $1 LIMIT 1`, kind)
 }
 
 // Retry makes a job due now, with all its attempts restored.
@@ -119,7 +124,11 @@ func (q *Queue) Retry(ctx context.Context, id int64) error {
 			return fmt.Errorf("job %d is running now", id)
 		}
 		job := jobs[0]
-		job.State, job.Due, job.Attempts, job.Outcome, job.Reason = Waiting, c.now, 0, "", ""
+		job.State = Waiting
+		job.Due = c.now
+		job.Attempts = 0
+		job.Outcome = ""
+		job.Reason = ""
 		return c.save(ctx, job)
 	})
 }

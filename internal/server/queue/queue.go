@@ -1,8 +1,3 @@
-// Package queue stores the server's work durably and hands it out.
-//
-// River times and dispatches the work. What its free edition lacks is kept in a table of our own: events that merge
-// into a waiting job, one running job per lane, and a heartbeat that lets a crash be noticed in seconds. A River job
-// is only a ticket that says "try job N now". A spare ticket does nothing, and a lost one is issued again.
 package queue
 
 import (
@@ -70,7 +65,7 @@ func New(db database.DB, opts Options) (*Queue, error) {
 	if q.Handler != nil {
 		config.Workers = river.NewWorkers()
 		river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, t *river.Job[ticket]) error {
-			return q.redeem(ctx, t.Args.Job)
+			return q.runTicket(ctx, t.Args.Job)
 		}))
 		config.Queues = map[string]river.QueueConfig{
 			river.QueueDefault: {MaxWorkers: q.Workers},

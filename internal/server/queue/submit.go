@@ -83,7 +83,8 @@ func (q *Queue) commitPending(ctx context.Context) {
 	for {
 		q.intake.mu.Lock()
 		group := q.intake.pending
-		q.intake.pending, q.intake.committing = nil, len(group) > 0
+		q.intake.pending = nil
+		q.intake.committing = len(group) > 0
 		q.intake.mu.Unlock()
 		if len(group) == 0 {
 			return
@@ -91,7 +92,8 @@ func (q *Queue) commitPending(ctx context.Context) {
 		err := q.commit(ctx, group)
 		for _, s := range group {
 			if err != nil {
-				s.receipt, s.err = Receipt{}, err
+				s.receipt = Receipt{}
+				s.err = err
 			}
 			close(s.stored)
 		}

@@ -60,7 +60,8 @@ func (c *change) rescue(ctx context.Context) ([]Job, error) {
 
 // reoffer issues new tickets for overdue jobs, in case a crash took the old ones.
 func (c *change) reoffer(ctx context.Context) error {
-	jobs, err := selectJobs(ctx, c, `WHERE state = 'waiting' AND expires_at < $1 AND `+laneIsFree+` ORDER BY expires_at LIMIT $2`,
+	jobs, err := selectJobs(ctx, c, `WHERE state = 'waiting' AND expires_at < $1 AND `+laneIsFree+`
+		ORDER BY expires_at LIMIT $2`,
 		c.now.UnixMilli(), maxReoffered)
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		err = c.save(ctx, jobs[i])
@@ -70,7 +71,8 @@ func (c *change) reoffer(ctx context.Context) error {
 
 func (c *change) prune(ctx context.Context) error {
 	_, err := c.Exec(ctx, `DELETE FROM syncmend_job WHERE id IN
-		(SELECT id FROM syncmend_job WHERE state IN ('done', 'failed') AND expires_at < $1 LIMIT $2)`, c.now.UnixMilli(), maxPruned)
+		(SELECT id FROM syncmend_job WHERE state IN ('done', 'failed') AND expires_at < $1 LIMIT $2)`,
+		c.now.UnixMilli(), maxPruned)
 	if err != nil {
 		return err
 	}

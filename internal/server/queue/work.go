@@ -49,8 +49,8 @@ type Permanent struct{ Err error }
 func (p *Permanent) Error() string { return p.Err.Error() }
 func (p *Permanent) Unwrap() error { return p.Err }
 
-// redeem runs the job that a ticket names, if it is due and its lane is free.
-func (q *Queue) redeem(ctx context.Context, id int64) error {
+// runTicket runs the job that a ticket names, if it is due and its lane is free.
+func (q *Queue) runTicket(ctx context.Context, id int64) error {
 	job, claimed, err := q.claim(ctx, id)
 	if !claimed || err != nil {
 		return err
@@ -89,7 +89,7 @@ func (q *Queue) claim(ctx context.Context, id int64) (job Job, claimed bool, err
 		job.State = Running
 		job.Attempts++ // counted before the run, so that a job that kills the process still comes to an end
 		job.runs++
-		if job.twins, err = c.twinsOf(ctx, job); err != nil {
+		if job.duplicates, err = c.duplicatesOf(ctx, job); err != nil {
 			return err
 		}
 		return c.save(ctx, job)
@@ -106,7 +106,8 @@ func (q *Queue) runWithHeartbeat(ctx context.Context, job Job) (result Result, e
 	defer heartbeat.Wait()
 	defer stop(nil)
 
-	limited, cancel := context.WithTimeoutCause(ctx, q.JobTimeout, fmt.Errorf("the job passed its time limit of %s", q.JobTimeout))
+	limited, cancel := context.WithTimeoutCause(ctx, q.JobTimeout,
+		fmt.Errorf("the job passed its time limit of %s", q.JobTimeout))
 	defer cancel()
 	defer func() {
 		if value := recover(); value != nil {
@@ -119,7 +120,8 @@ func (q *Queue) runWithHeartbeat(ctx context.Context, job Job) (result Result, e
 	return q.Handler(limited, job)
 }
 
-// beat renews the job's lease until ctx ends. It gives up when the lease runs out, since another worker may then take the lane.
+// beat renews the job's lease until ctx ends. It gives up when the lease runs out, since another worker may then take
+// the lane.
 func (q *Queue) beat(ctx context.Context, job Job) error {
 	ticker := time.NewTicker(q.RescueAfter / 4)
 	defer ticker.Stop()
@@ -147,7 +149,8 @@ func (q *Queue) beat(ctx context.Context, job Job) error {
 
 // renew extends the lease, and reports whether this run still holds it.
 func (c *change) renew(ctx context.Context, job Job) (bool, error) {
-	changed, err := c.Exec(ctx, `UPDATE syncmend_job SET expires_at = $3 WHERE id = $1 AND runs = $2 AND state = 'running'`,
+	changed, err := c.Exec(ctx, `UPDATE syncmend_job SET expires_at = $3
+		WHERE id = $1 AND runs = $2 AND state = 'running'`,
 		job.ID, job.runs, c.expiry(job).UnixMilli())
 	return changed > 0, err
 }
@@ -155,22 +158,32 @@ func (c *change) renew(ctx context.Context, job Job) (bool, error) {
 // end records the end of a run, and passes its lane on.
 func (c *change) end(ctx context.Context, job Job, result Result, failure error) (Job, error) {
 	lane := job.Lane
-	job.Repo, job.Outcome, job.Reason = cmp.Or(result.Repo, job.Repo), result.Outcome, result.Reason
+	job.Repo = cmp.Or(result.Repo, job.Repo)
+	job.Outcome = result.Outcome
+	job.Reason = result.Reason
 	_, permanent := errors.AsType[*Permanent](failure)
 	switch {
 	case permanent:
-		job.State, job.Outcome, job.Reason = Failed, Errored, failure.Error()
+		job.State = Failed
+		job.Outcome = Errored
+		job.Reason = failure.Error()
 	case failure != nil && job.Attempts >= c.queue.MaxAttempts:
-		job.State, job.Outcome, job.Reason = Failed, Errored, fmt.Sprintf("gave up after %d attempts: %v", job.Attempts, failure)
+		job.State = Failed
+		job.Outcome = Errored
+		job.Reason = fmt.Sprintf("gave up after %d attempts: %v", job.Attempts, failure)
 	case failure != nil:
-		job.State, job.Outcome, job.Reason = Waiting, Retrying, failure.Error()
+		job.State = Waiting
+		job.Outcome = Retrying
+		job.Reason = failure.Error()
 		job.Due = c.now.Add(c.queue.backoff(job.Attempts))
 	case result.Again != nil:
-		job.State, job.Lane, job.Due = Waiting, result.Again.Lane, c.now.Add(result.Again.After)
+		job.State = Waiting
+		job.Lane = result.Again.Lane
+		job.Due = c.now.Add(result.Again.After)
 		job.Attempts--
 	default:
 		job.State = Done
-		if err := c.finishTwins(ctx, job); err != nil {
+		if err := c.finishDuplicates(ctx, job); err != nil {
 			return job, err
 		}
 	}

@@ -1,5 +1,3 @@
-// Package register creates the GitHub App through GitHub's manifest flow: a local page posts the manifest to GitHub,
-// a person confirms it there, and GitHub sends the browser back with a code that is worth the App's credentials.
 package register
 
 import (
@@ -102,7 +100,8 @@ type ending struct {
 func newFlow(opts Options) (*flow, error) {
 	public, err := url.Parse(opts.PublicURL)
 	if err != nil || public.Host == "" || !slices.Contains([]string{"http", "https"}, public.Scheme) {
-		return nil, fmt.Errorf("the server's address must be a URL such as https://syncmend.example.com, not %q", opts.PublicURL)
+		return nil, fmt.Errorf("the server's address must be a URL such as https://syncmend.example.com, not %q",
+			opts.PublicURL)
 	}
 	opts.PublicURL = strings.TrimSuffix(strings.TrimRight(opts.PublicURL, "/"), webhook.GitHubPath)
 	registration, err := ghapp.NewRegistration(opts.APIURL)

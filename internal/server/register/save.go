@@ -38,7 +38,8 @@ func save(dir string, app ghapp.Credentials) error {
 		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("the App exists, but its credentials were not saved; make a new key and secret in its settings: %w", err)
+		return fmt.Errorf("the App exists, but its credentials were not saved; "+
+			"make a new key and secret in its settings: %w", err)
 	}
 	return nil
 }

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// indexPatience is how long past the grace period an alert waits for the index to be built.
-	indexPatience = 10 * time.Minute
-	liveTimeout   = 30 * time.Second
+	// maxIndexWait is how long past the grace period an alert waits for the index to be built.
+	maxIndexWait = 10 * time.Minute
+	liveTimeout  = 30 * time.Second
 )
 
 // alert finds the app's repo, moves to that repo's lane, and there goes on as a dispatch does.
@@ -36,20 +36,24 @@ func (r *Runner) alert(ctx context.Context, job queue.Job, p task.Payload) (queu
 	if err != nil {
 		return queue.Result{}, err
 	}
-	sure := match.Certain || complete && (settled || len(match.Repos) == 1)
-	if age := time.Since(job.Created); !sure && age < r.Grace+indexPatience {
-		return queue.Result{Reason: "Waiting until the repos are indexed.", Again: &queue.Again{After: min(time.Second+age/4, 30*time.Second)}}, nil
+	indexAnswers := complete && (settled || len(match.Repos) == 1)
+	sure := match.Certain || indexAnswers
+	if age := time.Since(job.Created); !sure && age < r.Grace+maxIndexWait {
+		return queue.Result{
+			Reason: "Waiting until the repos are indexed.",
+			Again:  &queue.Again{After: min(time.Second+age/4, 30*time.Second)},
+		}, nil
 	}
 	if len(match.Repos) != 1 {
-		return unplaced(match), nil
+		return noSingleRepo(match), nil
 	}
 	if p.Repo = match.Repos[0]; job.Lane != p.Repo.Lane() {
 		return queue.Result{Repo: p.Repo.Name, Again: &queue.Again{Lane: p.Repo.Lane()}}, nil
 	}
-	if p.Evidence[0] = r.enrich(ctx, p.Evidence[0]); p.Evidence[0].Recovered {
+	if p.Evidence[0] = r.withLiveStatus(ctx, p.Evidence[0]); p.Evidence[0].Recovered {
 		return queue.Result{Outcome: recovered, Reason: "The app is Synced and Healthy by now."}, nil
 	}
-	return r.inRepo(ctx, job, p, (*visit).dispatch)
+	return r.inRepo(ctx, job, p, (*repoJob).dispatch)
 }
 
 // indexState says whether every repo has been indexed once, and whether no update is under way.
@@ -60,8 +64,8 @@ func (r *Runner) indexState(ctx context.Context) (complete, settled bool, err er
 	return complete, !discovering && !indexing, errors.Join(discoverErr, indexErr, err)
 }
 
-// unplaced never guesses: a patch in the wrong repo is worse than none.
-func unplaced(match index.Match) queue.Result {
+// noSingleRepo never guesses: a patch in the wrong repo is worse than none.
+func noSingleRepo(match index.Match) queue.Result {
 	const remedy = "Name its repo with --app-repo, or with ?repo= in the alert's URL."
 	switch {
 	case match.Named != "":
@@ -73,11 +77,15 @@ func unplaced(match index.Match) queue.Result {
 	for _, repo := range match.Repos {
 		names = append(names, repo.Name)
 	}
-	return queue.Result{Outcome: ambiguous, Reason: fmt.Sprintf("The app is defined in %s. %s", strings.Join(names, " and "), remedy)}
+	return queue.Result{
+		Outcome: ambiguous,
+		Reason:  fmt.Sprintf("The app is defined in %s. %s", strings.Join(names, " and "), remedy),
+	}
 }
 
-// enrich replaces an alert with the app's status now. The alert stands if that can't be read, or is another app's of the same name.
-func (r *Runner) enrich(ctx context.Context, alert model.Evidence) model.Evidence {
+// withLiveStatus replaces an alert with the app's status now. The alert stands if that can't be read, or is another
+// app's of the same name.
+func (r *Runner) withLiveStatus(ctx context.Context, alert model.Evidence) model.Evidence {
 	if r.Live == nil || alert.App == "" {
 		return alert
 	}
@@ -122,5 +130,8 @@ func (r *Runner) poll(ctx context.Context) (queue.Result, error) {
 		events = append(events, task.ForAlert(evidence.Alert{Evidence: e, Key: key}, "", r.Grace, time.Now()))
 	}
 	receipt, err := r.Queue.Submit(ctx, events...)
-	return queue.Result{Outcome: finished, Reason: fmt.Sprintf("%d stuck, %d of them new.", len(stuck), receipt.Queued)}, err
+	return queue.Result{
+		Outcome: finished,
+		Reason:  fmt.Sprintf("%d stuck, %d of them new.", len(stuck), receipt.Queued),
+	}, err
 }

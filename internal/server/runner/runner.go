@@ -1,4 +1,3 @@
-// Package runner does the queue's jobs. Each reads GitHub afresh, so any of them is safe to repeat.
 package runner
 
 import (
@@ -57,7 +56,11 @@ func (r *Runner) Run(ctx context.Context, job queue.Job) (queue.Result, error) {
 	}
 	result, err := r.run(ctx, job, p)
 	if limit, ok := errors.AsType[*forge.RateLimitError](err); ok {
-		return queue.Result{Outcome: rateLimited, Reason: limit.Error(), Again: &queue.Again{After: time.Until(limit.Until), Lane: job.Lane}}, nil
+		return queue.Result{
+			Outcome: rateLimited,
+			Reason:  limit.Error(),
+			Again:   &queue.Again{After: time.Until(limit.Until), Lane: job.Lane},
+		}, nil
 	}
 	return result, err
 }
@@ -67,13 +70,13 @@ func (r *Runner) run(ctx context.Context, job queue.Job, p task.Payload) (queue.
 	case task.Alert:
 		return r.alert(ctx, job, p)
 	case task.Issue:
-		return r.inRepo(ctx, job, p, (*visit).issue)
+		return r.inRepo(ctx, job, p, (*repoJob).issue)
 	case task.Dispatch:
-		return r.inRepo(ctx, job, p, (*visit).dispatch)
+		return r.inRepo(ctx, job, p, (*repoJob).dispatch)
 	case task.Push:
-		return r.inRepo(ctx, job, p, (*visit).push)
+		return r.inRepo(ctx, job, p, (*repoJob).push)
 	case task.Check:
-		return r.inRepo(ctx, job, p, (*visit).check)
+		return r.inRepo(ctx, job, p, (*repoJob).check)
 	case task.Index:
 		return r.indexRepo(ctx, job, p)
 	case task.Discover:
@@ -87,8 +90,10 @@ func (r *Runner) run(ctx context.Context, job queue.Job, p task.Payload) (queue.
 	}
 }
 
+type repoStep func(*repoJob, context.Context) (queue.Result, error)
+
 // inRepo does a step in p.Repo, and decides what its failure means.
-func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step func(*visit, context.Context) (queue.Result, error)) (queue.Result, error) {
+func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step repoStep) (queue.Result, error) {
 	repo, err := r.App.Open(ctx, ghapp.Ref(p.Repo))
 	if err != nil {
 		r.App.Forget(ghapp.Ref(p.Repo))
@@ -97,12 +102,12 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 	if repo.Archived {
 		return queue.Result{Repo: repo.Name(), Outcome: ignored, Reason: "The repo is archived."}, nil
 	}
-	v := &visit{Runner: r, Payload: p, job: job, repo: repo, checkouts: map[string]sandbox.Checkout{}}
-	defer v.end()
-	result, err := step(v, ctx)
+	j := &repoJob{Runner: r, Payload: p, job: job, repo: repo, checkouts: map[string]sandbox.Checkout{}}
+	defer j.end()
+	result, err := step(j, ctx)
 	result.Repo = repo.Name()
 	if errors.Is(err, forge.ErrRefused) {
-		return v.refused(ctx, err)
+		return j.refused(ctx, err)
 	}
 	_, unreadable := errors.AsType[*sandbox.Error](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
@@ -113,15 +118,15 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 }
 
 // refused finds out whether GitHub refused a call because the repo was uninstalled or renamed meanwhile.
-func (v *visit) refused(ctx context.Context, refusal error) (queue.Result, error) {
-	v.App.Forget(ghapp.Ref(v.Repo))
-	now, err := v.App.Open(ctx, ghapp.Ref(v.Repo))
+func (j *repoJob) refused(ctx context.Context, refusal error) (queue.Result, error) {
+	j.App.Forget(ghapp.Ref(j.Repo))
+	now, err := j.App.Open(ctx, ghapp.Ref(j.Repo))
 	switch {
 	case err != nil:
 		return withoutAccess(err)
-	case now.Name() != v.repo.Name() || now.DefaultBranch != v.repo.DefaultBranch:
-		return queue.Result{Repo: now.Name(), Reason: "The repo was renamed.", Again: &queue.Again{Lane: v.job.Lane}}, nil
-	case errors.Is(refusal, forge.ErrUnauthorized) || v.job.Attempts < refusalAttempts:
+	case now.Name() != j.repo.Name() || now.DefaultBranch != j.repo.DefaultBranch:
+		return queue.Result{Repo: now.Name(), Reason: "The repo was renamed.", Again: &queue.Again{Lane: j.job.Lane}}, nil
+	case errors.Is(refusal, forge.ErrUnauthorized) || j.job.Attempts < refusalAttempts:
 		return queue.Result{}, refusal
 	default:
 		return queue.Result{}, &queue.Permanent{Err: refusal}

@@ -1,5 +1,3 @@
-// Package sandbox reads a repository in a child process that has no credentials, under a time and a memory limit.
-// Whatever a repository does to that process costs one job.
 package sandbox
 
 import (
@@ -99,7 +97,8 @@ func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query
 		}
 	}
 	timeout := cmp.Or(s.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, &Error{fmt.Sprintf("reading the repo was stopped at the time limit of %s", timeout)})
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		&Error{fmt.Sprintf("reading the repo was stopped at the time limit of %s", timeout)})
 	defer cancel()
 	answer, err := s.exchange(ctx, order)
 	if err == nil && answer.Failure != "" {
@@ -111,7 +110,9 @@ func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query
 func (s *Sandbox) exchange(ctx context.Context, order request) (answer reply, err error) {
 	var crash worker.CrashLog
 	child := exec.Command(s.Executable, Command)
-	child.Env, child.Stderr, child.WaitDelay = []string{}, &crash, time.Second
+	child.Env = []string{}
+	child.Stderr = &crash
+	child.WaitDelay = time.Second
 	ownGroup(child)
 	input, inErr := child.StdinPipe()
 	output, outErr := child.StdoutPipe()

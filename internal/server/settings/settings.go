@@ -1,4 +1,3 @@
-// Package settings lets each of the server's flags be given as a variable, or as a key in the operator's file.
 package settings
 
 import (

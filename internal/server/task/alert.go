@@ -9,15 +9,23 @@ import (
 	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
-// repeatWindow is how long an alert's repeats are dropped. A later one is diagnosed afresh, since the repo may have changed.
+// repeatWindow is how long an alert's repeats are dropped. A later one is diagnosed afresh, since the repo may have
+// changed.
 const repeatWindow = time.Hour
 
 // ForAlert asks for a diagnosis once the app has been stuck for the grace period, or calls it off if the app recovered.
 // The sender may name the repo.
 func ForAlert(alert evidence.Alert, repo string, grace time.Duration, now time.Time) queue.Event {
 	e := alert.Evidence
-	event := queue.Event{Kind: Alert, Repo: repo, Subject: AppSubject(e), Delivery: repo + " " + alert.Key, Remember: repeatWindow}
-	// One of Alertmanager's alerts may resolve while another for the same app still fires. Argo CD speaks for the whole app.
+	event := queue.Event{
+		Kind:     Alert,
+		Repo:     repo,
+		Subject:  AppSubject(e),
+		Delivery: repo + " " + alert.Key,
+		Remember: repeatWindow,
+	}
+	// One of Alertmanager's alerts may resolve while another for the same app still fires. Argo CD speaks for the whole
+	// app.
 	event.Key = event.Delivery
 	if !strings.HasPrefix(alert.Key, "alert:") {
 		event.Key = strings.Join([]string{repo, e.Repo, e.AppNamespace, event.Subject}, " ")

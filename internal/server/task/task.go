@@ -1,11 +1,9 @@
-// Package task says what kinds of job the server has, and how each is stored in the queue.
 package task
 
 import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/argo"
@@ -79,7 +77,8 @@ func (p Payload) encode() json.RawMessage {
 // The sender counts, so that someone with no write access can't displace the request of someone with it.
 func ForRepo(kind, subject string, p Payload) queue.Event {
 	key := p
-	key.Repo.Name, key.Pushed = "", time.Time{}
+	key.Repo.Name = ""
+	key.Pushed = time.Time{}
 	if kind == Issue {
 		key.Evidence = nil
 	}
@@ -89,8 +88,8 @@ func ForRepo(kind, subject string, p Payload) queue.Event {
 	}
 }
 
-// Chore asks for a job that belongs to no repo. Two of one kind never run at once.
-func Chore(kind string) queue.Event {
+// Background asks for a job that belongs to no repo. Two of one kind never run at once.
+func Background(kind string) queue.Event {
 	return queue.Event{Kind: kind, Lane: kind, Payload: Payload{}.encode(), Background: true}
 }
 
@@ -99,7 +98,7 @@ func AppSubject(e model.Evidence) string {
 	if e.App == "" {
 		return e.Text
 	}
-	if e.Cluster == "" || e.Cluster == argo.InCluster || strings.Contains(e.Cluster, "://kubernetes.default.svc") {
+	if e.Cluster == "" || argo.IsInCluster(e.Cluster) {
 		return e.App
 	}
 	return e.App + " on " + e.Cluster

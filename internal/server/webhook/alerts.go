@@ -22,7 +22,8 @@ func (s alertSender) admit(request *http.Request) error {
 	}
 	for _, token := range s.AlertTokens {
 		// Hashes are compared so that the time taken doesn't tell the token's length.
-		if a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token)); token != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1 {
+		a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+		if token != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1 {
 			return nil
 		}
 	}

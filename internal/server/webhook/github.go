@@ -90,19 +90,23 @@ func (s gitHubSender) events(request *http.Request, body []byte) ([]queue.Event,
 	}
 	events, err := s.translate(request.Context(), name, &p)
 	if guid := request.Header.Get(github.DeliveryHeader); guid != "" && len(events) > 0 {
-		// Any others are chores, which may be repeated.
-		events[0].Delivery, events[0].Remember = Delivery(guid), RedeliveryWindow
+		// Any others are background jobs, which may be repeated.
+		events[0].Delivery = Delivery(guid)
+		events[0].Remember = RedeliveryWindow
 	}
 	return events, err
 }
 
 func (s gitHubSender) translate(ctx context.Context, name string, p *payload) ([]queue.Event, error) {
 	if name == "repository" || strings.HasPrefix(name, "installation") {
-		return []queue.Event{task.Chore(task.Discover)}, nil
+		return []queue.Event{task.Background(task.Discover)}, nil
 	}
 	job := task.Payload{Repo: task.Repo{ID: p.Repository.ID, Installation: p.Installation.ID, Name: p.Repository.FullName}}
 	if job.Repo.ID == 0 || job.Repo.Installation == 0 {
-		return nil, &refusal{http.StatusBadRequest, "the event names no repository or no installation; it must come from the App's own webhook"}
+		return nil, &refusal{
+			http.StatusBadRequest,
+			"the event names no repository or no installation; it must come from the App's own webhook",
+		}
 	}
 	if name == "push" {
 		if p.Deleted || p.Ref != "refs/heads/"+p.Repository.DefaultBranch {
@@ -120,23 +124,27 @@ func (s gitHubSender) translate(ctx context.Context, name string, p *payload) ([
 	}
 	switch {
 	case name == "pull_request" && (known.HasApps || known.Commit == ""):
-		job.Number, job.Base = p.PullRequest.Number, p.PullRequest.Base.Ref
+		job.Number = p.PullRequest.Number
+		job.Base = p.PullRequest.Base.Ref
 		return []queue.Event{task.ForRepo(task.Check, fmt.Sprint("#", job.Number), job)}, nil
 	case name == "issues" && p.Issue.State != "closed" && isTrigger(p.Label.Name):
-		job.Number, job.Label, job.Sender = p.Issue.Number, p.Label.Name, p.Sender.Login
+		job.Number = p.Issue.Number
+		job.Label = p.Label.Name
+		job.Sender = p.Sender.Login
 		job.Evidence = evidence.FromIssue(p.Issue.Title, p.Issue.Body)
 		return []queue.Event{task.ForRepo(task.Issue, fmt.Sprint("#", job.Number), job)}, nil
-	case name == "repository_dispatch" && meantForUs(p.Action, known.Label):
+	case name == "repository_dispatch" && isOurEventType(p.Action, known.Label):
 		job.Sender = p.Sender.Login
 		return dispatched(job, p.ClientPayload), nil
 	}
 	return nil, nil
 }
 
-// meantForUs picks among a repo's dispatches, all of which reach the App.
-func meantForUs(eventType, label string) bool {
+// isOurEventType picks among a repo's dispatches, all of which reach the App.
+func isOurEventType(eventType, label string) bool {
 	eventType = strings.ToLower(eventType)
-	return strings.HasPrefix(eventType, "argo") || strings.HasPrefix(eventType, "syncmend") || strings.EqualFold(eventType, label)
+	return strings.HasPrefix(eventType, "argo") || strings.HasPrefix(eventType, "syncmend") ||
+		strings.EqualFold(eventType, label)
 }
 
 // dispatched ignores a payload that tells of no stuck app, whatever its shape.

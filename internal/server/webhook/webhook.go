@@ -1,4 +1,3 @@
-// Package webhook turns requests from GitHub and from alert senders into stored jobs. It calls no other service.
 package webhook
 
 import (
@@ -99,7 +98,10 @@ type slots chan struct{}
 
 func (s slots) read(request *http.Request) (body []byte, release func(), err error) {
 	release = func() {}
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of %d MiB", MaxBody>>20)}
+	tooLarge := &refusal{
+		http.StatusRequestEntityTooLarge,
+		fmt.Sprintf("the body is larger than the limit of %d MiB", MaxBody>>20),
+	}
 	if request.ContentLength > MaxBody {
 		return nil, release, tooLarge
 	}
@@ -144,7 +146,8 @@ func (r *Receiver) refuse(w http.ResponseWriter, request *http.Request, err erro
 	if answer.status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "30")
 	}
-	r.Logger.Warn("request refused", "route", request.Pattern, "status", answer.status, "from", request.RemoteAddr, "error", err)
+	r.Logger.Warn("request refused", "route", request.Pattern, "status", answer.status,
+		"from", request.RemoteAddr, "error", err)
 	reply(w, answer.status, map[string]string{"error": answer.reason})
 }
 

@@ -1,4 +1,3 @@
-// Package ghapp acts as the GitHub App: it signs in with the App's key, and hands out access to one repository at a time.
 package ghapp
 
 import (
@@ -95,7 +94,8 @@ func (a *App) Login(ctx context.Context) (string, error) {
 	app, _, err := a.api.Apps.Get(ctx, "")
 	err = github.Failed("sign in as the App", err)
 	if errors.Is(err, forge.ErrUnauthorized) || errors.Is(err, forge.ErrNotFound) {
-		return "", fmt.Errorf("GitHub doesn't accept the App's id %d with its private key; check both, and this machine's clock", a.id)
+		return "", fmt.Errorf("GitHub doesn't accept the App's id %d with its private key; check both, "+
+			"and this machine's clock", a.id)
 	}
 	if err != nil {
 		return "", err
@@ -110,7 +110,8 @@ func (a *App) Login(ctx context.Context) (string, error) {
 func (a *App) Installations(ctx context.Context) ([]int64, error) {
 	var ids []int64
 	for page := 1; page != 0; {
-		installations, response, err := a.api.Apps.ListInstallations(ctx, &gogithub.ListOptions{Page: page, PerPage: pageSize})
+		installations, response, err := a.api.Apps.ListInstallations(ctx,
+			&gogithub.ListOptions{Page: page, PerPage: pageSize})
 		if err != nil {
 			return nil, github.Failed("list the App's installations", err)
 		}

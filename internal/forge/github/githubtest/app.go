@@ -64,8 +64,12 @@ func (s *Server) AddApp() *App {
 		}
 		return usual(request)
 	}
-	s.Handle("GET /app", func(*Request) Reply { return Reply{Status: http.StatusOK, Body: JSON{"id": AppID, "slug": "syncmend"}} })
-	s.Handle("GET /app/installations", func(request *Request) Reply { return s.Page(request, []JSON{{"id": InstallationID}}) })
+	s.Handle("GET /app", func(*Request) Reply {
+		return Reply{Status: http.StatusOK, Body: JSON{"id": AppID, "slug": "syncmend"}}
+	})
+	s.Handle("GET /app/installations", func(request *Request) Reply {
+		return s.Page(request, []JSON{{"id": InstallationID}})
+	})
 	s.Handle("POST /app/installations/{installation_id}/access_tokens", a.issueToken)
 	s.Handle("GET /installation/repositories", a.listRepos)
 	s.Handle("POST /app-manifests/{code}/conversions", a.convertManifest)
@@ -95,7 +99,8 @@ func (a *App) Rename(repo *Repo, name string) {
 	a.server.mu.Lock()
 	defer a.server.mu.Unlock()
 	delete(a.server.repos, strings.ToLower(repo.Name))
-	repo.Name, a.server.repos[strings.ToLower(name)] = name, repo
+	repo.Name = name
+	a.server.repos[strings.ToLower(name)] = repo
 }
 
 func bearer(request *http.Request) string {
@@ -109,7 +114,9 @@ func (a *App) accepts(request *http.Request) bool {
 		return true
 	case strings.HasPrefix(request.URL.Path, "/app"):
 		var claims jwt.RegisteredClaims
-		_, err := jwt.ParseWithClaims(bearer(request), &claims, func(*jwt.Token) (any, error) { return &a.key.PublicKey, nil })
+		_, err := jwt.ParseWithClaims(bearer(request), &claims, func(*jwt.Token) (any, error) {
+			return &a.key.PublicKey, nil
+		})
 		return err == nil && claims.Issuer == strconv.Itoa(AppID)
 	}
 	grant, reached := a.reach(request)
@@ -147,12 +154,16 @@ func (a *App) issueToken(request *Request) Reply {
 	defer a.mu.Unlock()
 	for _, id := range asked.repos {
 		if !slices.ContainsFunc(a.installed, func(repo *Repo) bool { return repo.ID == id }) {
-			return Refuse(http.StatusUnprocessableEntity, "There is at least one repository that does not exist or is not accessible to the parent installation.")
+			return Refuse(http.StatusUnprocessableEntity, "There is at least one repository that does not "+
+				"exist or is not accessible to the parent installation.")
 		}
 	}
 	token := fmt.Sprintf("ghs_%d_%s", AppID, rand.Text())
 	a.grants[token] = asked
-	return Reply{Status: http.StatusCreated, Body: JSON{"token": token, "expires_at": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)}}
+	return Reply{
+		Status: http.StatusCreated,
+		Body:   JSON{"token": token, "expires_at": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)},
+	}
 }
 
 func (a *App) listRepos(request *Request) Reply {
@@ -176,7 +187,11 @@ func (a *App) convertManifest(request *Request) Reply {
 		return notFound()
 	}
 	return Reply{Status: http.StatusCreated, Body: JSON{
-		"id": AppID, "slug": "syncmend", "html_url": WebURL + "/apps/syncmend", "pem": string(a.PrivateKey), "webhook_secret": AppWebhookSecret,
+		"id":             AppID,
+		"slug":           "syncmend",
+		"html_url":       WebURL + "/apps/syncmend",
+		"pem":            string(a.PrivateKey),
+		"webhook_secret": AppWebhookSecret,
 	}}
 }
 
@@ -195,7 +210,8 @@ func (s *Server) serveArchives() {
 			http.NotFound(w, request)
 			return
 		}
-		archive, err := repo.output("", nil, "archive", "--format=tar.gz", "--prefix=top/", "--end-of-options", request.PathValue("ref"))
+		archive, err := repo.output("", nil, "archive", "--format=tar.gz", "--prefix=top/", "--end-of-options",
+			request.PathValue("ref"))
 		if err != nil {
 			http.NotFound(w, request)
 			return

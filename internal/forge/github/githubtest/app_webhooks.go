@@ -36,7 +36,9 @@ func Sign(secret string, body []byte) string {
 
 // Event adds to a payload what each event of the App has: the repository, the installation and the sender.
 func (r *Repo) Event(sender string, payload JSON) JSON {
-	payload["repository"], payload["installation"], payload["sender"] = r.Describe(), JSON{"id": InstallationID}, User(sender)
+	payload["repository"] = r.Describe()
+	payload["installation"] = JSON{"id": InstallationID}
+	payload["sender"] = User(sender)
 	return payload
 }
 

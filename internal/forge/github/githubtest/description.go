@@ -56,7 +56,13 @@ func (d *description) route(pattern string) (*routers.Route, error) {
 				return nil, err
 			}
 			item := spec.Paths.Value(path)
-			d.routes[pattern] = &routers.Route{Spec: spec, Path: path, PathItem: item, Method: method, Operation: item.GetOperation(method)}
+			d.routes[pattern] = &routers.Route{
+				Spec:      spec,
+				Path:      path,
+				PathItem:  item,
+				Method:    method,
+				Operation: item.GetOperation(method),
+			}
 			return d.routes[pattern], nil
 		}
 	}

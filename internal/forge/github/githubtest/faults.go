@@ -44,7 +44,8 @@ func (f Fault) reply() Reply {
 func (s *Server) Intercept(decide func(Call) Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.intercept, s.calls = decide, nil
+	s.intercept = decide
+	s.calls = nil
 }
 
 // Calls returns the calls since the last Intercept.

@@ -180,7 +180,8 @@ func (r *Repo) writeTree(base string, entries []treeEntry) (string, error) {
 				return "", err
 			}
 		} else if entry.SHA == "" {
-			entry.Mode, entry.SHA = "0", strings.Repeat("0", 40)
+			entry.Mode = "0"
+			entry.SHA = strings.Repeat("0", 40)
 		}
 		fmt.Fprintf(&changes, "%s %s\t%s\x00", entry.Mode, entry.SHA, entry.Path)
 	}
@@ -201,7 +202,10 @@ func getBlob(request *Request) Reply {
 		return notFound()
 	}
 	return Reply{Status: http.StatusOK, Body: JSON{
-		"sha": sha, "size": len(data), "encoding": "base64", "content": base64.StdEncoding.EncodeToString([]byte(data)) + "\n",
+		"sha":      sha,
+		"size":     len(data),
+		"encoding": "base64",
+		"content":  base64.StdEncoding.EncodeToString([]byte(data)) + "\n",
 	}}
 }
 

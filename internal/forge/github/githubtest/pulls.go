@@ -46,7 +46,8 @@ func (r *Repo) describePull(pull Pull) JSON {
 	described := JSON{
 		"number": pull.Number, "html_url": fmt.Sprintf("%s/pull/%d", r.URL(), pull.Number),
 		"title": pull.Title, "body": pull.Body, "state": pull.state(), "draft": pull.Draft, "user": User(pull.Author),
-		"head": JSON{"ref": pull.Head, "sha": r.Head(pull.Head), "repo": source}, "base": JSON{"ref": pull.Base, "repo": r.Describe()},
+		"head": JSON{"ref": pull.Head, "sha": r.Head(pull.Head), "repo": source},
+		"base": JSON{"ref": pull.Base, "repo": r.Describe()},
 	}
 	if pull.Merged {
 		described["merged_at"] = "2027-01-15T08:00:00Z"
@@ -60,7 +61,10 @@ func (s *Server) listPulls(request *Request) Reply {
 	var pulls []JSON
 	for _, t := range request.Repo.threads {
 		owner, _, _ := strings.Cut(cmp.Or(t.Fork, request.Repo.Name), "/")
-		if head := query.Get("head"); t.Head != "" && (state == "all" || state == t.state()) && (head == "" || head == owner+":"+t.Head) {
+		head := query.Get("head")
+		inState := state == "all" || state == t.state()
+		fromHead := head == "" || head == owner+":"+t.Head
+		if t.Head != "" && inState && fromHead {
 			pulls = append(pulls, request.Repo.describePull(t.Pull))
 		}
 	}
@@ -110,7 +114,14 @@ func createPull(request *Request) Reply {
 	}):
 		return invalid("PullRequest", "A pull request already exists for "+request.PathValue("owner")+":"+body.Head+".")
 	}
-	made := repo.addThread(Pull{Title: body.Title, Body: body.Body, Head: body.Head, Base: body.Base, Draft: body.Draft, Author: request.Login})
+	made := repo.addThread(Pull{
+		Title:  body.Title,
+		Body:   body.Body,
+		Head:   body.Head,
+		Base:   body.Base,
+		Draft:  body.Draft,
+		Author: request.Login,
+	})
 	return Reply{Status: http.StatusCreated, Body: repo.describePull(made.Pull)}
 }
 
@@ -120,8 +131,10 @@ func getPull(request *Request) Reply {
 		return notFound()
 	}
 	pull := request.Repo.describePull(t.Pull)
-	pull["head"].(JSON)["sha"], pull["base"].(JSON)["sha"] = request.Repo.Head(t.Head), request.Repo.Head(t.Base)
-	pull["merged"], pull["mergeable"] = t.Merged, request.Repo.MergeCommit(t.Base, t.Head) != ""
+	pull["head"].(JSON)["sha"] = request.Repo.Head(t.Head)
+	pull["base"].(JSON)["sha"] = request.Repo.Head(t.Base)
+	pull["merged"] = t.Merged
+	pull["mergeable"] = request.Repo.MergeCommit(t.Base, t.Head) != ""
 	return Reply{Status: http.StatusOK, Body: pull}
 }
 
@@ -137,6 +150,8 @@ func editPull(request *Request) Reply {
 	if tooLong(body.Body) {
 		return invalid("Issue", bodyTooLong)
 	}
-	t.Title, t.Body, t.Closed = body.Title, body.Body, t.Merged || body.State == "closed"
+	t.Title = body.Title
+	t.Body = body.Body
+	t.Closed = t.Merged || body.State == "closed"
 	return Reply{Status: http.StatusOK, Body: request.Repo.describePull(t.Pull)}
 }

@@ -170,8 +170,10 @@ func (r *Repo) run(input string, env []string, args ...string) (string, error) {
 
 func (r *Repo) output(input string, env []string, args ...string) (string, error) {
 	command := exec.Command(r.server.git, args...)
-	command.Dir, command.Stdin = r.Dir, strings.NewReader(input)
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+filepath.Join(r.Dir, "none"))
+	command.Dir = r.Dir
+	command.Stdin = strings.NewReader(input)
+	command.Env = append(env, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL="+filepath.Join(r.Dir, "none"))
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
 		command.Env = append(command.Env, role+"NAME=Test", role+"EMAIL=test@example.com", role+"DATE="+r.tick())
 	}

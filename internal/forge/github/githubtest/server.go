@@ -1,4 +1,3 @@
-// Package githubtest is a stand-in for GitHub on loopback, backed by real git repositories.
 package githubtest
 
 import (
@@ -76,7 +75,13 @@ type Reply struct {
 // New starts a stand-in with no repositories, and stops it when the test ends.
 func New(t testing.TB) *Server {
 	t.Helper()
-	s := &Server{Mux: http.NewServeMux(), Authorize: authorize, t: t, git: testtool.Path(t, "git"), repos: map[string]*Repo{}}
+	s := &Server{
+		Mux:       http.NewServeMux(),
+		Authorize: authorize,
+		t:         t,
+		git:       testtool.Path(t, "git"),
+		repos:     map[string]*Repo{},
+	}
 	s.serveAccounts()
 	s.serveGit()
 	s.servePulls()

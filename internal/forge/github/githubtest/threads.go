@@ -65,7 +65,8 @@ func (r *Repo) EditPull(number int, edit func(*Pull)) {
 func (r *Repo) Merge(number int) {
 	r.with(number, func(t *thread) {
 		r.Git("update-ref", "refs/heads/"+t.Base, r.MergeCommit(t.Base, t.Head))
-		t.Closed, t.Merged = true, true
+		t.Closed = true
+		t.Merged = true
 	})
 }
 

@@ -24,7 +24,8 @@ const descriptionPackage = "@octokit/openapi@24.0.0"
 // Replies then also carry, with blank values, the required fields that the stand-in doesn't model.
 func (s *Server) Validate() {
 	s.t.Helper()
-	loaded, err := loadDescription(filepath.Join(testtool.NPM(s.t, descriptionPackage), "generated", "api.github.com.json"))
+	loaded, err := loadDescription(filepath.Join(testtool.NPM(s.t, descriptionPackage), "generated",
+		"api.github.com.json"))
 	if err != nil {
 		s.t.Fatalf("read GitHub's OpenAPI description: %v", err)
 	}
@@ -51,7 +52,8 @@ func (s *Server) conform(request *Request, reply Reply) Reply {
 }
 
 func checkRequest(route *routers.Route, request *Request) error {
-	ours, theirs := placeholder.FindAllStringSubmatch(request.Pattern, -1), placeholder.FindAllStringSubmatch(route.Path, -1)
+	ours := placeholder.FindAllStringSubmatch(request.Pattern, -1)
+	theirs := placeholder.FindAllStringSubmatch(route.Path, -1)
 	params := map[string]string{}
 	for i := range ours {
 		params[theirs[i][1]] = request.PathValue(ours[i][1])
@@ -131,7 +133,8 @@ func plainest(schema *openapi3.Schema) *openapi3.Schema {
 	if len(choices) == 0 {
 		return schema
 	}
-	return slices.MinFunc(choices, func(a, b *openapi3.SchemaRef) int { return len(a.Value.Required) - len(b.Value.Required) }).Value
+	byRequired := func(a, b *openapi3.SchemaRef) int { return len(a.Value.Required) - len(b.Value.Required) }
+	return slices.MinFunc(choices, byRequired).Value
 }
 
 func blank(schema *openapi3.Schema) any {

@@ -1,4 +1,3 @@
-// Package dbtest gives tests a real database of each kind.
 package dbtest
 
 import (
@@ -78,7 +77,8 @@ func StartPostgres(t testing.TB) *Postgres {
 	}
 	_, port, _ := net.SplitHostPort(FreeAddress(t))
 	p := &Postgres{bin: filepath.Dir(program), dir: dir, port: port}
-	p.run(t, "initdb", "--pgdata=data", "--username=syncmend", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+	p.run(t, "initdb", "--pgdata=data", "--username=syncmend", "--auth=trust", "--encoding=UTF8", "--no-locale",
+		"--no-sync")
 	t.Cleanup(func() { _ = p.command("pg_ctl", "stop", "--pgdata=data", "--mode=immediate").Run() })
 	p.Start(t)
 	return p

@@ -13,14 +13,14 @@ import (
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/task"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
-// visit is one run of a job in one repository.
-type visit struct {
+// repoJob is one run of a job in one repository.
+type repoJob struct {
 	*Runner
 	task.Payload
 	job  queue.Job
@@ -30,26 +30,27 @@ type visit struct {
 	releases  []func()
 }
 
-func (v *visit) end() {
-	for _, release := range v.releases {
+func (j *repoJob) end() {
+	for _, release := range j.releases {
 		release()
 	}
 }
 
-func (v *visit) fetch(ctx context.Context, commit string) (sandbox.Checkout, error) {
-	if made, ok := v.checkouts[commit]; ok {
+func (j *repoJob) fetch(ctx context.Context, commit string) (sandbox.Checkout, error) {
+	if made, ok := j.checkouts[commit]; ok {
 		return made, nil
 	}
-	dir, release, err := v.Checkouts.Get(ctx, v.repo.ID, v.repo, commit)
+	dir, release, err := j.Checkouts.Get(ctx, j.repo.ID, j.repo, commit)
 	if err != nil {
 		return sandbox.Checkout{}, err
 	}
-	v.checkouts[commit], v.releases = sandbox.Checkout{Dir: dir, URL: v.repo.URL}, append(v.releases, release)
-	return v.checkouts[commit], nil
+	j.checkouts[commit] = sandbox.Checkout{Dir: dir, URL: j.repo.URL}
+	j.releases = append(j.releases, release)
+	return j.checkouts[commit], nil
 }
 
-func (v *visit) settings(ctx context.Context, commit string) (config.Bot, error) {
-	made, err := v.fetch(ctx, commit)
+func (j *repoJob) settings(ctx context.Context, commit string) (config.Bot, error) {
+	made, err := j.fetch(ctx, commit)
 	if err != nil {
 		return config.Bot{}, err
 	}
@@ -57,56 +58,57 @@ func (v *visit) settings(ctx context.Context, commit string) (config.Bot, error)
 }
 
 // bot fetches the commit only when it has to diagnose it.
-func (v *visit) bot(base, commit string) incident.Bot {
+func (j *repoJob) bot(base, commit string) incident.Bot {
 	return incident.Bot{
-		Forge: v.repo.Client, Base: base, Commit: commit, DryRun: v.DryRun,
+		Forge: j.repo.Client, Base: base, Commit: commit, DryRun: j.DryRun,
 		Diagnose: func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
-			made, err := v.fetch(ctx, commit)
+			made, err := j.fetch(ctx, commit)
 			if err != nil {
 				return nil, err
 			}
-			return v.Sandbox.Diagnose(ctx, made, query)
+			return j.Sandbox.Diagnose(ctx, made, query)
 		},
 	}
 }
 
-func (v *visit) issue(ctx context.Context) (queue.Result, error) {
-	return v.handle(ctx, func(settings config.Bot) (string, error) {
-		if trigger := cmp.Or(settings.Label, incident.DefaultLabel); !strings.EqualFold(v.Label, trigger) {
+func (j *repoJob) issue(ctx context.Context) (queue.Result, error) {
+	return j.handle(ctx, func(settings config.Bot) (string, error) {
+		if trigger := cmp.Or(settings.Label, incident.DefaultLabel); !strings.EqualFold(j.Label, trigger) {
 			return fmt.Sprintf("The label is not %s.", trigger), nil
 		}
-		if len(v.Evidence) == 0 {
+		if len(j.Evidence) == 0 {
 			return "The issue tells of no app.", nil
 		}
-		if allowed, err := incident.Allowed(ctx, v.repo.Client, v.Sender, settings); allowed || err != nil {
+		if allowed, err := incident.Allowed(ctx, j.repo.Client, j.Sender, settings); allowed || err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("%s has no write access, and is not in bot.allowedBots.", v.Sender), nil
+		return fmt.Sprintf("%s has no write access, and is not in bot.allowedBots.", j.Sender), nil
 	})
 }
 
-// dispatch has nothing to check: GitHub takes a dispatch only from those who may push, and an alert came with the token.
-func (v *visit) dispatch(ctx context.Context) (queue.Result, error) {
-	return v.handle(ctx, func(config.Bot) (string, error) { return "", nil })
+// dispatch has nothing to check: GitHub takes a dispatch only from those who may push, and an alert came with the
+// token.
+func (j *repoJob) dispatch(ctx context.Context) (queue.Result, error) {
+	return j.handle(ctx, func(config.Bot) (string, error) { return "", nil })
 }
 
-// handle takes the evidence to a pull request, unless objection gives a reason not to.
-func (v *visit) handle(ctx context.Context, objection func(config.Bot) (string, error)) (queue.Result, error) {
-	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+// handle takes the evidence to a pull request, unless reasonToIgnore gives a reason not to.
+func (j *repoJob) handle(ctx context.Context, reasonToIgnore func(config.Bot) (string, error)) (queue.Result, error) {
+	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	settings, err := v.settings(ctx, head)
+	settings, err := j.settings(ctx, head)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	if reason, err := objection(settings); reason != "" || err != nil {
+	if reason, err := reasonToIgnore(settings); reason != "" || err != nil {
 		return queue.Result{Outcome: ignored, Reason: reason}, err
 	}
-	bot := v.bot(v.repo.DefaultBranch, head)
+	bot := j.bot(j.repo.DefaultBranch, head)
 	bot.MaxOpenPRs = settings.MaxOpenPRs
-	found := v.verified(ctx, v.Evidence)
-	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found}, Issue: v.Number})
+	found := j.verified(ctx, j.Evidence)
+	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found}, Issue: j.Number})
 	switch {
 	case len(result.Outcomes) > 0:
 		return summarise(result), err
@@ -119,12 +121,12 @@ func (v *visit) handle(ctx context.Context, objection func(config.Bot) (string, 
 	}
 }
 
-func (v *visit) push(ctx context.Context) (queue.Result, error) {
-	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+func (j *repoJob) push(ctx context.Context) (queue.Result, error) {
+	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	result, err := v.bot(v.repo.DefaultBranch, head).Refresh(ctx)
+	result, err := j.bot(j.repo.DefaultBranch, head).Refresh(ctx)
 	if len(result.Outcomes) == 0 {
 		return queue.Result{Outcome: ignored, Reason: "None of our pull requests is open."}, err
 	}
@@ -132,31 +134,34 @@ func (v *visit) push(ctx context.Context) (queue.Result, error) {
 }
 
 // check compares a pull request's head, as it is now, with the commit from which it branched.
-func (v *visit) check(ctx context.Context) (queue.Result, error) {
-	pull, err := v.repo.Pull(ctx, v.Number)
+func (j *repoJob) check(ctx context.Context) (queue.Result, error) {
+	pull, err := j.repo.Pull(ctx, j.Number)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	if self, err := v.repo.Login(ctx); err != nil || !pull.Open || pull.Author.Login == self {
+	if self, err := j.repo.Login(ctx); err != nil || !pull.Open || pull.Author.Login == self {
 		return queue.Result{Outcome: ignored, Reason: "The pull request is closed, or is our own."}, err
 	}
 	head := pull.Head
-	base, err := v.repo.MergeBase(ctx, v.Base, head)
+	base, err := j.repo.MergeBase(ctx, j.Base, head)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	after, err := v.bot(v.Base, head).Diagnose(ctx, incident.Query{})
+	after, err := j.bot(j.Base, head).Diagnose(ctx, incident.Query{})
 	if err != nil {
 		return queue.Result{}, err
 	}
-	before, err := v.bot(v.Base, base).Diagnose(ctx, incident.Query{})
+	before, err := j.bot(j.Base, base).Diagnose(ctx, incident.Query{})
 	if _, unreadable := errors.AsType[*sandbox.Error](err); unreadable {
-		return queue.Result{Outcome: ignored, Reason: "There is nothing to compare with, since the base can't be read: " + err.Error()}, nil
+		return queue.Result{
+			Outcome: ignored,
+			Reason:  "There is nothing to compare with, since the base can't be read: " + err.Error(),
+		}, nil
 	} else if err != nil {
 		return queue.Result{}, err
 	}
-	check, err := v.bot(v.Base, head).Check(ctx, v.Number, before.Report, after.Report)
-	result := queue.Result{Outcome: noFault, Reason: "It adds " + report.Count(len(check.Added), "fault") + "."}
+	check, err := j.bot(j.Base, head).Check(ctx, j.Number, before.Report, after.Report)
+	result := queue.Result{Outcome: noFault, Reason: "It adds " + text.Count(len(check.Added), "fault") + "."}
 	if len(check.Added) > 0 {
 		result.Outcome = addsFault
 	}
@@ -180,5 +185,8 @@ func summarise(result *incident.Result) queue.Result {
 	first := max(0, slices.IndexFunc(result.Outcomes, func(o incident.Outcome) bool {
 		return o.State == incident.Opened || o.State == incident.Updated || o.State == incident.Closed
 	}))
-	return queue.Result{Outcome: string(result.Outcomes[first].State), Reason: strings.Join(append(sentences, result.Warnings...), " ")}
+	return queue.Result{
+		Outcome: string(result.Outcomes[first].State),
+		Reason:  strings.Join(append(sentences, result.Warnings...), " "),
+	}
 }

@@ -17,12 +17,12 @@ import (
 	"github.com/syncmend/syncmend/internal/source"
 )
 
-// maxRewound keeps a check within the 1,000 calls an hour that a workflow's token has.
-const maxRewound = 600
+// maxRestored keeps a check within the 1,000 calls an hour that a workflow's token has.
+const maxRestored = 600
 
-// rewind fills dir with the checkout as it would be at an earlier commit. A checkout is shallow, so the files that differ
-// come from GitHub. Whatever earlier steps have added to the checkout is copied too, so that both scans see it.
-func (j *job) rewind(ctx context.Context, commit, dir string) error {
+// copyAt fills dir with the checkout as it would be at an earlier commit. A checkout is shallow, so the files that
+// differ come from GitHub. Whatever earlier steps have added to the checkout is copied too, so that both scans see it.
+func (j *job) copyAt(ctx context.Context, commit, dir string) error {
 	now, err := j.bot.Forge.Files(ctx, j.bot.Commit)
 	if err != nil {
 		return err
@@ -36,15 +36,16 @@ func (j *job) rewind(ctx context.Context, commit, dir string) error {
 		return err
 	}
 	defer root.Close()
-	if err := copyCheckout(j.top, j.bot.Folder, root, func(name string) bool { return now[name] == then[name] }); err != nil {
+	unchanged := func(name string) bool { return now[name] == then[name] }
+	if err := copyCheckout(j.top, j.bot.Folder, root, unchanged); err != nil {
 		return err
 	}
 	maps.DeleteFunc(then, func(name string, file forge.File) bool {
 		inside := j.bot.Folder == "." || strings.HasPrefix(name, j.bot.Folder+"/")
-		return !inside || now[name] == file || file.Mode == forge.ModeSubmodule || file.Size > source.MaxFileSize
+		return !inside || unchanged(name) || file.Mode == forge.ModeSubmodule || file.Size > source.MaxFileSize
 	})
-	if len(then) > maxRewound {
-		return fmt.Errorf("the pull request changes or deletes %d files, more than the limit of %d", len(then), maxRewound)
+	if len(then) > maxRestored {
+		return fmt.Errorf("the pull request changes or deletes %d files, more than the limit of %d", len(then), maxRestored)
 	}
 	for _, name := range slices.Sorted(maps.Keys(then)) {
 		data, err := j.bot.Forge.Blob(ctx, then[name].SHA)

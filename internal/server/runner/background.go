@@ -8,12 +8,12 @@ import (
 
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
-	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const (
@@ -39,7 +39,10 @@ func (r *Runner) discover(ctx context.Context) (queue.Result, error) {
 	if err := errors.Join(failures...); err != nil {
 		return queue.Result{}, err
 	}
-	result := queue.Result{Outcome: finished, Reason: "The App has " + report.Count(len(installations), "installation") + "."}
+	result := queue.Result{
+		Outcome: finished,
+		Reason:  "The App has " + text.Count(len(installations), "installation") + ".",
+	}
 	return result, r.Index.KeepInstallations(ctx, installations)
 }
 
@@ -68,9 +71,10 @@ func (r *Runner) discoverRepos(ctx context.Context, installation int64) error {
 	return err
 }
 
-// indexRepo marks a repo as indexed also when it can't be read, so that alerts don't wait for it. It then keeps the apps that it had.
+// indexRepo marks a repo as indexed also when it can't be read, so that alerts don't wait for it. It then keeps the
+// apps that it had.
 func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (queue.Result, error) {
-	result, err := r.inRepo(ctx, job, p, (*visit).index)
+	result, err := r.inRepo(ctx, job, p, (*repoJob).index)
 	var covered time.Time
 	switch _, permanent := errors.AsType[*queue.Permanent](err); {
 	case permanent, err == nil && (result.Outcome == noAccess || result.Outcome == ignored):
@@ -84,28 +88,29 @@ func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (
 	return result, err
 }
 
-func (v *visit) index(ctx context.Context) (queue.Result, error) {
-	head, err := v.repo.Head(ctx, v.repo.DefaultBranch)
+func (j *repoJob) index(ctx context.Context) (queue.Result, error) {
+	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
 	if errors.Is(err, forge.ErrEmpty) {
 		return queue.Result{Outcome: ignored, Reason: "The repo is empty."}, nil
 	} else if err != nil {
 		return queue.Result{}, err
 	}
-	known, err := v.Index.Get(ctx, v.Repo.ID)
+	known, err := j.Index.Get(ctx, j.Repo.ID)
 	if known.Commit == head || err != nil {
 		return queue.Result{Outcome: ignored, Reason: "The default branch hasn't moved."}, err
 	}
-	settings, err := v.settings(ctx, head)
+	settings, err := j.settings(ctx, head)
 	if err != nil {
 		return queue.Result{}, err
 	}
-	apps, err := v.Sandbox.Apps(ctx, v.checkouts[head])
+	apps, err := j.Sandbox.Apps(ctx, j.checkouts[head])
 	if err != nil {
 		return queue.Result{}, err
 	}
-	entry := index.Entry{Repo: v.Repo, Commit: head, Pushed: v.Pushed, Label: settings.Label}
-	entry.Name = v.repo.Name()
-	return queue.Result{Outcome: finished, Reason: "It defines " + report.Count(len(apps), "app") + "."}, v.Index.Replace(ctx, entry, apps)
+	entry := index.Entry{Repo: j.Repo, Commit: head, Pushed: j.Pushed, Label: settings.Label}
+	entry.Name = j.repo.Name()
+	result := queue.Result{Outcome: finished, Reason: "It defines " + text.Count(len(apps), "app") + "."}
+	return result, j.Index.Replace(ctx, entry, apps)
 }
 
 // redeliver has GitHub send again what it failed to deliver since the last look. GitHub never does so unasked.
@@ -137,6 +142,6 @@ func (r *Runner) redeliver(ctx context.Context) (queue.Result, error) {
 			return queue.Result{}, err
 		}
 	}
-	return queue.Result{Outcome: finished, Reason: fmt.Sprintf("Asked again for %s.", report.Count(asked, "webhook"))},
+	return queue.Result{Outcome: finished, Reason: fmt.Sprintf("Asked again for %s.", text.Count(asked, "webhook"))},
 		r.DB.Write(ctx, func(tx database.Tx) error { return database.SetMark(ctx, tx, task.Redeliver, began) })
 }

@@ -1,0 +1,5 @@
+// Package index remembers which repositories the App is installed on, and which apps each defines.
+//
+// In go the repositories of each installation and the apps of each repository. [Index.Find] takes an alert's evidence,
+// and gives the repositories that may define its app.
+package index
