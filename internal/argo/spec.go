@@ -3,7 +3,6 @@ package argo
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/syncmend/syncmend/internal/kube"
 )
@@ -138,11 +137,12 @@ func decodeRetry(retry field) *Retry {
 		return nil
 	}
 	backoff := retry.key("backoff")
+	defaults := DefaultRetry()
 	return &Retry{
 		Limit:       retry.key("limit").numberOr(0),
-		Duration:    backoff.key("duration").durationOr(5 * time.Second),
-		Factor:      backoff.key("factor").numberOr(2),
-		MaxDuration: backoff.key("maxDuration").durationOr(3 * time.Minute),
+		Duration:    backoff.key("duration").durationOr(defaults.Duration),
+		Factor:      backoff.key("factor").numberOr(defaults.Factor),
+		MaxDuration: backoff.key("maxDuration").durationOr(defaults.MaxDuration),
 		Refresh:     retry.key("refresh").boolean(),
 	}
 }

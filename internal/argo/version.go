@@ -8,7 +8,10 @@ func (v Version) Known() bool { return v.Major > 0 }
 
 // AtLeast reports whether the version is known and no older than major.minor.
 func (v Version) AtLeast(major, minor int) bool {
-	return v.Major > major || v.Major == major && v.Minor >= minor
+	if v.Major != major {
+		return v.Major > major
+	}
+	return v.Minor >= minor
 }
 
 // Before reports whether the version is known and older than major.minor.

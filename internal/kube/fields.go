@@ -86,7 +86,8 @@ func itemsOf[T any](list any, convert func(any) (T, bool)) []T {
 	return out
 }
 
-// MergePatch applies a JSON merge patch (RFC 7386), in which lists replace and null removes. It changes neither argument.
+// MergePatch applies a JSON merge patch (RFC 7386), in which lists replace and null removes.
+// It changes neither argument.
 func MergePatch(base, patch Fields) map[string]any {
 	merged := make(map[string]any, len(base)+len(patch))
 	maps.Copy(merged, base)

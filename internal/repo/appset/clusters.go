@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// InClusterServer is the address of the cluster on which Argo CD runs.
-	InClusterServer = "https://kubernetes.default.svc"
 	// SecretTypeLabel makes a Secret register a cluster when its value is "cluster".
 	SecretTypeLabel = "argocd.argoproj.io/secret-type"
 	// PlaceholderCluster stands for whichever clusters a selector finds when none is known.
@@ -35,8 +33,8 @@ type Clusters struct {
 }
 
 func (c Cluster) isDestinationOf(app kube.Fields) bool {
-	destination := app.Map("spec", "destination")
-	return destination.String("name") == c.Name || destination.String("server") == c.Server
+	destination := argo.DecodeApplication(app).Spec.Destination
+	return destination.Name == c.Name || destination.Server == c.Server
 }
 
 // A cluster whose address is unknown gets one that can't resolve.
@@ -81,10 +79,11 @@ func (g *generator) clusterRows(spec kube.Fields, in scope) ([]row, error) {
 		return nil, err
 	}
 	rows := g.knownClusterRows(selector)
+	hasInCluster := slices.ContainsFunc(rows, func(r row) bool { return r.Cluster.Server == argo.InClusterServer })
 	if len(rows) == 0 && !g.clusters.Complete && !in.overriding {
 		rows = g.guessedClusterRows(selector, in.keyed)
-	} else if len(selector) == 0 && !slices.ContainsFunc(rows, func(r row) bool { return r.Cluster.Server == InClusterServer }) {
-		rows = append(rows, g.clusterRow(Cluster{Name: argo.InCluster, Server: InClusterServer}, notGuessed))
+	} else if len(selector) == 0 && !hasInCluster {
+		rows = append(rows, g.clusterRow(Cluster{Name: argo.InCluster, Server: argo.InClusterServer}, notGuessed))
 	}
 	if err := g.addValues(rows, spec.Map("values"), in); err != nil || !spec.Bool("flatList") {
 		return rows, err
@@ -92,7 +91,7 @@ func (g *generator) clusterRows(spec kube.Fields, in scope) ([]row, error) {
 	var flat row
 	clusters := []any{}
 	for _, r := range rows {
-		if !r.Spare {
+		if !r.Fallback {
 			flat, clusters = flat.with(r, nil), append(clusters, map[string]any(r.Params))
 		}
 	}
@@ -129,14 +128,14 @@ func (g *generator) guessedClusterRows(s selector, keyed []Cluster) []row {
 		g.unknowns[PlaceholderCluster] = true
 	}
 	last.Labels = s.implied()
-	spare := g.clusterRow(last, how)
-	spare.Spare = len(keyed) > 0
-	return append(rows, spare)
+	fallback := g.clusterRow(last, how)
+	fallback.Fallback = len(keyed) > 0
+	return append(rows, fallback)
 }
 
 func (g *generator) clusterRow(cluster Cluster, how guess) row {
 	if cluster.Name == argo.InCluster {
-		cluster.Server = cmp.Or(cluster.Server, InClusterServer)
+		cluster.Server = cmp.Or(cluster.Server, argo.InClusterServer)
 	}
 	cluster.Server = cmp.Or(cluster.Server, guessedScheme+normalize(cluster.Name)+guessedDomain)
 	// In a map of strings, as Argo CD has here, a missing key reads as "". A guessed cluster's maps must take additions.
@@ -145,8 +144,8 @@ func (g *generator) clusterRow(cluster Cluster, how guess) row {
 		metadata = map[string]any{"labels": anyMap(cluster.Labels), "annotations": anyMap(cluster.Annotations)}
 	}
 	params := g.inDialect(kube.Fields{
-		"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project,
-		"metadata": metadata,
+		"name": cluster.Name, "nameNormalized": normalize(cluster.Name),
+		"server": cluster.Server, "project": cluster.Project, "metadata": metadata,
 	})
 	return row{Params: params, Cluster: &Cluster{Name: cluster.Name, Server: cluster.Server}, Guess: how}
 }
@@ -159,11 +158,13 @@ func appendKeyedClusters(clusters []Cluster, rows []row, keys []string) []Cluste
 			keyed[key] = r.Params[key]
 		}
 		server := keyed.String("server")
-		if server == InClusterServer && keyed.String("name") == "" {
+		if server == argo.InClusterServer && keyed.String("name") == "" {
 			keyed["name"] = argo.InCluster
 		}
-		name := cmp.Or(keyed.String("name"), keyed.String("nameNormalized"), normalize(strings.TrimPrefix(server, "https://")))
-		if name != "" && r.Cluster == nil && !slices.ContainsFunc(clusters, func(c Cluster) bool { return c.Name == name }) {
+		host := normalize(strings.TrimPrefix(server, "https://"))
+		name := cmp.Or(keyed.String("name"), keyed.String("nameNormalized"), host)
+		isListed := slices.ContainsFunc(clusters, func(c Cluster) bool { return c.Name == name })
+		if name != "" && r.Cluster == nil && !isListed {
 			clusters = append(slices.Clip(clusters), Cluster{Name: name, Server: server})
 		}
 	}

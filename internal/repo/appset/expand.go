@@ -1,7 +1,3 @@
-// Package appset expands an ApplicationSet into its Applications without a cluster.
-//
-// It follows applicationset/generators and applicationset/utils of Argo CD v3.5. A parameter that only a live cluster
-// knows is given a stand-in value that starts with "unknown-", so that its way into the Application can be followed.
 package appset
 
 import (
@@ -137,27 +133,28 @@ func (e *expansion) collect(drafts []draft) {
 			names[app.Object.Name] = true
 			e.result.Apps = append(e.result.Apps, app)
 		case !d.open():
-			e.gap(problem{Reason: fmt.Sprintf("generates the Application %q more than once", app.Object.Name), Broken: true})
+			reason := fmt.Sprintf("generates the Application %q more than once", app.Object.Name)
+			e.gap(problem{Reason: reason, Broken: true})
 		}
 	}
 }
 
-// plausible weeds out the guessed clusters. Overlays often share one list of clusters, of which each Argo CD has only
-// some: a cluster whose folder doesn't exist isn't one of them. The spare is for when that leaves none.
+// plausible filters the guessed clusters. Overlays often share one list of clusters, of which each Argo CD has only
+// some: a cluster whose folder doesn't exist isn't one of them. The fallback is for when that leaves none.
 func (e *expansion) plausible(drafts []draft) []draft {
-	var kept, spares []draft
+	var kept, fallbacks []draft
 	keyed := false
 	for _, d := range drafts {
 		switch {
-		case d.Spare:
-			spares = append(spares, d)
+		case d.Fallback:
+			fallbacks = append(fallbacks, d)
 		case d.Guess != fromMergeKey:
 			kept = append(kept, d)
 		case e.foldersExist(d.Body):
 			kept, keyed = append(kept, d), true
 		}
 	}
-	for _, d := range spares {
+	for _, d := range fallbacks {
 		if !keyed || e.isWanted(d, kept) {
 			kept = append(kept, d)
 		}
@@ -166,16 +163,17 @@ func (e *expansion) plausible(drafts []draft) []draft {
 }
 
 func (e *expansion) foldersExist(app kube.Fields) bool {
-	return !slices.ContainsFunc(Sources(app.Map("spec")), func(s kube.Fields) bool {
+	return !slices.ContainsFunc(sourcesOf(app), func(s kube.Fields) bool {
 		dir := s.String("path")
 		return dir != "" && e.IsLocal(s.String("repoURL")) && !e.unknowns.in(dir) && !e.Tree.IsDir(dir)
 	})
 }
 
-func (e *expansion) isWanted(spare draft, others []draft) bool {
+func (e *expansion) isWanted(fallback draft, others []draft) bool {
 	return slices.ContainsFunc(e.Wanted, func(name string) bool {
-		matches, _ := path.Match(e.pattern(spare), name)
-		return (matches || spare.name() == name) && !slices.ContainsFunc(others, func(d draft) bool { return d.name() == name })
+		matches, _ := path.Match(e.pattern(fallback), name)
+		isGenerated := slices.ContainsFunc(others, func(d draft) bool { return d.name() == name })
+		return (matches || fallback.name() == name) && !isGenerated
 	})
 }
 
@@ -196,8 +194,10 @@ func (e *expansion) finish(d draft) (App, bool) {
 		e.gap(problem{Reason: "generates an Application with no name", Broken: !d.open(), File: d.File})
 		return App{}, false
 	}
-	d.Body["apiVersion"], d.Body["kind"] = argo.Group+"/v1alpha1", "Application"
-	if delete(d.Body.Map("metadata"), "namespace"); e.set.Namespace != "" {
+	d.Body["apiVersion"] = argo.Group + "/v1alpha1"
+	d.Body["kind"] = "Application"
+	delete(d.Body.Map("metadata"), "namespace")
+	if e.set.Namespace != "" {
 		d.Body.Map("metadata")["namespace"] = e.set.Namespace
 	}
 	origin := model.Origin{Kind: model.FromSet, File: e.set.Origin.File, Line: e.set.Origin.Line}
@@ -206,22 +206,19 @@ func (e *expansion) finish(d draft) (App, bool) {
 	}
 	var err error
 	if app.Object, err = manifest.FromFields(d.Body, origin); err != nil {
-		e.gap(problem{Reason: fmt.Sprintf("generates an invalid Application %q: %v", d.name(), err), Broken: !d.open()})
+		reason := fmt.Sprintf("generates an invalid Application %q: %v", d.name(), err)
+		e.gap(problem{Reason: reason, Broken: !d.open()})
 		return App{}, false
 	}
 	app.Steps = selectingSteps(rollingSteps(e.set), app.Object)
 	return app, true
 }
 
-// Sources returns the sources in an Application's spec.
-func Sources(spec kube.Fields) []kube.Fields {
-	if sources := spec.List("sources"); len(sources) > 0 {
-		return sources
+// sourcesOf returns the sources of a draft. They are its own maps, so that inference can fill them in.
+func sourcesOf(app kube.Fields) []kube.Fields {
+	var sources []kube.Fields
+	for _, source := range argo.SourcesOf(app) {
+		sources = append(sources, source.Fields)
 	}
-	for _, single := range []kube.Fields{spec.Map("sourceHydrator", "drySource"), spec.Map("source")} {
-		if len(single) > 0 {
-			return []kube.Fields{single}
-		}
-	}
-	return nil
+	return sources
 }

@@ -121,7 +121,7 @@ func (g *generator) addValues(rows []row, values kube.Fields, in scope) error {
 func (r row) with(other row, params kube.Fields) row {
 	return row{
 		Params: params, File: cmp.Or(other.File, r.File), Cluster: cmp.Or(r.Cluster, other.Cluster),
-		Guess: cmp.Or(r.Guess, other.Guess), Spare: r.Spare || other.Spare, Live: cmp.Or(r.Live, other.Live),
+		Guess: cmp.Or(r.Guess, other.Guess), Fallback: r.Fallback || other.Fallback, Live: cmp.Or(r.Live, other.Live),
 	}
 }
 
@@ -171,7 +171,8 @@ func (g *generator) dependentRows(spec kube.Fields, in scope) ([]row, error) {
 func (g *generator) fillGenerator(spec kube.Fields, r row) (kube.Fields, error) {
 	kind := kindOf(spec)
 	later := kube.Fields{"values": nil, "template": nil, "generators": nil}
-	filled, err := mapStrings(merged(spec, kube.Fields{kind: later}), func(text string) (string, error) { return g.fill(text, r) })
+	fill := func(text string) (string, error) { return g.fill(text, r) }
+	filled, err := mapStrings(merged(spec, kube.Fields{kind: later}), fill)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +183,8 @@ func (g *generator) fillGenerator(spec kube.Fields, r row) (kube.Fields, error) 
 		}
 		children = append(children, child)
 	}
-	later["values"], later["generators"] = spec.Get(kind, "values"), children
+	later["values"] = spec.Get(kind, "values")
+	later["generators"] = children
 	return merged(kube.AsFields(filled), kube.Fields{kind: later}), nil
 }
 
@@ -192,7 +194,8 @@ func (g *generator) checkDisjoint(a, b kube.Fields) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(a)) {
 		if other, both := b[key]; both && fmt.Sprint(other) != fmt.Sprint(a[key]) {
-			return fmt.Errorf("both generators of a matrix set %q, to different values; use pathParamPrefix or goTemplate", key)
+			return fmt.Errorf(
+				"both generators of a matrix set %q, to different values; use pathParamPrefix or goTemplate", key)
 		}
 	}
 	return nil

@@ -77,7 +77,8 @@ func (g *generator) fileRows(name string, content []byte, prefix string, local b
 	}
 	objects := make([]kube.Fields, 1)
 	if err := yaml.Unmarshal(content, &objects[0]); err != nil && yaml.Unmarshal(content, &objects) != nil {
-		g.report(problem{Reason: fmt.Sprintf("the parameter file %s doesn't parse: %v", name, err), Broken: true, File: file}, true)
+		reason := fmt.Sprintf("the parameter file %s doesn't parse: %v", name, err)
+		g.report(problem{Reason: reason, Broken: true, File: file}, true)
 		return nil
 	}
 	rows := make([]row, len(objects))
@@ -92,11 +93,13 @@ func (g *generator) fileRows(name string, content []byte, prefix string, local b
 func (g *generator) pathParams(dir, file, prefix string) kube.Fields {
 	parts := map[string]any{"basename": path.Base(dir), "basenameNormalized": normalize(path.Base(dir))}
 	if file != "" {
-		parts["filename"], parts["filenameNormalized"] = file, normalize(file)
+		parts["filename"] = file
+		parts["filenameNormalized"] = normalize(file)
 	}
 	segments := strings.Split(dir, "/")
 	if g.goTemplate {
-		parts["path"], parts["segments"] = dir, segments
+		parts["path"] = dir
+		parts["segments"] = segments
 		if prefix != "" {
 			return kube.Fields{prefix: map[string]any{"path": parts}}
 		}
@@ -129,7 +132,8 @@ func (e *expansion) list(ctx context.Context, q query) listing {
 	found.Local = tree == e.Tree
 	names := Matching(tree, e.unknowns.withoutPrefix(q.Pattern), q.Folders)
 	if len(names) == 0 && e.unknowns.in(q.RepoURL+q.Pattern) {
-		found.Failure = "a git generator's repo or path comes from a cluster's labels or annotations, which only a running Argo CD has"
+		found.Failure = "a git generator's repo or path comes from a cluster's labels or annotations, " +
+			"which only a running Argo CD has"
 	}
 	size := 0
 	for _, name := range names {
@@ -140,7 +144,8 @@ func (e *expansion) list(ctx context.Context, q query) listing {
 			}
 		}
 		if size += len(content); size > maxParameterBytes {
-			return listing{Query: q, Failure: fmt.Sprintf("the parameter files pass the limit of %d MiB", maxParameterBytes>>20)}
+			failure := fmt.Sprintf("the parameter files pass the limit of %d MiB", maxParameterBytes>>20)
+			return listing{Query: q, Failure: failure}
 		}
 		found.Matches[name] = content
 	}
@@ -179,7 +184,8 @@ func foldersOf(files []string) []string {
 
 // pathspec matches as `git ls-files` does, which is Argo CD's default: a * crosses folders.
 func pathspec(pattern string) (*regexp.Regexp, error) {
-	expression := strings.NewReplacer(`\*`, `.*`, `\?`, `.`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`).Replace(regexp.QuoteMeta(pattern))
+	wildcards := strings.NewReplacer(`\*`, `.*`, `\?`, `.`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`)
+	expression := wildcards.Replace(regexp.QuoteMeta(pattern))
 	if !strings.ContainsAny(pattern, "*?[") {
 		expression += "(/.*)?"
 	}

@@ -28,7 +28,7 @@ func (e *expansion) infer(d draft, app *App) kube.Fields {
 	if d.Cluster != nil {
 		in.cluster = d.Cluster.Name
 	}
-	sources := Sources(d.Body.Map("spec"))
+	sources := sourcesOf(d.Body)
 	for _, s := range sources {
 		in.folder(s)
 	}
@@ -36,13 +36,13 @@ func (e *expansion) infer(d draft, app *App) kube.Fields {
 		in.valueFiles(i, s, sources)
 	}
 	for i, s := range sources {
-		in.conclude(i, s, len(sources) == 1)
+		in.resolveRevision(i, s, len(sources) == 1)
 	}
-	body, _ := mapStrings(d.Body, func(text string) (string, error) { return in.settled(text), nil })
+	body, _ := mapStrings(d.Body, func(text string) (string, error) { return in.withBound(text), nil })
 	return kube.AsFields(body)
 }
 
-func (in *inference) settled(text string) string {
+func (in *inference) withBound(text string) string {
 	values, around := in.unknowns.split(text)
 	var out strings.Builder
 	for i, value := range values {
@@ -64,7 +64,7 @@ func (in *inference) mayBeLocal(s kube.Fields) bool {
 	return s.String("chart") == "" && (in.IsLocal(s.String("repoURL")) || in.unknowns.is(s.String("repoURL")))
 }
 
-func (in *inference) isLocal(s kube.Fields) {
+func (in *inference) assumeLocal(s kube.Fields) {
 	if repoURL := s.String("repoURL"); !in.IsLocal(repoURL) {
 		in.bound[repoURL] = in.URL
 		in.remark("a source's repoURL is not in the repo; taken to be this repo, which has its paths")
@@ -72,31 +72,31 @@ func (in *inference) isLocal(s kube.Fields) {
 }
 
 func (in *inference) folder(s kube.Fields) {
-	dir := in.settled(s.String("path"))
+	dir := in.withBound(s.String("path"))
 	if dir == "" || !in.mayBeLocal(s) {
 		return
 	}
 	if in.unknowns.in(dir) {
-		fits := func(candidate string) bool { return in.suits(s, candidate, dir) }
-		if dir = in.only(dir, foldersOf(in.near(dir)), fits); dir == "" {
+		fits := func(candidate string) bool { return in.couldBeSource(s, candidate, dir) }
+		if dir = in.onlyMatch(dir, foldersOf(in.filesUnder(dir)), fits); dir == "" {
 			return
 		}
 		s["path"] = dir
 	}
 	if in.Tree.IsDir(dir) {
-		in.isLocal(s)
+		in.assumeLocal(s)
 	}
 }
 
-// near lists the files under the known start of a path.
-func (in *inference) near(written string) []string {
+// filesUnder lists the files under the known start of a path.
+func (in *inference) filesUnder(written string) []string {
 	_, around := in.unknowns.split(written)
 	return in.Tree.Files(path.Dir(around[0]))
 }
 
-// suits reports whether a folder could be a source's. Where nothing of the path is known, only a chart that reads the
-// source's inline values will do.
-func (in *inference) suits(s kube.Fields, dir, written string) bool {
+// couldBeSource reports whether a folder could be a source's.
+// Where nothing of the path is known, only a chart that reads the source's inline values will do.
+func (in *inference) couldBeSource(s kube.Fields, dir, written string) bool {
 	if s.Map("helm") != nil && !in.Tree.IsFile(path.Join(dir, "Chart.yaml")) {
 		return false
 	}
@@ -112,8 +112,8 @@ func (in *inference) suits(s kube.Fields, dir, written string) bool {
 	return given > 0 && 2*len(unread) <= given
 }
 
-// only returns the one candidate that a path with stand-ins can mean, or "".
-func (in *inference) only(written string, candidates []string, fits func(string) bool) string {
+// onlyMatch returns the one candidate that a path with stand-ins can mean, or "".
+func (in *inference) onlyMatch(written string, candidates []string, fits func(string) bool) string {
 	values, around := in.unknowns.split(path.Clean(written))
 	expression := regexp.QuoteMeta(around[0])
 	for i, after := range around[1:] {
@@ -165,7 +165,7 @@ func (in *inference) valueFiles(index int, s kube.Fields, sources []kube.Fields)
 	}
 	files := []any{}
 	for _, file := range written {
-		file = in.valueFile(in.settled(file), s, sources)
+		file = in.valueFile(in.withBound(file), s, sources)
 		switch {
 		case !in.unknowns.in(file):
 			files = append(files, file)
@@ -189,35 +189,38 @@ func (in *inference) valueFile(file string, s kube.Fields, sources []kube.Fields
 		return file
 	}
 	if in.unknowns.in(name) {
-		if name = in.only(name, in.near(name), in.Tree.IsFile); name == "" {
+		if name = in.onlyMatch(name, in.filesUnder(name), in.Tree.IsFile); name == "" {
 			return file
 		}
 		file = prefix + name
 	}
 	if in.Tree.IsFile(name) {
-		in.isLocal(owner)
+		in.assumeLocal(owner)
 	}
 	return file
 }
 
 func (in *inference) missing(source int, format string, args ...any) {
-	in.app.Gaps = append(in.app.Gaps, model.Gap{Reason: fmt.Sprintf(format, args...), Location: in.location(), Source: source})
+	gap := model.Gap{Reason: fmt.Sprintf(format, args...), Location: in.location(), Source: source}
+	in.app.Gaps = append(in.app.Gaps, gap)
 }
 
-// conclude settles a source's revision, or gives up on it.
-func (in *inference) conclude(index int, s kube.Fields, alone bool) {
+// resolveRevision decides a source's revision, or gives up on it.
+func (in *inference) resolveRevision(index int, s kube.Fields, alone bool) {
 	if s.String("path") == "" && s.String("chart") == "" && in.mayBeLocal(s) {
-		in.isLocal(s)
+		in.assumeLocal(s)
 	}
-	repoURL := in.settled(s.String("repoURL"))
-	if where := strings.TrimSpace(in.settled(repoURL + " " + s.String("path") + s.String("chart"))); in.unknowns.in(where) {
+	repoURL := in.withBound(s.String("repoURL"))
+	where := strings.TrimSpace(in.withBound(repoURL + " " + s.String("path") + s.String("chart")))
+	if in.unknowns.in(where) {
 		// The other sources can still be rendered, unless that would mean fetching from a made-up address.
 		in.app.Unseen = in.app.Unseen || !in.IsLocal(repoURL) || alone
-		in.missing(index, "the source %s depends on what only a running Argo CD knows; list the clusters in .syncmend.yaml", where)
+		in.missing(index, "the source %s depends on what only a running Argo CD knows; "+
+			"list the clusters in .syncmend.yaml", where)
 		return
 	}
 	revision := s.String("targetRevision")
-	if !in.unknowns.in(in.settled(revision)) {
+	if !in.unknowns.in(in.withBound(revision)) {
 		return
 	}
 	newest := "HEAD"

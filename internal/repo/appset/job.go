@@ -40,8 +40,8 @@ type row struct {
 	File    string   `json:",omitempty"`
 	Cluster *Cluster `json:",omitempty"`
 	Guess   guess    `json:",omitempty"`
-	// Spare marks the placeholder that stands behind the clusters taken from merge keys.
-	Spare bool `json:",omitempty"`
+	// Fallback marks the placeholder that stands behind the clusters taken from merge keys.
+	Fallback bool `json:",omitempty"`
 	// Live names the generator whose parameters only a running Argo CD has.
 	Live string `json:",omitempty"`
 }
@@ -55,7 +55,8 @@ func (r row) remarks() []string {
 		remarks = append(remarks, r.Guess.remark(r.Cluster.Name))
 	}
 	if r.Live != "" {
-		remarks = append(remarks, "stands for every app of the "+r.Live+" generator, whose parameters only a running Argo CD has")
+		remarks = append(remarks,
+			"stands for every app of the "+r.Live+" generator, whose parameters only a running Argo CD has")
 	}
 	return remarks
 }

@@ -23,7 +23,8 @@ func parseSelector(spec kube.Fields) (selector, error) {
 	for _, expression := range spec.List("matchExpressions") {
 		r := requirement{expression.String("key"), expression.String("operator"), expression.Strings("values")}
 		if !slices.Contains([]string{"In", "NotIn", "Exists", "DoesNotExist"}, r.operator) {
-			return nil, fmt.Errorf("a selector has the operator %q; the operators are In, NotIn, Exists and DoesNotExist", r.operator)
+			return nil, fmt.Errorf(
+				"a selector has the operator %q; the operators are In, NotIn, Exists and DoesNotExist", r.operator)
 		}
 		s = append(s, r)
 	}

@@ -36,13 +36,17 @@ type templater struct {
 }
 
 func newTemplater(ctx context.Context, spec kube.Fields) (*templater, error) {
-	t := &templater{cancelled: ctx.Err, goTemplate: spec.Bool("goTemplate"), parsed: map[string]*template.Template{}, unknowns: map[string]bool{}}
+	t := &templater{
+		cancelled: ctx.Err, goTemplate: spec.Bool("goTemplate"),
+		parsed: map[string]*template.Template{}, unknowns: map[string]bool{},
+	}
 	if !t.goTemplate {
 		return t, nil
 	}
 	t.base = template.New("").Funcs(functions())
+	known := []string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}
 	for _, option := range spec.Strings("goTemplateOptions") {
-		if !slices.Contains([]string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}, option) {
+		if !slices.Contains(known, option) {
 			return nil, fmt.Errorf("goTemplateOptions has the unknown option %q", option)
 		}
 		t.base.Option(option)
@@ -116,8 +120,10 @@ func functions() template.FuncMap {
 	for _, reachesOut := range []string{"env", "expandenv", "getHostByName"} {
 		delete(funcs, reachesOut)
 	}
-	funcs["normalize"], funcs["slugify"] = normalize, slugify
-	funcs["fromYaml"], funcs["fromYamlArray"] = fromYAML[map[string]any], fromYAML[[]any]
+	funcs["normalize"] = normalize
+	funcs["slugify"] = slugify
+	funcs["fromYaml"] = fromYAML[map[string]any]
+	funcs["fromYamlArray"] = fromYAML[[]any]
 	funcs["toYaml"] = func(value any) (string, error) {
 		text, err := yaml.Marshal(value)
 		return strings.TrimSuffix(string(text), "\n"), err

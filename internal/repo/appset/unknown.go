@@ -27,7 +27,9 @@ var (
 
 // mayHave reports whether the real row could have a parameter that this one lacks.
 func (r row) mayHave(keys []string) bool {
-	return r.Live != "" || r.Guess != notGuessed && len(keys) == 3 && keys[0] == "metadata"
+	isLabelOrAnnotation := len(keys) == 3 && keys[0] == "metadata"
+	ofGuessedCluster := r.Guess != notGuessed && isLabelOrAnnotation
+	return r.Live != "" || ofGuessedCluster
 }
 
 // unknown returns the stand-in for a parameter. It is a valid name, so that it survives templates and YAML.
@@ -45,7 +47,9 @@ func (t *templater) withUnknowns(text string, r row) kube.Fields {
 	}
 	for _, found := range action.FindAllStringSubmatch(text, -1) {
 		for _, keys := range references(found[1]) {
-			if existing := params.Get(keys...); !r.mayHave(keys) || existing != nil && existing != "" {
+			existing := params.Get(keys...)
+			isSet := existing != nil && existing != ""
+			if isSet || !r.mayHave(keys) {
 				continue
 			}
 			var value any
@@ -145,7 +149,7 @@ func (e *expansion) pattern(d draft) string {
 }
 
 func (e *expansion) sourceIsUnknown(app kube.Fields) bool {
-	return slices.ContainsFunc(Sources(app.Map("spec")), func(s kube.Fields) bool {
+	return slices.ContainsFunc(sourcesOf(app), func(s kube.Fields) bool {
 		return e.unknowns.in(s.String("repoURL") + s.String("path") + s.String("chart") + s.String("targetRevision"))
 	})
 }

@@ -1,7 +1,3 @@
-// Package argoconfig finds the version and the settings of the Argo CD that runs a world.
-//
-// What a world's apps deploy is believed in full, so a setting that it lacks is off. A file that nothing deploys may
-// be applied by hand or not at all: it can turn a setting on, and never off.
 package argoconfig
 
 import (
@@ -21,18 +17,18 @@ import (
 type Finder struct {
 	Runner worker.Runner
 	Tree   *source.Tree
-	// Clues are those of the repo's files that may belong to the world. A later one outranks an earlier one.
-	Clues []*Clue
+	// Declarations are those of the repo's files that may belong to the world. A later one outranks an earlier one.
+	Declarations []*Declaration
 	// Stated outranks all that is found.
 	Stated config.ArgoCD
 }
 
 // ForRendering guesses, before anything is rendered, at the settings that rendering depends on.
 func (f Finder) ForRendering() model.ArgoSettings {
-	return f.renderSettings(f.merge(f.Clues))
+	return f.renderSettings(f.merge(f.Declarations))
 }
 
-func (f Finder) renderSettings(found *Clue) model.ArgoSettings {
+func (f Finder) renderSettings(found *Declaration) model.ArgoSettings {
 	return model.ArgoSettings{
 		Version:               cmp.Or(versionIn(f.Stated.Version), found.version()),
 		KustomizeBuildOptions: cmp.Or(f.Stated.KustomizeBuildOptions, found.settings[buildOptionsKey]),
@@ -42,16 +38,19 @@ func (f Finder) renderSettings(found *Clue) model.ArgoSettings {
 // Find returns a world's settings, and notes on the health checks that can't be run. The only error is the context's.
 func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSettings, []model.Note, error) {
 	deployed := findInstall(world)
-	f.Clues = slices.DeleteFunc(slices.Clone(f.Clues), func(c *Clue) bool { return deployed.foreign[c.Location.File] })
-	owned := slices.DeleteFunc(slices.Clone(f.Clues), func(c *Clue) bool { return !deployed.owns(c.Location.File) })
+	isForeign := func(d *Declaration) bool { return deployed.foreign[d.Location.File] }
+	f.Declarations = slices.DeleteFunc(slices.Clone(f.Declarations), isForeign)
+	isUnowned := func(d *Declaration) bool { return !deployed.owns(d.Location.File) }
+	owned := slices.DeleteFunc(slices.Clone(f.Declarations), isUnowned)
 	found := f.combine(deployed, owned)
 
 	settings := f.renderSettings(found)
-	settings.Location, settings.Files = f.places(deployed, owned, world)
-	switch enabled, err := strconv.ParseBool(found.settings[progressiveKey]); {
+	settings.Location, settings.Files = f.locations(deployed, owned, world)
+	enabled, _ := strconv.ParseBool(found.settings[progressiveKey]) // Anything else is false.
+	switch {
 	case f.Stated.ProgressiveSyncs != nil:
 		settings.ProgressiveSyncs = switchOf(*f.Stated.ProgressiveSyncs)
-	case enabled && err == nil || deployed.seesParameters:
+	case enabled, deployed.seesParameters:
 		settings.ProgressiveSyncs = switchOf(enabled)
 	}
 	if deployed.seesSettings {
@@ -70,7 +69,9 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 	}
 	if stated := f.Stated.ApplicationHealthCheck; stated != "" {
 		settings.AppHealthCheck = model.AppHealthCheck{
-			Waits: switchOf(stated != config.CheckNone), NeedsSynced: stated == config.CheckSynced, FailsOnDegraded: stated == config.CheckHealth,
+			Waits:           switchOf(stated != config.CheckNone),
+			NeedsSynced:     stated == config.CheckSynced,
+			FailsOnDegraded: stated == config.CheckHealth,
 		}
 	}
 	return settings, notes, ctx.Err()
@@ -84,19 +85,19 @@ func switchOf(on bool) model.Switch {
 }
 
 // combine takes from the files only what the deployed install leaves open.
-func (f Finder) combine(deployed install, owned []*Clue) *Clue {
-	files := f.merge(slices.Concat(f.Clues, owned))
-	clues := deployed.clues
+func (f Finder) combine(deployed install, owned []*Declaration) *Declaration {
+	files := f.merge(slices.Concat(f.Declarations, owned))
+	declarations := deployed.declarations
 	if deployed.unpatched {
-		clues = append([]*Clue{{settings: files.settings, image: f.merge(owned).image}}, clues...)
-	} else if len(deployed.clues) > 0 {
+		declarations = append([]*Declaration{{settings: files.settings, image: f.merge(owned).image}}, declarations...)
+	} else if len(deployed.declarations) > 0 {
 		// A kustomization may patch what a chart that is out of reach yields.
-		patches := slices.DeleteFunc(slices.Clone(owned), func(c *Clue) bool { return !c.patches })
+		patches := slices.DeleteFunc(slices.Clone(owned), func(c *Declaration) bool { return !c.patches })
 		if slices.ContainsFunc(deployed.apps, func(app *model.App) bool { return app.Rendered != model.Full }) {
-			clues = append(slices.Clone(clues), &Clue{settings: f.merge(patches).settings})
+			declarations = append(slices.Clone(declarations), &Declaration{settings: f.merge(patches).settings})
 		}
 	}
-	found := f.merge(clues)
+	found := f.merge(declarations)
 	for key, value := range files.settings {
 		seen := deployed.seesSettings
 		if key == progressiveKey {
@@ -108,49 +109,51 @@ func (f Finder) combine(deployed install, owned []*Clue) *Clue {
 	}
 	// An install that follows a branch is of no version, whatever an old file says.
 	if !found.version().Known() && !deployed.unpatched {
-		found.image, found.release = files.image, files.release
+		found.image = files.image
+		found.release = files.release
 	}
 	return found
 }
 
-func (f Finder) merge(clues []*Clue) *Clue {
-	all := newClue(model.Location{})
-	for _, clue := range clues {
+func (f Finder) merge(declarations []*Declaration) *Declaration {
+	all := newDeclaration(model.Location{})
+	for _, declared := range declarations {
 		// The flag and the parameter are two ways to the same end, and a ConfigMap's default doesn't undo the flag.
 		wasProgressive := all.settings[progressiveKey] == "true"
-		maps.Copy(all.settings, clue.settings)
+		maps.Copy(all.settings, declared.settings)
 		if wasProgressive {
 			all.settings[progressiveKey] = "true"
 		}
-		for key, file := range clue.included {
+		for key, file := range declared.included {
 			if text, err := f.Tree.ReadFile(file); err == nil {
 				all.set(key, string(text))
 			}
 		}
-		all.image, all.release = cmp.Or(clue.image, all.image), cmp.Or(clue.release, all.release)
+		all.image = cmp.Or(declared.image, all.image)
+		all.release = cmp.Or(declared.release, all.release)
 	}
 	return all
 }
 
-// places returns where advice on the settings belongs, and the files that hold them. A file that also defines an
+// locations returns where advice on the settings belongs, and the files that hold them. A file that also defines an
 // Application is not among those, since that Application's options must stay open to repair.
-func (f Finder) places(deployed install, owned []*Clue, world *model.World) (model.Location, []string) {
+func (f Finder) locations(deployed install, owned []*Declaration, world *model.World) (model.Location, []string) {
 	var best model.Location
 	bestRank := 0
 	files := map[string]bool{}
-	for rank, clues := range [][]*Clue{f.Clues, deployed.clues, owned} {
-		for _, clue := range clues {
-			if !clue.configures || clue.Location.File == "" {
+	for rank, declarations := range [][]*Declaration{f.Declarations, deployed.declarations, owned} {
+		for _, declared := range declarations {
+			if !declared.configures || declared.Location.File == "" {
 				continue
 			}
 			if rank != 1 {
-				files[clue.Location.File] = true
+				files[declared.Location.File] = true
 			}
-			for _, file := range clue.included {
+			for _, file := range declared.included {
 				files[file] = true
 			}
-			if r := 1 + 3*rank + clue.relevance(); r > bestRank {
-				best, bestRank = clue.Location, r
+			if r := 1 + 3*rank + declared.relevance(); r > bestRank {
+				best, bestRank = declared.Location, r
 			}
 		}
 	}
@@ -162,14 +165,14 @@ func (f Finder) places(deployed install, owned []*Clue, world *model.World) (mod
 			}
 		}
 	}
-	if best.File == "" && len(deployed.clues) > 0 {
-		best = deployed.clues[0].Location
+	if best.File == "" && len(deployed.declarations) > 0 {
+		best = deployed.declarations[0].Location
 	}
 	return best, slices.Sorted(maps.Keys(files))
 }
 
 // relevance prefers the place of a health check, then any place for one, to that of the other settings.
-func (c *Clue) relevance() int {
+func (c *Declaration) relevance() int {
 	switch {
 	case len(healthChecks(c.settings)) > 0:
 		return 2

@@ -71,8 +71,8 @@ func (f fixture) find(ctx context.Context, t *testing.T) (model.ArgoSettings, []
 	}
 	finder := Finder{Runner: Jobs(), Tree: tree, Stated: f.stated}
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
-		if clue := Read(name, []byte(f.files[name])); clue != nil {
-			finder.Clues = append(finder.Clues, clue)
+		if declared := Read(name, []byte(f.files[name])); declared != nil {
+			finder.Declarations = append(finder.Declarations, declared)
 		}
 		if strings.HasPrefix(name, "argocd/") && f.remote == nil {
 			root.Objects = append(root.Objects, parse(t, name, f.files[name])...)

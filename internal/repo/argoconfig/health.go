@@ -17,11 +17,6 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-const (
-	healthy  = "Healthy"
-	degraded = "Degraded"
-)
-
 // check is a Lua health check.
 type check struct {
 	Script   string `json:"health.lua"`
@@ -38,7 +33,9 @@ func healthChecks(settings map[string]string) map[kube.GroupKind]check {
 	}
 	for key, value := range settings {
 		if name, ok := strings.CutPrefix(key, healthPrefix); ok {
-			checks[groupKind(name, "_")] = check{value, checks[groupKind(name, "_")].OpenLibs || settings[openLibsPrefix+name] == "true"}
+			kind := groupKind(name, "_")
+			openLibs := checks[kind].OpenLibs || settings[openLibsPrefix+name] == "true"
+			checks[kind] = check{Script: value, OpenLibs: openLibs}
 		}
 	}
 	maps.DeleteFunc(checks, func(_ kube.GroupKind, c check) bool { return strings.TrimSpace(c.Script) == "" })
@@ -53,9 +50,13 @@ func groupKind(name, separator string) kube.GroupKind {
 }
 
 // probe runs each check to learn what it waits for. It returns a message for each that can't be run.
-func (f Finder) probe(ctx context.Context, checks map[kube.GroupKind]check, world *model.World, settings *model.ArgoSettings) []string {
+func (f Finder) probe(
+	ctx context.Context, checks map[kube.GroupKind]check, world *model.World, settings *model.ArgoSettings,
+) []string {
 	application := kube.GroupKind{Group: argo.Group, Kind: "Application"}
-	kinds := slices.SortedFunc(maps.Keys(checks), func(a, b kube.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	kinds := slices.SortedFunc(maps.Keys(checks), func(a, b kube.GroupKind) int {
+		return cmp.Compare(a.String(), b.String())
+	})
 	var messages []string
 	forApplications, found := checks[application]
 	for _, kind := range kinds {
@@ -66,19 +67,23 @@ func (f Finder) probe(ctx context.Context, checks map[kube.GroupKind]check, worl
 			continue
 		}
 		// A check may fail on an object that is barer than any real one, which proves nothing.
-		fresh := kube.Fields{"apiVersion": kind.Group + "/v1", "kind": kind.Kind, "metadata": kube.Fields{"name": "probe", "generation": 1}, "spec": kube.Fields{}}
+		fresh := kube.Fields{
+			"apiVersion": kind.Group + "/v1", "kind": kind.Kind,
+			"metadata": kube.Fields{"name": "probe", "generation": 1}, "spec": kube.Fields{},
+		}
 		if statuses, err := f.run(ctx, checks[kind], []kube.Fields{fresh}); err == nil {
 			if settings.Holds == nil {
 				settings.Holds = map[kube.GroupKind]bool{}
 			}
-			settings.Holds[kind] = statuses[0] != healthy
+			settings.Holds[kind] = statuses[0] != argo.Healthy
 		}
 	}
 	if found && f.Stated.ApplicationHealthCheck == "" {
 		var err error
-		if settings.AppHealthCheck, err = f.probeGate(ctx, forApplications, world); err != nil {
+		if settings.AppHealthCheck, err = f.probeAppCheck(ctx, forApplications, world); err != nil {
 			messages = append(messages, fmt.Sprintf(
-				"the Application health check can't be run, so what it waits for is unknown; state it as argocd.applicationHealthCheck in .syncmend.yaml: %v", err))
+				"the Application health check can't be run, so what it waits for is unknown; "+
+					"state it as argocd.applicationHealthCheck in .syncmend.yaml: %v", err))
 		}
 	}
 	return messages
@@ -94,11 +99,12 @@ const (
 )
 
 func childIn(state int, child kube.Fields) kube.Fields {
-	health := [states]string{"Missing", "Progressing", healthy, degraded}[state]
-	sync := [states]string{"OutOfSync", "Synced", "OutOfSync", "Synced"}[state]
-	phase := [states]string{"Running", "Succeeded", "Running", "Succeeded"}[state]
+	health := [states]argo.Health{argo.Missing, argo.Progressing, argo.Healthy, argo.Degraded}[state]
+	sync := [states]argo.SyncStatus{argo.OutOfSync, argo.Synced, argo.OutOfSync, argo.Synced}[state]
+	phase := [states]argo.OperationPhase{argo.Running, argo.Succeeded, argo.Running, argo.Succeeded}[state]
 	return kube.Fields{
-		"apiVersion": argo.Group + "/v1alpha1", "kind": "Application", "metadata": child["metadata"], "spec": child["spec"],
+		"apiVersion": argo.Group + "/v1alpha1", "kind": argo.ApplicationKind,
+		"metadata": child["metadata"], "spec": child["spec"],
 		"status": kube.Fields{
 			"health": kube.Fields{"status": health}, "sync": kube.Fields{"status": sync}, "resources": []any{},
 			"operationState": kube.Fields{"phase": phase, "message": "probe"},
@@ -106,14 +112,17 @@ func childIn(state int, child kube.Fields) kube.Fields {
 	}
 }
 
-func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (model.AppHealthCheck, error) {
+func (f Finder) probeAppCheck(ctx context.Context, c check, world *model.World) (model.AppHealthCheck, error) {
 	var children []kube.Fields
 	for _, app := range world.Apps {
 		if app.Parent != nil && app.Set == nil {
 			spec := app.Object.Body.Map("spec")
 			children = append(children, kube.Fields{
 				"metadata": app.Object.Body["metadata"],
-				"spec":     kube.Fields{"project": spec["project"], "destination": spec["destination"], "syncPolicy": spec["syncPolicy"], "source": kube.Fields{}},
+				"spec": kube.Fields{
+					"project": spec["project"], "destination": spec["destination"],
+					"syncPolicy": spec["syncPolicy"], "source": kube.Fields{},
+				},
 			})
 		}
 	}
@@ -133,33 +142,33 @@ func (f Finder) probeGate(ctx context.Context, c check, world *model.World) (mod
 	if err != nil {
 		return model.AppHealthCheck{}, err
 	}
-	return gateOf(children, statuses), nil
+	return appCheckOf(children, statuses), nil
 }
 
-// gateOf claims of the check only what holds for every child that it gates.
-func gateOf(children []kube.Fields, statuses []string) model.AppHealthCheck {
-	gate := model.AppHealthCheck{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
-	gated := false
+// appCheckOf claims of the check only what holds for every child that it waits for.
+func appCheckOf(children []kube.Fields, statuses []argo.Health) model.AppHealthCheck {
+	result := model.AppHealthCheck{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
+	waitsForAny := false
 	for i, child := range children {
 		status := statuses[i*states:]
-		if status[missing] == healthy && status[progressing] == healthy {
-			if gate.Exempt == nil {
-				gate.Exempt = map[string]bool{}
+		if status[missing] == argo.Healthy && status[progressing] == argo.Healthy {
+			if result.Exempt == nil {
+				result.Exempt = map[string]bool{}
 			}
-			gate.Exempt[child.String("metadata", "name")] = true
+			result.Exempt[child.String("metadata", "name")] = true
 			continue
 		}
-		gated = true
-		gate.NeedsSynced = gate.NeedsSynced && status[halfSynced] != healthy
-		gate.FailsOnDegraded = gate.FailsOnDegraded && status[failing] == degraded
+		waitsForAny = true
+		result.NeedsSynced = result.NeedsSynced && status[halfSynced] != argo.Healthy
+		result.FailsOnDegraded = result.FailsOnDegraded && status[failing] == argo.Degraded
 	}
-	if !gated {
+	if !waitsForAny {
 		return model.AppHealthCheck{Waits: model.Off}
 	}
-	return gate
+	return result
 }
 
-func (f Finder) run(ctx context.Context, c check, objects []kube.Fields) ([]string, error) {
+func (f Finder) run(ctx context.Context, c check, objects []kube.Fields) ([]argo.Health, error) {
 	encoded, err := json.Marshal(luaRequest{c, objects})
 	if err != nil {
 		return nil, err
@@ -167,7 +176,7 @@ func (f Finder) run(ctx context.Context, c check, objects []kube.Fields) ([]stri
 	if encoded, err = f.Runner.Run(ctx, luaJob, encoded); err != nil {
 		return nil, err
 	}
-	var statuses []string
+	var statuses []argo.Health
 	err = json.Unmarshal(encoded, &statuses)
 	return statuses, err
 }

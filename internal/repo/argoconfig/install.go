@@ -11,8 +11,8 @@ import (
 
 // install is the Argo CD that a world's own apps deploy.
 type install struct {
-	clues []*Clue
-	apps  []*model.App
+	declarations []*Declaration
+	apps         []*model.App
 	// seesSettings and seesParameters are set when all of argocd-cm, or of argocd-cmd-params-cm, is in view.
 	seesSettings, seesParameters bool
 	// unpatched is set when the manifests are out of reach, so that the repo's patches to them must be read as files.
@@ -37,7 +37,7 @@ func findInstall(world *model.World) install {
 	}
 	found := install{foreign: map[string]bool{}}
 	for _, app := range world.Apps {
-		before, here := len(found.clues), app.Cluster == argo.InCluster
+		before, here := len(found.declarations), app.Cluster == argo.InCluster
 		for _, gap := range app.Gaps {
 			if here && gap.Remote != nil && ours(app, gap.Remote.Namespace) {
 				found.addRemote(gap)
@@ -52,47 +52,51 @@ func findInstall(world *model.World) install {
 				found.addObject(object)
 			}
 		}
-		if len(found.clues) > before {
+		if len(found.declarations) > before {
 			found.apps = append(found.apps, app)
 		}
 	}
-	for _, clue := range found.clues {
-		delete(found.foreign, clue.Location.File)
+	for _, declared := range found.declarations {
+		delete(found.foreign, declared.Location.File)
 	}
 	return found
 }
 
 func isPart(object *model.Object) bool {
-	return object.Is("", "ConfigMap") && isOurMap(object.Name) || object.Is(argo.Group, "ArgoCD") ||
-		object.Group == "apps" && componentName.MatchString(object.Name)
+	isSettings := object.Is("", "ConfigMap") && isOurMap(object.Name)
+	isComponent := object.Group == "apps" && componentName.MatchString(object.Name)
+	return isSettings || isComponent || object.Is(argo.Group, "ArgoCD")
 }
 
 func (i *install) addObject(object *model.Object) {
-	clue := newClue(model.Location{File: object.Origin.File, Line: object.Origin.Line})
-	clue.walk(object.Body, maxEmbedding)
-	i.clues = append(i.clues, clue)
+	declared := newDeclaration(model.Location{File: object.Origin.File, Line: object.Origin.Line})
+	declared.walk(object.Body, maxEmbedding)
+	i.declarations = append(i.declarations, declared)
 	i.seesSettings = i.seesSettings || object.Name == settingsMap || object.Kind == "ArgoCD"
 	i.seesParameters = i.seesParameters || object.Name == parametersMap || object.Kind == "ArgoCD"
 }
 
 func (i *install) addRemote(gap model.Gap) {
-	remote, clue := gap.Remote, newClue(gap.Location)
+	remote, declared := gap.Remote, newDeclaration(gap.Location)
+	isOCIChart := remote.Chart == "" && path.Base(remote.URL) == chartName && strings.HasPrefix(remote.URL, "oci://")
 	switch {
-	case path.Base(remote.Chart) == chartName || remote.Chart == "" && path.Base(remote.URL) == chartName && strings.HasPrefix(remote.URL, "oci://"):
-		clue.walk(remote.Values, 0)
-		clue.readChartValues(remote.Values)
-		clue.release = chartVersion(remote.Version)
+	case path.Base(remote.Chart) == chartName, isOCIChart:
+		declared.walk(remote.Values, 0)
+		declared.readChartValues(remote.Values)
+		declared.release = chartVersion(remote.Version)
 		i.seesSettings = i.seesSettings || remote.Values.Get("configs", "cm", "create") != false
 		i.seesParameters = i.seesParameters || remote.Values.Get("configs", "params", "create") != false
 	case isInstall(remote.URL, remote.Path):
-		if clue.release = versionIn(remote.Version); !clue.release.Known() {
-			clue.release = installVersion(remote.URL)
+		if declared.release = versionIn(remote.Version); !declared.release.Known() {
+			declared.release = installVersion(remote.URL)
 		}
-		i.seesSettings, i.seesParameters, i.unpatched = true, true, true
+		i.seesSettings = true
+		i.seesParameters = true
+		i.unpatched = true
 	default:
 		return
 	}
-	i.clues = append(i.clues, clue)
+	i.declarations = append(i.declarations, declared)
 }
 
 // owns reports whether a file is one of those from which the install is rendered.
@@ -102,12 +106,13 @@ func (i *install) owns(file string) bool {
 			return s.Local && s.Path != "" && strings.HasPrefix(file, path.Clean(s.Path)+"/")
 		})
 		return inSource || file == app.Object.Origin.File || strings.Contains(string(app.Object.JSON), "/"+file+`"`) ||
-			slices.ContainsFunc(app.Objects, func(object *model.Object) bool { return shapes(file, object.Origin) })
+			slices.ContainsFunc(app.Objects, func(object *model.Object) bool { return contributesTo(file, object.Origin) })
 	})
 }
 
-func shapes(file string, origin model.Origin) bool {
+func contributesTo(file string, origin model.Origin) bool {
 	return origin.File == file || slices.ContainsFunc(origin.Layers, func(layer model.Layer) bool {
-		return layer.File == file || layer.Kind == model.LayerKustomization && path.Dir(layer.File) == path.Dir(file)
+		besideKustomization := layer.Kind == model.LayerKustomization && path.Dir(layer.File) == path.Dir(file)
+		return layer.File == file || besideKustomization
 	})
 }

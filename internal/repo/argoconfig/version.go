@@ -55,8 +55,12 @@ func chartVersion(constraint string) argo.Version {
 	var lowest, highest [3]int
 	for i, part := range parts[2:] {
 		number, err := strconv.Atoi(part)
-		lowest[i], highest[i] = number, number
-		if err != nil || parts[1] == "^" && i > 0 || parts[1] == "~" && i > 1 {
+		lowest[i] = number
+		highest[i] = number
+		isWildcard := err != nil
+		freedByCaret := parts[1] == "^" && i > 0
+		freedByTilde := parts[1] == "~" && i > 1
+		if isWildcard || freedByCaret || freedByTilde {
 			highest[i] = newest
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 )
@@ -19,11 +20,12 @@ func (ld *load) blanksOf(dir string) []string {
 	name := path.Join(dir, "values.yaml")
 	text, _ := ld.tree.ReadFile(name) // A chart need not have one.
 	values := firstDocument(name, text)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(key string) bool { return values[key] != nil && values[key] != "" })
+	isFilled := func(key string) bool { return values[key] != nil && values[key] != "" }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(values)), isFilled)
 }
 
-// byEnvironment splits a chart that is given its environment as a value, as Terraform does, into one candidate for each.
-// It renders the chart for a stand-in, and takes the environments from the files that the stand-in would have picked.
+// byEnvironment splits a chart that is given its environment as a value, as Terraform does, into one candidate for
+// each. It renders the chart for a stand-in, and takes the environments from the files that the stand-in would pick.
 func (s *survey) byEnvironment(ctx context.Context, c *candidate) ([]*candidate, error) {
 	at := slices.IndexFunc(c.blanks, environmentKey.MatchString)
 	if at < 0 || c.form != chart {
@@ -31,7 +33,10 @@ func (s *survey) byEnvironment(ctx context.Context, c *candidate) ([]*candidate,
 	}
 	const standIn = appset.UnknownPrefix + "environment"
 	in := func(environment string) *candidate {
-		filled := &candidate{form: chart, path: c.path, environment: environment, shelf: c.shelf, blanks: c.blanks, filled: map[string]any{}}
+		filled := &candidate{
+			form: chart, path: c.path, environment: environment,
+			unusedPath: c.unusedPath, blanks: c.blanks, filled: map[string]any{},
+		}
 		for _, key := range c.blanks {
 			filled.filled[key] = appset.UnknownPrefix + "value"
 		}
@@ -65,7 +70,11 @@ func (ld *load) fillings(name, standIn string) []string {
 	shape := regexp.MustCompile("^" + regexp.QuoteMeta(before) + "([^/]+)" + regexp.QuoteMeta(after) + "(/|$)")
 	words := map[string]bool{}
 	for _, file := range ld.tree.Files(path.Dir(before)) {
-		if parts := shape.FindStringSubmatch(file); parts != nil && !sharedName.MatchString(parts[1]) && (after != "" || parts[2] != "") {
+		parts := shape.FindStringSubmatch(file)
+		if parts == nil || sharedName.MatchString(parts[1]) {
+			continue
+		}
+		if isWholeFileName := after == "" && parts[2] == ""; !isWholeFileName {
 			words[parts[1]] = true
 		}
 	}
@@ -75,20 +84,20 @@ func (ld *load) fillings(name, standIn string) []string {
 // pathsOf returns an Application's values files, from the top of their repo, and then its folders.
 func pathsOf(app *model.Object) []string {
 	paths := valueFilesOf(app)
-	for _, s := range appset.Sources(app.Body.Map("spec")) {
-		paths = append(paths, path.Clean(s.String("path")))
+	for _, s := range argo.SourcesOf(app.Body) {
+		paths = append(paths, path.Clean(s.Path))
 	}
 	return paths
 }
 
 func valueFilesOf(app *model.Object) []string {
 	var files []string
-	for _, s := range appset.Sources(app.Body.Map("spec")) {
-		for _, name := range s.Strings("helm", "valueFiles") {
+	for _, s := range argo.SourcesOf(app.Body) {
+		for _, name := range s.Fields.Strings("helm", "valueFiles") {
 			if ref, rest, _ := strings.Cut(name, "/"); ref == "" || ref[0] == '$' {
 				files = append(files, path.Clean(rest))
 			} else {
-				files = append(files, path.Join(s.String("path"), name))
+				files = append(files, path.Join(s.Path, name))
 			}
 		}
 	}

@@ -33,10 +33,13 @@ func (ld *load) bootstrap(g *group, world *model.World) []*model.Object {
 	var objects []*model.Object
 	seen := map[kube.Ref]bool{}
 	for _, object := range byHand {
-		rendered := taken[looseRef(object)] || object.Origin.Kind == model.FromManifest && len(object.Origin.Layers) == 0 && takenFiles[object.Origin.File]
+		isPlainManifest := object.Origin.Kind == model.FromManifest && len(object.Origin.Layers) == 0
+		fileIsRendered := isPlainManifest && takenFiles[object.Origin.File]
+		rendered := taken[looseRef(object)] || fileIsRendered
 		isRootProject := object.Is(argo.Group, "AppProject") && rootProjects[object.Name]
-		if !isApplication(object) && !isSet(object) && !seen[object.Ref] && (!rendered || isRootProject) {
-			seen[object.Ref], objects = true, append(objects, object)
+		if !isAppOrSet(object) && !seen[object.Ref] && (!rendered || isRootProject) {
+			seen[object.Ref] = true
+			objects = append(objects, object)
 		}
 	}
 	return objects
@@ -61,7 +64,8 @@ func (ld *load) besideRoots(g *group, world *model.World) []*model.Object {
 	seen, dirs := map[*candidate]bool{}, map[string]bool{}
 	for _, root := range g.roots {
 		if !seen[root.candidate] {
-			seen[root.candidate], objects = true, append(objects, root.objects...)
+			seen[root.candidate] = true
+			objects = append(objects, root.objects...)
 		}
 		if root.form == plainFile {
 			dirs[root.dir()] = true
@@ -76,15 +80,17 @@ func (ld *load) besideRoots(g *group, world *model.World) []*model.Object {
 		}
 	}
 	for _, f := range ld.index.files {
-		if !f.supports || !isBeside(f.name, dirs) || ld.index.chartOf(f.name) != "" || ld.shelf(f.name) != "" {
+		if !f.supports || !isBeside(f.name, dirs) || ld.index.chartOf(f.name) != "" || ld.unusedPath(f.name) != "" {
 			continue
 		}
-		if environment := fileEnvironment(f.name); environment != "" && g.environment != "" && environment != g.environment {
+		environment := fileEnvironment(f.name)
+		if environment != "" && g.environment != "" && environment != g.environment {
 			continue
 		}
 		written, _ := f.objects() // It can't be applied by hand either.
 		objects = append(objects, slices.DeleteFunc(slices.Clone(written), func(object *model.Object) bool {
-			return !object.Is(argo.Group, "AppProject") && !object.Is("", "Namespace") && object.Label(appset.SecretTypeLabel) == ""
+			isProject := object.Is(argo.Group, "AppProject")
+			return !isProject && !object.Is("", "Namespace") && object.Label(appset.SecretTypeLabel) == ""
 		})...)
 	}
 	return objects

@@ -36,8 +36,8 @@ type candidate struct {
 	// blanks are the values that a chart leaves to its installer, and filled what we put there.
 	blanks []string
 	filled map[string]any
-	// shelf is the path that shows that nobody deploys it, if one does.
-	shelf string
+	// unusedPath is the path that shows that nobody deploys it, if one does.
+	unusedPath string
 	// objects are all that it yields, once it is rendered.
 	objects []*model.Object
 	gaps    []model.Gap
@@ -67,7 +67,8 @@ func (ld *load) candidates(l *layout) []*candidate {
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(ld.index.kustomizations)) {
-		if l.yields[dir] && ld.inRoots(dir) && !ld.index.kustomizations[dir].kustomization.component && !ld.isBase(l, dir) {
+		isComponent := ld.index.kustomizations[dir].kustomization.component
+		if l.yields[dir] && ld.inRoots(dir) && !isComponent && !ld.isBase(l, dir) {
 			all = append(all, &candidate{form: overlay, path: dir, environment: folderEnvironment(dir)})
 		}
 	}
@@ -77,16 +78,17 @@ func (ld *load) candidates(l *layout) []*candidate {
 		}
 	}
 	for _, c := range all {
-		c.shelf = ld.shelf(c.path)
+		c.unusedPath = ld.unusedPath(c.path)
 		if by := l.disabled[c.path]; by != "" && !slices.Contains(ld.roots, c.path) {
-			c.shelf = by
+			c.unusedPath = by
 		}
 	}
 	return all
 }
 
 func (ld *load) fileCandidate(l *layout, f *file) *candidate {
-	if !f.mentionsApps && !f.appValues || path.Ext(f.name) == ".tpl" || !ld.inRoots(f.name) || ld.index.chartOf(f.name) != "" {
+	mayYieldApps := f.mentionsApps || f.appValues
+	if !mayYieldApps || path.Ext(f.name) == ".tpl" || !ld.inRoots(f.name) || ld.index.chartOf(f.name) != "" {
 		return nil
 	}
 	if (l.fragments[f.name] || ld.isIncluded(l, f.name)) && !slices.Contains(ld.roots, f.name) {
@@ -108,10 +110,10 @@ func (ld *load) isIncluded(l *layout, name string) bool {
 }
 
 func (ld *load) counts(includer, included string) bool {
-	return ld.inRoots(includer) && (ld.shelf(includer) == "" || ld.shelf(included) != "")
+	return ld.inRoots(includer) && (ld.unusedPath(includer) == "" || ld.unusedPath(included) != "")
 }
 
-// isBase spares an environment on which another beside it is built, as staging may be on production.
+// isBase is false for an environment on which another beside it is built, as staging may be on production.
 func (ld *load) isBase(l *layout, dir string) bool {
 	isEnvironment := environmentWord.MatchString(path.Base(dir)) && !strings.Contains(path.Base(dir), "base")
 	return slices.ContainsFunc(l.includers[dir], func(includer string) bool {
@@ -122,7 +124,8 @@ func (ld *load) isBase(l *layout, dir string) bool {
 var (
 	valuesWord   = regexp.MustCompile(`^values[-_.]?|[-_.]values$`)
 	releaseName  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,51}[a-z0-9])?$`)
-	notForDeploy = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|schema|secrets?|enc|sops|ci|lint|template|templates|charts|crds|tests)($|[-_./])`)
+	notForDeploy = regexp.MustCompile(`(?i)(^|[-_./])` +
+		`(examples?|samples?|schema|secrets?|enc|sops|ci|lint|template|templates|charts|crds|tests)($|[-_./])`)
 )
 
 // chartCandidates returns the chart with its own values, then with each environment's.
@@ -130,19 +133,24 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 	var shared []string
 	var all []*candidate
 	if ld.inRoots(dir) {
-		all = append(all, &candidate{form: chart, path: dir, environment: folderEnvironment(dir), blanks: ld.blanksOf(dir)})
+		all = append(all, &candidate{
+			form: chart, path: dir, environment: folderEnvironment(dir), blanks: ld.blanksOf(dir),
+		})
 	}
 	for _, name := range ld.tree.Files(dir) {
 		switch environment := valuesEnvironment(strings.TrimPrefix(name, dir+"/")); {
 		case sharedName.MatchString(environment):
 			shared = append(shared, name)
 		case environment != "" && ld.inRoots(name):
-			all = append(all, &candidate{form: chartEnvironment, path: dir, values: []string{name}, environment: environment})
+			all = append(all, &candidate{
+				form: chartEnvironment, path: dir, values: []string{name}, environment: environment,
+			})
 		}
 	}
 	for _, c := range all {
 		if len(c.values) > 0 {
-			c.values, all[0].form = slices.Concat(shared, c.values), chartEnvironment
+			c.values = slices.Concat(shared, c.values)
+			all[0].form = chartEnvironment
 		}
 	}
 	return all
@@ -150,15 +158,17 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 
 // valuesEnvironment returns the environment whose values a file of a chart holds, or "".
 func valuesEnvironment(name string) string {
-	if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" || notForDeploy.MatchString(name) {
+	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
+	if !isYAML || notForDeploy.MatchString(name) {
 		return ""
 	}
 	base, folder := stem(name), path.Dir(name)
 	bare := valuesWord.ReplaceAllString(base, "")
-	switch {
 	// A file such as grafana-values-prod.yaml holds values that the chart hands on to another.
-	case folder == "." && (strings.HasPrefix(base, "values") || environmentWord.MatchString(bare) && !strings.Contains(bare, "values")),
-		folder == "values", environmentsDir.MatchString(folder):
+	namesEnvironment := environmentWord.MatchString(bare) && !strings.Contains(bare, "values")
+	isOwnValues := strings.HasPrefix(base, "values") || namesEnvironment
+	switch {
+	case folder == "." && isOwnValues, folder == "values", environmentsDir.MatchString(folder):
 		return bare
 	case base == "values":
 		return cmp.Or(folderEnvironment(folder), folderEnvironment(strings.Replace(folder, "values/", "envs/", 1)))
@@ -195,7 +205,12 @@ func (c *candidate) application(repoURL string) map[string]any {
 		}
 	}
 	return map[string]any{
-		"apiVersion": argo.Group + "/v1alpha1", "kind": "Application", "metadata": map[string]any{"name": "bootstrap"},
-		"spec": map[string]any{"sources": sources, "destination": map[string]any{"name": argo.InCluster, "namespace": "argocd"}},
+		"apiVersion": argo.Group + "/v1alpha1",
+		"kind":       argo.ApplicationKind,
+		"metadata":   map[string]any{"name": "bootstrap"},
+		"spec": map[string]any{
+			"sources":     sources,
+			"destination": map[string]any{"name": argo.InCluster, "namespace": "argocd"},
+		},
 	}
 }

@@ -15,19 +15,17 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/appset"
 )
 
-var ownServer = regexp.MustCompile(`^https://kubernetes\.default(\.svc(\.cluster\.local)?)?(:443)?/?$`)
-
 // clusterOf gives one name to a cluster, whether an Application spells it by name or by server.
-func clusterOf(l lead, known []appset.Cluster) string {
-	destination := l.Object.Body.Map("spec", "destination")
-	name, server := cmp.Or(l.Cluster, destination.String("name")), strings.TrimSuffix(destination.String("server"), "/")
+func clusterOf(l appManifest, destination argo.Destination, known []appset.Cluster) string {
+	name, server := cmp.Or(l.Cluster, destination.Name), strings.TrimSuffix(destination.Server, "/")
 	for _, cluster := range known {
-		if cluster.Name == name || name == "" && server != "" && strings.TrimSuffix(cluster.Server, "/") == server {
+		sameServer := name == "" && server != "" && strings.TrimSuffix(cluster.Server, "/") == server
+		if cluster.Name == name || sameServer {
 			name, server = cluster.Name, cluster.Server
 			break
 		}
 	}
-	if name == argo.InCluster || ownServer.MatchString(server) || name+server == "" {
+	if name+server == "" || (argo.Destination{Name: name, Server: server}).InCluster() {
 		return l.home
 	}
 	return cmp.Or(name, appset.GuessedName(server), withoutUser(server))
@@ -43,18 +41,22 @@ func (ld *load) clusters(objects []*model.Object) appset.Clusters {
 	}
 	for _, stated := range ld.opts.Config.Clusters {
 		cluster := byName[stated.Name]
-		cluster.Name, cluster.Server = stated.Name, cmp.Or(stated.Server, cluster.Server)
-		cluster.Labels, cluster.Annotations = union(cluster.Labels, stated.Labels), union(cluster.Annotations, stated.Annotations)
+		cluster.Name = stated.Name
+		cluster.Server = cmp.Or(stated.Server, cluster.Server)
+		cluster.Labels = union(cluster.Labels, stated.Labels)
+		cluster.Annotations = union(cluster.Annotations, stated.Annotations)
 		byName[stated.Name] = cluster
 	}
 	found := appset.Clusters{Complete: len(ld.opts.Config.Clusters) > 0}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		cluster := byName[name]
-		if ownServer.MatchString(cluster.Server) || name == argo.InCluster && cluster.Server == "" {
-			cluster.Server = appset.InClusterServer
+		onlyNamedInCluster := name == argo.InCluster && cluster.Server == ""
+		if argo.IsInClusterServer(cluster.Server) || onlyNamedInCluster {
+			cluster.Server = argo.InClusterServer
 		}
 		// A repo that registers one other cluster is taken to register them all.
-		found.Known, found.Complete = append(found.Known, cluster), found.Complete || cluster.Server != appset.InClusterServer
+		found.Known = append(found.Known, cluster)
+		found.Complete = found.Complete || cluster.Server != argo.InClusterServer
 	}
 	return found
 }
@@ -64,7 +66,9 @@ func (ld *load) clusters(objects []*model.Object) appset.Clusters {
 func selfRegistrations(world *model.World) []*model.Object {
 	ofRoots := map[string]bool{}
 	for _, app := range world.Apps {
-		ofRoots[app.Cluster] = ofRoots[app.Cluster] || app.Parent == nil && app.Set == nil
+		if app.Parent == nil && app.Set == nil {
+			ofRoots[app.Cluster] = true
+		}
 	}
 	if ofRoots[argo.InCluster] {
 		return nil // such a Secret is then for another cluster's own Argo CD
@@ -72,7 +76,8 @@ func selfRegistrations(world *model.World) []*model.Object {
 	var secrets []*model.Object
 	for _, app := range world.Apps {
 		for _, object := range app.Objects {
-			if cluster, ok := registeredBy(object); ok && ofRoots[app.Cluster] && cluster.Name == app.Cluster && ownServer.MatchString(cluster.Server) {
+			cluster, ok := registeredBy(object)
+			if ok && ofRoots[app.Cluster] && cluster.Name == app.Cluster && argo.IsInClusterServer(cluster.Server) {
 				secrets = append(secrets, object)
 			}
 		}
@@ -87,7 +92,8 @@ func union(base, over map[string]string) map[string]string {
 	return all
 }
 
-// registeredBy reads a cluster Secret, or the template from which a controller makes one. It never reads the credentials.
+// registeredBy reads a cluster Secret, or the template from which a controller makes one.
+// It never reads the credentials.
 func registeredBy(object *model.Object) (appset.Cluster, bool) {
 	secret, encoded := object.Body, true
 	switch object.Kind {
@@ -142,8 +148,8 @@ func (ld *load) reportedCluster(world *model.World) appset.Cluster {
 		})
 		switch {
 		case named || !guessed || evidence.Cluster == "":
-		case ownServer.MatchString(evidence.Cluster):
-			return appset.Cluster{Server: appset.InClusterServer}
+		case argo.IsInClusterServer(evidence.Cluster):
+			return appset.Cluster{Server: argo.InClusterServer}
 		case strings.Contains(evidence.Cluster, "://"):
 			return appset.Cluster{Server: evidence.Cluster}
 		default:
@@ -155,7 +161,8 @@ func (ld *load) reportedCluster(world *model.World) appset.Cluster {
 
 func answersTo(app *model.App, name string) bool {
 	matches, _ := path.Match(app.Pattern, name)
-	return app.Name == name || matches && name != ""
+	fitsPattern := matches && name != ""
+	return app.Name == name || fitsPattern
 }
 
 // providedAPIs lists what the CRDs of each of these clusters serve, in both forms that Argo CD passes to Helm.

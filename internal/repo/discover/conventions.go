@@ -9,13 +9,18 @@ import (
 
 // What the names of files and folders say about their use.
 var (
-	environmentWord = regexp.MustCompile(`(?i)(?:^|[-_.])(dev|development|stage|staging|stg|prod|production|prd|preprod|qa|uat|test|testing|integration|local|sandbox)\d*(?:$|[-_.])`)
+	environmentWord = regexp.MustCompile(`(?i)(?:^|[-_.])` +
+		`(dev|development|stage|staging|stg|prod|production|prd|preprod|qa|uat|test|testing|integration|local|sandbox)` +
+		`\d*(?:$|[-_.])`)
 	productionWord  = regexp.MustCompile(`(?i)(?:^|[-_.])(prod|production|prd|live)\d*(?:$|[-_.])`)
 	environmentsDir = regexp.MustCompile(`(?i)^(overlays?|clusters?|envs?|environments?)$`)
 	sharedName      = regexp.MustCompile(`(?i)^_?(bases?|common|shared|global|defaults?|components|all)$`)
-	retiredWord     = regexp.MustCompile(`(?i)(?:^|[-_.])(disabled?|archived?|archives|deprecated|retired|unused|inactive|obsolete|graveyard|attic|decommissioned|bak)(?:$|[-_.])`)
-	sampleName      = regexp.MustCompile(`(?i)^[-_.]*(examples?|samples?|docs?|tests?|testdata|e2e|fixtures?|old|trash|skeletons?|\.github)_*$`)
-	sampleFile      = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|^(example|sample|template)$`)
+	retiredWord     = regexp.MustCompile(`(?i)(?:^|[-_.])(disabled?|archived?|archives|deprecated|retired|` +
+		`unused|inactive|obsolete|graveyard|attic|decommissioned|bak)(?:$|[-_.])`)
+	sampleName = regexp.MustCompile(`(?i)^[-_.]*(examples?|samples?|docs?|tests?|` +
+		`testdata|e2e|fixtures?|old|trash|skeletons?|\.github)_*$`)
+	sampleFile = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|` +
+		`^(example|sample|template)$`)
 )
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
@@ -24,8 +29,9 @@ func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.
 func folderEnvironment(dir string) string {
 	parent := ""
 	for segment := range strings.SplitSeq(dir, "/") {
-		if environmentWord.MatchString(segment) ||
-			environmentsDir.MatchString(parent) && !sharedName.MatchString(segment) && !environmentsDir.MatchString(segment) {
+		isGeneric := sharedName.MatchString(segment) || environmentsDir.MatchString(segment)
+		amongEnvironments := environmentsDir.MatchString(parent) && !isGeneric
+		if environmentWord.MatchString(segment) || amongEnvironments {
 			return segment
 		}
 		parent = segment
@@ -44,27 +50,30 @@ func fileEnvironment(name string) string {
 	return ""
 }
 
-// shelf returns the part of a path that marks it as something that nobody deploys, or "". What the user gave as a root
-// is never such a part.
-func (ld *load) shelf(name string) string {
+// unusedPath returns the part of a path that marks it as something that nobody deploys, or "".
+// What the user gave as a root is never such a part.
+func (ld *load) unusedPath(name string) string {
 	from := "."
 	for _, root := range ld.roots {
 		if within(name, root) && root != "." && (from == "." || len(root) > len(from)) {
 			from = root
 		}
 	}
-	shelf := ""
+	unusedPath := ""
 	for part := name; part != from && part != "."; part = path.Dir(part) {
 		base := path.Base(part)
 		if ld.index.byName[part] != nil {
 			if sampleFile.MatchString(stem(base)) {
-				shelf = part
+				unusedPath = part
 			}
-		} else if retiredWord.MatchString(base) || sampleName.MatchString(base) && !ld.isEnvironment(part) {
-			shelf = part
+			continue
+		}
+		isSample := sampleName.MatchString(base) && !ld.isEnvironment(part)
+		if retiredWord.MatchString(base) || isSample {
+			unusedPath = part
 		}
 	}
-	return shelf
+	return unusedPath
 }
 
 // isEnvironment tells clusters/test from a folder of tests.

@@ -18,30 +18,30 @@ const (
 // group is a set of roots that one Argo CD can hold together.
 type group struct {
 	name  string
-	roots []*seed
+	roots []*topApp
 	// dir and environment are those of the first root, which is the largest.
 	dir, environment string
 	size             int
-	// claims maps each thing of which a world has only one to what the group has there.
-	claims map[string]any
+	// definitions maps each thing of which a world has only one to what the group has there.
+	definitions map[string]any
 }
 
 // groupIntoWorlds keeps roots together unless they clash: by an app's name, by deploying the same workload, or by being
 // two environments of one chart or base.
-func groupIntoWorlds(roots []*seed) []*group {
-	groups := singles(roots)
-	nameRivals(groups)
-	groups = fuse(groups, func(g *group) string { return g.dir + "\x00" + g.environment })
-	twins := twinFolders(groups)
-	groups = fuse(groups, func(g *group) string {
+func groupIntoWorlds(roots []*topApp) []*group {
+	groups := groupPerRoot(roots)
+	nameClashingFiles(groups)
+	groups = joinBy(groups, func(g *group) string { return g.dir + "\x00" + g.environment })
+	siblings := siblingFolders(groups)
+	groups = joinBy(groups, func(g *group) string {
 		for dir := g.dir; dir != "." && g.environment == ""; dir = path.Dir(dir) {
-			if twins[dir] {
+			if siblings[dir] {
 				return dir
 			}
 		}
 		return ""
 	})
-	groups = fuse(groups, func(g *group) string { return g.environment })
+	groups = joinBy(groups, func(g *group) string { return g.environment })
 
 	environments, others := splitEnvironments(groups)
 	sizes := make([]int, len(environments))
@@ -57,65 +57,69 @@ func groupIntoWorlds(roots []*seed) []*group {
 	return named(slices.Concat(worlds, environments))
 }
 
-// singles makes a group of each root of a plain file, and of all the roots of each overlay or chart.
-func singles(roots []*seed) []*group {
+// groupPerRoot makes a group of each root of a plain file, and of all the roots of each overlay or chart.
+func groupPerRoot(roots []*topApp) []*group {
 	var groups []*group
 	byCandidate := map[*candidate]*group{}
 	for _, root := range roots {
-		g := &group{roots: []*seed{root}, dir: root.dir(), environment: environmentOf(root), size: len(root.all), claims: claimsOf(root)}
+		g := &group{
+			roots: []*topApp{root}, dir: root.dir(), environment: environmentOf(root),
+			size: len(root.all), definitions: definitionsOf(root),
+		}
 		if whole := byCandidate[root.candidate]; whole != nil && root.form != plainFile {
 			whole.add(g)
 			continue
 		}
-		byCandidate[root.candidate], groups = g, append(groups, g)
+		byCandidate[root.candidate] = g
+		groups = append(groups, g)
 	}
 	return groups
 }
 
-// nameRivals takes shop-aws.yaml for an environment too when it clashes with shop-prod.yaml beside it.
-func nameRivals(groups []*group) {
+// nameClashingFiles takes shop-aws.yaml for an environment too when it clashes with shop-prod.yaml beside it.
+func nameClashingFiles(groups []*group) {
 	environments := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.environment == "" })
 	for _, g := range groups {
-		isRival := func(other *group) bool { return other.dir == g.dir && other.clashes(g) }
-		if g.environment == "" && g.roots[0].form == plainFile && slices.ContainsFunc(environments, isRival) {
+		conflicts := func(other *group) bool { return other.dir == g.dir && other.clashes(g) }
+		if g.environment == "" && g.roots[0].form == plainFile && slices.ContainsFunc(environments, conflicts) {
 			g.environment = stem(g.roots[0].path)
 		}
 	}
 }
 
 // environmentOf falls back on the folder from which a root applies other apps.
-func environmentOf(root *seed) string {
+func environmentOf(root *topApp) string {
 	if root.environment != "" || root.app == nil || len(root.next) == 0 || len(root.app.Sources) != 1 {
 		return root.environment
 	}
 	return folderEnvironment(root.app.Sources[0].Path)
 }
 
-func claimsOf(root *seed) map[string]any {
+func definitionsOf(root *topApp) map[string]any {
 	type definition struct {
 		node        *node
 		environment string
 	}
-	claims, environment := map[string]any{}, environmentOf(root)
+	definitions, environment := map[string]any{}, environmentOf(root)
 	if root.form != plainFile {
-		claims["text "+cmp.Or(root.object.Origin.File, root.path)] = root.candidate
+		definitions["text "+cmp.Or(root.object.Origin.File, root.path)] = root.candidate
 	}
 	for _, n := range root.all {
-		claims[n.Object.Kind+" "+n.home+" "+n.Object.Name] = definition{n, environment}
+		definitions[n.Object.Kind+" "+n.home+" "+n.Object.Name] = definition{n, environment}
 		if n.app == nil {
 			continue
 		}
 		for _, object := range n.app.Objects {
 			if object.Group == "apps" && object.StandIn == nil {
-				claims[object.Kind+" "+n.app.Cluster+" "+cmp.Or(object.Namespace, n.app.Namespace)+"/"+object.Name] = n
+				definitions[object.Kind+" "+n.app.Cluster+" "+cmp.Or(object.Namespace, n.app.Namespace)+"/"+object.Name] = n
 			}
 		}
 	}
-	return claims
+	return definitions
 }
 
 func (g *group) clashes(other *group) bool {
-	few, many := g.claims, other.claims
+	few, many := g.definitions, other.definitions
 	if len(few) > len(many) {
 		few, many = many, few
 	}
@@ -128,15 +132,16 @@ func (g *group) clashes(other *group) bool {
 }
 
 func (g *group) add(other *group) {
-	g.roots, g.size = append(g.roots, other.roots...), g.size+other.size
-	maps.Copy(g.claims, other.claims)
+	g.roots = append(g.roots, other.roots...)
+	g.size = g.size + other.size
+	maps.Copy(g.definitions, other.definitions)
 }
 
-// fuse joins the groups that have the same key, other than "", and don't clash. The largest come first.
-func fuse(groups []*group, key func(*group) string) []*group {
+// joinBy joins the groups that have the same key, other than "", and don't clash. The largest come first.
+func joinBy(groups []*group, key func(*group) string) []*group {
 	largestFirst := func(a, b *group) int { return cmp.Compare(b.size, a.size) }
 	slices.SortStableFunc(groups, largestFirst)
-	var fused []*group
+	var joined []*group
 	byKey := map[string][]*group{}
 	for _, g := range groups {
 		k := key(g)
@@ -144,33 +149,37 @@ func fuse(groups []*group, key func(*group) string) []*group {
 			byKey[k][at].add(g)
 			continue
 		}
-		if fused = append(fused, g); k != "" {
+		joined = append(joined, g)
+		if k != "" {
 			byKey[k] = append(byKey[k], g)
 		}
 	}
-	slices.SortStableFunc(fused, largestFirst)
-	return fused
+	slices.SortStableFunc(joined, largestFirst)
+	return joined
 }
 
-// twinFolders finds folders such as east and west, which hold clashing roots at the same place within them.
-func twinFolders(groups []*group) map[string]bool {
-	twins := map[string]bool{}
+// siblingFolders finds folders such as east and west, which hold clashing roots at the same place within them.
+func siblingFolders(groups []*group) map[string]bool {
+	siblings := map[string]bool{}
 	owners := map[string][]*group{}
 	for _, g := range groups {
-		for key := range g.claims {
+		for key := range g.definitions {
 			owners[key] = append(owners[key], g)
 		}
 	}
-	for key, rivals := range owners {
-		a := strings.Split(rivals[0].dir, "/")
-		for _, rival := range rivals[1:] {
-			b := strings.Split(rival.dir, "/")
-			if n := commonDepth(a, b); rival.claims[key] != rivals[0].claims[key] && len(a) == len(b) && n < len(a) && slices.Equal(a[n+1:], b[n+1:]) {
-				twins[path.Join(a[:n+1]...)], twins[path.Join(b[:n+1]...)] = true, true
+	for key, definers := range owners {
+		a := strings.Split(definers[0].dir, "/")
+		for _, other := range definers[1:] {
+			b := strings.Split(other.dir, "/")
+			n := commonDepth(a, b)
+			differInOneFolder := len(a) == len(b) && n < len(a) && slices.Equal(a[n+1:], b[n+1:])
+			if differInOneFolder && other.definitions[key] != definers[0].definitions[key] {
+				siblings[path.Join(a[:n+1]...)] = true
+				siblings[path.Join(b[:n+1]...)] = true
 			}
 		}
 	}
-	return twins
+	return siblings
 }
 
 func commonDepth(a, b []string) int {
@@ -184,10 +193,10 @@ func commonDepth(a, b []string) int {
 // splitEnvironments believes a name such as prod only if the group clashes with that of another environment.
 func splitEnvironments(groups []*group) (environments, others []*group) {
 	for _, g := range groups {
-		isRival := func(other *group) bool {
+		conflicts := func(other *group) bool {
 			return other.environment != g.environment && other.environment != "" && other.clashes(g)
 		}
-		if g.environment != "" && slices.ContainsFunc(groups, isRival) {
+		if g.environment != "" && slices.ContainsFunc(groups, conflicts) {
 			environments = append(environments, g)
 		} else {
 			others = append(others, g)
@@ -196,8 +205,8 @@ func splitEnvironments(groups []*group) (environments, others []*group) {
 	return environments, others
 }
 
-// share adds a group that belongs to no environment to each that can take it. One that lies far from them, or that
-// would dwarf them, is more likely production's alone.
+// share adds a group that belongs to no environment to each that can take it. One in a distant folder, or with
+// far more apps than they have, is more likely production's alone.
 func share(g *group, environments []*group, sizes []int) bool {
 	if g.environment != "" && g.environment == folderEnvironment(g.dir) {
 		return false
@@ -210,7 +219,9 @@ func share(g *group, environments []*group, sizes []int) bool {
 			shared = true
 		}
 	}
-	production := slices.IndexFunc(environments, func(e *group) bool { return productionWord.MatchString(e.environment) && !e.clashes(g) })
+	production := slices.IndexFunc(environments, func(e *group) bool {
+		return productionWord.MatchString(e.environment) && !e.clashes(g)
+	})
 	if !shared && production >= 0 {
 		environments[production].add(g)
 	}
@@ -221,14 +232,16 @@ func placeNearest(g *group, worlds []*group) []*group {
 	var nearest *group
 	depth := -1
 	for _, world := range worlds {
-		if d := commonDepth(strings.Split(g.dir, "/"), strings.Split(world.dir, "/")); d > depth && !world.clashes(g) {
+		d := commonDepth(strings.Split(g.dir, "/"), strings.Split(world.dir, "/"))
+		if d > depth && !world.clashes(g) {
 			nearest, depth = world, d
 		}
 	}
 	if nearest == nil {
 		return append(worlds, g)
 	}
-	if nearest.add(g); g.environment != "" && g.environment != nearest.environment {
+	nearest.add(g)
+	if g.environment != "" && g.environment != nearest.environment {
 		nearest.environment = ""
 	}
 	return worlds

@@ -29,7 +29,8 @@ const (
 )
 
 // standIn matches a URL that is filled in on the way to the cluster, or that only the cluster can reach.
-var standIn = regexp.MustCompile(`\$\{?\w|^<.*>$|^file:|^\w+://([^/@]*@)?([\w-]+|[\w.-]+\.(svc|local|internal)|[\w-]+\.[\w-]+:\d+)(:\d+)?/`)
+var standIn = regexp.MustCompile(`\$\{?\w|^<.*>$|^file:|` +
+	`^\w+://([^/@]*@)?([\w-]+|[\w.-]+\.(svc|local|internal)|[\w-]+\.[\w-]+:\d+)(:\d+)?/`)
 
 // identity decides which URLs name the scanned repo. It changes only between rounds of rendering.
 type identity struct {
@@ -38,14 +39,14 @@ type identity struct {
 	given bool
 	names []string
 	local map[string]bool
-	// claims are keyed by normalised URL.
-	claims map[string]*claim
+	// expected are keyed by normalised URL.
+	expected map[string]*expectedPaths
 	// inside is where the scanned folder lies in its repo, if it proves not to be the top.
 	inside string
 }
 
-// claim is what the Applications expect to find at one URL.
-type claim struct {
+// expectedPaths is what the Applications expect to find at one URL.
+type expectedPaths struct {
 	spellings []string
 	first     model.Location
 	// exists says of each path whether this repo has it.
@@ -59,7 +60,7 @@ func newIdentity(tree *source.Tree, opts Options) *identity {
 	if len(names) == 0 {
 		names = remote.Remotes(tree.Dir())
 	}
-	id := &identity{tree: tree, given: len(names) > 0, local: map[string]bool{}, claims: map[string]*claim{}}
+	id := &identity{tree: tree, given: len(names) > 0, local: map[string]bool{}, expected: map[string]*expectedPaths{}}
 	for _, name := range slices.Concat(names, opts.Config.RepoAliases) {
 		id.accept(name)
 	}
@@ -68,7 +69,8 @@ func newIdentity(tree *source.Tree, opts Options) *identity {
 
 func (id *identity) accept(url string) {
 	if key := giturl.Normalize(url); key != "" && !id.local[key] {
-		id.local[key], id.names = true, append(id.names, url)
+		id.local[key] = true
+		id.names = append(id.names, url)
 	}
 }
 
@@ -92,7 +94,7 @@ func (id *identity) urls() []string {
 	var all []string
 	for _, name := range id.names {
 		spellings := []string{name}
-		if c := id.claims[giturl.Normalize(name)]; c != nil {
+		if c := id.expected[giturl.Normalize(name)]; c != nil {
 			spellings = append(spellings, c.spellings...)
 		}
 		for _, url := range spellings {
@@ -109,18 +111,18 @@ func (id *identity) learn(objects []*model.Object) {
 	for _, object := range objects {
 		id.collect(object.Body.Map("spec"), locationOf(object))
 	}
-	keys := slices.Sorted(maps.Keys(id.claims))
-	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(id.claims[b].found, id.claims[a].found) })
+	keys := slices.Sorted(maps.Keys(id.expected))
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(id.expected[b].found, id.expected[a].found) })
 	for _, key := range keys {
-		if c := id.claims[key]; !id.local[key] && id.convinces(c) {
+		if c := id.expected[key]; !id.local[key] && id.seemsThisRepo(c) {
 			c.inferred = true
 			id.accept(c.spellings[0])
 		}
 	}
 }
 
-// convinces asks little of the first URL of a repo that has no name yet, and much of any other.
-func (id *identity) convinces(c *claim) bool {
+// seemsThisRepo asks little of the first URL of a repo that has no name yet, and much of any other.
+func (id *identity) seemsThisRepo(c *expectedPaths) bool {
 	if c.found == 0 {
 		return false
 	}
@@ -150,7 +152,7 @@ func (id *identity) convinces(c *claim) bool {
 }
 
 func (id *identity) isUsed() bool {
-	return slices.ContainsFunc(id.names, func(name string) bool { return id.claims[giturl.Normalize(name)] != nil })
+	return slices.ContainsFunc(id.names, func(name string) bool { return id.expected[giturl.Normalize(name)] != nil })
 }
 
 // collect finds the sources and the git generators at any depth of a spec.
@@ -192,7 +194,8 @@ func (id *identity) collectValueFiles(sources []kube.Fields, at model.Location) 
 			for _, file := range s.Strings("helm", "valueFiles") {
 				name, owned := strings.CutPrefix(file, "$"+owner.String("ref")+"/")
 				if owned && (id.tree.IsFile(name) || !s.Bool("helm", "ignoreMissingValueFiles")) {
-					id.record(owner.String("repoURL"), name, at, func(name string) bool { return id.tree.IsFile(name) || id.tree.IsDir(name) })
+					exists := func(name string) bool { return id.tree.IsFile(name) || id.tree.IsDir(name) }
+					id.record(owner.String("repoURL"), name, at, exists)
 				}
 			}
 		}
@@ -204,10 +207,10 @@ func (id *identity) record(url, name string, at model.Location, exists func(stri
 		return
 	}
 	key := giturl.Normalize(url)
-	c := id.claims[key]
+	c := id.expected[key]
 	if c == nil {
-		c = &claim{first: at, exists: map[string]bool{}}
-		id.claims[key] = c
+		c = &expectedPaths{first: at, exists: map[string]bool{}}
+		id.expected[key] = c
 	}
 	if !slices.Contains(c.spellings, url) {
 		c.spellings = append(c.spellings, url)
@@ -236,27 +239,31 @@ func (id *identity) isAnywhere(name string) bool {
 	return (name == "." || name == "*") && (id.given || id.isUsed())
 }
 
-// seemsBelowTop spares a repo of known URL whose Applications all read other repos.
+// seemsBelowTop is false for a repo of known URL whose Applications all read other repos.
 func (id *identity) seemsBelowTop() bool {
-	expected := false
-	for key, c := range id.claims {
+	expectsPaths := false
+	for key, c := range id.expected {
 		if c.found > 0 {
 			return false
 		}
-		expected = expected || len(c.exists) > 0 && (!id.given || id.local[key])
+		mayBeThisRepo := !id.given || id.local[key]
+		if mayBeThisRepo && len(c.exists) > 0 {
+			expectsPaths = true
+		}
 	}
-	return expected
+	return expectsPaths
 }
 
 func (id *identity) notes() []model.Note {
 	var notes []model.Note
 	if id.seemsBelowTop() {
 		notes = append(notes, noteAt(model.Location{},
-			"no path that an Application names exists here; if this folder is part of their repo, scan the top of it, with --root %s",
+			"no path that an Application names exists here; "+
+				"if this folder is part of their repo, scan the top of it, with --root %s",
 			cmp.Or(id.inside, "for this folder")))
 	}
 	for i, name := range id.names {
-		c := id.claims[giturl.Normalize(name)]
+		c := id.expected[giturl.Normalize(name)]
 		if c == nil || !c.inferred {
 			continue
 		}
@@ -264,7 +271,8 @@ func (id *identity) notes() []model.Note {
 		if i == 0 {
 			remedy = "give --repo-url if that is wrong"
 		}
-		notes = append(notes, noteAt(c.first, "%s is taken to be this repo, which has %d of the %d paths that Applications read there; %s",
+		notes = append(notes, noteAt(c.first,
+			"%s is taken to be this repo, which has %d of the %d paths that Applications read there; %s",
 			redact.Text(withoutUser(name)), c.found, len(c.exists), remedy))
 	}
 	return notes

@@ -28,6 +28,8 @@ type file struct {
 	mentionsApps bool
 	// definesApps is set when one is a document of its own, and not nested in another.
 	definesApps bool
+	// templatesApps is set for a file that another tool fills in, and that holds one as a document of its own.
+	templatesApps bool
 	// supports is set when it holds what is often applied by hand along with them.
 	supports bool
 	// appValues is set for values in the shape that the argocd-apps chart reads.
@@ -37,7 +39,7 @@ type file struct {
 
 	kustomization *kustomization
 	dependencies  []dependency
-	clue          *argoconfig.Clue
+	declared      *argoconfig.Declaration
 }
 
 // fileKey has no content for a file on disk, which a Tree takes never to change.
@@ -57,25 +59,30 @@ type index struct {
 
 func (l *Loader) scan(ctx context.Context, tree *source.Tree) (*index, error) {
 	names := slices.DeleteFunc(tree.Files("."), func(name string) bool {
-		return !isKustomization(name) && !slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, path.Ext(name)) ||
-			strings.Contains("/"+name, "/node_modules/")
+		isText := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+		mayMatter := isText || isKustomization(name) || isTemplateFile(name)
+		return !mayMatter || strings.Contains("/"+name, "/node_modules/")
 	})
 	const batchSize = 64
-	batches, err := mapParallel(ctx, slices.Collect(slices.Chunk(names, batchSize)), func(_ context.Context, batch []string) ([]*file, error) {
+	chunks := slices.Collect(slices.Chunk(names, batchSize))
+	batches, err := mapParallel(ctx, chunks, func(_ context.Context, batch []string) ([]*file, error) {
 		files := make([]*file, len(batch))
 		for i, name := range batch {
 			key := fileKey{dir: tree.Dir(), name: name}
 			if edited, ok := tree.Overlay()[name]; ok {
 				key.content = sha256.Sum256(edited)
 			}
-			files[i], _ = l.files.get(key, func() (*file, error) { return inspect(tree, name), nil })
+			files[i] = l.files.Value(key, func() *file { return inspect(tree, name) })
 		}
 		return files, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := &index{files: slices.Concat(batches...), byName: map[string]*file{}, kustomizations: map[string]*file{}, charts: map[string]*file{}}
+	all := &index{
+		files: slices.Concat(batches...), byName: map[string]*file{},
+		kustomizations: map[string]*file{}, charts: map[string]*file{},
+	}
 	for _, f := range all.files {
 		all.byName[f.name] = f
 		if f.kustomization != nil {
@@ -100,7 +107,14 @@ func inspect(tree *source.Tree, name string) *file {
 		return f // Whatever renders the file reports it.
 	}
 	text := text.Decode(data)
-	f.clue = argoconfig.Read(name, text)
+	if isTemplateFile(name) {
+		f.templatesApps = topLevelKind.Match(text) && hasArgoKind(text, "Application", "ApplicationSet")
+		// Only a .tpl file can be a part of a chart.
+		if path.Ext(name) != ".tpl" {
+			return f
+		}
+	}
+	f.declared = argoconfig.Read(name, text)
 	switch {
 	case isKustomization(name):
 		f.kustomization = readKustomization(name, text)
@@ -111,8 +125,10 @@ func inspect(tree *source.Tree, name string) *file {
 	}
 	f.mentionsApps = hasArgoKind(text, "Application", "ApplicationSet")
 	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || topLevelKind.Match(text))
-	f.supports = hasArgoKind(text, "AppProject") || hasKind(text, "Namespace") || bytes.Contains(text, []byte(appset.SecretTypeLabel))
-	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) && appValuesKey.Match(text)
+	f.supports = hasArgoKind(text, "AppProject") || hasKind(text, "Namespace") ||
+		bytes.Contains(text, []byte(appset.SecretTypeLabel))
+	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) &&
+		appValuesKey.Match(text)
 	f.objects = sync.OnceValues(func() ([]*model.Object, error) {
 		data, err := tree.ReadFile(name)
 		if err != nil {
@@ -123,14 +139,21 @@ func inspect(tree *source.Tree, name string) *file {
 	return f
 }
 
+// isTemplateFile reports whether a file's name says that a tool such as Terraform, Ansible or envsubst fills it in.
+func isTemplateFile(name string) bool {
+	extensions := []string{".tpl", ".tmpl", ".tftpl", ".gotmpl", ".template", ".j2", ".jinja", ".jinja2", ".envsubst"}
+	return slices.Contains(extensions, path.Ext(name))
+}
+
 // hasArgoKind passes over Argo CD's own CRDs, which name the kinds too and take long to parse.
 func hasArgoKind(text []byte, kinds ...string) bool {
 	has := func(text []byte) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return hasKind(text, kind) })
 	}
-	return bytes.Contains(text, []byte(argo.Group)) && has(text) && slices.ContainsFunc(manifest.Split(text), func(part manifest.Part) bool {
-		return has(part.Text) && !bytes.Contains(part.Text, []byte("openAPIV3Schema"))
-	})
+	return bytes.Contains(text, []byte(argo.Group)) && has(text) &&
+		slices.ContainsFunc(manifest.Split(text), func(part manifest.Part) bool {
+			return has(part.Text) && !bytes.Contains(part.Text, []byte("openAPIV3Schema"))
+		})
 }
 
 // hasKind finds `kind: Name` in YAML or JSON. A regular expression would take most of a scan's time.
@@ -168,9 +191,11 @@ func isSet(object *model.Object) bool { return object.Is(argo.Group, "Applicatio
 func appsAmong(objects []*model.Object) []*model.Object {
 	var apps []*model.Object
 	for _, object := range objects {
-		if isApplication(object) || isSet(object) {
+		if isAppOrSet(object) {
 			apps = append(apps, object)
 		}
 	}
 	return apps
 }
+
+func isAppOrSet(object *model.Object) bool { return isApplication(object) || isSet(object) }

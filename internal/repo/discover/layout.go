@@ -54,7 +54,9 @@ func readKustomization(name string, text []byte) *kustomization {
 		}
 	}
 	add(&k.includes, slices.Concat(body.Strings("resources"), body.Strings("bases"), body.Strings("components"))...)
-	add(&k.fragments, slices.Concat(body.Strings("patchesStrategicMerge"), body.Strings("patches"), body.Strings("transformers"))...)
+	for _, key := range []string{"patchesStrategicMerge", "patches", "transformers"} {
+		add(&k.fragments, body.Strings(key)...)
+	}
 	for _, patch := range slices.Concat(body.List("patches"), body.List("patchesJson6902"), body.List("replacements")) {
 		add(&k.fragments, patch.String("path"))
 	}
@@ -105,7 +107,8 @@ func newLayout(x *index) *layout {
 	for _, f := range x.files {
 		dir := path.Dir(f.name)
 		if f.kustomization != nil {
-			if l.addKustomization(f); f.kustomization.inflatesApps {
+			l.addKustomization(f)
+			if f.kustomization.inflatesApps {
 				sources = append(sources, dir)
 			}
 		}
@@ -115,14 +118,16 @@ func newLayout(x *index) *layout {
 		if chart := x.chartOf(f.name); chart != "" && f.mentionsApps {
 			l.link(chart, f.name)
 		}
-		if path.Base(f.name) == chartFile && path.Base(path.Dir(dir)) == "charts" && x.charts[path.Dir(path.Dir(dir))] != nil {
+		isSubchart := path.Base(path.Dir(dir)) == "charts" && x.charts[path.Dir(path.Dir(dir))] != nil
+		if path.Base(f.name) == chartFile && isSubchart {
 			l.link(path.Dir(path.Dir(dir)), dir)
 		}
 		if f.mentionsApps && x.charts[dir] != nil && strings.HasPrefix(path.Base(f.name), "values") {
 			l.link(dir, f.name)
 		}
 		for _, d := range f.dependencies {
-			if l.link(dir, d.dir); appsChart.MatchString(d.name) {
+			l.link(dir, d.dir)
+			if appsChart.MatchString(d.name) {
 				sources = append(sources, dir)
 			}
 		}

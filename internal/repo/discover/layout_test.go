@@ -107,7 +107,8 @@ func TestLayouts(t *testing.T) {
 			want: "default: shop"},
 		"given roots": {
 			repo: files{"apps/shop.yaml": shop, "archive/blog.yaml": blog}, opts: Options{Roots: []string{"./archive/"}}, want: "default: blog"},
-		"another tool's template": {repo: files{"shop.yaml": shop, "tf/app.yaml": app("${name}", "manifests")}, want: "default: shop"},
+		"another tool's template": {
+			repo: files{"shop.yaml": shop, "tf/app.yaml": app("${name}", "${path}")}, want: "default: shop"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if repo := loadRepo(t, c.repo, c.opts); outline(repo) != c.want {

@@ -1,8 +1,3 @@
-// Package discover finds a repo's Applications with no configuration, renders them and sorts them into worlds.
-//
-// A load has four stages. The index says what each file is. Seeds are the Applications that somebody may apply by
-// hand. The survey follows every seed, and keeps as roots those that no other reaches. Roots that can share an Argo CD
-// are then grouped, and each group is grown into a world.
 package discover
 
 import (
@@ -18,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
@@ -56,7 +52,7 @@ type Options struct {
 type Loader struct {
 	opts   Options
 	runner worker.Runner
-	files  memo[fileKey, *file]
+	files  cache.Map[fileKey, *file]
 }
 
 // Jobs are the worker jobs that a Loader runs.
@@ -86,13 +82,18 @@ func New(opts Options) *Loader {
 // load is the state of one call of Load.
 type load struct {
 	*Loader
-	tree  *source.Tree
-	roots []string
-	index *index
-	repo  *identity
-	notes []model.Note
+	tree   *source.Tree
+	roots  []string
+	index  *index
+	repo   *identity
+	notes  []model.Note
+	layout *layout
+	// passedOver are the apps of candidates that were not taken as roots, and why.
+	passedOver []leftOut
+	// notedUnused holds the files and folders that a note already calls unused.
+	notedUnused map[string]bool
 
-	renders  memo[renderKey, render.Result]
+	renders  cache.Map[renderKey, render.Result]
 	fetching sync.Mutex
 	fetched  map[string]*source.Tree
 }
@@ -114,14 +115,16 @@ func (l *Loader) Load(ctx context.Context, tree *source.Tree) (*model.Repo, erro
 		return nil, err
 	}
 	ld.repo = newIdentity(tree, l.opts)
-	seeds, err := ld.findRoots(ctx)
+	ld.layout = newLayout(ld.index)
+	topApps, err := ld.findRoots(ctx)
 	if err != nil {
 		return nil, err
 	}
-	worlds, err := ld.growWorlds(ctx, groupIntoWorlds(seeds))
+	worlds, err := ld.buildWorlds(ctx, groupIntoWorlds(topApps))
 	if err != nil {
 		return nil, err
 	}
+	ld.noteLeftOut(worlds)
 	return &model.Repo{Worlds: worlds, URLs: ld.repo.urls(), Notes: append(ld.repo.notes(), ld.notes...)}, nil
 }
 
@@ -176,7 +179,8 @@ func locationOf(object *model.Object) model.Location {
 	return model.Location{File: object.Origin.File, Line: object.Origin.Line}
 }
 
-// mapParallel keeps the order of items. It runs more than there are cores because some of the work waits for the network.
+// mapParallel keeps the order of items.
+// It runs more than there are cores because some of the work waits for the network.
 func mapParallel[T, R any](ctx context.Context, items []T, do func(context.Context, T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
 	group, groupCtx := errgroup.WithContext(ctx)

@@ -13,11 +13,11 @@ const defaultWorld = "default"
 // where they are.
 func named(worlds []*group) []*group {
 	taken := map[string]bool{}
-	twins := twinFolders(worlds)
+	siblings := siblingFolders(worlds)
 	for _, g := range worlds {
 		names := []string{g.environment}
 		for dir := g.dir; dir != "."; dir = path.Dir(dir) {
-			if twins[dir] {
+			if siblings[dir] {
 				names = append(names, path.Base(dir))
 			}
 		}
@@ -34,7 +34,7 @@ func named(worlds []*group) []*group {
 			g.name = fmt.Sprintf("%s-%d", cmp.Or(own, defaultWorld), n)
 		}
 		taken[g.name] = true
-		slices.SortStableFunc(g.roots, func(a, b *seed) int { return cmp.Compare(a.key(), b.key()) })
+		slices.SortStableFunc(g.roots, func(a, b *topApp) int { return cmp.Compare(a.key(), b.key()) })
 	}
 	return worlds
 }

@@ -6,14 +6,14 @@ import (
 	"crypto/sha256"
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // node is an Application or an ApplicationSet, shared by all that yield the same one.
 type node struct {
-	lead
+	appManifest
 	visited
 	id   nodeID
 	next []*node
@@ -35,22 +35,22 @@ type survey struct {
 	asked int
 }
 
-// follow visits leads and all that they yield, and returns their nodes.
-func (s *survey) follow(ctx context.Context, leads []lead) ([]*node, error) {
+// follow visits manifests and all that they yield, and returns their nodes.
+func (s *survey) follow(ctx context.Context, manifests []appManifest) ([]*node, error) {
 	var pending []*node
-	place := func(l lead) *node {
+	place := func(l appManifest) *node {
 		id := nodeID{sha256.Sum256(l.Object.JSON), l.home}
 		if s.nodes[id] == nil {
-			s.nodes[id] = &node{lead: l, id: id}
+			s.nodes[id] = &node{appManifest: l, id: id}
 			pending = append(pending, s.nodes[id])
 		}
 		return s.nodes[id]
 	}
-	first := make([]*node, len(leads))
-	for i, l := range leads {
+	first := make([]*node, len(manifests))
+	for i, l := range manifests {
 		first[i] = place(l)
 	}
-	// What lies past a limit is reported when its world is grown.
+	// What lies past a limit is reported when its world is built.
 	for depth := 0; len(pending) > 0 && depth < MaxDepth && len(s.nodes) <= MaxApps; depth++ {
 		level := pending
 		pending = nil
@@ -76,10 +76,10 @@ func (s *survey) visitAll(ctx context.Context, level []*node) error {
 		s.asked = len(s.repo.names)
 	}
 	if len(s.tree.Overlay()) == 0 {
-		s.opts.Progress("rendering " + count(len(level), "Application"))
+		s.opts.Progress("rendering " + text.Count(len(level), "Application"))
 	}
 	_, err := mapParallel(ctx, level, func(ctx context.Context, n *node) (_ struct{}, err error) {
-		if n.visited, err = s.visit(ctx, n.lead, s.setting); n.app != nil {
+		if n.visited, err = s.visit(ctx, n.appManifest, s.setting); n.app != nil {
 			n.reads = readsOf(n.app, n.children)
 		}
 		return struct{}{}, err
@@ -87,7 +87,7 @@ func (s *survey) visitAll(ctx context.Context, level []*node) error {
 	return err
 }
 
-func readsOf(app *model.App, children []lead) []string {
+func readsOf(app *model.App, children []appManifest) []string {
 	var reads []string
 	for _, s := range app.Sources {
 		// What a plugin would make of a folder is unknown, so the folder's Applications are left to be roots.
@@ -114,34 +114,36 @@ func readsOf(app *model.App, children []lead) []string {
 	return slices.Compact(reads)
 }
 
-// closure returns a node and all that it leads to.
+// closure returns a node and all that it manifests to.
 func closure(from *node) []*node {
 	all, seen := []*node{from}, map[*node]bool{from: true}
 	for i := 0; i < len(all); i++ {
 		for _, n := range all[i].next {
 			if !seen[n] {
-				seen[n], all = true, append(all, n)
+				seen[n] = true
+				all = append(all, n)
 			}
 		}
 	}
 	return all
 }
 
-// unreached returns the seeds that no other reaches. Of those that reach each other, it keeps the one that applies the most.
-func unreached(seeds []*seed) []*seed {
-	byPath, byNode := map[string][]*seed{}, map[*node][]*seed{}
-	for _, s := range seeds {
+// rootsAmong returns the top apps that no other reaches.
+// Of those that reach each other, it keeps the one that applies the most.
+func rootsAmong(topApps []*topApp) []*topApp {
+	byPath, byNode := map[string][]*topApp{}, map[*node][]*topApp{}
+	for _, s := range topApps {
 		byNode[s.node] = append(byNode[s.node], s)
 		byPath[s.key()] = append(byPath[s.key()], s)
 		if file := s.Object.Origin.File; s.form == overlay && file != "" {
 			byPath[file] = append(byPath[file], s)
 		}
 	}
-	reachedBy := map[*seed]map[*seed]bool{}
-	for _, s := range seeds {
-		reachedBy[s] = map[*seed]bool{}
+	reachedBy := map[*topApp]map[*topApp]bool{}
+	for _, s := range topApps {
+		reachedBy[s] = map[*topApp]bool{}
 	}
-	for _, s := range seeds {
+	for _, s := range topApps {
 		for _, n := range s.all {
 			for _, name := range n.reads {
 				for _, other := range byPath[name] {
@@ -157,11 +159,11 @@ func unreached(seeds []*seed) []*seed {
 			}
 		}
 	}
-	order := map[*seed]int{}
-	for i, s := range seeds {
+	order := map[*topApp]int{}
+	for i, s := range topApps {
 		order[s] = i
 	}
-	return slices.DeleteFunc(slices.Clone(seeds), func(s *seed) bool {
+	return slices.DeleteFunc(slices.Clone(topApps), func(s *topApp) bool {
 		for other, reaches := range reachedBy[s] {
 			outranks := cmp.Or(cmp.Compare(len(other.next), len(s.next)), cmp.Compare(order[s], order[other])) > 0
 			if reaches && other != s && (!reachedBy[other][s] || outranks) {
@@ -170,11 +172,4 @@ func unreached(seeds []*seed) []*seed {
 		}
 		return false
 	})
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

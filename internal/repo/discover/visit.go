@@ -23,67 +23,76 @@ type setting struct {
 	apiVersions map[string][]string
 }
 
-// lead is an Application or an ApplicationSet that is yet to be followed.
-type lead struct {
+// appManifest is an Application or an ApplicationSet that is yet to be followed.
+type appManifest struct {
 	appset.App
 	// home is the cluster of the Argo CD that reads it.
 	home string
 }
 
-// visited is an app with its render or a set with its expansion, and the leads that it yields.
+// visited is an app with its render or a set with its expansion, and the manifests that it yields.
 type visited struct {
 	app               *model.App
 	set               *model.AppSet
-	children          []lead
+	children          []appManifest
 	readsCapabilities bool
 }
 
-func (ld *load) visit(ctx context.Context, l lead, s setting) (visited, error) {
+func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, error) {
 	if isSet(l.Object) {
 		return ld.visitSet(ctx, l, s)
 	}
 	app := newApp(l, s.clusters.Known)
+	rendered := l.Object
+	if isFilledInLater(l) {
+		rendered = assumeAnyName(app)
+	}
 	if l.Unseen {
-		app.Rendered, app.Sources = model.NotRendered, writtenSources(l.Object)
+		app.Rendered = model.NotRendered
+		app.Sources = writtenSources(l.Object)
 		return visited{app: app}, nil
 	}
-	result, err := ld.render(ctx, l.Object, s, nil)
+	result, err := ld.render(ctx, l.Object.Name, rendered, s, nil)
 	v := visited{app: app, readsCapabilities: result.ReadsCapabilities}
 	if provided := s.apiVersions[app.Cluster]; err == nil && result.ReadsCapabilities && len(provided) > 0 {
-		result, err = ld.render(ctx, l.Object, s, provided)
+		result, err = ld.render(ctx, l.Object.Name, rendered, s, provided)
 	}
 	if err != nil {
 		return visited{}, err
 	}
-	adopt(app, result, l.Guessed)
+	setRendered(app, result, l.Guessed)
 	for _, child := range appsAmong(app.Objects) {
-		v.children = append(v.children, lead{appset.App{Object: child, Guessed: l.Guessed, Pattern: patternOf(child, l.Guessed)}, app.Cluster})
+		found := appset.App{Object: child, Guessed: l.Guessed, Pattern: patternOf(child, l.Guessed)}
+		v.children = append(v.children, appManifest{found, app.Cluster})
 	}
 	return v, nil
 }
 
 // patternOf follows the placeholder cluster's name from a parent's values into its child's name.
 func patternOf(child *model.Object, guessed bool) string {
-	if pattern := strings.ReplaceAll(child.Name, appset.PlaceholderCluster, "*"); guessed && pattern != child.Name && pattern != "*" {
+	pattern := strings.ReplaceAll(child.Name, appset.PlaceholderCluster, "*")
+	if guessed && pattern != child.Name && pattern != "*" {
 		return pattern
 	}
 	return ""
 }
 
-func adopt(app *model.App, result render.Result, guessed bool) {
-	app.Objects, app.Sources, app.Rendered = result.Objects, result.Sources, result.Rendered
+func setRendered(app *model.App, result render.Result, guessed bool) {
+	app.Objects = result.Objects
+	app.Sources = result.Sources
+	app.Rendered = result.Rendered
 	if len(app.Gaps) > 0 && app.Rendered != model.NotRendered {
 		app.Rendered = model.Partial
 	}
 	app.Remarks = slices.Concat(app.Remarks, result.Remarks)
 	app.Gaps = slices.Concat(app.Gaps, result.Gaps)
 	if guessed {
-		excuse(app.Gaps)
+		markNotBroken(app.Gaps)
 	}
 }
 
-// excuse clears the repo of failures that may come from our own guess.
-func excuse(gaps []model.Gap) {
+// markNotBroken clears the repo of failures that may come from our own guess.
+func markNotBroken(gaps []model.Gap) {
 	for i := range gaps {
 		gaps[i].Broken = false
 	}
@@ -92,6 +101,7 @@ func excuse(gaps []model.Gap) {
 // renderKey lets the stages of one load share a render without asking the renderer what it read.
 type renderKey struct {
 	app          digest
+	name         string
 	at           model.Location
 	version      argo.Version
 	buildOptions string
@@ -100,20 +110,29 @@ type renderKey struct {
 	urls int
 }
 
-func (ld *load) render(ctx context.Context, app *model.Object, s setting, apiVersions []string) (render.Result, error) {
+// render renders an Application. Its written name, by which the settings know it, differs if that has a placeholder.
+func (ld *load) render(
+	ctx context.Context, writtenName string, app *model.Object, s setting, apiVersions []string,
+) (render.Result, error) {
 	key := renderKey{
-		sha256.Sum256(app.JSON), locationOf(app), s.version, s.buildOptions, sha256.Sum256([]byte(strings.Join(apiVersions, " "))), len(ld.repo.names),
+		app:          sha256.Sum256(app.JSON),
+		name:         app.Name,
+		at:           locationOf(app),
+		version:      s.version,
+		buildOptions: s.buildOptions,
+		apiVersions:  sha256.Sum256([]byte(strings.Join(apiVersions, " "))),
+		urls:         len(ld.repo.names),
 	}
-	return ld.renders.get(key, func() (render.Result, error) {
+	return ld.renders.Get(ctx, key, func() (render.Result, error) {
 		return ld.opts.Renderer.App(ctx, ld.tree, render.Request{
 			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,
-			Rendered: ld.opts.Config.Rendered[app.Name],
+			Rendered: ld.opts.Config.Rendered[writtenName],
 			Argo:     model.ArgoSettings{Version: s.version, KustomizeBuildOptions: s.buildOptions},
 		})
 	})
 }
 
-func (ld *load) visitSet(ctx context.Context, l lead, s setting) (visited, error) {
+func (ld *load) visitSet(ctx context.Context, l appManifest, s setting) (visited, error) {
 	opts := appset.Options{
 		Runner: ld.runner, Tree: ld.tree, URL: ld.repo.url(), IsLocal: ld.repo.isLocal, Open: ld.open,
 		Clusters: s.clusters, Wanted: ld.wanted(),
@@ -121,11 +140,11 @@ func (ld *load) visitSet(ctx context.Context, l lead, s setting) (visited, error
 	result, err := appset.Expand(ctx, l.Object, opts)
 	v := visited{set: &model.AppSet{Name: l.Object.Name, Object: l.Object, Steps: result.Steps, Gaps: result.Gaps}}
 	if l.Guessed {
-		excuse(v.set.Gaps)
+		markNotBroken(v.set.Gaps)
 	}
 	for _, app := range result.Apps {
 		app.Guessed = app.Guessed || l.Guessed
-		v.children = append(v.children, lead{app, l.home})
+		v.children = append(v.children, appManifest{app, l.home})
 	}
 	return v, err
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/argoconfig"
 )
 
-// maxPasses bounds how often a world is grown again with what the last pass has learnt.
+// maxPasses bounds how often a world is built again with what the last pass has learnt.
 const maxPasses = 5
 
-func (ld *load) growWorlds(ctx context.Context, groups []*group) ([]*model.World, error) {
+func (ld *load) buildWorlds(ctx context.Context, groups []*group) ([]*model.World, error) {
 	var worlds []*model.World
 	seen := map[string]bool{}
 	for _, g := range groups {
-		world, err := ld.settle(ctx, g, ld.finder(rivalEnvironments(g, groups)))
+		world, err := ld.buildWorld(ctx, g, ld.finder(otherEnvironments(g, groups)))
 		if err != nil {
 			return nil, err
 		}
@@ -35,67 +35,79 @@ func (ld *load) growWorlds(ctx context.Context, groups []*group) ([]*model.World
 		worlds = append(worlds, world)
 	}
 	// With nothing to tell it from, a name such as that of a bootstrap values file would only mislead.
-	if len(worlds) == 1 && !environmentWord.MatchString(worlds[0].Name) && worlds[0].Name != folderEnvironment(groups[0].dir) {
+	if len(worlds) == 1 && !namesEnvironment(worlds[0].Name, groups[0].dir) {
 		worlds[0].Name = defaultWorld
 	}
 	slices.SortFunc(worlds, func(a, b *model.World) int { return cmp.Compare(a.Name, b.Name) })
 	return worlds, nil
 }
 
-// rivalEnvironments returns a test for the environments that are not a group's own.
-func rivalEnvironments(g *group, groups []*group) func(string) bool {
+func namesEnvironment(name, dir string) bool {
+	return environmentWord.MatchString(name) || name == folderEnvironment(dir)
+}
+
+// otherEnvironments returns a test for the environments that are not a group's own.
+func otherEnvironments(g *group, groups []*group) func(string) bool {
 	return func(environment string) bool {
 		if environment == "" || environment == g.environment || environment == g.name {
 			return false
 		}
-		return g.environment != "" && environmentWord.MatchString(environment) ||
+		bothAreEnvironments := g.environment != "" && environmentWord.MatchString(environment)
+		return bothAreEnvironments ||
 			slices.ContainsFunc(groups, func(other *group) bool { return other.environment == environment })
 	}
 }
 
-// finder looks for Argo CD's settings in the files that are neither shelved nor another environment's.
-func (ld *load) finder(isRival func(environment string) bool) argoconfig.Finder {
-	var shared, specific []*argoconfig.Clue
+// finder looks for Argo CD's settings in the files that are neither unused nor another environment's.
+func (ld *load) finder(conflicts func(environment string) bool) argoconfig.Finder {
+	var shared, specific []*argoconfig.Declaration
 	for _, f := range ld.index.files {
-		if f.clue == nil || ld.shelf(f.name) != "" {
+		if f.declared == nil || ld.unusedPath(f.name) != "" {
 			continue
 		}
 		switch environment := fileEnvironment(f.name); {
 		case environment == "":
-			shared = append(shared, f.clue)
-		case isRival == nil || !isRival(environment):
-			specific = append(specific, f.clue)
+			shared = append(shared, f.declared)
+		case conflicts == nil || !conflicts(environment):
+			specific = append(specific, f.declared)
 		}
 	}
-	return argoconfig.Finder{Runner: ld.runner, Tree: ld.tree, Clues: append(shared, specific...), Stated: ld.opts.Config.ArgoCD}
+	return argoconfig.Finder{
+		Runner: ld.runner, Tree: ld.tree, Declarations: append(shared, specific...), Stated: ld.opts.Config.ArgoCD,
+	}
 }
 
 func (ld *load) firstSetting(finder argoconfig.Finder) setting {
 	settings := finder.ForRendering()
-	return setting{version: settings.Version, buildOptions: settings.KustomizeBuildOptions, clusters: ld.clusters(nil), apiVersions: map[string][]string{}}
+	return setting{
+		version: settings.Version, buildOptions: settings.KustomizeBuildOptions,
+		clusters: ld.clusters(nil), apiVersions: map[string][]string{},
+	}
 }
 
-// settle grows a world until its renders no longer change the setting that they were made in.
-func (ld *load) settle(ctx context.Context, g *group, finder argoconfig.Finder) (*model.World, error) {
-	roots := make([]lead, len(g.roots))
+// buildWorld renders a world until its renders no longer change the setting that they were made in.
+func (ld *load) buildWorld(ctx context.Context, g *group, finder argoconfig.Finder) (*model.World, error) {
+	roots := make([]appManifest, len(g.roots))
 	for i, root := range g.roots {
-		roots[i] = root.candidate.lead(root.object)
+		roots[i] = root.candidate.appManifest(root.object)
 	}
 	s := ld.firstSetting(finder)
 	for pass := 1; ; pass++ {
-		grown, err := ld.grow(ctx, roots, s)
+		rendered, err := ld.renderPass(ctx, roots, s)
 		if err != nil {
 			return nil, err
 		}
-		world := grown.world
-		world.Name, world.Bootstrap = g.name, ld.bootstrap(g, world)
+		world := rendered.world
+		world.Name = g.name
+		world.Bootstrap = ld.bootstrap(g, world)
 		var notes []model.Note
 		if world.Argo, notes, err = finder.Find(ctx, world); err != nil {
 			return nil, err
 		}
-		next := ld.learn(grown, s)
-		if pass == maxPasses || !grown.succeeded && reflect.DeepEqual(next, s) {
-			for _, note := range slices.Concat(grown.notes, notes) {
+		next := ld.learn(rendered, s)
+		isStable := !rendered.rootChanged && reflect.DeepEqual(next, s)
+		if isStable || pass == maxPasses {
+			for _, note := range slices.Concat(rendered.notes, notes) {
 				ld.addNote(note)
 			}
 			return world, nil
@@ -104,8 +116,8 @@ func (ld *load) settle(ctx context.Context, g *group, finder argoconfig.Finder) 
 	}
 }
 
-func (ld *load) learn(grown *growth, last setting) setting {
-	world := grown.world
+func (ld *load) learn(rendered *worldPass, last setting) setting {
+	world := rendered.world
 	objects := slices.Concat(selfRegistrations(world), world.Bootstrap)
 	for _, app := range world.Apps {
 		if app.Cluster == argo.InCluster {
@@ -114,9 +126,10 @@ func (ld *load) learn(grown *growth, last setting) setting {
 	}
 	next := setting{
 		version: world.Argo.Version, buildOptions: world.Argo.KustomizeBuildOptions,
-		clusters: ld.clusters(objects), apiVersions: providedAPIs(world, grown.readsCapabilities),
+		clusters: ld.clusters(objects), apiVersions: providedAPIs(world, rendered.readsCapabilities),
 	}
-	if next.clusters.Reported = last.clusters.Reported; last.clusters.Reported.Name+last.clusters.Reported.Server == "" {
+	next.clusters.Reported = last.clusters.Reported
+	if last.clusters.Reported.Name+last.clusters.Reported.Server == "" {
 		next.clusters.Reported = ld.reportedCluster(world)
 	}
 	return next

@@ -1,12 +1,10 @@
-// Package locate finds the lines behind rendered objects. It reads by indentation rather than parsing,
-// because a Helm template isn't YAML and a CRD bundle is too large to parse for one line number.
 package locate
 
 import (
 	"cmp"
 	"path"
-	"sync"
 
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
 )
@@ -14,12 +12,11 @@ import (
 // Locator resolves origins in one tree. It is safe for concurrent use.
 type Locator struct {
 	tree  *source.Tree
-	mu    sync.Mutex
-	files map[string]*outline
+	files cache.Map[string, *outline]
 }
 
 // New returns a locator that reads each file at most once.
-func New(tree *source.Tree) *Locator { return &Locator{tree: tree, files: map[string]*outline{}} }
+func New(tree *source.Tree) *Locator { return &Locator{tree: tree} }
 
 // span is the lines of one file, counted from 0, that stand for an object.
 type span struct {
@@ -68,16 +65,13 @@ func (l *Locator) outline(name string) *outline {
 	if name == "" || path.Ext(name) == ".tgz" {
 		return nil
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	file, ok := l.files[name]
-	if !ok {
-		if data, err := l.tree.ReadFile(name); err == nil {
-			file = readOutline(name, data)
+	return l.files.Value(name, func() *outline {
+		data, err := l.tree.ReadFile(name)
+		if err != nil {
+			return nil
 		}
-		l.files[name] = file
-	}
-	return file
+		return readOutline(name, data)
+	})
 }
 
 // object finds an object in the file that its origin names.

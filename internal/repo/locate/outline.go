@@ -55,7 +55,8 @@ func readLine(raw string) line {
 		return line{}
 	}
 	for strings.HasPrefix(l.text, "- ") {
-		l.item, l.text = true, strings.TrimLeft(l.text[2:], " ")
+		l.item = true
+		l.text = strings.TrimLeft(l.text[2:], " ")
 	}
 	l.indent = len(raw) - len(l.text)
 	key, value, isPair := strings.Cut(l.text, ": ")
@@ -66,7 +67,8 @@ func readLine(raw string) line {
 		key, value = "", l.text
 	}
 	value, _, _ = strings.Cut(value, " #")
-	l.key, l.value = unquote(key), unquote(strings.TrimSuffix(value, ","))
+	l.key = unquote(key)
+	l.value = unquote(strings.TrimSuffix(value, ","))
 	return l
 }
 
@@ -89,7 +91,8 @@ func (o *outline) mapAround(index int) span {
 	indent, start := o.lines[index].indent, index
 	for i := index - 1; i >= 0 && !o.lines[start].item; i-- {
 		l := o.lines[i]
-		if l.separator || l.structural() && l.indent < indent {
+		isParent := l.structural() && l.indent < indent
+		if l.separator || isParent {
 			break
 		}
 		if l.key != "" && l.indent == indent {
@@ -101,7 +104,10 @@ func (o *outline) mapAround(index int) span {
 	}
 	end := index + 1
 	for ; end < len(o.lines); end++ {
-		if l := o.lines[end]; l.separator || l.structural() && (l.indent < indent || l.indent == indent && l.item) {
+		l := o.lines[end]
+		isNextItem := l.indent == indent && l.item
+		leavesMap := l.structural() && (l.indent < indent || isNextItem)
+		if l.separator || leavesMap {
 			break
 		}
 	}

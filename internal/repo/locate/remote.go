@@ -16,7 +16,8 @@ func (l *Locator) pulledIn(app *model.App, obj *model.Object) span {
 	var fallback span
 	for _, layer := range obj.Origin.Layers {
 		file := l.outline(layer.File)
-		if file == nil || layer.Kind != model.LayerChart && layer.Kind != model.LayerKustomization {
+		hasDependencies := layer.Kind == model.LayerChart || layer.Kind == model.LayerKustomization
+		if file == nil || !hasDependencies {
 			continue
 		}
 		index, named := file.dependency(hint)
@@ -90,7 +91,8 @@ func (l *Locator) sourceOf(app *model.App, index int) span {
 		return found
 	}
 	source := app.Sources[index]
-	for _, field := range [][2]string{{"chart", source.Chart}, {"path", path.Clean(source.Path)}, {"repoURL", source.RepoURL}} {
+	fields := [][2]string{{"chart", source.Chart}, {"path", path.Clean(source.Path)}, {"repoURL", source.RepoURL}}
+	for _, field := range fields {
 		for i := found.start; i < found.end; i++ {
 			if at := found.file.lines[i]; at.key == field[0] && field[1] != "" && fit(at.value, field[1]) != noMatch {
 				return span{found.file, i, i + 1}

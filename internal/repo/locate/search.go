@@ -78,7 +78,8 @@ func (s span) score(name, namespace string) int {
 	return score
 }
 
-// generator finds the entry of a kustomization that makes a ConfigMap or Secret, whose name may have gained a prefix and a hash.
+// generator finds the entry of a kustomization that makes a ConfigMap or Secret.
+// The name may have gained a prefix and a hash.
 func (o *outline) generator(kind, name string) span {
 	section := "configMapGenerator"
 	if kind == "Secret" {
@@ -110,7 +111,8 @@ func (o *outline) entryNamed(name string) span {
 	return o.whole()
 }
 
-// mention returns the line that best names text. The metadata comes last, as a workload often shares its name with what it needs.
+// mention returns the line that best names text.
+// The metadata comes last, as a workload often shares its name with what it needs.
 func (s span) mention(text string) int {
 	if s.start >= s.end {
 		return s.start
@@ -137,7 +139,10 @@ func (s span) mention(text string) int {
 }
 
 // isReference tells the usual form of a reference from a label, or a container, of the same name.
-func isReference(l line) bool { return l.key == "name" && !l.item || strings.HasSuffix(l.key, "Name") }
+func isReference(l line) bool {
+	isNameInMap := l.key == "name" && !l.item
+	return isNameInMap || strings.HasSuffix(l.key, "Name")
+}
 
 func hasWord(text, word string) bool {
 	for field := range strings.FieldsFuncSeq(text, endsWord) {

@@ -39,8 +39,8 @@ var (
 	componentName       = regexp.MustCompile(`argo-?cd.*(server|application-controller|applicationset-controller)$`)
 )
 
-// Clue is what one file or object says about Argo CD.
-type Clue struct {
+// Declaration is what one file or object says about Argo CD.
+type Declaration struct {
 	Location model.Location
 	// settings holds the keys of argocd-cm and argocd-cmd-params-cm that we read.
 	settings map[string]string
@@ -48,20 +48,23 @@ type Clue struct {
 	included map[string]string
 	// configures is set for a place where settings are kept, even if none of ours is there.
 	configures bool
-	// patches is set for the ConfigMaps themselves, whole or in part, and parametersOnly for argocd-cmd-params-cm alone.
-	patches, parametersOnly bool
+	// patches is set for the ConfigMaps themselves, whole or in part.
+	patches bool
+	// parametersOnly is set for argocd-cmd-params-cm alone.
+	parametersOnly bool
 	// image is the version by an image tag, which outranks that of the chart or URL.
 	image, release argo.Version
 }
 
-func newClue(at model.Location) *Clue {
-	return &Clue{Location: at, settings: map[string]string{}, included: map[string]string{}}
+func newDeclaration(at model.Location) *Declaration {
+	return &Declaration{Location: at, settings: map[string]string{}, included: map[string]string{}}
 }
 
 // Read returns what a file says about Argo CD, whether or not anything deploys it, or nil.
-func Read(file string, data []byte) *Clue {
+func Read(file string, data []byte) *Declaration {
 	marks := []string{
-		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD", buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
+		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD",
+		buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
 	}
 	mentions := func(text []byte) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
@@ -69,36 +72,39 @@ func Read(file string, data []byte) *Clue {
 	if !mentions(data) {
 		return nil
 	}
-	clue := newClue(model.Location{File: file})
+	declared := newDeclaration(model.Location{File: file})
 	for _, part := range manifest.Split(data) {
 		if !mentions(part.Text) || bytes.Contains(part.Text, []byte("kind: CustomResourceDefinition")) {
 			continue
 		}
 		documents, _ := manifest.Documents(file, part.Text) // A template is no YAML, and is read once rendered.
 		for _, document := range documents {
-			if clue.walk(document.Value, 0); clue.configures && clue.Location.Line == 0 {
-				clue.Location.Line = part.FirstLine()
+			declared.walk(document.Value, 0)
+			if declared.configures && declared.Location.Line == 0 {
+				declared.Location.Line = part.FirstLine()
 			}
 		}
 	}
-	if !clue.configures && !clue.version().Known() {
+	if !declared.configures && !declared.version().Known() {
 		return nil
 	}
-	return clue
+	return declared
 }
 
-func (c *Clue) version() argo.Version {
+func (c *Declaration) version() argo.Version {
 	if c.image.Known() {
 		return c.image
 	}
 	return c.release
 }
 
-func (c *Clue) set(key string, value any) {
-	if value == nil || key != buildOptionsKey && key != progressiveKey && !strings.HasPrefix(key, customizationsKey) {
+func (c *Declaration) set(key string, value any) {
+	isRead := key == buildOptionsKey || key == progressiveKey || strings.HasPrefix(key, customizationsKey)
+	if value == nil || !isRead {
 		return
 	}
-	c.configures, c.settings[key] = true, fmt.Sprint(value)
+	c.configures = true
+	c.settings[key] = fmt.Sprint(value)
 	if nested := kube.AsFields(value); nested != nil {
 		text, _ := yaml.Marshal(nested) // It was decoded from YAML.
 		c.settings[key] = string(text)
@@ -106,7 +112,7 @@ func (c *Clue) set(key string, value any) {
 }
 
 // walk looks everywhere, because the same keys sit in a ConfigMap, a patch, a chart's values and other tools' files.
-func (c *Clue) walk(value any, embedding int) {
+func (c *Declaration) walk(value any, embedding int) {
 	switch v := value.(type) {
 	case string:
 		c.readText(v)
@@ -131,7 +137,7 @@ func (c *Clue) walk(value any, embedding int) {
 	}
 }
 
-func (c *Clue) readText(text string) {
+func (c *Declaration) readText(text string) {
 	if flag := progressiveFlag.FindStringSubmatch(text); flag != nil {
 		c.set(progressiveKey, flag[1] == "" || flag[1] == "true")
 	}
@@ -141,14 +147,15 @@ func (c *Clue) readText(text string) {
 }
 
 // readShape recognises the maps that say something by more than one key.
-func (c *Clue) readShape(f kube.Fields) {
+func (c *Declaration) readShape(f kube.Fields) {
 	name := f.String("name")
 	switch {
 	case f.String("kind") == "ArgoCD" && strings.HasPrefix(f.String("apiVersion"), argo.Group):
 		c.readOperator(f.Map("spec"))
 	case f.String("kind") == "ConfigMap" && isOurMap(f.String("metadata", "name")):
 		c.parametersOnly = f.String("metadata", "name") == parametersMap && (c.parametersOnly || !c.configures)
-		c.configures, c.patches = true, true
+		c.configures = true
+		c.patches = true
 	case componentName.MatchString(f.String("metadata", "name")):
 		for _, container := range f.List("spec", "template", "spec", "containers") {
 			c.readImage(container.String("image"))
@@ -168,22 +175,28 @@ func (c *Clue) readShape(f kube.Fields) {
 		}
 	case isInstall(f.String("repoURL"), f.String("path")):
 		c.release = versionIn(f.String("targetRevision"))
-	case f.Map("configs", "cm") != nil || f.Map("configs", "params") != nil || f.Map("server", "config") != nil && f["repoServer"] != nil:
+	case isChartValues(f):
 		c.readChartValues(f)
 	case name != "" && f["value"] != nil:
 		c.readParameter(name, f["value"])
 	}
 }
 
+// isChartValues recognises the values of the argo-cd chart. Its older versions kept argocd-cm under server.config.
+func isChartValues(f kube.Fields) bool {
+	isOlderLayout := f.Map("server", "config") != nil && f["repoServer"] != nil
+	return f.Map("configs", "cm") != nil || f.Map("configs", "params") != nil || isOlderLayout
+}
+
 func isOurMap(name string) bool { return name == settingsMap || name == parametersMap }
 
-func (c *Clue) readImage(image string) {
+func (c *Declaration) readImage(image string) {
 	if version := imageVersion(image); version.Known() {
 		c.image = version
 	}
 }
 
-func (c *Clue) readChartValues(values kube.Fields) {
+func (c *Declaration) readChartValues(values kube.Fields) {
 	c.configures = true
 	if version := versionIn(values.String("global", "image", "tag")); version.Known() {
 		c.image = version
@@ -191,7 +204,7 @@ func (c *Clue) readChartValues(values kube.Fields) {
 }
 
 // readParameter reads a Helm parameter such as configs.cm.kustomize\.buildOptions.
-func (c *Clue) readParameter(name string, value any) {
+func (c *Declaration) readParameter(name string, value any) {
 	for _, prefix := range []string{"configs.cm.", "configs.params."} {
 		if _, key, ok := strings.Cut(name, prefix); ok {
 			c.set(strings.ReplaceAll(key, `\.`, "."), value)
@@ -199,8 +212,9 @@ func (c *Clue) readParameter(name string, value any) {
 	}
 }
 
-func (c *Clue) readGenerator(generator kube.Fields) {
-	c.configures, c.patches = true, true
+func (c *Declaration) readGenerator(generator kube.Fields) {
+	c.configures = true
+	c.patches = true
 	for _, literal := range generator.Strings("literals") {
 		key, value, _ := strings.Cut(literal, "=")
 		c.set(key, strings.Trim(value, `"'`))
@@ -214,7 +228,7 @@ func (c *Clue) readGenerator(generator kube.Fields) {
 	}
 }
 
-func (c *Clue) readOperator(spec kube.Fields) {
+func (c *Declaration) readOperator(spec kube.Fields) {
 	c.configures = true
 	c.set(customizationsKey, spec["resourceCustomizations"])
 	c.set(buildOptionsKey, spec["kustomizeBuildOptions"])

@@ -5,19 +5,19 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // maxSurveys bounds how often the survey starts again because it has learnt another name of the repo.
 const maxSurveys = 3
 
-// seed is an Application or an ApplicationSet of a candidate.
-type seed struct {
+// topApp is an Application or an ApplicationSet of a candidate.
+type topApp struct {
 	*candidate
 	*node
 	// object is the candidate's own, where the node may hold an equal one from another file.
@@ -25,14 +25,15 @@ type seed struct {
 	all    []*node
 }
 
-// findRoots returns the seeds that a person applies.
-func (ld *load) findRoots(ctx context.Context) ([]*seed, error) {
-	l := newLayout(ld.index)
+// findRoots returns the top apps that a person applies.
+func (ld *load) findRoots(ctx context.Context) ([]*topApp, error) {
 	ld.repo.learn(ld.writtenApps())
 	for attempt := 1; ; attempt++ {
 		ld.notes = nil
+		ld.passedOver = nil
+		ld.notedUnused = map[string]bool{}
 		s := &survey{load: ld, setting: ld.firstSetting(ld.finder(nil)), nodes: map[nodeID]*node{}, asked: -1}
-		roots, err := s.roots(ctx, l)
+		roots, err := s.roots(ctx)
 		if err != nil || s.asked < 0 || s.asked == len(ld.repo.names) || attempt == maxSurveys {
 			return roots, err
 		}
@@ -43,7 +44,7 @@ func (ld *load) findRoots(ctx context.Context) ([]*seed, error) {
 func (ld *load) writtenApps() []*model.Object {
 	var apps []*model.Object
 	for _, f := range ld.index.files {
-		if f.mentionsApps && ld.index.chartOf(f.name) == "" && ld.shelf(f.name) == "" {
+		if f.mentionsApps && ld.index.chartOf(f.name) == "" && ld.unusedPath(f.name) == "" {
 			objects, _ := f.objects() // A candidate reports its own error.
 			apps = append(apps, appsAmong(objects)...)
 		}
@@ -51,39 +52,41 @@ func (ld *load) writtenApps() []*model.Object {
 	return apps
 }
 
-func (s *survey) roots(ctx context.Context, l *layout) ([]*seed, error) {
-	var active, shelved []*candidate
-	for _, c := range s.candidates(l) {
-		if c.shelf == "" {
+func (s *survey) roots(ctx context.Context) ([]*topApp, error) {
+	var active, unused []*candidate
+	for _, c := range s.candidates(s.layout) {
+		if c.unusedPath == "" {
 			active = append(active, c)
 		} else {
-			shelved = append(shelved, c)
+			unused = append(unused, c)
 		}
 	}
-	seeds, err := s.sow(ctx, l, active)
+	topApps, err := s.followCandidates(ctx, active)
 	if err != nil {
 		return nil, err
 	}
-	shelved = s.unread(shelved)
-	// What looks shelved is deployed after all if the repo has nothing else, or if the evidence names it.
-	if missing := s.missing(); len(seeds) == 0 || len(missing) > 0 {
-		revived, err := s.sow(ctx, l, shelved)
+	unused = s.unread(unused)
+	// What looks unused is deployed after all if the repo has nothing else, or if the evidence names it.
+	if missing := s.missing(); len(topApps) == 0 || len(missing) > 0 {
+		usedAfterAll, err := s.followCandidates(ctx, unused)
 		if err != nil {
 			return nil, err
 		}
-		if len(seeds) > 0 {
-			revived = slices.DeleteFunc(revived, func(r *seed) bool { return !slices.ContainsFunc(missing, r.yields) })
+		if len(topApps) > 0 {
+			usedAfterAll = slices.DeleteFunc(usedAfterAll, func(r *topApp) bool {
+				return !slices.ContainsFunc(missing, r.yields)
+			})
 		}
-		seeds = append(seeds, revived...)
-		shelved = slices.DeleteFunc(shelved, func(c *candidate) bool {
-			return slices.ContainsFunc(revived, func(r *seed) bool { return r.candidate == c })
+		topApps = append(topApps, usedAfterAll...)
+		unused = slices.DeleteFunc(unused, func(c *candidate) bool {
+			return slices.ContainsFunc(usedAfterAll, func(r *topApp) bool { return r.candidate == c })
 		})
 	}
-	s.noteShelved(shelved)
-	return withoutChartDefaults(unreached(seeds)), nil
+	s.noteUnused(unused)
+	return s.withoutChartDefaults(rootsAmong(topApps)), nil
 }
 
-func (r *seed) yields(name string) bool {
+func (r *topApp) yields(name string) bool {
 	return slices.ContainsFunc(r.all, func(n *node) bool { return n.app != nil && answersTo(n.app, name) })
 }
 
@@ -110,10 +113,11 @@ func (s *survey) unread(candidates []*candidate) []*candidate {
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return read[c.key()] })
 }
 
-// sow takes the forms in turn, because each often turns out to apply the later ones, which then need no render of their own.
-func (s *survey) sow(ctx context.Context, l *layout, candidates []*candidate) ([]*seed, error) {
-	var seeds []*seed
-	var barren []*candidate
+// followCandidates takes the forms in turn, because each often turns out to apply the later ones.
+// Those then need no render of their own.
+func (s *survey) followCandidates(ctx context.Context, candidates []*candidate) ([]*topApp, error) {
+	var topApps []*topApp
+	var withoutApps []*candidate
 	for _, f := range []form{plainFile, overlay, chart, chartEnvironment, chartValues} {
 		round := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.form != f })
 		if f != plainFile {
@@ -123,30 +127,31 @@ func (s *survey) sow(ctx context.Context, l *layout, candidates []*candidate) ([
 		if err != nil {
 			return nil, err
 		}
-		var leads []lead
-		first := len(seeds)
+		var manifests []appManifest
+		first := len(topApps)
 		for _, c := range round {
-			apps := s.appsOf(l, c)
+			apps := s.appsOf(c)
 			if len(apps) == 0 || f == plainFile {
-				barren = append(barren, c)
+				withoutApps = append(withoutApps, c)
 			}
 			for _, object := range apps {
-				leads = append(leads, c.lead(object))
-				seeds = append(seeds, &seed{candidate: c, object: object})
+				manifests = append(manifests, c.appManifest(object))
+				topApps = append(topApps, &topApp{candidate: c, object: object})
 			}
 		}
-		nodes, err := s.follow(ctx, leads)
+		nodes, err := s.follow(ctx, manifests)
 		if err != nil {
 			return nil, err
 		}
 		for i, n := range nodes {
-			seeds[first+i].node, seeds[first+i].all = n, closure(n)
+			topApps[first+i].node = n
+			topApps[first+i].all = closure(n)
 		}
 	}
-	for _, c := range s.unread(barren) {
+	for _, c := range s.unread(withoutApps) {
 		s.noteGaps(c)
 	}
-	return seeds, nil
+	return topApps, nil
 }
 
 func (s *survey) openAll(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
@@ -157,9 +162,10 @@ func (s *survey) openAll(ctx context.Context, candidates []*candidate) ([]*candi
 	return mapParallel(ctx, slices.Concat(split...), s.open)
 }
 
-// lead counts as a guess if whoever installs the chart gives it values that we lack.
-func (c *candidate) lead(object *model.Object) lead {
-	return lead{appset.App{Object: object, Guessed: len(c.blanks) > 0}, argo.InCluster}
+// appManifest counts as a guess if whoever applies the candidate gives it values that we lack.
+func (c *candidate) appManifest(object *model.Object) appManifest {
+	lacksValues := len(c.blanks) > 0 || hasPlaceholder(object.Name)
+	return appManifest{appset.App{Object: object, Guessed: lacksValues}, argo.InCluster}
 }
 
 // open reads or renders a candidate.
@@ -179,40 +185,37 @@ func (s *survey) open(ctx context.Context, c *candidate) (*candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.render(ctx, app, s.setting, nil)
-	c.objects, c.gaps = result.Objects, result.Gaps
+	result, err := s.render(ctx, app.Name, app, s.setting, nil)
+	c.objects = result.Objects
+	c.gaps = result.Gaps
 	return c, err
 }
 
-// appsOf returns a candidate's whole Applications. If an overlay doesn't build, its files are read as they stand.
-func (s *survey) appsOf(l *layout, c *candidate) []*model.Object {
+// appsOf returns the apps of a candidate that can be scanned.
+// If an overlay doesn't build, its files are read as they stand.
+func (s *survey) appsOf(c *candidate) []*model.Object {
 	objects := c.objects
 	if c.form == overlay && len(objects) == 0 && len(c.gaps) > 0 {
 		s.noteGaps(c)
-		for _, name := range l.parts(c.path) {
+		for _, name := range s.layout.parts(c.path) {
 			if f := s.index.byName[name]; f != nil && f.mentionsApps && s.index.chartOf(name) == "" {
 				written, _ := f.objects() // The overlay's own gap is reported.
 				objects = append(objects, written...)
 			}
 		}
 	}
-	return slices.DeleteFunc(appsAmong(objects), func(object *model.Object) bool { return !isWhole(object) })
-}
-
-// isWhole tells an Application from a patch for one, and from a template that some other tool fills in.
-func isWhole(object *model.Object) bool {
-	spec := object.Body.Map("spec")
-	if object.Name == "" || strings.ContainsAny(object.Name, "${<") {
-		return false
-	}
-	if isSet(object) {
-		return spec["generators"] != nil && spec.Map("template") != nil
-	}
-	return spec.Map("destination") != nil && len(appset.Sources(spec)) > 0
+	return slices.DeleteFunc(appsAmong(objects), func(object *model.Object) bool {
+		reason := whyNotScannable(object)
+		if reason != "" {
+			s.passedOver = append(s.passedOver, leftOut{object, reason})
+		}
+		return reason != ""
+	})
 }
 
 func (s *survey) noteGaps(c *candidate) {
-	if len(c.gaps) == 0 || c.form == plainFile && !s.index.byName[c.path].definesApps {
+	onlyMentionsApps := c.form == plainFile && !s.index.byName[c.path].definesApps
+	if len(c.gaps) == 0 || onlyMentionsApps {
 		return
 	}
 	what := c.key() + " seems to yield Applications, and can't be rendered"
@@ -224,27 +227,39 @@ func (s *survey) noteGaps(c *candidate) {
 	s.addNote(note)
 }
 
-func (s *survey) noteShelved(shelved []*candidate) {
+func (s *survey) noteUnused(unused []*candidate) {
 	counts := map[string]int{}
-	for _, c := range shelved {
-		counts[c.shelf]++
+	for _, c := range unused {
+		counts[c.unusedPath]++
+		for _, part := range s.layout.parts(c.path) {
+			s.notedUnused[part] = true
+		}
 	}
-	for _, shelf := range slices.Sorted(maps.Keys(counts)) {
-		if isKustomization(shelf) {
-			s.note(model.Location{File: shelf}, "left out %s of Applications, commented out here", count(counts[shelf], "file"))
+	for _, unusedPath := range slices.Sorted(maps.Keys(counts)) {
+		if isKustomization(unusedPath) {
+			files := text.Count(counts[unusedPath], "file")
+			s.note(model.Location{File: unusedPath}, "left out %s of Applications, commented out here", files)
 		} else {
-			s.note(model.Location{}, "left out the Applications in %s, which nothing deploys; name it with --root to scan them", shelf)
+			s.note(model.Location{},
+				"left out the Applications in %s, which nothing deploys; name it with --root to scan them", unusedPath)
 		}
 	}
 }
 
 // withoutChartDefaults drops a chart's own values as an environment when production has a file of its own.
-func withoutChartDefaults(seeds []*seed) []*seed {
+func (s *survey) withoutChartDefaults(topApps []*topApp) []*topApp {
 	hasProduction := map[string]bool{}
-	for _, s := range seeds {
-		if len(s.values) > 0 && productionWord.MatchString(s.environment) {
-			hasProduction[s.path] = true
+	for _, app := range topApps {
+		if len(app.values) > 0 && productionWord.MatchString(app.environment) {
+			hasProduction[app.path] = true
 		}
 	}
-	return slices.DeleteFunc(seeds, func(s *seed) bool { return hasProduction[s.path] && len(s.values) == 0 })
+	return slices.DeleteFunc(topApps, func(app *topApp) bool {
+		onlyByDefault := hasProduction[app.path] && len(app.values) == 0
+		if onlyByDefault {
+			reason := "only the chart's default values yield it, and production has a values file of its own"
+			s.passedOver = append(s.passedOver, leftOut{app.object, reason})
+		}
+		return onlyByDefault
+	})
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// growth is one pass over a world.
-type growth struct {
+// worldPass is one pass over a world.
+type worldPass struct {
 	world *model.World
-	// roots is the caller's, which a pass updates with their successors.
-	roots []lead
-	// succeeded is set when a root turned out to apply another version of itself.
-	succeeded bool
-	placed    map[placeKey][]*place
+	// roots is the caller's, which a pass updates with their applied copies.
+	roots []appManifest
+	// rootChanged is set when a root turned out to apply another version of itself.
+	rootChanged bool
+	placed      map[placeKey][]*place
 	// readsCapabilities holds the clusters with a chart that asks what they serve.
 	readsCapabilities map[string]bool
 	notes             []model.Note
@@ -25,23 +25,28 @@ type growth struct {
 
 type placeKey struct{ kind, name, home string }
 
-// place is a lead's position in a world.
+// place is a manifest's position in a world.
 type place struct {
-	lead
+	appManifest
 	visited
 	parent *place
 	// root is the index of the root that it descends from.
 	root int
 }
 
-func (ld *load) grow(ctx context.Context, roots []lead, s setting) (*growth, error) {
-	g := &growth{world: &model.World{}, roots: roots, placed: map[placeKey][]*place{}, readsCapabilities: map[string]bool{}}
+func (ld *load) renderPass(ctx context.Context, roots []appManifest, s setting) (*worldPass, error) {
+	g := &worldPass{
+		world: &model.World{}, roots: roots,
+		placed: map[placeKey][]*place{}, readsCapabilities: map[string]bool{},
+	}
 	var level []*place
 	for i, root := range roots {
-		level = g.admit(level, &place{lead: root, root: i})
+		level = g.enqueue(level, &place{appManifest: root, root: i})
 	}
 	for depth, total := 1, len(level); len(level) > 0; depth++ {
-		results, err := mapParallel(ctx, level, func(ctx context.Context, p *place) (visited, error) { return ld.visit(ctx, p.lead, s) })
+		results, err := mapParallel(ctx, level, func(ctx context.Context, p *place) (visited, error) {
+			return ld.visit(ctx, p.appManifest, s)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -52,12 +57,12 @@ func (ld *load) grow(ctx context.Context, roots []lead, s setting) (*growth, err
 			switch total += len(p.children); {
 			case len(p.children) == 0:
 			case depth == MaxDepth:
-				p.cutOff(fmt.Sprintf("its Applications are not followed: they nest past the limit of %d levels", MaxDepth))
+				p.cutOff(fmt.Sprintf("they nest past the limit of %d levels", MaxDepth))
 			case total > MaxApps:
-				p.cutOff(fmt.Sprintf("its Applications are not followed: the world passes the limit of %d Applications", MaxApps))
+				p.cutOff(fmt.Sprintf("the world passes the limit of %d Applications", MaxApps))
 			default:
 				for _, child := range p.children {
-					next = g.admit(next, &place{lead: child, parent: p, root: p.root})
+					next = g.enqueue(next, &place{appManifest: child, parent: p, root: p.root})
 				}
 			}
 		}
@@ -67,15 +72,16 @@ func (ld *load) grow(ctx context.Context, roots []lead, s setting) (*growth, err
 }
 
 func (p *place) cutOff(reason string) {
-	gap := model.Gap{Reason: reason, Location: locationOf(p.Object)}
+	gap := model.Gap{Reason: "its Applications are not followed: " + reason, Location: locationOf(p.Object)}
 	if p.set != nil {
 		p.set.Gaps = append(p.set.Gaps, gap)
 		return
 	}
-	p.app.Gaps, p.app.Rendered = append(p.app.Gaps, gap), model.Partial
+	p.app.Gaps = append(p.app.Gaps, gap)
+	p.app.Rendered = model.Partial
 }
 
-func (g *growth) attach(p *place) {
+func (g *worldPass) attach(p *place) {
 	var parent *model.App
 	var set *model.AppSet
 	if p.parent != nil {
@@ -88,7 +94,9 @@ func (g *growth) attach(p *place) {
 		g.world.Sets = append(g.world.Sets, p.set)
 		return
 	}
-	if p.app.Parent, p.app.Set = parent, set; set != nil {
+	p.app.Parent = parent
+	p.app.Set = set
+	if set != nil {
 		set.Apps = append(set.Apps, p.app)
 	}
 	if p.readsCapabilities {
@@ -97,14 +105,15 @@ func (g *growth) attach(p *place) {
 	g.world.Apps = append(g.world.Apps, p.app)
 }
 
-// admit queues a place unless the world already has that object, which on a cluster would be one and the same.
-func (g *growth) admit(queue []*place, p *place) []*place {
+// enqueue queues a place unless the world already has that object, which on a cluster would be one and the same.
+func (g *worldPass) enqueue(queue []*place, p *place) []*place {
 	key := placeKey{p.Object.Kind, p.Object.Name, p.home}
 	at := slices.IndexFunc(g.placed[key], func(other *place) bool {
-		return other.Object.Namespace == p.Object.Namespace || other.Object.Namespace == "" || p.Object.Namespace == ""
+		ours, theirs := p.Object.Namespace, other.Object.Namespace
+		return ours == theirs || ours == "" || theirs == ""
 	})
 	if at < 0 {
-		// A kustomization that sweeps up its own Application moves the copy to a namespace that Argo CD doesn't watch.
+		// A kustomization that includes its own Application moves that copy to a namespace that nobody watches.
 		if p.parent != nil && slices.Contains(g.placed[key], p.parent) {
 			return queue
 		}
@@ -113,7 +122,7 @@ func (g *growth) admit(queue []*place, p *place) []*place {
 	}
 	switch first := g.placed[key][at]; {
 	case first.parent == nil && p.parent != nil && first.root == p.root:
-		g.succeed(first, p.lead)
+		g.replaceRoot(first, p.appManifest)
 	case !bytes.Equal(first.Object.JSON, p.Object.JSON):
 		g.notes = append(g.notes, noteAt(locationOf(p.Object), "%s is defined twice; the one from %s is used",
 			p.Object.Ref, cmp.Or(locationOf(first.Object).String(), "outside the repo")))
@@ -121,15 +130,16 @@ func (g *growth) admit(queue []*place, p *place) []*place {
 	return queue
 }
 
-// succeed replaces a root by the copy of itself that it applies: after the first sync, that is the one in force.
-func (g *growth) succeed(root *place, successor lead) {
-	g.roots[root.root] = successor
+// replaceRoot replaces a root by the copy of itself that it applies.
+// After the first sync, that is the one in force.
+func (g *worldPass) replaceRoot(root *place, applied appManifest) {
+	g.roots[root.root] = applied
 	switch {
-	case !bytes.Equal(root.Object.JSON, successor.Object.JSON):
-		g.succeeded = true
+	case !bytes.Equal(root.Object.JSON, applied.Object.JSON):
+		g.rootChanged = true
 	case root.app != nil:
-		root.app.Object = successor.Object
+		root.app.Object = applied.Object
 	default:
-		root.set.Object = successor.Object
+		root.set.Object = applied.Object
 	}
 }
