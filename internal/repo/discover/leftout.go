@@ -59,7 +59,7 @@ type scanned struct {
 func scannedIn(worlds []*model.World) scanned {
 	s := scanned{names: map[string]bool{}, files: map[string]bool{}}
 	add := func(object *model.Object) {
-		s.names[object.Ref.String()] = true
+		s.names[object.String()] = true
 		s.files[object.Origin.File] = true
 	}
 	for _, world := range worlds {
@@ -95,7 +95,7 @@ func (ld *load) noteLeftOut(worlds []*model.World) {
 	objects := map[noteKey][]*model.Object{}
 	noted := map[string]bool{}
 	for _, app := range all {
-		name := app.object.Ref.String()
+		name := app.object.String()
 		where := locationOf(app.object).String() + " " + name
 		isScanned := inWorlds.names[name] && isAppOrSet(app.object)
 		if isScanned || noted[where] {
@@ -146,7 +146,7 @@ func hasMistypedAPIVersion(object *model.Object) bool {
 }
 
 func describeLeftOut(objects []*model.Object) string {
-	first := "the " + objects[0].Ref.String()
+	first := "the " + objects[0].String()
 	if len(objects) == 1 {
 		return first
 	}
