@@ -32,7 +32,7 @@ inputs:
   evidence:
     description: On workflow_dispatch, an error text or an Application with its status. The default is the workflow's input of this name.
   argocd-server:
-    description: On schedule, the Argo CD to ask for stuck apps. Without it, the kubeconfig is used.
+    description: The Argo CD to ask which apps are stuck and which are healthy. Without it, schedule uses the kubeconfig.
   argocd-token:
     description: A token for argocd-server that may get applications.
   stuck-after:

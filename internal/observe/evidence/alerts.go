@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Alert is one app's part of a webhook post.
@@ -25,18 +25,19 @@ type Alert struct {
 }
 
 // Alerts reads a post from Argo CD Notifications, Alertmanager or Grafana, or a dispatch payload. Valid JSON that tells
-// of no app, such as a test notification, gives no alerts and no error. Other input gives *MalformedError or ErrTooLarge.
+// of no app, such as a test notification, gives no alerts and no error. Any other input that can't be read gives
+// *MalformedError or ErrTooLarge.
 func Alerts(body []byte) ([]Alert, error) {
 	if len(body) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	values, err := decodeJSON(bytes.TrimPrefix(body, []byte("\ufeff")))
+	values, err := decodeJSON(text.Decode(body))
 	if err != nil {
 		return nil, err
 	}
 	alerts, known := fromValue(values, 0)
 	if !known {
-		prose := shorten(strings.Join(proseIn(values, 0), "\n"), MaxTextSize)
+		prose := text.Shorten(strings.Join(proseIn(values, 0), "\n"), MaxTextSize)
 		alerts = plainAlerts(slices.DeleteFunc(fromText(prose, 0), func(e model.Evidence) bool { return e.App == "" }))
 	}
 	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Evidence.App == "" && a.Evidence.Text == "" }), nil
@@ -45,7 +46,7 @@ func Alerts(body []byte) ([]Alert, error) {
 func (s status) alert() Alert {
 	alert := plainAlert(s.evidence())
 	// An operation that ended before this revision arrived says nothing of how long the app has been stuck.
-	if active(s.Phase) || failed(s.Phase) && !alert.Evidence.Stale {
+	if operationUnfinished(alert.Evidence) {
 		alert.Since = s.started
 	}
 	return alert
@@ -89,7 +90,9 @@ func fromAlertmanager(post kube.Fields) []Alert {
 		if alert.String("fingerprint") == "" {
 			identity[0] = alert["labels"]
 		}
-		alerts = append(alerts, Alert{Evidence: e, Key: "alert:" + digest(identity), Resolved: resolved, Since: timeOf(alert["startsAt"])})
+		alerts = append(alerts, Alert{
+			Evidence: e, Key: "alert:" + digest(identity), Resolved: resolved, Since: timeOf(alert["startsAt"]),
+		})
 	}
 	return alerts
 }
@@ -97,7 +100,8 @@ func fromAlertmanager(post kube.Fields) []Alert {
 // synthetic recognises Grafana's test notifications, and its alerts about a query that failed or returned nothing.
 func synthetic(alert kube.Fields) bool {
 	reason := alert.String("annotations", "grafana_state_reason")
-	return slices.Contains([]string{"TestAlert", "DatasourceNoData", "DatasourceError"}, alert.String("labels", "alertname")) ||
+	grafanasOwn := []string{"TestAlert", "DatasourceNoData", "DatasourceError"}
+	return slices.Contains(grafanasOwn, alert.String("labels", "alertname")) ||
 		strings.Contains(reason, "NoData") || strings.Contains(reason, "Error")
 }
 
@@ -105,14 +109,22 @@ func synthetic(alert kube.Fields) bool {
 func alertEvidence(alert kube.Fields) (model.Evidence, bool) {
 	labels := alert.Map("labels")
 	var s status
-	s.setName(field(labels, "name", "exported_name", "application", "application_name"), field(labels, "exported_namespace", "namespace"))
-	s.Cluster, s.Namespace, s.Repo = word(labels["dest_server"]), word(labels["dest_namespace"]), word(labels["repo"])
-	s.Sync, s.Health, s.Phase = payloadSync(labels), payloadHealth(labels), phaseState(labels["phase"])
+	name := field(labels, "name", "exported_name", "application", "application_name")
+	s.setName(name, field(labels, "exported_namespace", "namespace"))
+	s.Cluster = word(labels["dest_server"])
+	s.Namespace = word(labels["dest_namespace"])
+	s.Repo = word(labels["repo"])
+	s.Sync = payloadSync(labels)
+	s.Health = payloadHealth(labels)
+	s.Phase = phaseState(labels["phase"])
 	if s.App != "" {
 		return s.Evidence, true
 	}
-	aboutArgo := s.Sync != "" || s.Health != "" || s.Cluster != "" || strings.Contains(strings.ToLower(labels.String("alertname")), "argo")
+	namedForArgo := strings.Contains(strings.ToLower(labels.String("alertname")), "argo")
+	aboutArgo := s.Sync != "" || s.Health != "" || s.Cluster != "" || namedForArgo
 	annotations := alert.Map("annotations")
-	s.Text = word(annotations.String("summary") + " " + annotations.String("description") + " " + annotations.String("message"))
+	s.Text = word(strings.Join([]string{
+		annotations.String("summary"), annotations.String("description"), annotations.String("message"),
+	}, " "))
 	return s.Evidence, aboutArgo && s.Text != ""
 }

@@ -2,45 +2,34 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // FromApplication reads an Application as Kubernetes or the Argo CD API returns it.
 func FromApplication(app kube.Fields) model.Evidence { return applicationStatus(app).evidence() }
 
-func applicationStatus(app kube.Fields) status {
+func applicationStatus(manifest kube.Fields) status {
+	app := argo.DecodeApplication(manifest)
 	var s status
-	s.setName(app.Get("metadata", "name"), app.Get("metadata", "namespace"))
-	s.readSpec(app.Map("spec"))
-	s.generated = slices.ContainsFunc(app.List("metadata", "ownerReferences"), func(owner kube.Fields) bool {
-		return owner.String("kind") == "ApplicationSet"
-	})
-	state := app.Map("status")
-	s.Detailed = state.Map("sync") != nil
-	s.Sync = syncState(state.Get("sync", "status"))
-	s.Health = healthState(state.Get("health", "status"))
-	s.compared = revisions(state.Map("sync"))
-	s.remarks = []string{state.String("health", "message")}
-	s.readConditions(state.List("conditions"))
-	s.readOperation(state.Map("operationState"))
-	for _, key := range []string{"source", "sources"} {
-		then, now := state.Get("operationState", "syncResult", key), state.Get("sync", "comparedTo", key)
-		s.sourceChanged = s.sourceChanged || then != nil && now != nil && !reflect.DeepEqual(then, now)
-	}
-	for _, r := range state.List("resources") {
-		s.resources = append(s.resources, resource{
-			Ref: refOf(r), status: argo.SyncStatus(r.String("status")), health: argo.Health(r.String("health", "status")), message: r.String("health", "message"),
-			hook: r.Bool("hook"), extra: r.Bool("requiresPruning"),
-		})
+	s.setName(app.Name, app.Namespace)
+	s.readSpec(app.Spec)
+	s.generated = app.Generated
+	s.Detailed = app.Status.Compared
+	s.Sync = syncState(string(app.Status.Sync))
+	s.Health = healthState(string(app.Status.Health))
+	s.compared = words(app.Status.Revisions)
+	s.sourceChanged = app.Status.SourceChanged
+	s.remarks = []string{app.Status.HealthMessage}
+	s.conditions = app.Status.Conditions
+	s.readOperation(app.Status.Operation)
+	for _, r := range app.Status.Resources {
+		r.Ref = redactedRef(r.Ref)
+		s.resources = append(s.resources, r)
 	}
 	return s
 }
@@ -49,64 +38,66 @@ var validName = lazy(`^[A-Za-z0-9][\w.-]*$`)
 
 // setName accepts name, namespace/name and namespace_name. What can't be a name is left to be searched as text.
 func (s *status) setName(name, namespace any) {
-	s.App, s.AppNamespace = word(name), word(namespace)
-	if i := strings.IndexAny(s.App, "/_"); i > 0 && validName().MatchString(s.App[:i]) && validName().MatchString(s.App[i+1:]) {
-		s.AppNamespace, s.App = s.App[:i], s.App[i+1:]
+	s.App = word(name)
+	s.AppNamespace = word(namespace)
+	if i := strings.IndexAny(s.App, "/_"); i > 0 {
+		before, after := s.App[:i], s.App[i+1:]
+		if validName().MatchString(before) && validName().MatchString(after) {
+			s.AppNamespace = before
+			s.App = after
+		}
 	}
 	if !validName().MatchString(s.App) {
-		s.App, s.Text = "", s.App
+		s.Text = s.App
+		s.App = ""
 	}
 }
 
-func (s *status) readSpec(spec kube.Fields) {
-	s.Cluster = cmp.Or(word(spec.Get("destination", "server")), word(spec.Get("destination", "name")))
-	s.Namespace = word(spec.Get("destination", "namespace"))
-	sources := spec.List("sources")
-	if dry := spec.Map("sourceHydrator", "drySource"); dry != nil {
-		sources = []kube.Fields{dry}
-	} else if len(sources) == 0 {
-		sources = []kube.Fields{spec.Map("source")}
+func (s *status) readSpec(spec argo.Spec) {
+	s.Cluster = cmp.Or(word(spec.Destination.Server), word(spec.Destination.Name))
+	s.Namespace = word(spec.Destination.Namespace)
+	s.manual = spec.Present && !spec.Automated()
+	sources := spec.Sources()
+	if len(sources) == 0 {
+		return
 	}
 	for _, source := range sources {
-		if path := word(source.Get("path")); path != "" {
+		if path := word(source.Path); path != "" {
 			s.Paths = append(s.Paths, path)
 		}
 	}
 	// A git repo says more about where the app is defined than a chart repository does.
-	git := slices.IndexFunc(sources, func(source kube.Fields) bool { return source.String("chart") == "" })
-	s.Repo = word(sources[max(git, 0)].Get("repoURL"))
-	automated := spec.Map("syncPolicy", "automated")
-	s.manual = spec != nil && (automated == nil || automated["enabled"] == false)
+	git := slices.IndexFunc(sources, func(source argo.Source) bool { return source.Chart == "" })
+	s.Repo = word(sources[max(git, 0)].RepoURL)
 }
 
-func (s *status) readConditions(conditions []kube.Fields) {
-	for _, c := range conditions {
-		s.conditions = append(s.conditions, condition{c.String("type"), c.String("message")})
-	}
-}
-
-func (s *status) readOperation(operation kube.Fields) {
-	s.Phase = phaseState(operation.Get("phase"))
-	s.message = operation.String("message")
-	s.started = timeOf(operation.Get("startedAt"))
-	s.dryRun = operation.Bool("operation", "sync", "dryRun")
-	s.synced = revisions(operation.Map("syncResult"))
-	if requested := revisions(operation.Map("operation", "sync")); s.synced == nil && slices.ContainsFunc(requested, isCommit) {
+func (s *status) readOperation(operation argo.OperationState) {
+	s.Phase = phaseState(string(operation.Phase))
+	s.message = operation.Message
+	s.started = operation.StartedAt
+	s.dryRun = operation.DryRun
+	s.synced = words(operation.Revisions)
+	if requested := words(operation.RequestedRevisions); s.synced == nil && slices.ContainsFunc(requested, isCommit) {
 		s.synced = requested
 	}
-	s.readResults(operation.List("syncResult", "resources"))
+	s.readResults(operation.Results)
 }
 
-func (s *status) readResults(results []kube.Fields) {
+func (s *status) readResults(results []argo.ResourceResult) {
 	for _, r := range results {
-		result := resource{
-			Ref: refOf(r), status: argo.SyncStatus(r.String("status")), phase: argo.OperationPhase(r.String("hookPhase")), message: r.String("message"), hook: r.String("hookType") != "",
+		r.Ref = redactedRef(r.Ref)
+		if isHook(r) {
+			r.Name = withoutHookSuffix(r.Name)
 		}
-		if result.hook {
-			result.Name = withoutHookSuffix(result.Name)
-		}
-		s.results = append(s.results, result)
+		s.results = append(s.results, r)
 	}
+}
+
+func isHook(r argo.ResourceResult) bool { return r.HookType != "" }
+
+// decodeStatus reads pieces of a status that came without their Application.
+func decodeStatus(pieces kube.Fields) argo.Status {
+	return argo.DecodeApplication(kube.Fields{"status": pieces}).Status
 }
 
 // applicationSet gives the apps that a rollout has not finished with, or else the set itself.
@@ -129,7 +120,7 @@ func applicationSet(set kube.Fields) []status {
 	}
 	var s status
 	s.Text = word(set.Get("metadata", "name"))
-	s.readConditions(set.List("status", "conditions"))
+	s.conditions = decodeStatus(set.Map("status")).Conditions
 	return []status{s}
 }
 
@@ -140,87 +131,6 @@ func EventObject(event kube.Fields) kube.Ref {
 		object = event.Map("regarding")
 	}
 	ref := refOf(object)
-	if group, _, ok := strings.Cut(word(object.Get("apiVersion")), "/"); ok {
-		ref.Group = group
-	}
+	ref.Group = cmp.Or(kube.GroupOf(word(object.Get("apiVersion"))), ref.Group)
 	return ref
-}
-
-func refOf(r kube.Fields) kube.Ref {
-	return kube.Ref{Group: word(r["group"]), Kind: word(r["kind"]), Namespace: word(r["namespace"]), Name: word(r["name"])}
-}
-
-func revisions(holder kube.Fields) []string {
-	for _, key := range []string{"revisions", "revision"} {
-		values, isList := holder[key].([]any)
-		if !isList {
-			values = []any{holder[key]}
-		}
-		var all []string
-		for _, value := range values {
-			if revision := word(value); revision != "" {
-				all = append(all, revision)
-			}
-		}
-		if all != nil {
-			return all
-		}
-	}
-	return nil
-}
-
-const maxWord = 2048
-
-// word reads a short value. A template that found nothing writes a placeholder, which is no value.
-func word(value any) string {
-	var text string
-	switch v := value.(type) {
-	case string:
-		text = v
-	case int, int64, uint64, float64:
-		text = fmt.Sprint(v)
-	}
-	if strings.ContainsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' }) {
-		text = oneLine(redact.Text(text))
-	}
-	switch text {
-	case "<no value>", "&lt;no value&gt;", "<nil>", "<none>", "null":
-		return ""
-	}
-	return shorten(text, maxWord)
-}
-
-func syncState(value any) argo.SyncStatus {
-	return oneOf(value, argo.Synced, argo.OutOfSync, argo.SyncUnknown)
-}
-
-func phaseState(value any) argo.OperationPhase {
-	return oneOf(value, argo.Running, argo.Succeeded, argo.Failed, argo.Errored, argo.Terminating)
-}
-
-func healthState(value any) argo.Health {
-	return oneOf(value, argo.Healthy, argo.Progressing, argo.Degraded, argo.Missing, argo.Suspended, argo.HealthUnknown)
-}
-
-var decoration = strings.NewReplacer(" ", "", "-", "", "_", "", "`", "", "*", "")
-
-// oneOf returns the state with which a value starts, in Argo CD's spelling.
-func oneOf[State ~string](value any, states ...State) State {
-	text, _ := value.(string)
-	text = strings.ToLower(decoration.Replace(shorten(text, maxName)))
-	for _, state := range states {
-		if strings.HasPrefix(text, strings.ToLower(string(state))) {
-			return state
-		}
-	}
-	return ""
-}
-
-func timeOf(value any) time.Time {
-	if t, ok := value.(time.Time); ok {
-		return t
-	}
-	text, _ := value.(string)
-	t, _ := time.Parse(time.RFC3339, text)
-	return t
 }

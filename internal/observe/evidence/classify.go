@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 const (
@@ -27,7 +28,8 @@ func failures(text string, carrier kube.Ref) []model.Symptom {
 	return classify(lines, func(int) kube.Ref { return carrier })
 }
 
-// Recognise classifies a message about carrier that may be no error at all, such as an event. Unknown text gives nothing.
+// Recognise classifies a message that may be no error at all, such as an event. Unknown text gives nothing.
+// carrier is the object that reported it, if known.
 func Recognise(text string, carrier kube.Ref) []model.Symptom {
 	if text == "" {
 		return nil
@@ -57,7 +59,8 @@ func classify(lines []line, carrier func(line int) kube.Ref) []model.Symptom {
 			for _, match := range p.findAll(text) {
 				first, last := lineAt(match[0]), lineAt(match[1]-1)
 				from, to := starts[first], starts[last+1]
-				if taken(match[0], match[1]) || vague && taken(from, to) {
+				lineIsExplained := vague && taken(from, to)
+				if taken(match[0], match[1]) || lineIsExplained {
 					continue
 				}
 				for i := match[0]; i < match[1]; i++ {
@@ -70,7 +73,8 @@ func classify(lines []line, carrier func(line int) kube.Ref) []model.Symptom {
 		}
 	}
 	for i, l := range lines {
-		if len(hits) < maxSymptoms && l.failure && strings.ContainsFunc(l.text, unicode.IsLetter) && !taken(starts[i], starts[i+1]) {
+		isError := l.failure && strings.ContainsFunc(l.text, unicode.IsLetter)
+		if isError && len(hits) < maxSymptoms && !taken(starts[i], starts[i+1]) {
 			hits = append(hits, hit{starts[i], unrecognised(l.text, carrier(i))})
 		}
 	}
@@ -96,18 +100,20 @@ func join(lines []line) (text string, starts []int) {
 }
 
 // excerpt shortens a long message from the middle, so that both its subject and the match that ends at end survive.
-func excerpt(text string, end int) string {
+func excerpt(quote string, end int) string {
 	if end > maxSymptomText {
-		tail := strings.ToValidUTF8(text[end-maxSymptomText/2:min(len(text), end+maxSymptomText)], "")
-		text = shorten(text, maxSymptomText/4) + " " + tail
+		tail := strings.ToValidUTF8(quote[end-maxSymptomText/2:min(len(quote), end+maxSymptomText)], "")
+		quote = text.Shorten(quote, maxSymptomText/4) + " " + tail
 	}
-	return shorten(oneLine(shorten(text, 2*maxSymptomText)), maxSymptomText)
+	return text.Shorten(oneLine(text.Shorten(quote, 2*maxSymptomText)), maxSymptomText)
 }
 
-func unrecognised(text string, subject kube.Ref) model.Symptom {
+func unrecognised(reason string, subject kube.Ref) model.Symptom {
 	return model.Symptom{
-		Sign: model.SignUnrecognised, Topic: "unrecognised", Subject: subject, Text: shorten(text, maxSymptomText),
-		Advice: "This error is not one that syncmend knows. Read it in full with `argocd app get APP --show-operation`.",
+		Sign: model.SignUnrecognised, Topic: "unrecognised", Subject: subject,
+		Text: text.Shorten(reason, maxSymptomText),
+		Advice: "This error is not one that syncmend knows. " +
+			"Read it in full with `argocd app get APP --show-operation`.",
 	}
 }
 
@@ -115,15 +121,20 @@ func unrecognised(text string, subject kube.Ref) model.Symptom {
 func refine(s model.Symptom, p pattern, text string, match []int) model.Symptom {
 	switch {
 	case s.Sign == model.SignUnknownKind || s.Sign == model.SignUnservedApply:
-		s.Subject.Group, s.Subject.Kind = s.Missing.Group, s.Missing.Kind
+		s.Subject.Group = s.Missing.Group
+		s.Subject.Kind = s.Missing.Kind
 		if s.Subject.Kind == "" {
 			s.Subject.Group = ""
 		}
 		// A kind of the same name in another group is no version of this one.
 		i := p.re.SubexpIndex("installed")
 		otherVersion := i >= 0 && text[match[2*i]:match[2*i+1]] == s.Missing.Group
-		if otherVersion || builtIn(s.Missing.Group) {
-			s.Sign, s.Topic, s.Advice = model.SignNotOrdering, topicWrongVersion, adviceWrongVersion
+		// An empty group is one that the message doesn't name.
+		inBuiltInGroup := s.Missing.Group != "" && kube.IsBuiltInGroup(s.Missing.Group)
+		if otherVersion || inBuiltInGroup {
+			s.Sign = model.SignNotOrdering
+			s.Topic = topicWrongVersion
+			s.Advice = adviceWrongVersion
 		}
 	case s.Sign == model.SignWebhookDown && match[2*p.re.SubexpIndex("timeout")] >= 0:
 		s = model.Symptom{Sign: model.SignNotOrdering, Topic: "webhook-timeout", Advice: adviceWebhookTimeout}
@@ -139,7 +150,8 @@ func refine(s model.Symptom, p pattern, text string, match []int) model.Symptom 
 func projectLine(denial string, subject kube.Ref) string {
 	switch words := strings.Fields(denial); {
 	case subject.Kind != "":
-		return "That takes `{group: \"" + subject.Group + "\", kind: " + subject.Kind + "}` under clusterResourceWhitelist or namespaceResourceWhitelist, and on neither blacklist."
+		return "That takes `{group: \"" + subject.Group + "\", kind: " + subject.Kind + "}` " +
+			"under clusterResourceWhitelist or namespaceResourceWhitelist, and on neither blacklist."
 	case subject.Namespace != "":
 		return "That takes an entry with `namespace: " + subject.Namespace + "` under destinations."
 	case words[1] == "repo":
@@ -159,11 +171,12 @@ func withCarrier(s model.Symptom, carrier kube.Ref) model.Symptom {
 	if s.Sign == model.SignUnknownKind && s.Missing.Kind == "" && s.Subject.Kind != "" && within(s.Missing, s.Subject) {
 		s.Missing = kube.Ref{Group: s.Subject.Group, Kind: s.Subject.Kind}
 	}
-	if clusterScoped(s.Subject.Kind) {
+	if kube.IsClusterScoped(s.Subject.Kind) {
 		s.Subject.Namespace = ""
 	}
 	besideSubject := s.Sign == model.SignNoObject || s.Sign == model.SignPullSecret || s.Sign == model.SignNoController
-	if besideSubject && s.Missing.Name != "" && s.Missing.Namespace == "" && !clusterScoped(s.Missing.Kind) {
+	lacksNamespace := s.Missing.Name != "" && s.Missing.Namespace == "" && !kube.IsClusterScoped(s.Missing.Kind)
+	if besideSubject && lacksNamespace {
 		s.Missing.Namespace = s.Subject.Namespace
 	}
 	return s
@@ -177,41 +190,4 @@ func onePerName(s model.Symptom) []model.Symptom {
 		symptoms = append(symptoms, s)
 	}
 	return symptoms
-}
-
-// Merge adds symptoms to a list. Of two that tell the same fault, the one that names more stays, in the earlier place.
-func Merge(list, more []model.Symptom) []model.Symptom {
-	for _, s := range more {
-		if slices.ContainsFunc(list, func(known model.Symptom) bool { return repeats(s, known) }) {
-			continue
-		}
-		if i := slices.IndexFunc(list, func(known model.Symptom) bool { return repeats(known, s) }); i >= 0 {
-			list[i] = s
-		} else if len(list) < maxSymptoms {
-			list = append(list, s)
-		}
-	}
-	return list
-}
-
-// repeats reports whether s says nothing that known doesn't.
-func repeats(s, known model.Symptom) bool {
-	if !within(s.Subject, known.Subject) || !within(s.Missing, known.Missing) {
-		return false
-	}
-	switch {
-	case s.Sign == model.SignUnrecognised:
-		return strings.Contains(known.Text, strings.TrimSuffix(s.Text, "."))
-	case s.Topic == topicUnknownKind && known.Topic == topicWrongVersion:
-		// The operation's own message reads the same for a missing CRD and a wrong version.
-		return s.Missing.Kind == ""
-	}
-	return s.Topic == known.Topic
-}
-
-// within reports whether every field that part has is the same in whole.
-func within(part, whole kube.Ref) bool {
-	agrees := func(a, b string) bool { return a == "" || a == b }
-	return agrees(part.Group, whole.Group) && agrees(part.Kind, whole.Kind) &&
-		agrees(part.Namespace, whole.Namespace) && agrees(part.Name, whole.Name)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // combine gives each app of one source one entry, and keeps the order in which the source tells of them. What names no
@@ -27,20 +28,22 @@ func combine(all []model.Evidence) []model.Evidence {
 		id := identity{e.App, e.AppNamespace, e.Cluster, e.Recovered}
 		if i, seen := places[id]; seen {
 			if e.Detailed && !out[i].Detailed {
-				e, out[i] = out[i], e
+				absorb(&e, out[i])
+				out[i] = e
+			} else {
+				absorb(&out[i], e)
 			}
-			absorb(&out[i], e)
 			continue
 		}
 		places[id] = len(out)
 		out = append(out, e)
 	}
-	stuck := func(e model.Evidence) bool { return !e.Recovered }
-	first := slices.IndexFunc(out, stuck)
-	nameless.Text = shorten(strings.TrimSpace(strings.Join(slices.Compact(texts), "\n")), MaxTextSize)
+	first := slices.IndexFunc(out, func(e model.Evidence) bool { return !e.Recovered })
+	nameless.Text = text.Shorten(strings.TrimSpace(strings.Join(slices.Compact(texts), "\n")), MaxTextSize)
+	onlyOneStuck := first >= 0 && !model.AnyStuck(out[first+1:])
 	switch {
 	case texts == nil:
-	case first >= 0 && !slices.ContainsFunc(out[first+1:], stuck):
+	case onlyOneStuck:
 		absorb(&out[first], nameless)
 	case len(out) == 0 && (nameless.Text != "" || nameless.Sync != ""), nameless.Symptoms != nil:
 		out = append(out, nameless)

@@ -21,7 +21,7 @@ var (
 	describedText   = lazy(`(?m)^ +Message: +(.*)`)
 )
 
-// cutCommandOutput reads what `argocd app get`, `argocd app list` and kubectl print about Applications, and returns the rest.
+// cutCommandOutput reads what argocd and kubectl print about Applications, and returns the rest of the text.
 func cutCommandOutput(text string) (all []status, rest string) {
 	rows := strings.Split(text, "\n")
 	var others []string
@@ -76,8 +76,12 @@ func readSummary(rows []string) (s status, used int) {
 		return status{}, 0
 	}
 	s.setName(fields["Name"], nil)
-	s.Cluster, s.Namespace, s.Repo = word(fields["Server"]), word(fields["Namespace"]), word(fields["Repo"])
-	s.Sync, s.Health, s.Phase = syncState(fields["Sync Status"]), healthState(fields["Health Status"]), phaseState(fields["Phase"])
+	s.Cluster = word(fields["Server"])
+	s.Namespace = word(fields["Namespace"])
+	s.Repo = word(fields["Repo"])
+	s.Sync = syncState(fields["Sync Status"])
+	s.Health = healthState(fields["Health Status"])
+	s.Phase = phaseState(fields["Phase"])
 	s.manual = isManual(fields["Sync Policy"])
 	s.message = fields["Message"]
 	s.remarks = []string{fields["Health Status"]}
@@ -95,24 +99,31 @@ func isManual(policy string) bool { return policy == "Manual" || policy == "<non
 // readRows takes the tables of conditions and resources. The CLI merges status.resources and the sync result into one.
 func (s *status) readRows(table []kube.Fields) {
 	for _, row := range table {
-		if kind := row.String("condition"); kind != "" {
-			s.conditions = append(s.conditions, condition{kind, row.String("message")})
-			continue
-		}
-		r := resource{Ref: refOf(row), status: argo.SyncStatus(row.String("status")), health: argo.Health(row.String("health")), message: row.String("message")}
+		ref := refOf(row)
 		switch {
-		case r.Kind == "":
+		case row.String("condition") != "":
+			s.conditions = append(s.conditions, argo.Condition{
+				Type: row.String("condition"), Message: row.String("message"),
+			})
+		case ref.Kind == "":
 		case phaseState(row["status"]) != "":
 			// A row that only the sync result has shows its phase under STATUS, and its result under HEALTH.
-			r.phase = phaseState(row["status"])
-			r.status = cmp.Or(argo.SyncStatus(r.health), argo.Synced)
-			r.health = ""
-			r.hook = row.String("hook") != ""
-			r.Name = withoutHookSuffix(r.Name)
-			s.results = append(s.results, r)
+			ref.Name = withoutHookSuffix(ref.Name)
+			s.results = append(s.results, argo.ResourceResult{
+				Ref:       ref,
+				HookPhase: phaseState(row["status"]),
+				Status:    cmp.Or(argo.ResultCode(row.String("health")), argo.ResultSynced),
+				HookType:  row.String("hook"),
+				Message:   row.String("message"),
+			})
 		default:
-			r.extra = strings.Contains(r.message, "requires pruning")
-			s.resources = append(s.resources, r)
+			s.resources = append(s.resources, argo.ResourceStatus{
+				Ref:             ref,
+				Status:          argo.SyncStatus(row.String("status")),
+				Health:          argo.Health(row.String("health")),
+				HealthMessage:   row.String("message"),
+				RequiresPruning: strings.Contains(row.String("message"), "requires pruning"),
+			})
 		}
 	}
 }
@@ -124,7 +135,8 @@ func readDescription(rows []string) (s status, used int) {
 	}
 	for used = 1; used < len(rows); used++ {
 		row := rows[used]
-		if topLevel := row != "" && row[0] != ' '; topLevel && (strings.HasPrefix(row, "Name:") || !summaryField().MatchString(row)) {
+		topLevel := row != "" && row[0] != ' '
+		if topLevel && (strings.HasPrefix(row, "Name:") || !summaryField().MatchString(row)) {
 			break
 		}
 	}
@@ -133,7 +145,8 @@ func readDescription(rows []string) (s status, used int) {
 		return status{}, 0
 	}
 	s.setName(strings.TrimPrefix(rows[0], "Name:"), strings.TrimPrefix(rows[1], "Namespace:"))
-	s.Sync, s.Health = syncState(submatch(describedSync(), text)), healthState(submatch(describedHealth(), text))
+	s.Sync = syncState(submatch(describedSync(), text))
+	s.Health = healthState(submatch(describedHealth(), text))
 	s.Phase = phaseState(submatch(describedPhase(), text))
 	for _, match := range describedText().FindAllStringSubmatch(text, -1) {
 		s.remarks = append(s.remarks, match[1])
@@ -145,12 +158,15 @@ func listedApp(row kube.Fields) status {
 	var s status
 	if _, fromArgoCLI := row["cluster"]; fromArgoCLI {
 		s.setName(row["name"], nil)
-		s.Cluster, s.Namespace, s.Repo = word(row["cluster"]), word(row["namespace"]), word(row["repo"])
+		s.Cluster = word(row["cluster"])
+		s.Namespace = word(row["namespace"])
+		s.Repo = word(row["repo"])
 		s.manual = isManual(row.String("syncpolicy"))
 	} else {
 		s.setName(strings.TrimPrefix(row.String("name"), "application.argoproj.io/"), row["namespace"])
 	}
-	s.Sync, s.Health = syncState(field(row, "sync status", "status")), healthState(field(row, "health status", "health"))
+	s.Sync = syncState(field(row, "sync status", "status"))
+	s.Health = healthState(field(row, "health status", "health"))
 	s.compared = revisions(row)
 	return s
 }
@@ -166,7 +182,8 @@ func readTable(rows []string) []kube.Fields {
 			at := column[0]
 			return at > 0 && at < len(cells) && cells[at-1] != ' ' && cells[at] != ' '
 		}
-		if strings.TrimSpace(row) == "" || strings.HasPrefix(row, "$ ") || slices.ContainsFunc(columns[:min(len(columns), 2)], splitsWord) {
+		misaligned := slices.ContainsFunc(columns[:min(len(columns), 2)], splitsWord)
+		if strings.TrimSpace(row) == "" || strings.HasPrefix(row, "$ ") || misaligned {
 			break
 		}
 		fields := kube.Fields{}

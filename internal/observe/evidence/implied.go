@@ -11,21 +11,28 @@ import (
 
 // implied gives the symptoms of an app that is OutOfSync with no operation to blame.
 func (s status) implied() []model.Symptom {
-	if s.Sync != argo.OutOfSync || active(s.Phase) || failed(s.Phase) && !s.Stale {
+	if s.Sync != argo.OutOfSync || operationUnfinished(s.Evidence) {
 		return nil
 	}
 	list := s.leftovers()
-	if len(list) == 0 && !slices.ContainsFunc(s.Symptoms, func(known model.Symptom) bool { return known.Topic == topicPrune }) {
+	awaitsPruning := slices.ContainsFunc(s.Symptoms, func(known model.Symptom) bool {
+		return known.Topic == topicPrune
+	})
+	if len(list) == 0 && !awaitsPruning {
 		list = s.perpetualDiffs()
 	}
 	switch {
 	case !s.manual:
 	case !s.generated:
-		list = append(list, model.Symptom{Sign: model.SignNotOrdering, Topic: topicManual, Text: "automated sync is off", Advice: adviceManual})
+		list = append(list, model.Symptom{
+			Sign: model.SignNotOrdering, Topic: topicManual, Text: "automated sync is off", Advice: adviceManual,
+		})
 	case s.Phase == "" || s.Stale:
 		list = append(list, model.Symptom{
-			Sign: model.SignStage, Topic: topicStage, Text: "an ApplicationSet owns the app, automated sync is off, and no sync of this revision has started",
-			Advice: "With RollingSync, check that a step selects this app and that the apps of earlier steps are Synced and Healthy. Without it, sync the app by hand.",
+			Sign: model.SignStage, Topic: topicStage,
+			Text: "an ApplicationSet owns the app, automated sync is off, and no sync of this revision has started",
+			Advice: "With RollingSync, check that a step selects this app and that the apps of earlier steps are " +
+				"Synced and Healthy. Without it, sync the app by hand.",
 		})
 	}
 	return list
@@ -35,14 +42,15 @@ func (s status) implied() []model.Symptom {
 func (s status) leftovers() []model.Symptom {
 	var list []model.Symptom
 	for _, r := range s.resources {
-		if r.status != argo.OutOfSync || r.hook {
+		if r.Status != argo.OutOfSync || r.Hook {
 			continue
 		}
-		if !r.extra {
+		if !r.RequiresPruning {
 			return nil
 		}
 		list = append(list, model.Symptom{
-			Sign: model.SignNotOrdering, Topic: topicPrune, Subject: r.Ref, Text: r.String() + " is no longer in Git", Advice: advicePrune,
+			Sign: model.SignNotOrdering, Topic: topicPrune, Subject: r.Ref,
+			Text: r.String() + " is no longer in Git", Advice: advicePrune,
 		})
 	}
 	return list
@@ -72,8 +80,10 @@ func (s status) perpetualDiffs() []model.Symptom {
 
 func perpetualDiff(subject kube.Ref) model.Symptom {
 	return model.Symptom{
-		Sign: model.SignPerpetualDiff, Topic: "perpetual-diff", Subject: subject, Text: "the sync succeeded, yet the app is still OutOfSync",
-		Advice: "The cluster changes what is applied, or the chart renders differently each time; `argocd app diff` shows the field. " +
+		Sign: model.SignPerpetualDiff, Topic: "perpetual-diff", Subject: subject,
+		Text: "the sync succeeded, yet the app is still OutOfSync",
+		Advice: "The cluster changes what is applied, or the chart renders differently each time; " +
+			"`argocd app diff` shows the field. " +
 			"Write that value out in Git, turn on ServerSideDiff=true, or list the field under ignoreDifferences.",
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -15,12 +16,15 @@ var (
 	bullet     = lazy("(?im)^ *[-*+] +[*_]*(app|application|sync|health|repo|revision|phase)[*_]*:[*_]* *`?([^`\n]*)")
 	ownMarker  = lazy(`<!--\s*syncmend\b`)
 	hidden     = lazy(`(?s)<!--.*?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>`)
-	guideStart = lazy(`(?i)(?:common|possible|typical|usual|likely) (?:root )?(?:causes|reasons)|^\W*(?:runbook|troubleshooting)`)
+	guideStart = lazy(`(?i)(?:common|possible|typical|usual|likely) (?:root )?(?:causes|reasons)` +
+		`|^\W*(?:runbook|troubleshooting)`)
 )
 
 // FromIssue reads an issue or a comment. It gives nothing for text that syncmend wrote.
 func FromIssue(title, body string) []model.Evidence {
-	return fromIssue(redact.Printable(shorten(title, maxWord)), redact.Printable(shorten(body, MaxTextSize)), 0)
+	title = redact.Printable(text.Shorten(title, maxWord))
+	body = redact.Printable(text.Shorten(body, MaxTextSize))
+	return fromIssue(title, body, 0)
 }
 
 func fromIssue(title, body string, depth int) []model.Evidence {
@@ -57,7 +61,9 @@ func fromAlertIssue(title, prose string, fences []fence, depth int) []model.Evid
 	jsonFence := slices.IndexFunc(fences, func(f fence) bool { return f.language == "json" })
 	var intro string
 	if match := alertTitle().FindStringSubmatch(title); match != nil {
-		fields["app"], fields["health"], fields["sync"] = match[1], cmp.Or(match[2], fields.String("health")), cmp.Or(match[3], fields.String("sync"))
+		fields["app"] = match[1]
+		fields["health"] = cmp.Or(match[2], fields.String("health"))
+		fields["sync"] = cmp.Or(match[3], fields.String("sync"))
 	} else if fields["sync"] != nil && fields["health"] != nil && jsonFence >= 0 {
 		intro = title + "\n" + prose[:bullet().FindStringIndex(prose)[0]]
 	} else {
@@ -114,7 +120,7 @@ func splitMarkdown(body string) (prose string, fences []fence) {
 
 const maxHeading = 80
 
-// withoutGuidance drops a template's list of what the fault might be, from its heading to the end of its paragraph or list.
+// withoutGuidance drops a template's list of what the fault might be, from its heading to the end of the list.
 func withoutGuidance(prose string) string {
 	var kept strings.Builder
 	skipping, afterBlank := false, false

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Join merges what several sources say about one app. The order of its input doesn't count, and is left as it is.
@@ -32,7 +33,7 @@ func Join(aboutOneApp []model.Evidence) model.Evidence {
 			texts = append(texts, more.Text)
 		}
 	}
-	joined.Text = shorten(strings.TrimSpace(strings.Join(texts, "\n")), MaxTextSize)
+	joined.Text = text.Shorten(strings.TrimSpace(strings.Join(texts, "\n")), MaxTextSize)
 	return joined
 }
 

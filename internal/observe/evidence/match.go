@@ -29,9 +29,12 @@ func matchApps(text string, known []string) []string {
 		if !isKnown[name] || slices.Contains(found, name) {
 			continue
 		}
-		isNamespace := i+1 < len(tokens) && tokens[i+1][0] == token[1]+1 && strings.ContainsAny(after[:1], "/_") &&
-			isKnown[text[tokens[i+1][0]:tokens[i+1][1]]] || strings.HasSuffix(text[:token[0]], " -n ")
-		mayBeLonger := cutOff(after) && slices.ContainsFunc(known, func(other string) bool { return other != name && strings.HasPrefix(other, name) })
+		qualifiesNext := i+1 < len(tokens) && tokens[i+1][0] == token[1]+1 && strings.ContainsAny(after[:1], "/_") &&
+			isKnown[text[tokens[i+1][0]:tokens[i+1][1]]]
+		isNamespace := qualifiesNext || strings.HasSuffix(text[:token[0]], " -n ")
+		mayBeLonger := cutOff(after) && slices.ContainsFunc(known, func(other string) bool {
+			return other != name && strings.HasPrefix(other, name)
+		})
 		isCommand := name == "argocd" && strings.HasPrefix(after, " app ")
 		if !isNamespace && !mayBeLonger && !isCommand {
 			found = append(found, name)

@@ -19,12 +19,15 @@ const (
 )
 
 const (
-	adviceCRD     = "Install what provides this kind's CRD, then sync again. If it comes from outside this repo, declare it under `external` in .syncmend.yaml."
+	adviceCRD = "Install what provides this kind's CRD, then sync again. " +
+		"If it comes from outside this repo, declare it under `external` in .syncmend.yaml."
 	adviceObject  = "Create the missing object, or check that whatever should create it is running."
-	adviceWaiting = "Look at the object's events and pods to see what it waits for. A running sync keeps its commit, so after a fix end it with `argocd app terminate-op`."
+	adviceWaiting = "Look at the object's events and pods to see what it waits for. " +
+		"A running sync keeps its commit, so after a fix end it with `argocd app terminate-op`."
 )
 
-// orderingMessages are the texts that a fault of order can produce. The wordings are those of Argo CD 2.14 to 3.5 and Kubernetes 1.36.
+// orderingMessages are the texts that a fault of order can produce.
+// The wordings are those of Argo CD 2.14 to 3.5 and Kubernetes 1.36.
 func orderingMessages() []message {
 	return append(applyMessages(), readinessMessages()...)
 }
@@ -32,14 +35,20 @@ func orderingMessages() []message {
 func applyMessages() []message {
 	return []message{{
 		sign: model.SignOversized, topic: "annotation-limit",
-		wordings: []string{`(?:{object} is invalid: \[?)?metadata\.annotations: Too long(?:: (?:must have at most|may not be more than) 262144 bytes)?`},
-		advice:   "Client-side apply copies the whole object into an annotation. Set ServerSideApply=true on the object, or on its Application if the object can't be edited.",
+		wordings: []string{
+			`(?:{object} is invalid: \[?)?metadata\.annotations: Too long` +
+				`(?:: (?:must have at most|may not be more than) 262144 bytes)?`,
+		},
+		advice: "Client-side apply copies the whole object into an annotation. " +
+			"Set ServerSideApply=true on the object, or on its Application if the object can't be edited.",
 	}, {
 		sign: model.SignUnknownKind, topic: topicUnknownKind,
 		wordings: []string{
-			`could not find {GROUP}?/{KIND} for requested resource(?: {ns}/{name})?(?:\. Make sure the "\w+" CRD is installed on the destination cluster)?`,
+			`could not find {GROUP}?/{KIND} for requested resource(?: {ns}/{name})?` +
+				`(?:\. Make sure the "\w+" CRD is installed on the destination cluster)?`,
 			`Make sure the "{KIND}" CRD is installed`,
-			`failed to discover server resources for group version (?:{GROUP}/)?v\w+: the server could not find the requested resource`,
+			`failed to discover server resources for group version (?:{GROUP}/)?v\w+: ` +
+				`the server could not find the requested resource`,
 			`{KIND}\.{GROUP} "" not found`,
 		},
 		advice: adviceCRD,
@@ -51,19 +60,29 @@ func applyMessages() []message {
 		sign: model.SignUnservedApply, topic: "unserved-kind",
 		wordings: []string{`(?:resource mapping not found for name: "{name}?" namespace: "{ns}"(?: from "[^"]*")?: )?` +
 			`no matches for kind "{KIND}" in version "(?:{GROUP}/)?\w+"(?: ensure CRDs are installed first)?`},
-		advice: "The cluster doesn't serve this kind in this version. Install its CRD, or correct the object's apiVersion; skipping the dry run can't help.",
+		advice: "The cluster doesn't serve this kind in this version. " +
+			"Install its CRD, or correct the object's apiVersion; skipping the dry run can't help.",
 	}, {
 		sign: model.SignNoNamespace, topic: "namespace", missing: kube.Ref{Kind: "Namespace"},
 		wordings: []string{`\bnamespaces "{NAME}" not found`},
-		advice:   "Add a Namespace manifest. CreateNamespace=true creates only the Application's destination namespace.",
+		advice: "Add a Namespace manifest. " +
+			"CreateNamespace=true creates only the Application's destination namespace.",
 	}, {
 		sign: model.SignNoProject, topic: "project", missing: kube.Ref{Group: argo.Group, Kind: "AppProject"},
-		wordings: []string{`[Aa]pplication referenc(?:ing|es) project '*{NAME}'* which does not exist`, `(?i:appprojects?)\.argoproj\.io "{NAME}" not found`},
-		advice:   "Create the AppProject in Argo CD's namespace, or correct spec.project. The error clears by itself once the project exists.",
+		wordings: []string{
+			`[Aa]pplication referenc(?:ing|es) project '*{NAME}'* which does not exist`,
+			`(?i:appprojects?)\.argoproj\.io "{NAME}" not found`,
+		},
+		advice: "Create the AppProject in Argo CD's namespace, or correct spec.project. " +
+			"The error clears by itself once the project exists.",
 	}, {
 		sign: model.SignStage, topic: topicStage,
-		wordings: []string{`ApplicationSet is performing rollout of step \d+`, `No Application status found, defaulting status to Waiting`},
-		advice:   "RollingSync starts a step only when every app of the earlier steps is Synced and Healthy. Diagnose the apps of the step in progress.",
+		wordings: []string{
+			`ApplicationSet is performing rollout of step \d+`,
+			`No Application status found, defaulting status to Waiting`,
+		},
+		advice: "RollingSync starts a step only when every app of the earlier steps is Synced and Healthy. " +
+			"Diagnose the apps of the step in progress.",
 	}}
 }
 
@@ -88,13 +107,15 @@ func readinessMessages() []message {
 	}, {
 		sign: model.SignDeadline, topic: "progress-deadline", subject: kube.Ref{Group: "apps", Kind: "Deployment"},
 		wordings: []string{`[Dd]eployment "{name}" exceeded its progress deadline`},
-		advice:   "The Deployment's pods did not become ready in time. Their events and logs tell a bad image or a crash from a missing input.",
+		advice: "The Deployment's pods did not become ready in time. " +
+			"Their events and logs tell a bad image or a crash from a missing input.",
 	}, {
 		sign: model.SignNoObject, topic: "service-account", missing: kube.Ref{Kind: "ServiceAccount"},
 		wordings: []string{`(?:error looking up service account {NS}/\S+ )?serviceaccounts? "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "priority-class", missing: kube.Ref{Group: "scheduling.k8s.io", Kind: "PriorityClass"},
+		sign: model.SignNoObject, topic: "priority-class",
+		missing:  kube.Ref{Group: "scheduling.k8s.io", Kind: "PriorityClass"},
 		wordings: []string{`no PriorityClass with name {NAME} was found`},
 		advice:   adviceObject,
 	}, {
@@ -111,8 +132,11 @@ func readinessMessages() []message {
 		advice:   adviceObject,
 	}, {
 		sign: model.SignNoObject, topic: "secret", missing: kube.Ref{Kind: "Secret"},
-		wordings: []string{`cannot get Kubernetes secret "{NAME}"(?: from namespace "{NS}")?`, `\b[Ss]ecrets? "(?:{NS}/)?{NAME}" not found`},
-		advice:   adviceObject,
+		wordings: []string{
+			`cannot get Kubernetes secret "{NAME}"(?: from namespace "{NS}")?`,
+			`\b[Ss]ecrets? "(?:{NS}/)?{NAME}" not found`,
+		},
+		advice: adviceObject,
 	}, {
 		sign: model.SignNoObject, topic: "configmap", missing: kube.Ref{Kind: "ConfigMap"},
 		wordings: []string{`\b(?:configmaps?|ConfigMap) "{NAME}" not found`},
@@ -130,9 +154,14 @@ func readinessMessages() []message {
 		wordings: []string{`waiting for first consumer to be created before binding`},
 		advice:   "The claim binds only once a pod uses it, so it belongs in the wave of that pod's workload.",
 	}, {
-		sign: model.SignNoObject, topic: "scale-target", subject: kube.Ref{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
-		wordings: []string{`the HPA controller was unable to get the target'+s current scale(?:: (?P<KIND>[a-z]+)(?:/scale)?\.{GROUP} "{NAME}" not found)?`},
-		advice:   "The autoscaler's workload doesn't exist. Check scaleTargetRef, and that the workload is applied no later than the autoscaler.",
+		sign: model.SignNoObject, topic: "scale-target",
+		subject: kube.Ref{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
+		wordings: []string{
+			`the HPA controller was unable to get the target'+s current scale` +
+				`(?:: (?P<KIND>[a-z]+)(?:/scale)?\.{GROUP} "{NAME}" not found)?`,
+		},
+		advice: "The autoscaler's workload doesn't exist. " +
+			"Check scaleTargetRef, and that the workload is applied no later than the autoscaler.",
 	}, {
 		sign: model.SignNoController, topic: "store-not-ready", missing: kube.Ref{Group: externalSecrets},
 		wordings: []string{`\b(?P<KIND>(?:Cluster)?SecretStore) "{NAME}" is not ready`},
@@ -143,8 +172,13 @@ func readinessMessages() []message {
 		advice:   adviceObject,
 	}, {
 		sign: model.SignNoController, topic: "external-secret", vague: true,
-		wordings: []string{`could not get secret data from provider`, `unable to validate store`, `secret store not found`},
-		advice:   "External Secrets can't reach the value. Check that the store exists and is ready, then its credential and the remote key.",
+		wordings: []string{
+			`could not get secret data from provider`,
+			`unable to validate store`,
+			`secret store not found`,
+		},
+		advice: "External Secrets can't reach the value. " +
+			"Check that the store exists and is ready, then its credential and the remote key.",
 	}, {
 		sign: model.SignNoController, topic: "no-status", subject: kube.Ref{Group: externalSecrets},
 		wordings: []string{`Waiting for (?P<kind>(?:Cluster)?(?:ExternalSecret|SecretStore))\b`},

@@ -99,18 +99,23 @@ func TestShapesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s\n got %s, %v\nwant %s", shape[0], got, err, shape[1])
 		}
 		for name, save := range map[string]func(string) string{
-			"BOM":            func(text string) string { return "\ufeff" + text },
-			"CRLF":           func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-			"blank lines":    func(text string) string { return "\n\n" + text + "\n\n" },
-			"UTF-16LE":       encode(utf16.LittleEndian, utf16.UseBOM),
-			"UTF-16BE":       encode(utf16.BigEndian, utf16.UseBOM),
-			"UTF-16, no BOM": encode(utf16.LittleEndian, utf16.IgnoreBOM),
+			"BOM":         func(text string) string { return "\ufeff" + text },
+			"CRLF":        func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+			"blank lines": func(text string) string { return "\n\n" + text + "\n\n" },
+			"UTF-16LE":    encode(utf16.LittleEndian, utf16.UseBOM),
+			"UTF-16BE":    encode(utf16.BigEndian, utf16.UseBOM),
 		} {
 			got, err := Read(strings.NewReader(save(shape[0])))
 			if diff := cmp.Diff(clean, got); err != nil || diff != "" {
 				t.Errorf("%s of %s: %v\n%s", name, shape[0], err, diff)
 			}
 		}
+	}
+}
+
+func TestUTF16WithoutAMarkIsNotGuessed(t *testing.T) {
+	if _, err := Read(strings.NewReader("s\x00h\x00o\x00p\x00")); !errors.Is(err, ErrBinary) {
+		t.Errorf("got %v", err)
 	}
 }
 

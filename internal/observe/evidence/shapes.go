@@ -59,21 +59,26 @@ func fromValue(value any, depth int) (alerts []Alert, known bool) {
 // statusesIn reads the shapes that hold an Application's status, or a piece of it.
 func statusesIn(doc kube.Fields) []status {
 	kind := doc.String("kind")
+	isLogLine := doc["msg"] != nil && doc["level"] != nil
+	// The Argo CD API leaves the kind out.
+	looksLikeApplication := doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))
 	switch {
-	case doc["msg"] != nil && doc["level"] != nil:
+	case isLogLine:
 		return nil
-	case kind == "ApplicationSet":
+	case kind == argo.ApplicationSetKind:
 		return applicationSet(doc)
 	case kind == "" && payloadName(doc) != "":
 		return []status{payloadStatus(doc)}
-	case kind == "Application", kind == "" && (doc.Map("spec", "destination") != nil || isStatus(doc.Map("status"))):
+	case kind == argo.ApplicationKind, kind == "" && looksLikeApplication:
 		return []status{applicationStatus(doc)}
 	case isStatus(doc):
 		return []status{applicationStatus(kube.Fields{"status": doc})}
 	case doc.String("phase") != "" && (doc["syncResult"] != nil || doc["startedAt"] != nil):
 		return []status{applicationStatus(kube.Fields{"status": kube.Fields{"operationState": doc}})}
-	case doc.String("message") != "" && (strings.HasSuffix(doc.String("type"), "Error") || strings.HasSuffix(doc.String("type"), "ResourceWarning")):
-		return []status{{conditions: []condition{{doc.String("type"), doc.String("message")}}}}
+	}
+	condition := argo.Condition{Type: doc.String("type"), Message: doc.String("message")}
+	if condition.Message != "" && (condition.IsError() || strings.HasSuffix(condition.Type, "ResourceWarning")) {
+		return []status{{conditions: []argo.Condition{condition}}}
 	}
 	return nil
 }
@@ -117,35 +122,40 @@ func payloadName(doc kube.Fields) string {
 	return name
 }
 
+// guidance matches the keys whose text was written before the fault, and so says nothing about it.
 var guidance = lazy(`(?i)runbook|hint|help|doc|cause|advice|url|link`)
 
 // payloadStatus reads a repository_dispatch payload or a Notifications body. Only the app's name is required.
 func payloadStatus(doc kube.Fields) status {
 	var s status
 	s.setName(payloadName(doc), field(doc, "appNamespace", "app_namespace"))
-	s.readSpec(doc.Map("spec"))
+	s.readSpec(argo.DecodeApplication(kube.Fields{"spec": doc["spec"]}).Spec)
 	_, knowsPolicy := doc.Map("spec")["syncPolicy"]
 	s.manual = s.manual && knowsPolicy
-	s.generated = doc.String("owner") == "ApplicationSet"
+	s.generated = doc.String("owner") == argo.ApplicationSetKind
 	s.Cluster = cmp.Or(s.Cluster, word(field(doc, "cluster", "dest_server")))
 	s.Namespace = cmp.Or(s.Namespace, word(doc["dest_namespace"]))
 	s.Repo = cmp.Or(word(field(doc, "repo", "repoURL", "repo_url")), s.Repo)
-	s.Sync, s.Health = payloadSync(doc), payloadHealth(doc)
+	s.Sync = payloadSync(doc)
+	s.Health = payloadHealth(doc)
 	s.compared = revisions(doc)
 	_, s.Detailed = doc["operationState"]
-	s.readConditions(doc.List("conditions"))
-	s.readOperation(doc.Map("operationState"))
-	s.readResults(doc.List("failed_resources"))
+	pieces := decodeStatus(doc)
+	s.conditions = pieces.Conditions
+	s.readOperation(pieces.Operation)
+	failedResults := kube.Fields{"syncResult": kube.Fields{"resources": doc["failed_resources"]}}
+	s.readResults(decodeStatus(kube.Fields{"operationState": failedResults}).Operation.Results)
 	s.Phase = cmp.Or(s.Phase, phaseState(field(doc, "phase", "operationPhase")))
 	s.message = cmp.Or(s.message, doc.String("message"))
 	if text := doc.String("error"); word(text) != "" {
-		s.conditions = append(s.conditions, condition{"Error", text})
+		s.conditions = append(s.conditions, argo.Condition{Type: "Error", Message: text})
 	}
 	if word(s.message) == "" {
 		s.message = ""
 	}
 	for _, key := range slices.Sorted(maps.Keys(doc)) {
-		if text := doc.String(key); strings.Contains(text, " ") && key != "message" && key != "error" && !guidance().MatchString(key) {
+		readAlready := key == "message" || key == "error"
+		if text := doc.String(key); strings.Contains(text, " ") && !readAlready && !guidance().MatchString(key) {
 			s.remarks = append(s.remarks, text)
 		}
 	}
@@ -158,8 +168,9 @@ func fromEventDocument(event kube.Fields) []model.Evidence {
 	if e.Symptoms == nil {
 		return nil
 	}
-	if object := EventObject(event); object.Is(argo.Group, "Application") {
-		e.App, e.AppNamespace = object.Name, object.Namespace
+	if object := EventObject(event); object.Is(argo.Group, argo.ApplicationKind) {
+		e.App = object.Name
+		e.AppNamespace = object.Namespace
 	} else {
 		e.Text = object.Namespace + " " + object.Name
 	}

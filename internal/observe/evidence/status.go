@@ -17,48 +17,44 @@ type status struct {
 	model.Evidence
 	// compared are the revisions that the app is compared with, and synced those of its last operation.
 	compared, synced []string
-	sourceChanged    bool
-	manual           bool
-	generated        bool
-	dryRun           bool
-	started          time.Time
-	message          string
+	// sourceChanged is set when the app's sources are no longer those of its last operation.
+	sourceChanged bool
+	// manual is set when automated sync is known to be off, and generated when an ApplicationSet owns the app.
+	manual, generated bool
+
+	// These four are of the last operation.
+	dryRun  bool
+	started time.Time
+	message string
+	results []argo.ResourceResult
+
 	// remarks are texts that may or may not be errors.
 	remarks    []string
-	conditions []condition
-	results    []resource
-	resources  []resource
+	conditions []argo.Condition
+	resources  []argo.ResourceStatus
 }
-
-type condition struct{ kind, message string }
-
-// A resource is an entry of status.resources or of the sync result.
-type resource struct {
-	kube.Ref
-	// status also holds the codes of a sync result, such as SyncFailed.
-	status  argo.SyncStatus
-	health  argo.Health
-	phase   argo.OperationPhase
-	message string
-	hook    bool
-	// extra is set for an object that is no longer in Git.
-	extra bool
-}
-
-// syncFailed is the result of an object that couldn't be applied.
-const syncFailed = "SyncFailed"
 
 func failed(phase argo.OperationPhase) bool { return phase == argo.Failed || phase == argo.Errored }
 func active(phase argo.OperationPhase) bool {
 	return phase == argo.Running || phase == argo.Terminating
 }
 
+// operationUnfinished reports whether an operation is running, or has failed at the app's present revision.
+func operationUnfinished(e model.Evidence) bool {
+	failedAtThisRevision := failed(e.Phase) && !e.Stale
+	return active(e.Phase) || failedAtThisRevision
+}
+
+// evidence draws the conclusions.
 func (s status) evidence() model.Evidence {
 	s.Stale = s.Phase != "" && (s.sourceChanged || differ(s.compared, s.synced))
 	s.Revision = cmp.Or(commitAmong(s.synced), commitAmong(s.compared))
-	s.Recovered = s.Recovered || s.Sync == argo.Synced && s.Health == argo.Healthy && !active(s.Phase) && (s.Stale || !failed(s.Phase))
+	if s.Sync == argo.Synced && s.Health == argo.Healthy && !operationUnfinished(s.Evidence) {
+		s.Recovered = true
+	}
 	s.results = s.withScopes(s.results)
-	s.Live, s.OutOfSync = s.objects()
+	s.Live = s.liveObjects()
+	s.OutOfSync = s.outOfSyncObjects()
 	if s.Recovered {
 		return s.Evidence
 	}
@@ -74,7 +70,7 @@ func (s status) evidence() model.Evidence {
 func (s status) texts() []string {
 	texts := append([]string{s.message}, s.remarks...)
 	for _, c := range s.conditions {
-		texts = append(texts, c.message)
+		texts = append(texts, c.Message)
 	}
 	return texts
 }
@@ -82,7 +78,10 @@ func (s status) texts() []string {
 // differ compares two lists of revisions, either of which may be abbreviated or unknown.
 func differ(a, b []string) bool {
 	same := func(a, b string) bool {
-		return a == b || isCommit(a) && isCommit(b) && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+		if isCommit(a) && isCommit(b) {
+			return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+		}
+		return a == b
 	}
 	return len(a) > 0 && len(b) > 0 && !slices.EqualFunc(a, b, same)
 }
@@ -99,28 +98,40 @@ func commitAmong(revisions []string) string {
 	return cmp.Or(revisions...)
 }
 
-// withScopes takes the namespace off the results that status.resources shows to be cluster-scoped.
-func (s status) withScopes(results []resource) []resource {
+// withScopes takes the namespace off cluster-scoped results, which Argo CD gives the app's destination all the same.
+func (s status) withScopes(results []argo.ResourceResult) []argo.ResourceResult {
 	listed := s.listed()
 	for i, r := range results {
 		r.Namespace = ""
-		if _, global := listed[r.Ref]; global || clusterScoped(r.Kind) {
+		if _, listedWithoutNamespace := listed[r.Ref]; listedWithoutNamespace || kube.IsClusterScoped(r.Kind) {
 			results[i] = r
 		}
 	}
 	return results
 }
 
-func (s status) listed() map[kube.Ref]resource {
-	listed := make(map[kube.Ref]resource, len(s.resources))
+// listed indexes status.resources.
+func (s status) listed() map[kube.Ref]argo.ResourceStatus {
+	listed := make(map[kube.Ref]argo.ResourceStatus, len(s.resources))
 	for _, r := range s.resources {
 		listed[r.Ref] = r
 	}
 	return listed
 }
 
-// objects leaves hooks out: they are deleted and made again, so that one existed proves nothing.
-func (s status) objects() (live, differing []kube.Ref) {
+func (s status) outOfSyncObjects() []kube.Ref {
+	var refs []kube.Ref
+	for _, r := range s.resources {
+		if r.Status == argo.OutOfSync && !r.Hook {
+			refs = append(refs, r.Ref)
+		}
+	}
+	return refs
+}
+
+// liveObjects leaves hooks out: they are deleted and made again, so that one existed proves nothing.
+func (s status) liveObjects() []kube.Ref {
+	var live []kube.Ref
 	seen := map[kube.Ref]bool{}
 	add := func(ref kube.Ref) {
 		if !seen[ref] {
@@ -129,120 +140,32 @@ func (s status) objects() (live, differing []kube.Ref) {
 		}
 	}
 	for _, r := range s.resources {
-		if r.hook {
-			continue
-		}
-		if r.status == argo.OutOfSync {
-			differing = append(differing, r.Ref)
-		}
-		if r.health != argo.Missing && (r.status == argo.Synced || r.extra || r.health != "" && r.health != argo.HealthUnknown) {
+		if !r.Hook && exists(r) {
 			add(r.Ref)
 		}
 	}
-	// What an operation applied may have been deleted since, unless that operation is recent or the app agrees.
-	doubtful := s.Stale || s.Health == argo.Missing && !active(s.Phase)
+	// What an operation applied may have been deleted since, if that operation is old or the app is Missing after it.
+	missingAfterwards := s.Health == argo.Missing && !active(s.Phase)
+	mayBeDeleted := s.Stale || missingAfterwards
 	listed := s.listed()
 	for _, r := range s.results {
 		now, isListed := listed[r.Ref]
-		gone := now.health == argo.Missing || doubtful && (isListed || r.Kind != "Namespace")
-		if r.status == argo.Synced && !r.hook && !s.dryRun && !gone {
+		// Argo CD never prunes a namespace that CreateNamespace made, and doesn't list it.
+		createdNamespace := r.Kind == "Namespace" && !isListed
+		doubtful := mayBeDeleted && !createdNamespace
+		wasApplied := r.Status == argo.ResultSynced && !isHook(r) && !s.dryRun
+		if wasApplied && now.Health != argo.Missing && !doubtful {
 			add(r.Ref)
 		}
 	}
-	return live, differing
+	return live
 }
 
-// reported classifies the status's texts, the most trustworthy first.
-func (s status) reported() []model.Symptom {
-	var list []model.Symptom
-	for _, r := range s.results {
-		if len(list) < maxSymptoms {
-			list = Merge(list, s.resultSymptoms(r))
-		}
+// exists reports whether an entry of status.resources proves that its object is on the cluster.
+func exists(r argo.ResourceStatus) bool {
+	if r.Health == argo.Missing {
+		return false
 	}
-	if failed(s.Phase) || strings.Contains(s.message, "Retrying attempt") {
-		list = Merge(list, failures(s.message, kube.Ref{}))
-	} else {
-		list = Merge(list, Recognise(s.message, kube.Ref{}))
-	}
-	list = Merge(list, s.waits())
-	for _, c := range s.conditions {
-		list = Merge(list, c.symptoms())
-	}
-	for _, r := range s.resources {
-		if r.health == argo.Degraded {
-			list = Merge(list, unhealthy(r))
-		} else if r.health != argo.Healthy {
-			list = Merge(list, Recognise(r.message, r.Ref))
-		}
-	}
-	for _, remark := range s.remarks {
-		list = Merge(list, Recognise(remark, kube.Ref{}))
-	}
-	return list
-}
-
-func (s status) resultSymptoms(r resource) []model.Symptom {
-	switch {
-	case r.status == syncFailed:
-		return failures(r.message, r.Ref)
-	case failed(r.phase):
-		return unhealthy(r)
-	case r.phase == argo.Running && active(s.Phase), r.status == "PruneSkipped" && s.Sync != argo.Synced:
-		return Recognise(r.message, r.Ref)
-	}
-	return nil
-}
-
-// unhealthy reads an object that was applied and then failed. Its message may still be that of the apply.
-func unhealthy(r resource) []model.Symptom {
-	if symptoms := Recognise(r.message, r.Ref); symptoms != nil {
-		return symptoms
-	}
-	text := r.String() + " is Degraded"
-	if r.hook {
-		text = "hook " + r.String() + " failed"
-	}
-	if r.message != "" && !applied().MatchString(r.message) {
-		text += ": " + oneLine(clean(r.message))
-	}
-	return []model.Symptom{{
-		Sign: model.SignDeadline, Topic: "degraded", Subject: r.Ref, Text: shorten(text, maxSymptomText),
-		Advice: "The object was applied and then failed. Its own status and events say why.",
-	}}
-}
-
-var applied = lazy(`\S+/\S+ (?:created|configured|unchanged|replaced|serverside-applied)\.?$`)
-
-// waits lists all that a running sync waits for, since its message names only the first.
-func (s status) waits() []model.Symptom {
-	if !active(s.Phase) || s.message != "" && !strings.HasPrefix(s.message, "waiting for") {
-		return nil
-	}
-	var list []model.Symptom
-	listed := s.listed()
-	for _, r := range s.results {
-		// A namespace made by CreateNamespace stays Running for ever without holding anything.
-		if r.phase != argo.Running || r.status != argo.Synced || r.Kind == "Namespace" || listed[r.Ref].health == argo.Healthy {
-			continue
-		}
-		topic, text := topicWaitingWave, "waiting for healthy state of "
-		if r.hook {
-			topic, text = topicWaitingHook, "waiting for completion of hook "
-		}
-		list = append(list, model.Symptom{
-			Sign: model.SignWaiting, Topic: topic, Subject: r.Ref, Text: text + r.Group + "/" + r.Kind + "/" + r.Name, Advice: adviceWaiting,
-		})
-	}
-	return list
-}
-
-func (c condition) symptoms() []model.Symptom {
-	switch {
-	case c.kind == "DeletionError":
-		return []model.Symptom{{Sign: model.SignNotOrdering, Topic: topicDeletion, Text: shorten(oneLine(clean(c.message)), maxSymptomText), Advice: adviceDeletion}}
-	case strings.HasSuffix(c.kind, "Error"):
-		return failures(c.message, kube.Ref{})
-	}
-	return Recognise(c.message, kube.Ref{})
+	hasHealth := r.Health != "" && r.Health != argo.HealthUnknown
+	return r.Status == argo.Synced || r.RequiresPruning || hasHealth
 }

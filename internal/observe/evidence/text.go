@@ -8,6 +8,7 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 var (
@@ -27,7 +28,8 @@ var (
 	podRow   = lazy(`^(?:([a-z0-9-]+) )?([a-z0-9][a-z0-9.-]*) \d+/\d+ [A-Z]`)
 )
 
-// fromText reads free text: pasted logs, and the output of argocd and kubectl. named counts the apps that are known already.
+// fromText reads free text: pasted logs, and the output of argocd and kubectl.
+// named counts the apps that are known already.
 func fromText(text string, named int) []model.Evidence {
 	statuses, rest := cutCommandOutput(text)
 	var all []model.Evidence
@@ -79,7 +81,8 @@ func looseEvidence(text string) model.Evidence {
 	lines := unwrap(text)
 	carriers := carriersOf(lines)
 	e.Symptoms = classify(lines, func(i int) kube.Ref { return carriers[i] })
-	if e.Symptoms == nil && e.Sync == argo.OutOfSync && e.Health != argo.Missing && strings.Contains(text, "successfully synced") {
+	differsAfterSync := e.Sync == argo.OutOfSync && strings.Contains(text, "successfully synced")
+	if e.Symptoms == nil && differsAfterSync && e.Health != argo.Missing {
 		e.Symptoms = []model.Symptom{perpetualDiff(kube.Ref{})}
 	}
 	if e.Symptoms == nil {
@@ -90,7 +93,8 @@ func looseEvidence(text string) model.Evidence {
 
 var describeCommand = lazy(`\bdescribe ([A-Za-z]+)[ /]`)
 
-// carriersOf gives the object that each line is about: the one in its row, or the one that `kubectl describe` is printing.
+// carriersOf gives the object that each line is about: the one in its row, or the one that
+// `kubectl describe` is printing.
 func carriersOf(lines []line) []kube.Ref {
 	carriers := make([]kube.Ref, len(lines))
 	var described, kind kube.Ref
@@ -99,18 +103,20 @@ func carriersOf(lines []line) []kube.Ref {
 		switch {
 		case key == "Name" && i+1 < len(lines) && strings.HasPrefix(lines[i+1].text, "Namespace:"):
 			described = kind
-			described.Name, described.Namespace = shorten(value, maxName), word(strings.TrimPrefix(lines[i+1].text, "Namespace:"))
+			described.Name = text.Shorten(value, maxName)
+			described.Namespace = word(strings.TrimPrefix(lines[i+1].text, "Namespace:"))
 		case described.Kind == "" && key == "Node":
 			described.Kind = "Pod"
 		case described.Kind == "" && key == "Kind":
 			named := kindNamed(value)
-			described.Group, described.Kind = named.Group, named.Kind
+			described.Group = named.Group
+			described.Kind = named.Kind
 		case strings.Contains(l.text, "describe "):
 			if match := describeCommand().FindStringSubmatch(l.text); match != nil {
 				described, kind = kube.Ref{}, kindNamed(match[1])
 			}
 		}
-		if described.Kind != "" && described.Kind != "Application" {
+		if described.Kind != "" && described.Kind != argo.ApplicationKind {
 			carriers[i] = described
 		}
 		if ref := rowObject(l.text); ref.Kind != "" {
@@ -126,7 +132,8 @@ func rowObject(row string) kube.Ref {
 	}
 	if match := eventRow().FindStringSubmatch(row); match != nil {
 		ref := kindNamed(match[2])
-		ref.Namespace, ref.Name = match[1], match[3]
+		ref.Namespace = match[1]
+		ref.Name = match[3]
 		return ref
 	}
 	if match := podRow().FindStringSubmatch(row); match != nil {

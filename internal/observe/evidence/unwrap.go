@@ -8,7 +8,8 @@ import (
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
-// reasonsFollow stands where a wrapper was, before the separator of its reasons. Cleaned text holds no control characters, so it can't be forged.
+// reasonsFollow stands where a wrapper was, before the separator of its reasons.
+// Cleaned text holds no control characters, so it can't be forged.
 const reasonsFollow = "\x01"
 
 var (
@@ -79,7 +80,8 @@ func unescape(sequence string) string {
 func unlink(link string) string {
 	match := markdownLink().FindStringSubmatch(link)
 	label, target := match[1], match[2]+match[3]
-	if label == "" || strings.Contains(target, label) && strings.Contains(label, "://") {
+	labelRepeatsURL := strings.Contains(label, "://") && strings.Contains(target, label)
+	if label == "" || labelRepeatsURL {
 		return target
 	}
 	return label + " " + target
@@ -168,10 +170,3 @@ func withoutHookSuffix(text string) string {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

@@ -10,9 +10,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
@@ -22,7 +24,8 @@ const (
 	maxEventRequests = 20
 )
 
-// argo reads through the Argo CD API. It never passes refresh, which makes the controller work even for a read-only token.
+// argoAPI reads through the Argo CD API. It never passes refresh, which sets the controller to work even for a
+// read-only token.
 type argoAPI struct{ client *client }
 
 func newArgo(opts Options) (*argoAPI, error) {
@@ -31,10 +34,12 @@ func newArgo(opts Options) (*argoAPI, error) {
 		server = "https://" + server
 	}
 	base, err := url.Parse(server)
-	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
+	if err != nil || base.Host == "" || !slices.Contains([]string{"https", "http"}, base.Scheme) {
 		return nil, errors.New("the Argo CD server must be a host name or an https URL")
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxParallel, IdleConnTimeout: 10 * time.Second}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxParallel, IdleConnTimeout: 10 * time.Second,
+	}
 	if opts.CAFile != "" {
 		roots := x509.NewCertPool()
 		if pem, err := os.ReadFile(opts.CAFile); err != nil || !roots.AppendCertsFromPEM(pem) {
@@ -68,8 +73,11 @@ func (a *argoAPI) app(ctx context.Context, namespace, name string) (kube.Fields,
 
 func (a *argoAPI) observe(ctx context.Context, app kube.Fields) (observation, error) {
 	seen := observation{health: map[kube.Ref]kube.Fields{}}
-	path, namespace := applicationsPath+"/"+url.PathEscape(app.String("metadata", "name")), app.String("metadata", "namespace")
-	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event kube.Fields) { seen.addEvent(event, kube.Ref{}) })
+	path := applicationsPath + "/" + url.PathEscape(app.String("metadata", "name"))
+	namespace := app.String("metadata", "namespace")
+	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event kube.Fields) {
+		seen.addEvent(event, kube.Ref{})
+	})
 
 	var tree kube.Fields
 	failure = cmp.Or(failure, a.client.get(ctx, path+"/resource-tree", inNamespace(namespace), &tree))
@@ -81,7 +89,7 @@ func (a *argoAPI) observe(ctx context.Context, app kube.Fields) (observation, er
 	for _, node := range tree.List("nodes") {
 		ref, health := refOf(node), node.Map("health")
 		seen.health[ref] = health
-		if node.String("uid") == "" || health == nil || health.String("status") == "Healthy" {
+		if node.String("uid") == "" || health == nil || argo.Health(health.String("status")) == argo.Healthy {
 			continue
 		}
 		owner := refOf(topOwner(nodes, node))
@@ -91,7 +99,8 @@ func (a *argoAPI) observe(ctx context.Context, app kube.Fields) (observation, er
 			query.Set("resourceName", ref.Name)
 			query.Set("resourceNamespace", ref.Namespace)
 			query.Set("resourceUID", node.String("uid"))
-			failure = cmp.Or(failure, a.client.list(ctx, path+"/events", query, func(event kube.Fields) { seen.addEvent(event, owner) }))
+			err := a.client.list(ctx, path+"/events", query, func(event kube.Fields) { seen.addEvent(event, owner) })
+			failure = cmp.Or(failure, err)
 		}
 	}
 	return seen, failure

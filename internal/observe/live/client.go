@@ -36,7 +36,11 @@ type client struct {
 func newClient(base *url.URL, transport http.RoundTripper, token string) *client {
 	// A redirect would carry the credentials elsewhere, and neither API uses one.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client{base: base, token: token, http: http.Client{Transport: transport, Timeout: Timeout, CheckRedirect: stay}}
+	return &client{
+		base:  base,
+		token: token,
+		http:  http.Client{Transport: transport, Timeout: Timeout, CheckRedirect: stay},
+	}
 }
 
 type statusError struct {
@@ -45,7 +49,8 @@ type statusError struct {
 }
 
 func (e *statusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s answers %d %s: %s", e.host, e.code, http.StatusText(e.code), e.message), ": ")
+	answer := fmt.Sprintf("%s answers %d %s: %s", e.host, e.code, http.StatusText(e.code), e.message)
+	return strings.TrimSuffix(answer, ": ")
 }
 
 func hasStatus(err error, code int) bool {

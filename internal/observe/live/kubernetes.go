@@ -1,14 +1,13 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"k8s.io/client-go/rest"
@@ -29,8 +28,10 @@ type kubernetes struct {
 
 func newKubernetes(opts Options) (*kubernetes, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = opts.Kubeconfig, nil
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: opts.Context})
+	rules.ExplicitPath = opts.Kubeconfig
+	rules.MigrationRules = nil
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: opts.Context}
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is set: give a kubeconfig with a current context, or an Argo CD server and token")
@@ -89,7 +90,8 @@ func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, v
 
 func (k *kubernetes) app(ctx context.Context, namespace, name string) (kube.Fields, error) {
 	var found []kube.Fields
-	if err := k.listApps(ctx, namespace, "metadata.name="+name, func(app kube.Fields) { found = append(found, app) }); err != nil {
+	collect := func(app kube.Fields) { found = append(found, app) }
+	if err := k.listApps(ctx, namespace, "metadata.name="+name, collect); err != nil {
 		return nil, err
 	}
 	switch len(found) {
@@ -101,20 +103,14 @@ func (k *kubernetes) app(ctx context.Context, namespace, name string) (kube.Fiel
 	return nil, fmt.Errorf("%d namespaces have one of this name; write it as namespace/name", len(found))
 }
 
-func (k *kubernetes) observe(ctx context.Context, app kube.Fields) (observation, error) {
-	self := kube.Ref{Group: argo.Group, Kind: "Application", Namespace: app.String("metadata", "namespace"), Name: app.String("metadata", "name")}
+func (k *kubernetes) observe(ctx context.Context, manifest kube.Fields) (observation, error) {
+	app := argo.DecodeApplication(manifest)
+	self := kube.Ref{Group: argo.Group, Kind: argo.ApplicationKind, Namespace: app.Namespace, Name: app.Name}
+	objects := localObjects(app)
 	namespaces := []string{self.Namespace}
-	objects := map[kube.Ref]bool{}
-	// The objects of an app on another cluster have no events here, and namesakes must not be taken for them.
-	if isLocal(app.Map("spec", "destination")) {
-		for _, resource := range slices.Concat(app.List("status", "resources"), app.List("status", "operationState", "syncResult", "resources")) {
-			ref := refOf(resource)
-			objects[ref] = true
-			if ref.Namespace == "" {
-				ref.Namespace = "default" // where the events of cluster-scoped objects go
-			}
-			namespaces = append(namespaces, ref.Namespace)
-		}
+	for ref := range objects {
+		// The events of cluster-scoped objects go to the namespace default.
+		namespaces = append(namespaces, cmp.Or(ref.Namespace, "default"))
 	}
 	slices.Sort(namespaces)
 	var seen observation
@@ -136,8 +132,20 @@ func (k *kubernetes) observe(ctx context.Context, app kube.Fields) (observation,
 	return seen, failure
 }
 
-func isLocal(destination kube.Fields) bool {
-	return destination.String("name") == argo.InCluster || strings.HasPrefix(destination.String("server"), "https://kubernetes.default.svc")
+// localObjects is empty for an app on another cluster: its objects have no events here, and namesakes must not be
+// taken for them.
+func localObjects(app argo.Application) map[kube.Ref]bool {
+	objects := map[kube.Ref]bool{}
+	if !app.Spec.Destination.InCluster() {
+		return objects
+	}
+	for _, resource := range app.Status.Resources {
+		objects[resource.Ref] = true
+	}
+	for _, result := range app.Status.Operation.Results {
+		objects[result.Ref] = true
+	}
+	return objects
 }
 
 func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fields, error) {
@@ -146,7 +154,8 @@ func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fie
 	}
 	once, _ := k.events.LoadOrStore(namespace, sync.OnceValues(func() ([]kube.Fields, error) {
 		var events []kube.Fields
-		err := k.client.list(ctx, "api/v1/namespaces/"+namespace+"/events", url.Values{"limit": {pageSize}}, func(event kube.Fields) {
+		path := "api/v1/namespaces/" + namespace + "/events"
+		err := k.client.list(ctx, path, url.Values{"limit": {pageSize}}, func(event kube.Fields) {
 			if isTrouble(event) {
 				events = append(events, event)
 			}
@@ -154,39 +163,4 @@ func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fie
 		return events, err
 	}))
 	return once.(func() ([]kube.Fields, error))()
-}
-
-// generated is the alphabet of the suffixes that controllers give to what they create.
-const generated = `[bcdfghjklmnpqrstvwxz2456789]`
-
-// owners tells from a name which workload made a pod or a ReplicaSet. Asking would take the right to read pods.
-var owners = []struct {
-	kind  string
-	name  *regexp.Regexp
-	maker []kube.GroupKind
-}{
-	{"ReplicaSet", regexp.MustCompile(`^(.+)-` + generated + `+$`), rollers},
-	{"Pod", regexp.MustCompile(`^(.+)-` + generated + `+-` + generated + `{5}$`), rollers},
-	{"Pod", regexp.MustCompile(`^(.+)-` + generated + `{5}$`), []kube.GroupKind{{Group: "batch", Kind: "Job"}, {Group: "apps", Kind: "DaemonSet"}}},
-	{"Pod", regexp.MustCompile(`^(.+)-\d+$`), []kube.GroupKind{{Group: "apps", Kind: "StatefulSet"}}},
-}
-
-var rollers = []kube.GroupKind{{Group: "apps", Kind: "Deployment"}, {Group: argo.Group, Kind: "Rollout"}}
-
-func ownerAmong(objects map[kube.Ref]bool, object kube.Ref) (kube.Ref, bool) {
-	if objects[object] {
-		return object, true
-	}
-	for _, owner := range owners {
-		match := owner.name.FindStringSubmatch(object.Name)
-		if owner.kind != object.Kind || match == nil {
-			continue
-		}
-		for _, maker := range owner.maker {
-			if ref := (kube.Ref{Group: maker.Group, Kind: maker.Kind, Namespace: object.Namespace, Name: match[1]}); objects[ref] {
-				return ref, true
-			}
-		}
-	}
-	return kube.Ref{}, false
 }

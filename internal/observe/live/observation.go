@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
@@ -38,7 +39,12 @@ func (o *observation) addEvent(event kube.Fields, about kube.Ref) {
 	if !isTrouble(event) {
 		return
 	}
-	stamp := cmp.Or(event.String("series", "lastObservedTime"), event.String("lastTimestamp"), event.String("eventTime"), event.String("metadata", "creationTimestamp"))
+	stamp := cmp.Or(
+		event.String("series", "lastObservedTime"),
+		event.String("lastTimestamp"),
+		event.String("eventTime"),
+		event.String("metadata", "creationTimestamp"),
+	)
 	o.remarks = append(o.remarks, remark{about, event.String("message"), parseTime(stamp)})
 }
 
@@ -49,7 +55,7 @@ func (o observation) evidence(app kube.Fields, now time.Time) model.Evidence {
 		if health := o.health[ref]; health != nil {
 			resource["health"] = health
 		}
-		healthy[ref] = resource.String("health", "status") == "Healthy"
+		healthy[ref] = argo.Health(resource.String("health", "status")) == argo.Healthy
 	}
 	e := freshEvidence(app)
 	started := parseTime(app.String("status", "operationState", "startedAt"))
@@ -57,7 +63,7 @@ func (o observation) evidence(app kube.Fields, now time.Time) model.Evidence {
 		return cmp.Or(cmp.Compare(a.about.String(), b.about.String()), cmp.Compare(a.text, b.text))
 	})
 	for _, r := range o.remarks {
-		inOperation := !started.IsZero() && e.Phase != "Succeeded" && !r.lastSeen.Before(started)
+		inOperation := !started.IsZero() && e.Phase != argo.Succeeded && !r.lastSeen.Before(started)
 		// An Application's own events repeat its operations' messages, so older ones tell of faults that have passed.
 		current := r.about != kube.Ref{} && (r.lastSeen.IsZero() || now.Sub(r.lastSeen) <= recentEvent)
 		if (inOperation || current) && !healthy[r.about] {
@@ -68,5 +74,10 @@ func (o observation) evidence(app kube.Fields, now time.Time) model.Evidence {
 }
 
 func refOf(resource kube.Fields) kube.Ref {
-	return kube.Ref{Group: resource.String("group"), Kind: resource.String("kind"), Namespace: resource.String("namespace"), Name: resource.String("name")}
+	return kube.Ref{
+		Group:     resource.String("group"),
+		Kind:      resource.String("kind"),
+		Namespace: resource.String("namespace"),
+		Name:      resource.String("name"),
+	}
 }
