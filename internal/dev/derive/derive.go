@@ -1,4 +1,3 @@
-// Package derive measures a chart, a manifest or a folder, and records the result in the catalog.
 package derive
 
 import (
@@ -28,18 +27,24 @@ type Options struct {
 // Measure derives one sample.
 func Measure(options Options) (facts.Sample, error) {
 	sample := facts.Sample{Version: options.Version, Source: options.Source, Sizes: map[string]int{}}
-	e := &explorer{sample: &sample, budget: options.Budget, templates: map[string]string{}, refused: map[string]bool{}, broad: map[string]bool{}}
+	e := &explorer{
+		sample:    &sample,
+		budget:    options.Budget,
+		templates: map[string]string{},
+		refused:   map[string]bool{},
+		broad:     map[string]bool{},
+	}
 	if len(options.Inputs) == 1 && isChart(options.Inputs[0]) {
 		err := e.measureChart(options)
 		return sample, err
 	}
-	var all []piece
+	var all []skeleton
 	for _, input := range options.Inputs {
-		pieces, err := readPlain(input)
+		skeletons, err := readPlain(input)
 		if err != nil {
 			return facts.Sample{}, err
 		}
-		all = append(all, pieces...)
+		all = append(all, skeletons...)
 	}
 	if len(all) == 0 {
 		return facts.Sample{}, errors.New("the input holds no Kubernetes object")
@@ -52,9 +57,9 @@ func isChart(input string) bool {
 	return strings.HasSuffix(input, ".tgz") || exists(filepath.Join(input, "Chart.yaml"))
 }
 
-// start makes the pieces the sample's own objects.
-func (e *explorer) start(pieces []piece) {
-	for _, p := range pair(nil, nil, pieces) {
+// start makes the skeletons the sample's own objects.
+func (e *explorer) start(skeletons []skeleton) {
+	for _, p := range pair(nil, nil, skeletons) {
 		e.register(p)
 		e.sample.Objects = append(e.sample.Objects, p.Object)
 	}
@@ -67,11 +72,11 @@ func (e *explorer) measureChart(options Options) error {
 	}
 	scopes := scope{chart: e.chart.chart}.withDescendants()
 	e.sample.Names = e.chart.findNames(scopes)
-	pieces, err := e.chart.render(probeRelease, nil)
+	skeletons, err := e.chart.render(probeRelease, nil)
 	if err != nil {
 		return fmt.Errorf("rendering %s with its defaults: %w", options.Inputs[0], err)
 	}
-	e.start(pieces)
+	e.start(skeletons)
 	if len(e.chart.missing) > 0 {
 		e.note("without the subcharts " + strings.Join(e.chart.missing, ", "))
 	}
@@ -79,7 +84,8 @@ func (e *explorer) measureChart(options Options) error {
 		e.sample.BorrowsRules = true
 		return nil
 	}
-	e.knobs, e.mentions = findKnobs(scopes, options.Hints, e.sample.Names), mentionsOf(scopes)
+	e.settings = findSettings(scopes, options.Hints, e.sample.Names)
+	e.mentions = mentionsOf(scopes)
 	if complete := e.run(); !complete {
 		e.note("not all combinations of values were tried")
 	}

@@ -62,14 +62,14 @@ func widget(t *testing.T, release, values string) model.Remote {
 
 // outline reduces objects to what a stand-in must get right, by kind and name.
 func outline(objects []*model.Object) map[string]any {
-	var pieces []piece
+	var skeletons []skeleton
 	for _, object := range objects {
 		if p, ok := reduce(object); ok {
-			pieces = append(pieces, p)
+			skeletons = append(skeletons, p)
 		}
 	}
 	all := map[string]any{}
-	for _, p := range choose(pieces) {
+	for _, p := range choose(skeletons) {
 		all[p.kind()+"/"+p.name()] = []any{facts.Manifest(p.Body), p.Size > facts.SizeLimit}
 	}
 	return all
@@ -119,8 +119,8 @@ func widgetSettings() []string {
 		`metrics: {enabled: true, monitor: {enabled: true, namespace: watch}}`,
 		`store: {enabled: true}`,
 		`store: {enabled: true, fullnameOverride: memory}`,
-		`env: [{name: A, value: b}, {name: B, valueFrom: {secretKeyRef: {name: one, key: k}}}, {name: C, valueFrom: {secretKeyRef: {name: two, key: k}}},
-		  {name: D, valueFrom: {secretKeyRef: {name: maybe, key: k, optional: true}}}]`,
+		`env: [{name: A, value: b}, {name: B, valueFrom: {secretKeyRef: {name: one, key: s}}}, {name: C, valueFrom: {secretKeyRef: {name: two, key: s}}},
+		  {name: D, valueFrom: {secretKeyRef: {name: maybe, key: s, optional: true}}}]`,
 	}
 }
 

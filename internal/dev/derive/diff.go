@@ -11,15 +11,15 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
-// pair matches rendered pieces with the objects that were expected, and gives the others new IDs.
+// pair matches rendered skeletons with the objects that were expected, and gives the others new IDs.
 // An object that a value renamed is recognised by its kind and template.
-func pair(expected map[string]facts.Object, templates map[string]string, rendered []piece) []piece {
-	sameKind := func(o facts.Object, p piece) bool { return o.Body.String("kind") == p.kind() }
-	sameName := func(o facts.Object, p piece) bool { return sameKind(o, p) && nameOf(o.Body) == p.name() }
-	tests := []func(facts.Object, piece) bool{
-		func(o facts.Object, p piece) bool { return sameName(o, p) && templates[o.ID] == p.template },
+func pair(expected map[string]facts.Object, templates map[string]string, rendered []skeleton) []skeleton {
+	sameKind := func(o facts.Object, p skeleton) bool { return o.Body.String("kind") == p.kind() }
+	sameName := func(o facts.Object, p skeleton) bool { return sameKind(o, p) && nameOf(o.Body) == p.name() }
+	tests := []func(facts.Object, skeleton) bool{
+		func(o facts.Object, p skeleton) bool { return sameName(o, p) && templates[o.ID] == p.template },
 		sameName,
-		func(o facts.Object, p piece) bool {
+		func(o facts.Object, p skeleton) bool {
 			return sameKind(o, p) && p.Size == 0 && templates[o.ID] == p.template
 		},
 	}
@@ -43,7 +43,8 @@ func pair(expected map[string]facts.Object, templates map[string]string, rendere
 	for i, p := range rendered {
 		for count := 1; rendered[i].ID == ""; count++ {
 			if id := strings.TrimSuffix(fmt.Sprintf("%s/%s#%d", p.kind(), p.name(), count), "#1"); !taken[id] {
-				rendered[i].ID, taken[id] = id, true
+				rendered[i].ID = id
+				taken[id] = true
 			}
 		}
 	}
@@ -52,7 +53,7 @@ func pair(expected map[string]facts.Object, templates map[string]string, rendere
 
 // change is how a render differs from what was expected.
 type change struct {
-	added   []piece
+	added   []skeleton
 	patches map[string]kube.Fields
 	sizes   map[string]int
 	removed []string
@@ -63,7 +64,7 @@ type change struct {
 func (c change) isEmpty() bool { return len(c.added)+len(c.patches)+len(c.sizes)+len(c.removed) == 0 }
 
 // compare looks only at the objects in focus, or at all if there is none.
-func compare(expected map[string]facts.Object, paired []piece, focus []string) change {
+func compare(expected map[string]facts.Object, paired []skeleton, focus []string) change {
 	c := change{patches: map[string]kube.Fields{}, sizes: map[string]int{}, annotated: map[string][]string{}}
 	inFocus := func(id string) bool { return focus == nil || slices.Contains(focus, id) }
 	seen := map[string]bool{}
@@ -122,7 +123,7 @@ func mergePatch(before, after kube.Fields) map[string]any {
 		was, is := before.Map(key), after.Map(key)
 		isCollection := key == "annotations" || strings.HasSuffix(key, facts.ListSuffix)
 		switch {
-		case isCollection || was != nil && is != nil:
+		case isCollection, was != nil && is != nil:
 			put(patch, key, mergePatch(was, is))
 		case !reflect.DeepEqual(before[key], after[key]):
 			patch[key] = after[key]

@@ -14,46 +14,48 @@ import (
 const maxDepth = 3
 
 // explorer learns what a chart's values do. It sets many at once and compares the render with what the rules so far
-// predict; a group that holds no surprise is done with, and any other is split.
+// predict. A group whose render is as predicted is finished, and any other is split.
 type explorer struct {
-	chart  *helmChart
-	sample *facts.Sample
-	knobs  []knob
+	chart    *helmChart
+	sample   *facts.Sample
+	settings []setting
 	// budget is the number of renders after which combinations of values are no longer tried.
 	budget int
 	// templates has the template of each object, by ID, and mentions the values that each template reads.
 	templates map[string]string
 	mentions  map[string][][]string
-	// refused holds the markers of the knobs that fail to render, and broad those that act on many objects.
+	// refused holds the markers of the settings that fail to render, and broad those that act on many objects.
 	refused, broad map[string]bool
 }
 
-// trial is a set of knobs that are tried while others are held.
+// trial is a set of settings that are tried while others are held.
 type trial struct {
-	held  []knob
+	held  []setting
 	focus []string
-	// rules is where the findings go.
+	// rules is where the effects go.
 	rules *[]facts.Rule
 }
 
-// finding ties a rule to the knob that it is about.
-type finding struct {
-	knob knob
-	rule facts.Rule
+// effect ties a rule to the setting that it is about.
+type effect struct {
+	setting setting
+	rule    facts.Rule
 }
 
 // run fills in the sample's rules, and reports whether the budget was enough.
 func (e *explorer) run() (complete bool) {
 	top := trial{rules: &e.sample.Rules}
-	found := e.try(top, e.knobs)
+	found := e.try(top, e.settings)
 	for _, f := range found {
-		e.broad[f.knob.marker] = len(f.rule.Remove) > 0 && f.knob.is != nil || len(f.rule.Patch)+len(f.rule.Annotates) > 2
+		removesObjects := len(f.rule.Remove) > 0 && f.setting.is != nil
+		changesMany := len(f.rule.Patch)+len(f.rule.Annotates) > 2
+		e.broad[f.setting.marker] = removesObjects || changesMany
 	}
 	// A gate may do nothing until another value of its section is set too.
-	for _, k := range e.knobs {
-		known := slices.ContainsFunc(found, func(f finding) bool { return f.knob.marker == k.marker })
-		if k.isGate() && k.is == true && !known && !e.refused[k.marker] {
-			found = append(found, finding{k, k.rule()})
+	for _, s := range e.settings {
+		known := slices.ContainsFunc(found, func(f effect) bool { return f.setting.marker == s.marker })
+		if s.isGate() && s.is == true && !known && !e.refused[s.marker] {
+			found = append(found, effect{s, s.rule()})
 		}
 	}
 	e.deepen(top, found)
@@ -61,9 +63,9 @@ func (e *explorer) run() (complete bool) {
 	return e.chart.renders <= e.budget
 }
 
-// deepen records findings, and then looks for what other values do while each of them holds.
-func (e *explorer) deepen(t trial, found []finding) {
-	slices.SortStableFunc(found, func(a, b finding) int { return weight(b.rule) - weight(a.rule) })
+// deepen records effects, and then looks for what other values do while each of them holds.
+func (e *explorer) deepen(t trial, found []effect) {
+	slices.SortStableFunc(found, func(a, b effect) int { return weight(b.rule) - weight(a.rule) })
 	for _, f := range found {
 		*t.rules = append(*t.rules, f.rule)
 	}
@@ -71,10 +73,10 @@ func (e *explorer) deepen(t trial, found []finding) {
 		return
 	}
 	for i, f := range found {
-		if f.knob.is == nil || e.chart.renders > e.budget {
+		if f.setting.is == nil || e.chart.renders > e.budget {
 			continue
 		}
-		inner := trial{held: append(slices.Clone(t.held), f.knob), rules: &(*t.rules)[i].Then}
+		inner := trial{held: append(slices.Clone(t.held), f.setting), rules: &(*t.rules)[i].Then}
 		section, others := e.related(inner, f)
 		if len(section)+len(others) == 0 || !e.predicts(inner) {
 			continue
@@ -87,7 +89,8 @@ func (e *explorer) deepen(t trial, found []finding) {
 	}
 }
 
-// predicts reports whether the rules are right about the held knobs alone. If not, any further knob would get the blame.
+// predicts reports whether the rules are right about the held settings alone. If not, any further setting would get the
+// blame.
 func (e *explorer) predicts(t trial) bool {
 	c, err := e.measure(t, nil)
 	return err == nil && c.isEmpty()
@@ -107,59 +110,68 @@ func weight(rule facts.Rule) int {
 	return heaviest
 }
 
-// related returns the knobs in the section that a finding's gate opens, and the others that may bear on what it adds.
-func (e *explorer) related(t trial, f finding) (section, others []knob) {
-	prefix := f.knob.path[:len(f.knob.path)-1]
+// related returns the settings in the section that an effect's gate opens, and the others that may bear on what it
+// adds.
+func (e *explorer) related(t trial, f effect) (section, others []setting) {
+	prefix := f.setting.path[:len(f.setting.path)-1]
 	changesHook := e.changesHook(f.rule)
-	for _, k := range e.knobs {
-		isHeld := slices.ContainsFunc(t.held, func(held knob) bool { return slices.Equal(held.path, k.path) })
-		switch opens := f.knob.isGate() && f.knob.is == true; {
-		case isHeld || e.refused[k.marker]:
-		case hasPrefix(k.path, prefix) && (opens || len(prefix) > 0 && changesHook),
-			changesHook && strings.HasPrefix(k.path[0], "external") && len(t.held) == 1:
-			section = append(section, k)
-		case weight(f.rule) > 0 && (e.broad[k.marker] || e.isMentioned(k, f.rule.Add) || len(prefix) > 0 && hasPrefix(k.path, prefix)):
-			others = append(others, k)
+	for _, s := range e.settings {
+		isHeld := slices.ContainsFunc(t.held, func(held setting) bool { return slices.Equal(held.path, s.path) })
+		underPrefix := hasPrefix(s.path, prefix)
+		isSibling := len(prefix) > 0 && underPrefix
+		isOpened := underPrefix && f.setting.isGate() && f.setting.is == true
+		// A hook such as a migration often depends on a section such as externalDatabase.
+		isExternal := strings.HasPrefix(s.path[0], "external") && len(t.held) == 1
+		switch {
+		case isHeld || e.refused[s.marker]:
+		case isOpened, changesHook && (isSibling || isExternal):
+			section = append(section, s)
+		case weight(f.rule) > 0 && (isSibling || e.broad[s.marker] || e.isMentioned(s, f.rule.Add)):
+			others = append(others, s)
 		}
 	}
 	return section, others
 }
 
 func (e *explorer) changesHook(rule facts.Rule) bool {
-	return slices.ContainsFunc(e.sample.Objects, func(o facts.Object) bool { return rule.Patch[o.ID] != nil && isHook(o.Body) })
-}
-
-func (e *explorer) isMentioned(k knob, objects []facts.Object) bool {
-	return slices.ContainsFunc(objects, func(o facts.Object) bool {
-		return slices.ContainsFunc(e.mentions[e.templates[o.ID]], func(mentioned []string) bool { return hasPrefix(k.path, mentioned) })
+	return slices.ContainsFunc(e.sample.Objects, func(o facts.Object) bool {
+		return rule.Patch[o.ID] != nil && isHook(o.Body)
 	})
 }
 
-// try tests knobs in groups in which no two set the same value.
-func (e *explorer) try(t trial, knobs []knob) []finding {
+func (e *explorer) isMentioned(s setting, objects []facts.Object) bool {
+	return slices.ContainsFunc(objects, func(o facts.Object) bool {
+		return slices.ContainsFunc(e.mentions[e.templates[o.ID]], func(mentioned []string) bool {
+			return hasPrefix(s.path, mentioned)
+		})
+	})
+}
+
+// try tests settings in groups in which no two set the same value.
+func (e *explorer) try(t trial, settings []setting) []effect {
 	type group struct {
 		annotates bool
 		round     int
 	}
 	var order []group
-	groups, uses := map[group][]knob{}, map[string]int{}
-	for _, k := range knobs {
-		value, _, _ := strings.Cut(k.dotted(), "."+facts.ListSuffix)
-		g := group{k.annotates, uses[value]}
+	groups, uses := map[group][]setting{}, map[string]int{}
+	for _, s := range settings {
+		value, _, _ := strings.Cut(s.dotted(), "."+facts.ListSuffix)
+		g := group{s.annotates, uses[value]}
 		uses[value]++
 		if groups[g] == nil {
 			order = append(order, g)
 		}
-		groups[g] = append(groups[g], k)
+		groups[g] = append(groups[g], s)
 	}
-	var found []finding
+	var found []effect
 	for _, g := range order {
 		found = append(found, e.narrow(t, groups[g])...)
 	}
 	return found
 }
 
-func (e *explorer) narrow(t trial, group []knob) []finding {
+func (e *explorer) narrow(t trial, group []setting) []effect {
 	c, err := e.measure(t, group)
 	switch {
 	case len(group) == 1 && err != nil:
@@ -168,21 +180,22 @@ func (e *explorer) narrow(t trial, group []knob) []finding {
 	case len(group) == 1:
 		return e.learn(group[0], c)
 	case err != nil || !c.isEmpty():
-		// Surprises are dense, so quarters take fewer renders than halves.
-		var found []finding
+		// Many settings change something, so quarters take fewer renders than halves.
+		var found []effect
 		for part := range slices.Chunk(group, (len(group)+3)/4) {
 			found = append(found, e.narrow(t, part)...)
 		}
 		return found
 	}
-	// Annotations say by their markers which knob they came from. One may hide another, so the silent ones get a second try.
-	var found []finding
-	var silent []knob
-	for _, k := range group {
-		if learnt := e.learn(k, c); learnt != nil {
+	// Annotations say by their markers which setting they came from. One may hide another, so the silent ones get a
+	// second try.
+	var found []effect
+	var silent []setting
+	for _, s := range group {
+		if learnt := e.learn(s, c); learnt != nil {
 			found = append(found, learnt...)
 		} else {
-			silent = append(silent, k)
+			silent = append(silent, s)
 		}
 	}
 	if len(found) > 0 && len(silent) > 0 {
@@ -191,10 +204,10 @@ func (e *explorer) narrow(t trial, group []knob) []finding {
 	return found
 }
 
-func (e *explorer) measure(t trial, group []knob) (change, error) {
+func (e *explorer) measure(t trial, group []setting) (change, error) {
 	values := kube.Fields{}
-	for _, k := range slices.Concat(t.held, group) {
-		values = kube.MergePatch(values, k.values())
+	for _, s := range slices.Concat(t.held, group) {
+		values = kube.MergePatch(values, s.values())
 	}
 	rendered, err := e.chart.render(probeRelease, values)
 	if err != nil {
@@ -204,24 +217,27 @@ func (e *explorer) measure(t trial, group []knob) (change, error) {
 	return compare(expected, pair(expected, e.templates, rendered), t.focus), nil
 }
 
-// learn turns what one knob changed into a rule.
-func (e *explorer) learn(k knob, c change) []finding {
-	general := func(text string) string { return strings.ReplaceAll(text, k.marker, facts.ValueMark) }
-	rule := k.rule()
-	rule.Remove, rule.Annotates = c.removed, c.annotated[k.marker]
-	rule.Patch, rule.Sizes = map[string]kube.Fields{}, maps.Clone(c.sizes)
+// learn turns what one setting changed into a rule.
+func (e *explorer) learn(s setting, c change) []effect {
+	general := func(text string) string { return strings.ReplaceAll(text, s.marker, facts.ValueMark) }
+	rule := s.rule()
+	rule.Remove = c.removed
+	rule.Annotates = c.annotated[s.marker]
+	rule.Patch = map[string]kube.Fields{}
+	rule.Sizes = maps.Clone(c.sizes)
 	for id, patch := range c.patches {
 		rule.Patch[id] = facts.Substitute(patch, general)
 	}
 	for _, p := range c.added {
 		// What a chart makes of a nonsense choice says nothing of what it makes of a real one.
-		if k.initial != "" && !strings.Contains(p.name()+p.namespace(), k.marker) {
+		if s.initial != "" && !strings.Contains(p.name()+p.namespace(), s.marker) {
 			continue
 		}
-		p.ID = strings.ReplaceAll(p.ID, k.marker, "${"+k.dotted()+"}")
+		p.ID = strings.ReplaceAll(p.ID, s.marker, "${"+s.dotted()+"}")
 		p.Body = facts.Substitute(p.Body, general)
 		e.register(p)
-		if p.Size > facts.SizeLimit != (e.sample.Sizes[p.ID] > facts.SizeLimit) {
+		wasOversized := e.sample.Sizes[p.ID] > facts.SizeLimit
+		if isOversized := p.Size > facts.SizeLimit; isOversized != wasOversized {
 			rule.Sizes[p.ID] = p.Size
 		}
 		rule.Add = append(rule.Add, p.Object)
@@ -229,11 +245,11 @@ func (e *explorer) learn(k knob, c change) []finding {
 	if isIdle(rule) {
 		return nil
 	}
-	return []finding{{k, rule}}
+	return []effect{{s, rule}}
 }
 
 // register notes the template and size with which an object is first seen.
-func (e *explorer) register(p piece) {
+func (e *explorer) register(p skeleton) {
 	if _, known := e.templates[p.ID]; known {
 		return
 	}

@@ -37,8 +37,8 @@ type helmChart struct {
 	missing []string
 	// marks turns the probe's names into placeholders.
 	marks *strings.Replacer
-	// parsed holds the pieces of each output seen so far; most templates yield the same text whatever is toggled.
-	parsed  map[string][]piece
+	// parsed holds the skeletons of each output seen so far; most templates yield the same text whatever is toggled.
+	parsed  map[string][]skeleton
 	renders int
 }
 
@@ -84,11 +84,11 @@ func subchart(c *chart.Chart, name string) *chart.Chart {
 // useMarks sets the pairs of text and placeholder, the earlier ones first.
 func (h *helmChart) useMarks(pairs ...string) {
 	h.marks = strings.NewReplacer(pairs...)
-	h.parsed = map[string][]piece{}
+	h.parsed = map[string][]skeleton{}
 }
 
 // render returns the skeletons under the hinted values and these.
-func (h *helmChart) render(release string, values kube.Fields) ([]piece, error) {
+func (h *helmChart) render(release string, values kube.Fields) ([]skeleton, error) {
 	h.renders++
 	c := clone(h.chart)
 	merged := kube.MergePatch(h.hints.Values, values)
@@ -96,7 +96,11 @@ func (h *helmChart) render(release string, values kube.Fields) ([]piece, error) 
 		return nil, err
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = common.KubeVersion{Version: kubeVersion, Major: "1", Minor: strings.Split(kubeVersion, ".")[1]}
+	capabilities.KubeVersion = common.KubeVersion{
+		Version: kubeVersion,
+		Major:   "1",
+		Minor:   strings.Split(kubeVersion, ".")[1],
+	}
 	options := common.ReleaseOptions{Name: release, Namespace: probeNamespace, Revision: 1, IsInstall: true}
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(c, merged, options, capabilities, true)
 	if err != nil {
@@ -106,24 +110,24 @@ func (h *helmChart) render(release string, values kube.Fields) ([]piece, error) 
 	if err != nil {
 		return nil, err
 	}
-	var all []piece
+	var all []skeleton
 	for _, crd := range c.CRDObjects() {
-		pieces, err := h.parse(crd.Filename, string(crd.File.Data))
+		skeletons, err := h.parse(crd.Filename, string(crd.File.Data))
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range pieces {
+		for _, p := range skeletons {
 			p.InCRDFolder = true
 			_, p.File, _ = strings.Cut(crd.Filename, "/")
 			all = append(all, p)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		pieces, err := h.parse(name, outputs[name])
+		skeletons, err := h.parse(name, outputs[name])
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range pieces {
+		for _, p := range skeletons {
 			p.template = name
 			all = append(all, p)
 		}
@@ -131,26 +135,26 @@ func (h *helmChart) render(release string, values kube.Fields) ([]piece, error) 
 	return choose(all), nil
 }
 
-func (h *helmChart) parse(name, text string) ([]piece, error) {
-	if pieces, seen := h.parsed[text]; seen {
-		return pieces, nil
+func (h *helmChart) parse(name, text string) ([]skeleton, error) {
+	if skeletons, seen := h.parsed[text]; seen {
+		return skeletons, nil
 	}
 	file, err := manifest.ReadStream(name, []byte(text))
 	if err != nil {
 		return nil, err
 	}
-	var pieces []piece
+	var skeletons []skeleton
 	for _, object := range file.Objects {
 		if p, ok := reduce(object); ok {
 			p.Body = facts.Substitute(p.Body, h.marks.Replace)
 			for i, need := range p.needs {
 				p.needs[i] = h.marks.Replace(need)
 			}
-			pieces = append(pieces, p)
+			skeletons = append(skeletons, p)
 		}
 	}
-	h.parsed[text] = pieces
-	return pieces, nil
+	h.parsed[text] = skeletons
+	return skeletons, nil
 }
 
 // clone copies what the processing of dependencies changes.
@@ -183,7 +187,10 @@ func steadyFuncs() template.FuncMap {
 			return value
 		},
 	}
-	for _, name := range []string{"randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "uuidv4", "bcrypt", "htpasswd", "genPrivateKey"} {
+	for _, name := range []string{
+		"randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "uuidv4", "bcrypt", "htpasswd",
+		"genPrivateKey",
+	} {
 		funcs[name] = func(...any) string { return "xxxxx" }
 	}
 	for _, name := range []string{"genCA", "genSignedCert", "genSelfSignedCert", "buildCustomCert"} {

@@ -71,15 +71,16 @@ func (h *helmChart) findName(s scope) (facts.Name, bool) {
 		if key != "" {
 			values = kube.MergePatch(values, nest(extend(s.path, key), value))
 		}
-		pieces, _ := h.render(release, values) // a chart that refuses the probe has no rule to learn
+		skeletons, _ := h.render(release, values) // a chart that refuses the probe has no rule to learn
 		var names []string
-		for _, p := range pieces {
+		for _, p := range skeletons {
 			names = append(names, p.kind()+"/"+p.name())
 		}
 		return names
 	}
 	const override = "qzf"
-	stem, form := commonStem(namesWith(probeRelease, "", ""), namesWith(probeRelease, "fullnameOverride", override), override)
+	plain := namesWith(probeRelease, "", "")
+	stem, form := commonStem(plain, namesWith(probeRelease, "fullnameOverride", override), override)
 	chartName, followsRelease := strings.CutPrefix(stem, probeRelease+"-")
 	if !followsRelease {
 		return facts.Name{}, false

@@ -14,8 +14,8 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
-// readPlain returns the pieces of a manifest, a Kustomize folder, or the manifests directly in a folder.
-func readPlain(input string) ([]piece, error) {
+// readPlain returns the skeletons of a manifest, a Kustomize folder, or the manifests directly in a folder.
+func readPlain(input string) ([]skeleton, error) {
 	info, err := os.Stat(input)
 	switch {
 	case err != nil:
@@ -29,41 +29,41 @@ func readPlain(input string) ([]piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all []piece
+	var all []skeleton
 	for _, file := range files {
 		if file.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(file.Name())) {
 			continue
 		}
-		pieces, err := readFile(filepath.Join(input, file.Name()), file.Name())
+		skeletons, err := readFile(filepath.Join(input, file.Name()), file.Name())
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, pieces...)
+		all = append(all, skeletons...)
 	}
 	return all, nil
 }
 
-func readFile(file, nameInFolder string) ([]piece, error) {
+func readFile(file, nameInFolder string) ([]skeleton, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	return piecesOf(file, data, nameInFolder)
+	return skeletonsOf(file, data, nameInFolder)
 }
 
-func piecesOf(file string, data []byte, nameInFolder string) ([]piece, error) {
+func skeletonsOf(file string, data []byte, nameInFolder string) ([]skeleton, error) {
 	objects, err := manifest.Parse(file, data)
 	if err != nil {
 		return nil, err
 	}
-	var pieces []piece
+	var skeletons []skeleton
 	for _, object := range objects {
 		if p, ok := reduce(object); ok {
 			p.File = nameInFolder
-			pieces = append(pieces, p)
+			skeletons = append(skeletons, p)
 		}
 	}
-	return pieces, nil
+	return skeletons, nil
 }
 
 func kustomizationIn(folder string) string {
@@ -80,7 +80,7 @@ func exists(file string) bool {
 	return err == nil
 }
 
-func build(folder string) ([]piece, error) {
+func build(folder string) ([]skeleton, error) {
 	if err := requireLocal(folder, map[string]bool{}); err != nil {
 		return nil, err
 	}
@@ -92,10 +92,11 @@ func build(folder string) ([]piece, error) {
 	if err != nil {
 		return nil, fmt.Errorf("building %s: %w", folder, err)
 	}
-	return piecesOf(folder, output, "")
+	return skeletonsOf(folder, output, "")
 }
 
-// requireLocal refuses the resources and patches that Kustomize would download: a fact must come from the ref that its source names.
+// requireLocal refuses the resources and patches that Kustomize would download: a fact must come from the ref that its
+// source names.
 func requireLocal(folder string, seen map[string]bool) error {
 	file := kustomizationIn(folder)
 	if file == "" || seen[file] {

@@ -8,7 +8,7 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/catalog/facts"
 )
 
-func (p *piece) workloadSpec(spec kube.Fields) map[string]any {
+func (p *skeleton) workloadSpec(spec kube.Fields) map[string]any {
 	template := map[string]any{"spec": p.podSpec(spec.Map("template", "spec"), isHook(p.Body))}
 	if labels := filter(spec.Map("template", "metadata", "labels"), isStableLabel); len(labels) > 0 && p.kind() != "Job" {
 		template["metadata"] = map[string]any{"labels": labels}
@@ -23,7 +23,7 @@ func (p *piece) workloadSpec(spec kube.Fields) map[string]any {
 
 // podSpec keeps a pod's images and what it can't start without, and records the latter in p.needs.
 // Claims count only for a hook: how any other binds depends on values that the catalog doesn't follow.
-func (p *piece) podSpec(spec kube.Fields, hook bool) map[string]any {
+func (p *skeleton) podSpec(spec kube.Fields, hook bool) map[string]any {
 	kept := only(spec, "serviceAccountName")
 	if account := spec.String("serviceAccount"); account != "" && len(kept) == 0 {
 		kept["serviceAccountName"] = account
@@ -45,7 +45,7 @@ func (p *piece) podSpec(spec kube.Fields, hook bool) map[string]any {
 }
 
 // environment turns every required reference, to a key or to a whole object, into an entry of envFrom.
-func (p *piece) environment(container kube.Fields) map[string]any {
+func (p *skeleton) environment(container kube.Fields) map[string]any {
 	sources := map[string]any{}
 	add := func(kind, field string, reference kube.Fields) {
 		if name := reference.String("name"); name != "" && !reference.Bool("optional") {
@@ -63,11 +63,14 @@ func (p *piece) environment(container kube.Fields) map[string]any {
 	return sources
 }
 
-func (p *piece) volumes(spec kube.Fields, withClaims bool) map[string]any {
+func (p *skeleton) volumes(spec kube.Fields, withClaims bool) map[string]any {
 	volumes := map[string]any{}
 	add := func(kind, field, nameField, name string, reference kube.Fields) {
 		if name != "" && !reference.Bool("optional") {
-			volumes[p.need(kind, name)] = map[string]any{"name": strings.ToLower(kind) + "-" + name, field: map[string]any{nameField: name}}
+			volumes[p.need(kind, name)] = map[string]any{
+				"name": strings.ToLower(kind) + "-" + name,
+				field:  map[string]any{nameField: name},
+			}
 		}
 	}
 	for _, volume := range spec.List("volumes") {
@@ -77,13 +80,14 @@ func (p *piece) volumes(spec kube.Fields, withClaims bool) map[string]any {
 			add("ConfigMap", "configMap", "name", source.String("configMap", "name"), source.Map("configMap"))
 		}
 		if withClaims {
-			add("PersistentVolumeClaim", "persistentVolumeClaim", "claimName", volume.String("persistentVolumeClaim", "claimName"), nil)
+			claim := volume.String("persistentVolumeClaim", "claimName")
+			add("PersistentVolumeClaim", "persistentVolumeClaim", "claimName", claim, nil)
 		}
 	}
 	return volumes
 }
 
-func (p *piece) need(kind, name string) string {
+func (p *skeleton) need(kind, name string) string {
 	p.needs = append(p.needs, kind+"/"+name)
 	return kind + "/" + name
 }

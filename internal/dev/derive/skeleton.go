@@ -15,8 +15,8 @@ import (
 // nearLimit is the size from which any object is worth keeping, with its size.
 const nearLimit = 240_000
 
-// piece is the skeleton of one rendered object.
-type piece struct {
+// skeleton is the skeleton of one rendered object.
+type skeleton struct {
 	facts.Object
 	// template is the file that yields the object.
 	template string
@@ -26,28 +26,29 @@ type piece struct {
 	needs []string
 }
 
-func (p piece) kind() string      { return p.Body.String("kind") }
-func (p piece) name() string      { return nameOf(p.Body) }
-func (p piece) namespace() string { return p.Body.String("metadata", "namespace") }
+func (p skeleton) kind() string      { return p.Body.String("kind") }
+func (p skeleton) name() string      { return nameOf(p.Body) }
+func (p skeleton) namespace() string { return p.Body.String("metadata", "namespace") }
 
 func nameOf(body kube.Fields) string {
 	return cmp.Or(body.String("metadata", "name"), body.String("metadata", "generateName"))
 }
 
 // reduce keeps of an object what decides the order of a sync. It drops an object that takes no part in one.
-func reduce(object *model.Object) (piece, bool) {
+func reduce(object *model.Object) (skeleton, bool) {
 	if object.Name == "" || !takesPart(object) {
-		return piece{}, false
+		return skeleton{}, false
 	}
 	metadata := only(object.Body.Map("metadata"), "name", "generateName", "namespace")
 	put(metadata, "annotations", filter(object.Body.Map("metadata", "annotations"), ordersSync))
-	p := piece{essential: true}
+	p := skeleton{essential: true}
 	p.Body = kube.Fields{"apiVersion": object.Body.String("apiVersion"), "kind": object.Kind, "metadata": metadata}
 	spec := object.Body.Map("spec")
 	switch kind := object.GroupKind().String(); kind {
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		put(p.Body, "spec", crdSpec(spec))
-	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration", "admissionregistration.k8s.io/MutatingWebhookConfiguration":
+	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
+		"admissionregistration.k8s.io/MutatingWebhookConfiguration":
 		put(p.Body, "webhooks"+facts.ListSuffix, webhooks(object.Body))
 	case "apiregistration.k8s.io/APIService":
 		put(p.Body, "spec", only(spec, "group", "version", "service"))
@@ -70,23 +71,19 @@ func reduce(object *model.Object) (piece, bool) {
 		p.essential = !isBuiltIn(object.Group)
 	}
 	if object.IsCRD() || object.Size >= nearLimit {
-		p.Size, p.essential = object.Size, true
+		p.Size = object.Size
+		p.essential = true
 	}
 	return p, true
 }
 
-// takesPart is false for a hook that runs only on a test, a rollback or a deletion.
-func takesPart(object *model.Object) bool {
-	if hook := object.Annotation(argo.HookAnnotation); hook != "" {
-		return strings.Contains(hook, "Sync")
-	}
-	hook := object.Annotation(argo.HelmHookAnnotation)
-	return hook == "" || strings.Contains(hook, "-install") || strings.Contains(hook, "-upgrade")
-}
+// takesPart is false for a hook that runs only on a test, a rollback, a deletion or a failure.
+func takesPart(object *model.Object) bool { return len(annotationsOf(object.Body).Phases()) > 0 }
 
-func isHook(body kube.Fields) bool {
-	annotations := body.Map("metadata", "annotations")
-	return annotations.String(argo.HookAnnotation)+annotations.String(argo.HelmHookAnnotation) != ""
+func isHook(body kube.Fields) bool { return annotationsOf(body).IsHook() }
+
+func annotationsOf(body kube.Fields) argo.Annotations {
+	return argo.Annotations(body.Map("metadata", "annotations"))
 }
 
 func isBuiltIn(group string) bool {
@@ -98,8 +95,8 @@ func isBuiltIn(group string) bool {
 }
 
 func ordersSync(annotation string) bool {
-	return strings.HasPrefix(annotation, "argocd.argoproj.io/") || strings.HasPrefix(annotation, argo.HelmHookAnnotation) ||
-		strings.HasPrefix(annotation, probePrefix)
+	prefixes := []string{"argocd.argoproj.io/", argo.HelmHookAnnotation, probePrefix}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(annotation, prefix) })
 }
 
 // isStableLabel is false for the labels that only say which version made an object.
@@ -158,18 +155,20 @@ func put(fields map[string]any, key string, value map[string]any) {
 	}
 }
 
-// choose keeps the essential pieces, what their pods need, and a witness for each further namespace in use.
-func choose(pieces []piece) []piece {
+// choose keeps the essential skeletons, what their pods need, and one object for each further namespace in use.
+func choose(skeletons []skeleton) []skeleton {
 	needed := map[string]bool{}
-	covered := map[string]bool{"": true, facts.NamespaceMark: true, "default": true, "kube-system": true, "kube-public": true}
-	for _, p := range pieces {
+	covered := map[string]bool{
+		"": true, facts.NamespaceMark: true, "default": true, "kube-system": true, "kube-public": true,
+	}
+	for _, p := range skeletons {
 		for _, need := range p.needs {
 			needed[need] = true
 		}
 		covered[p.namespace()] = covered[p.namespace()] || p.essential
 	}
-	var kept []piece
-	for _, p := range pieces {
+	var kept []skeleton
+	for _, p := range skeletons {
 		if p.essential || needed[p.kind()+"/"+p.name()] || !covered[p.namespace()] {
 			kept = append(kept, p)
 			covered[p.namespace()] = true

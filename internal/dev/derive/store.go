@@ -51,7 +51,8 @@ func (s Store) Save(match facts.Match, hints facts.Hints, sample facts.Sample) e
 	if err != nil {
 		return err
 	}
-	samples = append(slices.DeleteFunc(samples, func(old facts.Sample) bool { return old.Version == sample.Version }), sample)
+	samples = slices.DeleteFunc(samples, func(old facts.Sample) bool { return old.Version == sample.Version })
+	samples = append(samples, sample)
 	versions := map[string]*semver.Version{}
 	for _, each := range samples {
 		if versions[each.Version], err = semver.StrictNewVersion(each.Version); err != nil {
@@ -74,12 +75,16 @@ func (s Store) indexWith(match facts.Match) ([]byte, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	at, known := slices.BinarySearchFunc(index, match, func(a, b facts.Match) int { return strings.Compare(a.Entry, b.Entry) })
+	at, known := slices.BinarySearchFunc(index, match, func(a, b facts.Match) int {
+		return strings.Compare(a.Entry, b.Entry)
+	})
 	if !known {
 		index = slices.Insert(index, at, facts.Match{Entry: match.Entry})
 	}
 	own := &index[at]
-	own.Charts, own.URLs, own.Paths = union(own.Charts, match.Charts), union(own.URLs, match.URLs), union(own.Paths, match.Paths)
+	own.Charts = union(own.Charts, match.Charts)
+	own.URLs = union(own.URLs, match.URLs)
+	own.Paths = union(own.Paths, match.Paths)
 	if len(own.Charts)+len(own.URLs)+len(own.Paths) == 0 {
 		return nil, fmt.Errorf("the new entry %s would match nothing: give it a chart, a URL or a git path", match.Entry)
 	}
@@ -92,7 +97,9 @@ func Combine(kept, given facts.Hints) facts.Hints {
 	if given.Values != nil {
 		kept.Values = given.Values
 	}
-	kept.Probes, kept.Switches, kept.Skip = union(kept.Probes, given.Probes), union(kept.Switches, given.Switches), union(kept.Skip, given.Skip)
+	kept.Probes = union(kept.Probes, given.Probes)
+	kept.Switches = union(kept.Switches, given.Switches)
+	kept.Skip = union(kept.Skip, given.Skip)
 	return kept
 }
 

@@ -55,14 +55,16 @@ func differences(ours []*model.Object, theirs []kube.Fields, namespace string) [
 		}
 	}
 	for _, object := range left {
-		found = append(found, fmt.Sprintf("%s %s: only the program renders it", object.String("kind"), object.String("metadata", "name")))
+		name := object.String("kind") + " " + object.String("metadata", "name")
+		found = append(found, name+": only the program renders it")
 	}
 	return found
 }
 
 // dropClusterNamespace does as Argo CD does. Kustomize gives a namespace to each kind that is newer than its schema.
 func dropClusterNamespace(object kube.Fields) {
-	if openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: object.String("apiVersion"), Kind: object.String("kind")}) {
+	kind := kyaml.TypeMeta{APIVersion: object.String("apiVersion"), Kind: object.String("kind")}
+	if openapi.IsCertainlyClusterScoped(kind) {
 		delete(object.Map("metadata"), "namespace")
 	}
 }

@@ -20,7 +20,9 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 )
 
-func (in *invocation) helmTemplate(ctx context.Context, source model.Source, spec kube.Fields, root, dir string) ([]byte, error) {
+func (in *invocation) helmTemplate(
+	ctx context.Context, source model.Source, spec kube.Fields, root, dir string,
+) ([]byte, error) {
 	args := []string{"template", ".",
 		"--name-template", cmp.Or(spec.String("releaseName"), in.app.Name),
 		"--namespace", cmp.Or(spec.String("namespace"), in.app.Namespace, "default"),
@@ -70,7 +72,8 @@ func (in *invocation) helmTemplate(ctx context.Context, source model.Source, spe
 	return in.run(ctx, dir, in.helmProgram(), args...)
 }
 
-// buildDependencies follows the lock file if it can. That needs each repository to be known to Helm, and an update doesn't.
+// buildDependencies follows the lock file if it can. That needs each repository to be known to Helm, and an update
+// doesn't.
 func (in *invocation) buildDependencies(ctx context.Context, dir string) error {
 	var chart kube.Fields
 	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
@@ -87,7 +90,8 @@ func (in *invocation) buildDependencies(ctx context.Context, dir string) error {
 	}
 	_, err := in.run(ctx, dir, in.helmProgram(), "dependency", "build", "--skip-refresh")
 	if err != nil {
-		_, err = in.run(ctx, dir, in.helmProgram(), "dependency", "update", "--skip-refresh="+strconv.FormatBool(in.Fetcher == nil))
+		skipRefresh := "--skip-refresh=" + strconv.FormatBool(in.Fetcher == nil)
+		_, err = in.run(ctx, dir, in.helmProgram(), "dependency", "update", skipRefresh)
 	}
 	return err
 }
@@ -103,7 +107,8 @@ func (in *invocation) valueFiles(spec kube.Fields, resolve func(string) (string,
 	}
 	for _, file := range named {
 		matches := []string{file}
-		if _, err := os.Stat(file); err != nil && !job.IsURL(file) && (spec.Bool("ignoreMissingValueFiles") || strings.ContainsAny(file, "*?[")) {
+		mayBeAbsent := spec.Bool("ignoreMissingValueFiles") || strings.ContainsAny(file, "*?[")
+		if _, err := os.Stat(file); err != nil && !job.IsURL(file) && mayBeAbsent {
 			matches, _ = doublestar.FilepathGlob(file) // a bad pattern matches nothing
 			matches = slices.DeleteFunc(matches, func(match string) bool { return slices.Contains(named, match) })
 		}

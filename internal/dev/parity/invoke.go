@@ -75,7 +75,8 @@ func (in *invocation) source(ctx context.Context, index int, spec kube.Fields, o
 	return directoryText(root, index, ours)
 }
 
-// directoryText joins the files that we took from a directory. No program chooses them, so only their reading is checked.
+// directoryText joins the files that we took from a directory. No program chooses them, so only their reading is
+// checked.
 func directoryText(root string, source int, ours []*model.Object) ([]byte, error) {
 	var files []string
 	var text []byte
@@ -126,12 +127,14 @@ func (in *invocation) checkout(ctx context.Context, source model.Source) (string
 func (in *invocation) run(ctx context.Context, dir, program string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir = dir
+	command.Stderr = &stderr
 	command.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	out, err := command.Output()
 	if err != nil {
 		_, cause, _ := strings.Cut(stderr.String(), "Error: ")
-		return nil, fmt.Errorf("%s %s failed: %s", filepath.Base(program), args[0], job.Brief(cmp.Or(cause, stderr.String(), err.Error())))
+		cause = job.Brief(cmp.Or(cause, stderr.String(), err.Error()))
+		return nil, fmt.Errorf("%s %s failed: %s", filepath.Base(program), args[0], cause)
 	}
 	in.took += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	return out, nil

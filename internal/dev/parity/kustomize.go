@@ -18,7 +18,9 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 )
 
-func (in *invocation) kustomizeBuild(ctx context.Context, source model.Source, spec kube.Fields, dir string) (out []byte, err error) {
+func (in *invocation) kustomizeBuild(
+	ctx context.Context, source model.Source, spec kube.Fields, dir string,
+) (out []byte, err error) {
 	files, _ := filepath.Glob(filepath.Join(dir, "[kK]ustomization*"))
 	files = slices.DeleteFunc(files, func(file string) bool {
 		return !slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, filepath.Base(file))
@@ -65,7 +67,10 @@ func (in *invocation) edits(source model.Source, spec kube.Fields, dir string) [
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.Map("commonLabels"))) {
 		edit := []string{"add", "label", "--force", key + ":" + in.expand(source, spec.String("commonLabels", key))}
-		for flag, field := range map[string]string{"--without-selector": "labelWithoutSelector", "--include-templates": "labelIncludeTemplates"} {
+		for flag, field := range map[string]string{
+			"--without-selector":  "labelWithoutSelector",
+			"--include-templates": "labelIncludeTemplates",
+		} {
 			if spec.Bool(field) {
 				edit = append(edit, flag)
 			}

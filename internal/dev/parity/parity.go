@@ -1,7 +1,3 @@
-// Package parity checks our renders against the real helm and kustomize programs.
-//
-// It builds each command line from the Application by itself, and shares no code with the renderer for that, so that
-// a misreading in one shows as a difference.
 package parity
 
 import (
@@ -76,10 +72,16 @@ func Compare(ctx context.Context, options Options) ([]Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{Options: options, tree: tree, copies: map[string]string{}, kubeVersion: cmp.Or(settings.KubeVersion, render.DefaultKubeVersion)}
+	c := &comparison{
+		Options:     options,
+		tree:        tree,
+		copies:      map[string]string{},
+		kubeVersion: cmp.Or(settings.KubeVersion, render.DefaultKubeVersion),
+	}
 	c.renderer = render.New(render.Options{Fetcher: options.Fetcher})
 	repo, err := discover.New(discover.Options{
-		Renderer: c.renderer, Fetcher: options.Fetcher, Config: settings, RepoURLs: options.RepoURLs, ArgoVersion: options.ArgoVersion,
+		Renderer: c.renderer, Fetcher: options.Fetcher, Config: settings,
+		RepoURLs: options.RepoURLs, ArgoVersion: options.ArgoVersion,
 	}).Load(ctx, tree)
 	if err != nil {
 		return nil, err
@@ -120,7 +122,9 @@ func (c *comparison) compare(ctx context.Context, app *model.App, helm4 bool) Ve
 	}
 	// The app is rendered again so that both sides are told of the same cluster, and follow the same Kustomize.
 	request := render.Request{App: app.Object, KubeVersion: c.kubeVersion, IsLocal: func(url string) bool {
-		return slices.ContainsFunc(app.Sources, func(source model.Source) bool { return source.Local && source.RepoURL == url })
+		return slices.ContainsFunc(app.Sources, func(source model.Source) bool {
+			return source.Local && source.RepoURL == url
+		})
 	}}
 	if helm4 {
 		request.Argo.Version = argo.Version{Major: 3, Minor: 5}
@@ -130,7 +134,8 @@ func (c *comparison) compare(ctx context.Context, app *model.App, helm4 bool) Ve
 		verdict.Details = []string{"it renders only with the APIs that other apps provide, or with an older Kustomize"}
 		return verdict
 	}
-	verdict.Outcome, verdict.Objects = Different, len(ours.Objects)
+	verdict.Outcome = Different
+	verdict.Objects = len(ours.Objects)
 	programs := &invocation{comparison: c, app: app, helm4: helm4}
 	theirs, err := programs.objects(ctx, ours.Objects)
 	verdict.ProgramTime = programs.took
@@ -161,7 +166,8 @@ func reasonsToSkip(app *model.App) []string {
 	if app.Pattern != "" && len(app.Name) > maxReleaseName {
 		reasons = append(reasons, "its name holds a placeholder, and is too long for a Helm release")
 	}
-	if slices.ContainsFunc(app.Objects, func(object *model.Object) bool { return object.Origin.Kind == model.FromValues }) {
+	isFromValues := func(object *model.Object) bool { return object.Origin.Kind == model.FromValues }
+	if slices.ContainsFunc(app.Objects, isFromValues) {
 		reasons = append(reasons, "a chart was read from its values, without being fetched")
 	}
 	return reasons

@@ -16,7 +16,9 @@ const (
 	syncedCheck = `
   resource.customizations.health.argoproj.io_Application: |
     local s = obj.status
-    if s and s.health and s.sync and s.health.status == "Healthy" and s.sync.status == "Synced" then return {status = "Healthy"} end
+    if s and s.health and s.sync and s.health.status == "Healthy" and s.sync.status == "Synced" then
+      return {status = "Healthy"}
+    end
     return {status = "Progressing"}`
 )
 
@@ -45,7 +47,8 @@ data:
 			files["bootstrap/"+app.Name+".yaml"] = application(app.Name, "manifests/"+app.Name, "", app.Retries)
 		case AppOfApps:
 			files["bootstrap/root.yaml"] = application("root", "apps", "", nil)
-			files["apps/"+app.Name+".yaml"] = application(app.Name, "manifests/"+app.Name, annotations(app.Order, "", false), app.Retries)
+			wave := annotations(app.Order, "", false)
+			files["apps/"+app.Name+".yaml"] = application(app.Name, "manifests/"+app.Name, wave, app.Retries)
 		case Rolling:
 			files["bootstrap/set.yaml"] = r.applicationSet()
 		}
@@ -54,7 +57,8 @@ data:
 }
 
 func application(name, path, annotations string, retries *int) string {
-	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: " + name + "\n  namespace: argocd\n" + annotations + appSpec(path, retries)
+	metadata := "metadata:\n  name: " + name + "\n  namespace: argocd\n" + annotations
+	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\n" + metadata + appSpec(path, retries)
 }
 
 func appSpec(path string, retries *int) string {
@@ -73,7 +77,8 @@ func appSpec(path string, retries *int) string {
 
 func (r Repo) applicationSet() string {
 	var text strings.Builder
-	text.WriteString("apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: set, namespace: argocd}\nspec:\n")
+	text.WriteString("apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\n")
+	text.WriteString("metadata: {name: set, namespace: argocd}\nspec:\n")
 	text.WriteString("  generators:\n    - list:\n        elements:\n")
 	for _, app := range r.Apps {
 		fmt.Fprintf(&text, "          - name: %s\n            stage: s%d\n", app.Name, app.Order)
@@ -115,15 +120,18 @@ func (o Object) manifest() string {
 		apiVersion = o.Defines + "/v1"
 	case "CustomResourceDefinition":
 		apiVersion = "apiextensions.k8s.io/v1"
-		body = "spec: {group: " + o.Defines + ", scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true}]}\n"
+		body = "spec: {group: " + o.Defines + ", scope: Namespaced, names: {kind: Widget, plural: widgets}, " +
+			"versions: [{name: v1, served: true}]}\n"
 	case "Job":
 		apiVersion = "batch/v1"
 	}
 	if len(o.Secrets) > 0 {
-		body = "spec:\n  template:\n    spec:\n      containers:\n        - name: main\n          image: example.com/main\n          envFrom:\n"
+		body = "spec:\n  template:\n    spec:\n      containers:\n" +
+			"        - name: main\n          image: example.com/main\n          envFrom:\n"
 		for _, secret := range o.Secrets {
 			body += "            - secretRef: {name: " + secret + "}\n"
 		}
 	}
-	return "apiVersion: " + apiVersion + "\nkind: " + o.Kind + "\nmetadata:\n  name: " + o.Name + "\n" + annotations(o.Wave, o.Hook, o.SkipDryRun) + body
+	metadata := "metadata:\n  name: " + o.Name + "\n" + annotations(o.Wave, o.Hook, o.SkipDryRun)
+	return "apiVersion: " + apiVersion + "\nkind: " + o.Kind + "\n" + metadata + body
 }

@@ -1,4 +1,3 @@
-// Package worldtest makes up small GitOps repos for property tests.
 package worldtest
 
 import (
@@ -71,7 +70,8 @@ func Generate(seed uint64) Repo {
 	}
 	count := 0
 	place := func(at int, object Object) string {
-		object.Name, object.Wave = fmt.Sprint("o", count), []int{-1, 0, 0, 0, 1}[random.IntN(5)]
+		object.Name = fmt.Sprint("o", count)
+		object.Wave = []int{-1, 0, 0, 0, 1}[random.IntN(5)]
 		repo.Apps[at].Objects = append(repo.Apps[at].Objects, object)
 		count++
 		return object.Name

@@ -1,4 +1,3 @@
-// Package catalog supplies stand-in objects for well-known charts, URLs and git folders that can't be rendered.
 package catalog
 
 import (
@@ -112,20 +111,21 @@ func standIns(entry *facts.Entry, found hit, remote model.Remote) ([]*model.Obje
 	outcome := sample.Apply(remote.Values)
 	switch {
 	case chosen.tooOld:
-		temper(outcome.Objects, nil)
+		keepConfirmed(outcome.Objects, nil)
 	case chosen.other != chosen.nearest:
 		other, err := sampleAt(entry, versions, chosen.other)
 		if err != nil {
 			return nil, err
 		}
-		temper(outcome.Objects, other.Apply(remote.Values).Objects)
+		keepConfirmed(outcome.Objects, other.Apply(remote.Values).Objects)
 	}
 
 	build := newBuilder(sample, outcome, entry.Hints, remote)
 	var objects []*model.Object
 	for _, id := range slices.Sorted(maps.Keys(outcome.Objects)) {
 		skeleton := outcome.Objects[id]
-		if skeleton.InCRDFolder && remote.SkipCRDs || !within(skeleton.File, found.part) {
+		isSkippedCRD := skeleton.InCRDFolder && remote.SkipCRDs
+		if isSkippedCRD || !within(skeleton.File, found.part) {
 			continue
 		}
 		object, err := build.object(skeleton, model.StandIn{Entry: found.entry, Exact: chosen.exact})
@@ -162,8 +162,8 @@ func sampleAt(entry *facts.Entry, versions []*semver.Version, index int) (facts.
 	if err != nil || !sample.BorrowsRules {
 		return sample, err
 	}
-	lent, err := entry.Sample(lender(entry.Outline(), versions, index))
-	sample.Rules = lent.Rules
+	borrowed, err := entry.Sample(ruleSource(entry.Outline(), versions, index))
+	sample.Rules = borrowed.Rules
 	return sample, err
 }
 

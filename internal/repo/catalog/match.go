@@ -41,7 +41,9 @@ func find(index []facts.Match, remote model.Remote) (hit, bool) {
 			if place.address == folder {
 				return hit{entry: match.Entry, version: place.version}, true
 			}
-			if part, inside := strings.CutPrefix(place.address, folder+"/"); inside && (partial.entry == "" || len(part) < len(partial.part)) {
+			part, inside := strings.CutPrefix(place.address, folder+"/")
+			isClosest := partial.entry == "" || len(part) < len(partial.part)
+			if inside && isClosest {
 				partial = hit{entry: match.Entry, version: place.version, part: part}
 			}
 		}
@@ -64,7 +66,8 @@ func locate(remote model.Remote) place {
 		version:  cmp.Or(remote.Version, parameters.Get("ref"), parameters.Get("version")),
 		packaged: remote.Chart != "" || strings.HasPrefix(address, "oci://"),
 	}
-	segments := strings.Split(path.Join(hostAndPath(address), strings.ToLower(remote.Path), strings.ToLower(remote.Chart)), "/")
+	joined := path.Join(hostAndPath(address), strings.ToLower(remote.Path), strings.ToLower(remote.Chart))
+	segments := strings.Split(joined, "/")
 	for i := range segments {
 		segments[i] = strings.TrimSuffix(segments[i], ".git")
 	}
@@ -73,7 +76,8 @@ func locate(remote model.Remote) place {
 		segments, ref = withoutGitHubRef(segments)
 		found.version = cmp.Or(ref, found.version)
 	}
-	found.address = strings.Replace(strings.Join(segments, "/"), "/releases/latest/download/", "/releases/download/latest/", 1)
+	address = strings.Join(segments, "/")
+	found.address = strings.Replace(address, "/releases/latest/download/", "/releases/download/latest/", 1)
 	return found
 }
 

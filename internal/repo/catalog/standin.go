@@ -15,11 +15,11 @@ import (
 
 // builder turns skeletons into the stand-ins of one release.
 type builder struct {
-	marks    *strings.Replacer
-	release  string
-	space    string
-	rules    []facts.Rule
-	switches []string
+	marks     *strings.Replacer
+	release   string
+	namespace string
+	rules     []facts.Rule
+	switches  []string
 }
 
 // releaseAction finds the template actions that can be evaluated in a value which the chart passes through tpl.
@@ -27,16 +27,22 @@ var releaseAction = regexp.MustCompile(`\{\{-?\s*\$?\.Release\.(Name|Namespace)\
 
 func newBuilder(sample facts.Sample, outcome facts.Outcome, hints facts.Hints, remote model.Remote) builder {
 	// These are the defaults of helm template.
-	release, space := cmp.Or(remote.Release, "release-name"), cmp.Or(remote.Namespace, "default")
+	release, namespace := cmp.Or(remote.Release, "release-name"), cmp.Or(remote.Namespace, "default")
 	version := sample.Version
 	if groups := pinnedVersion.FindStringSubmatch(remote.Version); groups != nil {
 		version = groups[1]
 	}
-	marks := []string{facts.ReleaseMark, release, facts.NamespaceMark, space, facts.VersionMark, facts.Dashed(version)}
+	marks := []string{facts.ReleaseMark, release, facts.NamespaceMark, namespace, facts.VersionMark, facts.Dashed(version)}
 	for _, name := range sample.Names {
 		marks = append(marks, name.Mark(), name.Stem(release, remote.Values))
 	}
-	return builder{marks: strings.NewReplacer(marks...), release: release, space: space, rules: outcome.Reachable, switches: hints.Switches}
+	return builder{
+		marks:     strings.NewReplacer(marks...),
+		release:   release,
+		namespace: namespace,
+		rules:     outcome.Reachable,
+		switches:  hints.Switches,
+	}
 }
 
 func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Object, error) {
@@ -46,10 +52,11 @@ func (b builder) object(skeleton facts.Object, standIn model.StandIn) (*model.Ob
 		return nil, fmt.Errorf("%s: %w", skeleton.ID, err)
 	}
 	standIn.AnnotationsValue = b.annotationsValue(skeleton.ID)
-	if runsFirst(body) {
+	if isPreSyncHook(body) {
 		standIn.Switch = b.switchOf(skeleton.ID)
 	}
-	object.Size, object.StandIn = max(skeleton.Size, object.Size), &standIn
+	object.Size = max(skeleton.Size, object.Size)
+	object.StandIn = &standIn
 	return object, nil
 }
 
@@ -59,13 +66,14 @@ func (b builder) fill(text string) string {
 	}
 	return releaseAction.ReplaceAllStringFunc(b.marks.Replace(text), func(action string) string {
 		if strings.Contains(action, "Namespace") {
-			return b.space
+			return b.namespace
 		}
 		return b.release
 	})
 }
 
-// annotationsValue picks, of the values that annotate an object, the one that reaches the fewest others and does nothing else.
+// annotationsValue picks, of the values that annotate an object, the one that reaches the fewest others and does
+// nothing else.
 func (b builder) annotationsValue(id string) []string {
 	var best facts.Rule
 	for _, rule := range b.rules {

@@ -96,8 +96,8 @@ func distance(a, b *semver.Version) []uint64 {
 	return []uint64{0, 0, gap(a.Patch(), b.Patch())}
 }
 
-// lender returns the sample whose rules stand for those of a sample: itself, or the nearest that has its own.
-func lender(samples []facts.Sample, versions []*semver.Version, index int) int {
+// ruleSource returns the sample whose rules stand for those of a sample: itself, or the nearest that has its own.
+func ruleSource(samples []facts.Sample, versions []*semver.Version, index int) int {
 	var own []*semver.Version
 	for i, sample := range samples {
 		if !sample.BorrowsRules {

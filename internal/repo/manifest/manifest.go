@@ -1,4 +1,3 @@
-// Package manifest reads YAML and JSON manifests as Argo CD does, and turns them into model objects.
 package manifest
 
 import (
@@ -60,7 +59,8 @@ func ReadStream(file string, data []byte) (File, error) {
 	documents, err := Documents(file, data)
 	var parsed File
 	for _, document := range documents {
-		objects, objectErr := FromValue(document.Value, model.Origin{Kind: model.FromManifest, File: file, Line: document.Line})
+		origin := model.Origin{Kind: model.FromManifest, File: file, Line: document.Line}
+		objects, objectErr := FromValue(document.Value, origin)
 		if err == nil {
 			err = objectErr
 		}

@@ -77,7 +77,8 @@ func Unquoted(object *model.Object) []string {
 	for _, field := range []string{"annotation", "label"} {
 		for key, value := range object.Body.Map("metadata", field+"s") {
 			if _, isText := value.(string); !isText && value != nil {
-				problems = append(problems, fmt.Sprintf("%s %s of %s is not a string; put its value in quotes", field, key, object.Ref))
+				const format = "%s %s of %s is not a string; put its value in quotes"
+				problems = append(problems, fmt.Sprintf(format, field, key, object.Ref))
 			}
 		}
 	}

@@ -127,7 +127,8 @@ func (p Part) duplicates(file string) []*Error {
 		for i, child := range node.Content {
 			if node.Kind == yaml3.MappingNode && i%2 == 0 && child.Kind == yaml3.ScalarNode && child.Value != "<<" {
 				if seen[child.Value] {
-					found = append(found, errorAt(file, p.Offset+child.Line, fmt.Sprintf("duplicate key %q; the last one counts", child.Value)))
+					cause := fmt.Sprintf("duplicate key %q; the last one counts", child.Value)
+					found = append(found, errorAt(file, p.Offset+child.Line, cause))
 				}
 				seen[child.Value] = true
 			}

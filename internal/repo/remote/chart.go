@@ -17,9 +17,12 @@ import (
 
 // Chart returns the path of a chart's archive, which the caller must not change, and the version that it holds.
 // A repoURL with no scheme, or with oci://, is a registry.
-func (f *Fetcher) Chart(ctx context.Context, repoURL, name, versionOrRange string) (archivePath, version string, err error) {
+func (f *Fetcher) Chart(
+	ctx context.Context, repoURL, name, versionOrRange string,
+) (archivePath, version string, err error) {
 	e, err := f.chart(ctx, strings.TrimSpace(repoURL), name, cmp.Or(strings.TrimSpace(versionOrRange), "*"))
-	return e.path, e.Note, failed(fmt.Sprintf("chart %s from %s", strings.TrimSpace(name+" "+versionOrRange), repoURL), err)
+	what := fmt.Sprintf("chart %s from %s", strings.TrimSpace(name+" "+versionOrRange), repoURL)
+	return e.path, e.Note, failed(what, err)
 }
 
 func (f *Fetcher) chart(ctx context.Context, repoURL, name, wanted string) (entry, error) {
@@ -60,7 +63,7 @@ func (f *Fetcher) chart(ctx context.Context, repoURL, name, wanted string) (entr
 
 // cached looks only in the cache, and checks an entry's content once.
 func (f *Fetcher) cached(ctx context.Context, key string) (entry, error) {
-	return f.entries.do(ctx, key, func() (entry, error) {
+	return f.entries.Get(ctx, key, func() (entry, error) {
 		if e, found := f.cache.lookup(key); found {
 			return e, nil
 		}
@@ -80,7 +83,8 @@ func (f *Fetcher) saveChart(ctx context.Context, base *url.URL, r release, path 
 		return errors.New("the index gives a malformed URL for this version")
 	}
 	if sameOrigin(target, base) {
-		target.User, target.RawQuery = base.User, cmp.Or(target.RawQuery, base.RawQuery)
+		target.User = base.User
+		target.RawQuery = cmp.Or(target.RawQuery, base.RawQuery)
 	}
 	client, err := f.helmClient(ctx, base, target)
 	if err != nil {
@@ -98,7 +102,9 @@ type release struct {
 	URLs    []string
 }
 
-func (f *Fetcher) findRelease(ctx context.Context, base *url.URL, name, wanted string, maxAge time.Duration) (release, error) {
+func (f *Fetcher) findRelease(
+	ctx context.Context, base *url.URL, name, wanted string, maxAge time.Duration,
+) (release, error) {
 	indexURL := base.JoinPath("index.yaml")
 	index, err := f.get(ctx, download{key: "index " + indexURL.String(), title: indexURL.String(), maxAge: maxAge,
 		fill: func(ctx context.Context, path string) (string, error) {
@@ -112,7 +118,9 @@ func (f *Fetcher) findRelease(ctx context.Context, base *url.URL, name, wanted s
 	if err != nil {
 		return release{}, err
 	}
-	releases, err := f.indexes.do(ctx, index.path+" "+name, func() ([]release, error) { return readReleases(index.path, name) })
+	releases, err := f.indexes.Get(ctx, index.path+" "+name, func() ([]release, error) {
+		return readReleases(index.path, name)
+	})
 	if err != nil {
 		return release{}, err
 	}
@@ -136,7 +144,9 @@ func readReleases(path, name string) ([]release, error) {
 		return nil, err
 	}
 	var index struct{ Entries map[string][]release }
-	if section := indexSection(data, name); len(section) <= maxWholeIndex && yaml.Unmarshal(section, &index.Entries) == nil && index.Entries[name] != nil {
+	section := indexSection(data, name)
+	sectionParses := len(section) <= maxWholeIndex && yaml.Unmarshal(section, &index.Entries) == nil
+	if sectionParses && index.Entries[name] != nil {
 		return index.Entries[name], nil
 	}
 	decode := yaml.Unmarshal
@@ -165,7 +175,8 @@ func indexSection(index []byte, name string) []byte {
 			if indent < 0 {
 				indent = depth
 			}
-			if depth < indent || start >= 0 && depth == indent {
+			startsNextChart := start >= 0 && depth == indent
+			if depth < indent || startsNextChart {
 				break
 			}
 			if depth == indent && string(bytes.Trim(content, `"':`)) == name {

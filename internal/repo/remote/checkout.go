@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // Revision returns a folder with a checkout's files at a revision. same is set, and dir is the checkout, when the work
@@ -25,7 +27,7 @@ func (f *Fetcher) Revision(ctx context.Context, checkoutDir, revision string) (d
 }
 
 func (f *Fetcher) revision(ctx context.Context, checkoutDir, revision string) (string, bool, error) {
-	c, err := f.clones.do(ctx, checkoutDir, func() (*clone, error) { return readClone(checkoutDir) })
+	c, err := f.clones.Get(ctx, checkoutDir, func() (*clone, error) { return readClone(checkoutDir) })
 	if err != nil {
 		return "", false, err
 	}
@@ -41,7 +43,10 @@ func (f *Fetcher) revision(ctx context.Context, checkoutDir, revision string) (s
 	if strings.HasPrefix(c.commit, id) {
 		return checkoutDir, true, nil
 	}
-	e, err := f.get(ctx, download{key: "revision " + c.common + " " + id, title: "revision " + revision + " from the checkout", maxAge: forever,
+	e, err := f.get(ctx, download{
+		key:    "revision " + c.common + " " + id,
+		title:  "revision " + revision + " from the checkout",
+		maxAge: forever,
 		fill: func(ctx context.Context, path string) (string, error) {
 			g, err := f.newGit(ctx, path+".git", c.commit)
 			if err != nil {
@@ -96,7 +101,7 @@ func readText(path string) string {
 		return ""
 	}
 	data, _ := os.ReadFile(path)
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	return strings.TrimSpace(string(text.Decode(data)))
 }
 
 func readClone(dir string) (*clone, error) {
@@ -107,7 +112,12 @@ func readClone(dir string) (*clone, error) {
 	if _, err := os.Stat(filepath.Join(common, "reftable")); err == nil {
 		return nil, errors.New("the checkout keeps its branches in the reftable format, which syncmend doesn't read")
 	}
-	c := &clone{common: common, remotes: readRemotes(common), refs: parseRefs(readText(filepath.Join(common, "packed-refs"))), symbolic: map[string]string{}}
+	c := &clone{
+		common:   common,
+		remotes:  readRemotes(common),
+		refs:     parseRefs(readText(filepath.Join(common, "packed-refs"))),
+		symbolic: map[string]string{},
+	}
 	_ = fs.WalkDir(os.DirFS(common), "refs", func(name string, _ fs.DirEntry, _ error) error {
 		text := readText(filepath.Join(common, name))
 		if target, ok := strings.CutPrefix(text, "ref: "); ok {
@@ -119,7 +129,8 @@ func readClone(dir string) (*clone, error) {
 	})
 	c.commit = readText(filepath.Join(own, "HEAD"))
 	if ref, ok := strings.CutPrefix(c.commit, "ref: "); ok {
-		c.branch, c.commit = strings.TrimPrefix(ref, "refs/heads/"), c.refs[ref]
+		c.branch = strings.TrimPrefix(ref, "refs/heads/")
+		c.commit = c.refs[ref]
 	}
 	return c, nil
 }

@@ -38,12 +38,15 @@ func gitEnvironment(hosted bool, dir string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(setting), "=")
 		if hosted {
-			return !slices.Contains([]string{"PATH", "SYSTEMROOT", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_EXEC_PATH"}, name)
+			return !slices.Contains([]string{
+				"PATH", "SYSTEMROOT", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_EXEC_PATH",
+			}, name)
 		}
 		// Under a git hook, these point at the user's own repository.
 		return slices.Contains([]string{
-			"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-			"GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", "GIT_DEFAULT_HASH",
+			"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+			"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH",
+			"GIT_DEFAULT_HASH",
 		}, name)
 	})
 	protocols := "https:http:ssh:git"
@@ -57,10 +60,12 @@ func gitEnvironment(hosted bool, dir string) []string {
 
 func (g *git) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{
-		"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "fetch.unpackLimit=1",
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "fetch.unpackLimit=1",
 		"-c", "http.lowSpeedLimit=1", "-c", fmt.Sprint("http.lowSpeedTime=", answerTimeout.Seconds()),
 	}, args...)...)
-	cmd.Env, cmd.WaitDelay = g.env, time.Second
+	cmd.Env = g.env
+	cmd.WaitDelay = time.Second
 	detach(cmd)
 	return cmd
 }
@@ -71,7 +76,9 @@ type gitError struct{ stderr string }
 func (e *gitError) Error() string {
 	var first string
 	for line := range strings.Lines(e.stderr) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(strings.ToLower(line), "warning") && !strings.HasPrefix(line, "hint") {
+		line = strings.TrimSpace(line)
+		isAside := strings.HasPrefix(strings.ToLower(line), "warning") || strings.HasPrefix(line, "hint")
+		if !isAside {
 			first = cmp.Or(first, line)
 		}
 	}
@@ -98,7 +105,8 @@ func (b *limitedBuffer) Write(p []byte) (int, error) {
 func (g *git) output(ctx context.Context, args ...string) ([]byte, error) {
 	var stdout, stderr limitedBuffer
 	cmd := g.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // an SSH control master keeps the pipes open
@@ -113,8 +121,8 @@ func (g *git) output(ctx context.Context, args ...string) ([]byte, error) {
 	return nil, err
 }
 
-// talk runs a command that reaches a remote.
-func (g *git) talk(ctx context.Context, remote gitRemote, command []string, refs ...string) ([]byte, error) {
+// runOnRemote runs a command that reaches a remote.
+func (g *git) runOnRemote(ctx context.Context, remote gitRemote, command []string, refs ...string) ([]byte, error) {
 	if err := g.network.checkUp(remote.address); err != nil {
 		return nil, err
 	}
@@ -148,7 +156,10 @@ func (g *git) noteOutage(ctx context.Context, remote gitRemote, err error) error
 			return g.network.markDown(remote.address, "its name doesn't resolve")
 		}
 	}
-	for _, sign := range []string{"Failed to connect to", "ssh: connect to host", "unable to connect to", "Operation too slow", "Connection timed out"} {
+	for _, sign := range []string{
+		"Failed to connect to", "ssh: connect to host", "unable to connect to", "Operation too slow",
+		"Connection timed out",
+	} {
 		if strings.Contains(failure.stderr, sign) {
 			return g.network.markDown(remote.address, "it doesn't answer")
 		}

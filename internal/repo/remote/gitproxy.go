@@ -17,8 +17,13 @@ func (g *git) throughGuard(ctx context.Context, args []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	proxy := &guardProxy{network: g.network, transport: &http.Transport{DialContext: g.network.dial, DisableKeepAlives: true, DisableCompression: true}}
-	server := &http.Server{Handler: proxy, ReadHeaderTimeout: answerTimeout, BaseContext: func(net.Listener) context.Context { return ctx }}
+	transport := &http.Transport{DialContext: g.network.dial, DisableKeepAlives: true, DisableCompression: true}
+	proxy := &guardProxy{network: g.network, transport: transport}
+	server := &http.Server{
+		Handler:           proxy,
+		ReadHeaderTimeout: answerTimeout,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
 	defer server.Close()
 	go func() { _ = server.Serve(listener) }()
 
@@ -38,7 +43,11 @@ type guardProxy struct {
 
 func (p *guardProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodConnect {
-		forward := httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: p.transport, ErrorHandler: p.fail}
+		forward := httputil.ReverseProxy{
+			Rewrite:      func(*httputil.ProxyRequest) {},
+			Transport:    p.transport,
+			ErrorHandler: p.fail,
+		}
 		forward.ServeHTTP(w, r)
 		return
 	}

@@ -58,14 +58,15 @@ func (f *Fetcher) withoutAlias(repoURL string) (string, error) {
 	return "", cmp.Or(err, errors.New("no Helm repository of this name has been added"))
 }
 
-// helmClient returns a client for target, a file of the repository at base, with the credentials that the user has for it.
+// helmClient returns a client for target, a file of the repository at base, with the credentials that the user has for
+// it.
 func (f *Fetcher) helmClient(ctx context.Context, base, target *url.URL) (*http.Client, error) {
-	client := f.client(ctx)
+	client := f.client()
 	repository, err := f.helmRepositoryAt(base)
 	if err != nil || repository.URL == "" {
 		return client, err
 	}
-	own, err := f.transports.do(ctx, repository.URL, func() (http.RoundTripper, error) {
+	own, err := f.transports.Get(ctx, repository.URL, func() (http.RoundTripper, error) {
 		config, err := repository.tlsConfig()
 		return f.network.transport(config), err
 	})
@@ -74,7 +75,8 @@ func (f *Fetcher) helmClient(ctx context.Context, base, target *url.URL) (*http.
 	}
 	anonymous := client.Transport
 	client.Transport = roundTripper(func(request *http.Request) (*http.Response, error) {
-		if trusted := sameOrigin(request.URL, base) || repository.PassCredentials && sameOrigin(request.URL, target); !trusted {
+		isPassedOn := repository.PassCredentials && sameOrigin(request.URL, target)
+		if !sameOrigin(request.URL, base) && !isPassedOn {
 			return anonymous.RoundTrip(request)
 		}
 		if repository.Username != "" || repository.Password != "" {
@@ -94,7 +96,8 @@ func (f *Fetcher) helmRepositoryAt(base *url.URL) (helmRepository, error) {
 			continue
 		}
 		if password, ok := u.User.Password(); ok && repository.Username == "" {
-			repository.Username, repository.Password = u.User.Username(), password
+			repository.Username = u.User.Username()
+			repository.Password = password
 		}
 		return repository, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,7 +29,7 @@ func (f *Fetcher) File(ctx context.Context, rawURL string) ([]byte, error) {
 	}
 	e, err := f.get(ctx, download{key: "file " + rawURL, title: rawURL, maxAge: Freshness,
 		fill: func(ctx context.Context, path string) (string, error) {
-			return "", save(ctx, f.client(ctx), rawURL, path, f.limits.file)
+			return "", save(ctx, f.client(), rawURL, path, f.limits.file)
 		},
 	})
 	if err != nil {
@@ -40,7 +41,7 @@ func (f *Fetcher) File(ctx context.Context, rawURL string) ([]byte, error) {
 
 func parseWebURL(rawURL string) (*url.URL, error) {
 	u, err := url.Parse(rawURL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	if err != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) || u.Hostname() == "" {
 		return nil, errors.New("not an http or https URL")
 	}
 	return u, nil
@@ -55,9 +56,8 @@ func addressOf(u *url.URL) string {
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && addressOf(a) == addressOf(b) }
 
 // client is the client that holds no credentials.
-func (f *Fetcher) client(ctx context.Context) *http.Client {
-	transport, _ := f.transports.do(context.WithoutCancel(ctx), "", func() (http.RoundTripper, error) { return f.network.transport(nil), nil })
-	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+func (f *Fetcher) client() *http.Client {
+	return &http.Client{Transport: f.anonymous(), CheckRedirect: checkRedirect}
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

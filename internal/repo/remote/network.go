@@ -33,7 +33,8 @@ func newNetwork(guarded bool, allowed []string) (*network, error) {
 		if err != nil {
 			address, err := netip.ParseAddr(text)
 			if err != nil {
-				return nil, fmt.Errorf("the allowed network %q is neither a CIDR range such as 10.0.0.0/8 nor an address", text)
+				const format = "the allowed network %q is neither a CIDR range such as 10.0.0.0/8 nor an address"
+				return nil, fmt.Errorf(format, text)
 			}
 			prefix = netip.PrefixFrom(address, address.BitLen())
 		}
@@ -42,7 +43,8 @@ func newNetwork(guarded bool, allowed []string) (*network, error) {
 	return n, nil
 }
 
-// unreachableError reads the same for the call that failed and for those that then fail fast, so that reports don't vary.
+// unreachableError reads the same for the call that failed and for those that then fail fast, so that reports don't
+// vary.
 type unreachableError struct{ address, reason string }
 
 func (e *unreachableError) Error() string { return "can't reach " + e.address + ": " + e.reason }

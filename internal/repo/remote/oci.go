@@ -71,20 +71,25 @@ func (f *Fetcher) ociSource(ctx context.Context, repo, revision string) (entry, 
 }
 
 // ociDownload resolves a range to a tag, and returns the full reference and a download that lacks only its fill.
-func (f *Fetcher) ociDownload(ctx context.Context, purpose, repo, wanted string) (d download, reference string, err error) {
+func (f *Fetcher) ociDownload(
+	ctx context.Context, purpose, repo, wanted string,
+) (d download, reference string, err error) {
 	if isRange(wanted) {
 		if wanted, err = f.newestTag(ctx, repo, wanted); err != nil {
 			return d, "", err
 		}
 	}
 	// A tag can't hold "+", so Helm writes "_".
-	reference, d.maxAge = repo+":"+strings.ReplaceAll(wanted, "+", "_"), Freshness
+	reference = repo + ":" + strings.ReplaceAll(wanted, "+", "_")
+	d.maxAge = Freshness
 	if strings.Contains(wanted, ":") {
-		reference, d.maxAge = repo+"@"+wanted, forever
+		reference = repo + "@" + wanted
+		d.maxAge = forever
 	} else if isExact(wanted) && purpose == "oci-chart" {
 		d.maxAge = forever
 	}
-	d.key, d.title = purpose+" "+reference, ociScheme+reference
+	d.key = purpose + " " + reference
+	d.title = ociScheme + reference
 	return d, reference, nil
 }
 
@@ -179,7 +184,7 @@ func (f *Fetcher) withRegistry(ctx context.Context, reference string, use func(*
 	if err != nil {
 		return err
 	}
-	client := &auth.Client{Client: f.client(ctx), Cache: auth.NewCache(), Header: http.Header{"User-Agent": {userAgent}}}
+	client := &auth.Client{Client: f.client(), Cache: auth.NewCache(), Header: http.Header{"User-Agent": {userAgent}}}
 	if !f.hosted {
 		client.Credential = registryCredential
 	}
@@ -199,9 +204,11 @@ func isLoopback(hostPort string) bool {
 	return host == "localhost" || ip.IsLoopback()
 }
 
-// registryCredential asks Helm's logins, then Docker's. A store that is broken counts as empty, since most charts are public.
+// registryCredential asks Helm's logins, then Docker's. A store that is broken counts as empty, since most charts are
+// public.
 func registryCredential(ctx context.Context, host string) (auth.Credential, error) {
-	helm, helmErr := credentials.NewStore(cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")), credentials.StoreOptions{})
+	helmConfig := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	helm, helmErr := credentials.NewStore(helmConfig, credentials.StoreOptions{})
 	docker, dockerErr := credentials.NewStoreFromDocker(credentials.StoreOptions{})
 	var stores []credentials.Store
 	if helmErr == nil {
@@ -211,7 +218,8 @@ func registryCredential(ctx context.Context, host string) (auth.Credential, erro
 		stores = append(stores, docker)
 	}
 	for _, store := range stores {
-		if credential, err := credentials.Credential(store)(ctx, host); err == nil && credential != auth.EmptyCredential {
+		credential, err := credentials.Credential(store)(ctx, host)
+		if err == nil && credential != auth.EmptyCredential {
 			return credential, nil
 		}
 	}

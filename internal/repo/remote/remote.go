@@ -1,4 +1,3 @@
-// Package remote fetches what a repo refers to outside itself: charts, URLs, other git repos and other revisions.
 package remote
 
 import (
@@ -11,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/source/giturl"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
@@ -58,15 +58,17 @@ type Fetcher struct {
 	hosted    bool
 	checkouts map[string]string
 	network   *network
-	cache     *cache
+	cache     *diskCache
 	limits    limits
 	slots     chan struct{}
 	progress  func(string)
 
-	entries      flights[entry]
-	indexes      flights[[]release]
-	clones       flights[*clone]
-	transports   flights[http.RoundTripper]
+	entries cache.Map[string, entry]
+	indexes cache.Map[string, []release]
+	clones  cache.Map[string, *clone]
+	// anonymous sends no credentials. Each Helm repository of the user's has a transport of its own, under its URL.
+	anonymous    func() http.RoundTripper
+	transports   cache.Map[string, http.RoundTripper]
 	repositories func() ([]helmRepository, error)
 }
 
@@ -84,9 +86,16 @@ func New(opts Options) (*Fetcher, error) {
 		return nil, err
 	}
 	f := &Fetcher{
-		offline: opts.Offline, hosted: opts.Hosted, network: network, checkouts: map[string]string{},
-		cache:        &cache{dir: opts.CacheDir, maxSize: MaxCacheSize, now: time.Now},
-		limits:       limits{file: MaxFileSize, index: MaxIndexSize, tree: MaxTreeSize, files: MaxTreeFiles, answer: answerTimeout, timeout: Timeout},
+		offline:   opts.Offline,
+		hosted:    opts.Hosted,
+		network:   network,
+		checkouts: map[string]string{},
+		cache:     &diskCache{dir: opts.CacheDir, maxSize: MaxCacheSize, now: time.Now},
+		limits: limits{
+			file: MaxFileSize, index: MaxIndexSize, tree: MaxTreeSize, files: MaxTreeFiles,
+			answer: answerTimeout, timeout: Timeout,
+		},
+		anonymous:    sync.OnceValue(func() http.RoundTripper { return network.transport(nil) }),
 		slots:        make(chan struct{}, maxParallel),
 		repositories: sync.OnceValues(readHelmRepositories),
 	}
@@ -122,9 +131,10 @@ type download struct {
 	fill func(ctx context.Context, path string) (note string, err error)
 }
 
-// get returns a download from the cache, or makes it. An entry past its age still serves when its host can't be reached.
+// get returns a download from the cache, or makes it. An entry past its age still serves when its host can't be
+// reached.
 func (f *Fetcher) get(ctx context.Context, d download) (entry, error) {
-	return f.entries.do(ctx, fmt.Sprint(d.key, d.maxAge), func() (entry, error) {
+	return f.entries.Get(ctx, fmt.Sprint(d.key, d.maxAge), func() (entry, error) {
 		cached, found := f.cache.lookup(d.key)
 		if found && (f.offline || f.cache.now().Sub(cached.Fetched) < d.maxAge) {
 			return cached, nil

@@ -20,7 +20,8 @@ import (
 // ErrNoRevision is returned when a repo or a checkout lacks the revision.
 var ErrNoRevision = errors.New("no such branch, tag or commit")
 
-// Repo returns a folder, which the caller must not change, with the files of a git repo or an oci:// source at a revision.
+// Repo returns a folder, which the caller must not change, with the files of a git repo or an oci:// source at a
+// revision.
 func (f *Fetcher) Repo(ctx context.Context, repoURL, revision string) (dir string, err error) {
 	repoURL, revision = strings.TrimSpace(repoURL), cmp.Or(strings.TrimSpace(revision), "HEAD")
 	var e entry
@@ -56,7 +57,8 @@ type gitRemote struct {
 
 var scpLike = regexp.MustCompile(`^(?:(\w[\w.-]*)@)?(\w[\w.-]+)[:/]([\w~/].*)$`)
 
-// parseGitRemote refuses local paths, remote helpers such as ext::, and anything that git or ssh could take for an option.
+// parseGitRemote refuses local paths, remote helpers such as ext::, and anything that git or ssh could take for an
+// option.
 func parseGitRemote(raw string, hosted bool) (gitRemote, error) {
 	unsupported := errors.New("not an https, http, ssh or git URL")
 	full := raw
@@ -74,8 +76,7 @@ func parseGitRemote(raw string, hosted bool) (gitRemote, error) {
 		}
 	}
 	u, err := url.Parse(full)
-	if err != nil || !slices.Contains([]string{"https", "http", "ssh", "git"}, u.Scheme) || !strings.HasPrefix(full, u.Scheme+"://") ||
-		u.Hostname() == "" || u.Hostname()[0] == '-' || strings.HasPrefix(u.User.Username(), "-") || strings.ContainsAny(u.Path, "\r\n") {
+	if err != nil || !isSafeForGit(u, full) {
 		return gitRemote{}, unsupported
 	}
 	// Without a key only a public repo can be read, and only HTTP can be led through the guard.
@@ -84,6 +85,13 @@ func parseGitRemote(raw string, hosted bool) (gitRemote, error) {
 		raw = u.String()
 	}
 	return gitRemote{url: raw, address: addressOf(u)}, nil
+}
+
+func isSafeForGit(u *url.URL, written string) bool {
+	knownScheme := slices.Contains([]string{"https", "http", "ssh", "git"}, u.Scheme) &&
+		strings.HasPrefix(written, u.Scheme+"://")
+	looksLikeOption := strings.HasPrefix(u.Hostname(), "-") || strings.HasPrefix(u.User.Username(), "-")
+	return knownScheme && u.Hostname() != "" && !looksLikeOption && !strings.ContainsAny(u.Path, "\r\n")
 }
 
 func (f *Fetcher) gitRepo(ctx context.Context, repoURL, revision string) (entry, error) {
@@ -101,7 +109,10 @@ func (f *Fetcher) gitRepo(ctx context.Context, repoURL, revision string) (entry,
 			return entry{}, err
 		}
 	}
-	return f.get(ctx, download{key: "git " + remote.url + " " + commit, title: repoURL + " at " + revision, maxAge: forever,
+	return f.get(ctx, download{
+		key:    "git " + remote.url + " " + commit,
+		title:  repoURL + " at " + revision,
+		maxAge: forever,
 		fill: func(ctx context.Context, path string) (string, error) {
 			g, err := f.newGit(ctx, path+".git", commit)
 			if err != nil {
@@ -117,12 +128,18 @@ func (f *Fetcher) gitRepo(ctx context.Context, repoURL, revision string) (entry,
 }
 
 // resolveRemote gives git only patterns and object ids, never a revision as the repo wrote it.
-func (f *Fetcher) resolveRemote(ctx context.Context, remote gitRemote, revision string, maxAge time.Duration) (string, error) {
+func (f *Fetcher) resolveRemote(
+	ctx context.Context, remote gitRemote, revision string, maxAge time.Duration,
+) (string, error) {
 	patterns := []string{"HEAD", "refs/heads/*", "refs/tags/*"}
-	if strings.HasPrefix(revision, "refs/") && !strings.HasPrefix(revision, "refs/heads/") && !strings.HasPrefix(revision, "refs/tags/") {
+	isBranchOrTag := strings.HasPrefix(revision, "refs/heads/") || strings.HasPrefix(revision, "refs/tags/")
+	if strings.HasPrefix(revision, "refs/") && !isBranchOrTag {
 		patterns = []string{"refs/*"}
 	}
-	list, err := f.get(ctx, download{key: "refs " + remote.url + " " + patterns[0], title: "the branches and tags of " + remote.url, maxAge: maxAge,
+	list, err := f.get(ctx, download{
+		key:    "refs " + remote.url + " " + patterns[0],
+		title:  "the branches and tags of " + remote.url,
+		maxAge: maxAge,
 		fill: func(ctx context.Context, path string) (string, error) {
 			g, err := f.newGit(ctx, path+".git", "")
 			if err != nil {
@@ -150,7 +167,7 @@ func (f *Fetcher) resolveRemote(ctx context.Context, remote gitRemote, revision 
 func (g *git) listRefs(ctx context.Context, remote gitRemote, patterns []string) ([]byte, error) {
 	limited, cancel := context.WithTimeout(ctx, g.limits.answer)
 	defer cancel()
-	out, err := g.talk(limited, remote, []string{"ls-remote"}, patterns...)
+	out, err := g.runOnRemote(limited, remote, []string{"ls-remote"}, patterns...)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		return nil, g.network.markDown(remote.address, "it doesn't answer")
 	}
@@ -164,12 +181,12 @@ func (g *git) fetch(ctx context.Context, remote gitRemote, commit string) error 
 	go g.watchSize(ctx, cancel)
 	command := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
 	if isObjectID(commit) {
-		_, err := g.talk(ctx, remote, append(command, "--depth=1"), commit)
+		_, err := g.runOnRemote(ctx, remote, append(command, "--depth=1"), commit)
 		if _, ordinary := errors.AsType[*gitError](err); !ordinary {
 			return err
 		}
 	}
-	_, err := g.talk(ctx, remote, command, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+	_, err := g.runOnRemote(ctx, remote, command, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 	return err
 }
 

@@ -180,7 +180,7 @@ func TestHelmErrorsNameFileLineAndCause(t *testing.T) {
 	}
 }
 
-func TestChanceIsSteadyAndMarked(t *testing.T) {
+func TestRandomOutputIsSteadyAndMarked(t *testing.T) {
 	files := filesOf(`
 -- chart/Chart.yaml --
 {apiVersion: v2, name: shop, version: 1.0.0}

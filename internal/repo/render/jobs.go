@@ -39,30 +39,30 @@ func serve(request []byte, standIns standInsFunc) (answer []byte, err error) {
 			err = fmt.Errorf("a library panicked: %v", cause)
 		}
 	}()
-	var o order
-	if err := json.Unmarshal(request, &o); err != nil {
-		return nil, fmt.Errorf("read the order: %w", err)
+	var w workerRequest
+	if err := json.Unmarshal(request, &w); err != nil {
+		return nil, fmt.Errorf("read the request: %w", err)
 	}
-	session := &job.Session{Fetched: o.Fetched, NoFetching: o.NoFetching, StandIns: standIns}
+	session := &job.Session{Fetched: w.Fetched, NoFetching: w.NoFetching, StandIns: standIns}
 	defer func() { _ = session.Close() }()
-	out := o.render(session)
+	out := w.render(session)
 	if session.Waiting() {
 		return reply{Wants: session.Wants}.encode()
 	}
-	finish(&out, o.Task.Source)
+	finish(&out, w.Task.Source)
 	return reply{Output: out, Reads: session.Reads}.encode()
 }
 
-func (o *order) render(session *job.Session) job.Output {
-	t := o.Task
+func (w *workerRequest) render(session *job.Session) job.Output {
+	t := w.Task
 	var files *job.Files
 	var err error
 	if t.Unseen.Chart == "" {
-		files, err = session.Open(t.Repo, o.Overlay)
+		files, err = session.Open(t.Repo, w.Overlay)
 	}
 	switch {
 	case t.Helm != nil:
-		return o.renderChart(session, files, err)
+		return w.renderChart(session, files, err)
 	case t.Kustomize != nil && err != nil:
 		return kustomize.RenderUnseen(session, t.Unseen, err, *t.Kustomize)
 	case t.Kustomize != nil:
@@ -73,9 +73,15 @@ func (o *order) render(session *job.Session) job.Output {
 	return directory.Render(files, t.Path, *t.Directory)
 }
 
-func (o *order) renderChart(session *job.Session, files *job.Files, openErr error) job.Output {
-	t := o.Task
-	reader := &valuesReader{session: session, overlay: o.Overlay, chart: files, dir: t.Path, refs: map[job.Repo]*job.Files{}}
+func (w *workerRequest) renderChart(session *job.Session, files *job.Files, openErr error) job.Output {
+	t := w.Task
+	reader := &valuesReader{
+		session: session,
+		overlay: w.Overlay,
+		chart:   files,
+		dir:     t.Path,
+		refs:    map[job.Repo]*job.Files{},
+	}
 	release := reader.complete(t.Helm)
 	out := reader.out
 	switch {

@@ -1,7 +1,3 @@
-// Package render turns an Application into the objects that Argo CD would apply.
-//
-// This package is the parent's side: it reads the Application, fetches, and remembers results. Each source becomes a
-// task that a worker runs, so that no template can take the program down.
 package render
 
 import (
@@ -10,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -43,10 +40,10 @@ type Renderer struct {
 	runner  worker.Runner
 	fetcher Fetcher
 
-	fetches   memo[job.Want, job.Fetched]
-	revisions memo[revisionKey, revision]
-	folders   memo[folderKey, folder]
-	results   memo[taskKey, *results]
+	fetches   cache.Map[job.Want, job.Fetched]
+	revisions cache.Map[revisionKey, revision]
+	folders   cache.Map[folderKey, []string]
+	results   cache.Map[taskKey, *results]
 }
 
 // New returns a Renderer.
@@ -99,16 +96,20 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 		first := len(out.Gaps)
 		out.Add(rendered)
 		for i := first; i < len(out.Gaps); i++ {
-			out.Gaps[i].Source, out.Gaps[i].Location = index, cmp.Or(out.Gaps[i].Location, app.location())
+			out.Gaps[i].Source = index
+			out.Gaps[i].Location = cmp.Or(out.Gaps[i].Location, app.location())
 		}
 	}
 	result.Objects = lastOfEach(&out, app.namespace())
-	result.Gaps, result.Remarks, result.ReadsCapabilities = out.Gaps, out.Remarks, len(out.AskedAPIs) > 0
+	result.Gaps = out.Gaps
+	result.Remarks = out.Remarks
+	result.ReadsCapabilities = len(out.AskedAPIs) > 0
 	result.Rendered = coverage(result)
 	return result, nil
 }
 
-// lastOfEach keeps the last of the objects that are one on the cluster, as Argo CD does. A real object outranks a stand-in.
+// lastOfEach keeps the last of the objects that are one on the cluster, as Argo CD does. A real object outranks a
+// stand-in.
 func lastOfEach(out *job.Output, namespace string) []*model.Object {
 	identity := func(object *model.Object) kube.Ref {
 		ref := object.Ref
@@ -121,10 +122,11 @@ func lastOfEach(out *job.Output, namespace string) []*model.Object {
 	winners := make(map[kube.Ref]int, len(out.Objects))
 	for i, object := range out.Objects {
 		earlier, repeated := winners[identity(object)]
-		if !isNamed(object) || repeated && object.StandIn != nil && out.Objects[earlier].StandIn == nil {
+		repeatsRealObject := repeated && out.Objects[earlier].StandIn == nil
+		if !isNamed(object) || (repeatsRealObject && object.StandIn != nil) {
 			continue
 		}
-		if repeated && out.Objects[earlier].StandIn == nil {
+		if repeatsRealObject {
 			out.Remark(fmt.Sprintf("%s is rendered more than once; the last one counts", object.Ref))
 		}
 		winners[identity(object)] = i

@@ -49,22 +49,37 @@ func (r *Renderer) resolve(ctx context.Context, dir, name string) revision {
 	if name == "" || name == "HEAD" {
 		return revision{}
 	}
-	return r.revisions.get(ctx, revisionKey{dir, name}, func() revision {
-		if r.fetcher != nil {
-			switch other, same, err := r.fetcher.Revision(ctx, dir, name); {
-			case err == nil && same:
-				return revision{pinned: isFixed(name) && !isCheckedOut(dir, name)}
-			case err == nil:
-				return revision{dir: other, pinned: true}
-			case errors.Is(err, remote.ErrOffline):
-				return revision{fallback: "reading revision " + name + " needs git, which --offline doesn't start", pinned: true}
-			}
-		}
-		return revision{fallback: "the checkout has no revision " + name, pinned: !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))}
+	// The only error is the context's, which App returns.
+	resolved, _ := r.revisions.Get(ctx, revisionKey{dir, name}, func() (revision, error) {
+		return r.lookUpRevision(ctx, dir, name), ctx.Err()
 	})
+	return resolved
 }
 
-var fixedRevision = regexp.MustCompile(`^refs/tags/|^[0-9a-f]{7,64}$|^v?\d+$|(^|[-_/@])v?\d+\.\d+\.\d+|^v?\d+\.(\d+|x)|[*^~<>=|, ]`)
+func (r *Renderer) lookUpRevision(ctx context.Context, dir, name string) revision {
+	if r.fetcher != nil {
+		switch other, same, err := r.fetcher.Revision(ctx, dir, name); {
+		case err == nil && same:
+			return revision{pinned: isFixed(name) && !isCheckedOut(dir, name)}
+		case err == nil:
+			return revision{dir: other, pinned: true}
+		case errors.Is(err, remote.ErrOffline):
+			fallback := "reading revision " + name + " needs git, which --offline doesn't start"
+			return revision{fallback: fallback, pinned: true}
+		}
+	}
+	pinned := !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))
+	return revision{fallback: "the checkout has no revision " + name, pinned: pinned}
+}
+
+var fixedRevision = regexp.MustCompile(strings.Join([]string{
+	`^refs/tags/`,
+	`^[0-9a-f]{7,64}$`,          // a commit
+	`^v?\d+$`,                   // v2
+	`(^|[-_/@])v?\d+\.\d+\.\d+`, // shop-1.2.3
+	`^v?\d+\.(\d+|x)`,           // 1.2 or 1.x
+	`[*^~<>=|, ]`,               // a range
+}, "|"))
 
 // isFixed reports whether a revision looks like a tag, a commit or a range of versions, none of which a merge moves.
 func isFixed(name string) bool { return fixedRevision.MatchString(name) }
@@ -75,8 +90,8 @@ func isCheckedOut(dir, name string) bool {
 	return strings.TrimSpace(string(head)) == "ref: refs/heads/"+strings.TrimPrefix(name, "refs/heads/")
 }
 
-// isOtherBranch is for a branch that the checkout lacks. A CI checkout often lacks the default branch that it was made from,
-// and a plain folder could be any branch.
+// isOtherBranch is for a branch that the checkout lacks. A CI checkout often lacks the default branch that it was made
+// from, and a plain folder could be any branch.
 func isOtherBranch(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil && !slices.Contains([]string{"main", "master"}, strings.TrimPrefix(name, "refs/heads/"))

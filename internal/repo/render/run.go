@@ -23,9 +23,10 @@ const (
 
 // run has a worker render a task, fetching what it asks for and running it again until it asks for nothing.
 func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (job.Output, job.Reads) {
-	request := order{Task: planned, Overlay: tree.Overlay(), NoFetching: r.fetcher == nil}
+	request := workerRequest{Task: planned, Overlay: tree.Overlay(), NoFetching: r.fetcher == nil}
 	if chart := planned.Unseen; chart.Chart != "" && r.fetcher != nil {
-		request.Fetched = r.fetchAll(ctx, []job.Want{{Kind: job.WantChart, URL: chart.URL, Chart: chart.Chart, Version: chart.Version}})
+		want := job.Want{Kind: job.WantChart, URL: chart.URL, Chart: chart.Chart, Version: chart.Version}
+		request.Fetched = r.fetchAll(ctx, []job.Want{want})
 	}
 	for range MaxRemoteDepth {
 		answer, err := r.send(ctx, request)
@@ -33,7 +34,8 @@ func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (j
 			return job.Failed(model.Location{}, &job.Unseen{Reason: "the render failed: " + err.Error()}), job.Reads{}
 		}
 		if len(answer.Wants) == 0 {
-			if planned.Repo.Dir != "" && planned.Repo.Remote == "" && !planned.Repo.WorkTree {
+			isOtherRevision := planned.Repo.Dir != "" && planned.Repo.Remote == "" && !planned.Repo.WorkTree
+			if isOtherRevision {
 				pointAtWorkTree(tree, &answer.Output)
 			}
 			return answer.Output, answer.Reads
@@ -44,7 +46,7 @@ func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (j
 	return job.Failed(model.Location{}, &job.Unseen{Reason: reason}), job.Reads{}
 }
 
-func (r *Renderer) send(ctx context.Context, request order) (reply, error) {
+func (r *Renderer) send(ctx context.Context, request workerRequest) (reply, error) {
 	encoded, err := json.Marshal(request)
 	if err != nil {
 		return reply{}, err
@@ -74,38 +76,44 @@ func (r *Renderer) fetch(ctx context.Context, want job.Want) job.Fetched {
 	if r.fetcher == nil {
 		return job.Fetched{Want: want, Failure: "fetching is off"}
 	}
-	return r.fetches.get(ctx, want, func() job.Fetched {
-		fetched := job.Fetched{Want: want}
-		var err error
-		switch want.Kind {
-		case job.WantChart:
-			fetched.Path, _, err = r.fetcher.Chart(ctx, want.URL, want.Chart, want.Version)
-		case job.WantFile:
-			fetched.Data, err = r.fetcher.File(ctx, want.URL)
-		case job.WantRepo:
-			fetched.Path, err = r.fetcher.Repo(ctx, want.URL, want.Version)
-		}
-		if err != nil {
-			// The outermost error only repeats what was asked for.
-			return job.Fetched{Want: want, Failure: cmp.Or(errors.Unwrap(err), err).Error()}
-		}
-		return fetched
-	})
+	fetched, err := r.fetches.Get(ctx, want, func() (job.Fetched, error) { return r.download(ctx, want) })
+	if err != nil {
+		// The outermost error only repeats what was asked for.
+		return job.Fetched{Want: want, Failure: cmp.Or(errors.Unwrap(err), err).Error()}
+	}
+	return fetched
 }
 
-// pointAtWorkTree makes the origins in another revision true of the work tree, whose lines differ and which may lack a file.
+func (r *Renderer) download(ctx context.Context, want job.Want) (fetched job.Fetched, err error) {
+	fetched.Want = want
+	switch want.Kind {
+	case job.WantChart:
+		fetched.Path, _, err = r.fetcher.Chart(ctx, want.URL, want.Chart, want.Version)
+	case job.WantFile:
+		fetched.Data, err = r.fetcher.File(ctx, want.URL)
+	case job.WantRepo:
+		fetched.Path, err = r.fetcher.Repo(ctx, want.URL, want.Version)
+	}
+	return fetched, err
+}
+
+// pointAtWorkTree makes the origins in another revision true of the work tree, whose lines differ and which may lack a
+// file.
 func pointAtWorkTree(tree *source.Tree, out *job.Output) {
+	isGone := func(file string) bool { return file != "" && !tree.IsFile(file) }
 	for _, object := range out.Objects {
 		origin := &object.Origin
 		origin.Line = 0
-		origin.Layers = slices.DeleteFunc(origin.Layers, func(layer model.Layer) bool { return layer.File != "" && !tree.IsFile(layer.File) })
-		if origin.File != "" && !tree.IsFile(origin.File) {
-			origin.File, origin.Remote = "", origin.File+" of another revision"
+		origin.Layers = slices.DeleteFunc(origin.Layers, func(layer model.Layer) bool { return isGone(layer.File) })
+		if isGone(origin.File) {
+			origin.Remote = origin.File + " of another revision"
+			origin.File = ""
 		}
 	}
 	for i, gap := range out.Gaps {
 		if gap.Location.File != "" {
-			out.Gaps[i].Reason, out.Gaps[i].Location = gap.Location.String()+" of another revision: "+gap.Reason, model.Location{}
+			out.Gaps[i].Reason = gap.Location.String() + " of another revision: " + gap.Reason
+			out.Gaps[i].Location = model.Location{}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -63,7 +62,8 @@ func (a *application) renderSource(ctx context.Context, index int) (model.Source
 	var out job.Output
 	var repo job.Repo
 	isOnlyRef := described.Path == "" && described.Chart == "" && (fields.String("ref") != "" || len(a.specs) > 1)
-	if described.Local || described.Chart == "" && !isOnlyRef {
+	readsGit := described.Chart == "" && !isOnlyRef
+	if described.Local || readsGit {
 		repo = a.checkout(ctx, &described, &out)
 	}
 	if isOnlyRef {
@@ -76,15 +76,22 @@ func (a *application) renderSource(ctx context.Context, index int) (model.Source
 	}
 	planned.Source = index
 	out.Add(a.result(ctx, a.tree, planned))
-	if described.Type == model.Directory && slices.ContainsFunc(out.Objects, func(o *model.Object) bool { return o.Origin.Kind == model.FromJsonnet }) {
+	isJsonnet := func(object *model.Object) bool { return object.Origin.Kind == model.FromJsonnet }
+	if described.Type == model.Directory && slices.ContainsFunc(out.Objects, isJsonnet) {
 		described.Type = model.Jsonnet
 	}
 	return described, out
 }
 
 // plan settles a source's type, and makes its task.
-func (a *application) plan(ctx context.Context, described *model.Source, fields kube.Fields, repo job.Repo) (*task, error) {
-	planned := &task{Repo: repo, Path: path.Clean(described.Path), Unseen: model.Remote{URL: described.RepoURL, Path: described.Path, Version: described.Revision}}
+func (a *application) plan(
+	ctx context.Context, described *model.Source, fields kube.Fields, repo job.Repo,
+) (*task, error) {
+	planned := &task{
+		Repo:   repo,
+		Path:   path.Clean(described.Path),
+		Unseen: model.Remote{URL: described.RepoURL, Path: described.Path, Version: described.Revision},
+	}
 	var folderErr error
 	if described.Chart == "" && repo.Failure == "" {
 		planned.Unseen = model.Remote{}
@@ -96,7 +103,8 @@ func (a *application) plan(ctx context.Context, described *model.Source, fields 
 	}
 	spec, specErr := decodeSpec(fields)
 	// A plugin may also be chosen by its discovery rules, which are not known. The settings then say that it is one.
-	if a.Rendered != "" && (explicit == model.Plugin || explicit == "" && len(a.specs) == 1) {
+	mayBeDiscovered := explicit == "" && len(a.specs) == 1
+	if a.Rendered != "" && (explicit == model.Plugin || mayBeDiscovered) {
 		described.Type = model.Plugin
 		return renderedTask(a.tree, a.Rendered), nil
 	}
@@ -107,7 +115,8 @@ func (a *application) plan(ctx context.Context, described *model.Source, fields 
 	switch {
 	case described.Type == model.Plugin:
 		name := strings.TrimSpace("the plugin " + cmp.Or(spec.Plugin, &pluginSpec{}).Name)
-		return nil, &job.Unseen{Reason: name + " is a program, and none is run; name its output under rendered in .syncmend.yaml"}
+		reason := name + " is a program, and none is run; name its output under rendered in .syncmend.yaml"
+		return nil, &job.Unseen{Reason: reason}
 	case described.Type == model.Kustomize:
 		planned.Kustomize = a.kustomizeTask(cmp.Or(spec.Kustomize, &kustomizeSpec{}), env)
 	case described.Type == model.Helm, repo.Failure != "":
@@ -120,7 +129,9 @@ func (a *application) plan(ctx context.Context, described *model.Source, fields 
 }
 
 // inspect finds the type that a source's folder implies, and lays the folder's .argocd-source files over the source.
-func (a *application) inspect(ctx context.Context, described *model.Source, fields kube.Fields, planned *task) (kube.Fields, error) {
+func (a *application) inspect(
+	ctx context.Context, described *model.Source, fields kube.Fields, planned *task,
+) (kube.Fields, error) {
 	if path.IsAbs(planned.Path) {
 		return fields, fmt.Errorf("the path %s is absolute, which Argo CD refuses", described.Path)
 	}
@@ -170,31 +181,25 @@ func (a *application) readOverrides(repo job.Repo, name string) (kube.Fields, er
 
 type folderKey struct{ dir, path string }
 
-type folder struct {
-	names []string
-	err   error
-}
-
 // names lists the files that a source's folder has on disk. No edit adds one that would decide its type.
 func (r *Renderer) names(ctx context.Context, repo job.Repo, dir string) ([]string, error) {
-	listed := r.folders.get(ctx, folderKey{repo.Dir, dir}, func() folder {
+	return r.folders.Get(ctx, folderKey{repo.Dir, dir}, func() ([]string, error) {
 		var session job.Session
 		defer func() { _ = session.Close() }()
 		files, err := session.Open(repo, nil)
 		if err != nil {
-			return folder{err: err}
+			return nil, err
 		}
 		children, err := files.List(dir)
-		if _, unseen := errors.AsType[*job.Unseen](err); err != nil && !unseen {
-			return folder{err: fmt.Errorf("the source's path %w", err)}
+		if err != nil && !job.IsUnseen(err) {
+			return nil, fmt.Errorf("the source's path %w", err)
 		}
-		listed := folder{err: err}
+		var names []string
 		for _, child := range children {
 			if !child.IsDir {
-				listed.names = append(listed.names, child.Name)
+				names = append(names, child.Name)
 			}
 		}
-		return listed
+		return names, err
 	})
-	return listed.names, listed.err
 }

@@ -88,12 +88,15 @@ func decodeSpec(fields kube.Fields) (sourceSpec, error) {
 func explicitType(fields kube.Fields) (model.SourceType, error) {
 	var types []string
 	for _, block := range []model.SourceType{model.Kustomize, model.Helm, model.Directory, model.Plugin} {
-		if settings := fields.Map(string(block)); settings != nil && (block == model.Plugin || !isZero(map[string]any(settings))) {
+		settings := fields.Map(string(block))
+		isSet := settings != nil && (block == model.Plugin || !isZero(map[string]any(settings)))
+		if isSet {
 			types = append(types, string(block))
 		}
 	}
 	if len(types) > 1 {
-		return model.SourceType(types[0]), fmt.Errorf("a source may have only one type, and this one has %s", strings.Join(types, " and "))
+		err := fmt.Errorf("a source may have only one type, and this one has %s", strings.Join(types, " and "))
+		return model.SourceType(types[0]), err
 	}
 	return model.SourceType(strings.Join(types, "")), nil
 }

@@ -99,7 +99,8 @@ func (a *application) helmTask(ctx context.Context, spec *helmSpec, env environm
 func parameters(specs []parameterSpec, env environment) []helm.Parameter {
 	var list []helm.Parameter
 	for _, spec := range specs {
-		parameter := helm.Parameter{Kind: helm.Set, Name: spec.Name, Value: escapeCommas(env.expand(scalarText(spec.Value)))}
+		value := escapeCommas(env.expand(scalarText(spec.Value)))
+		parameter := helm.Parameter{Kind: helm.Set, Name: spec.Name, Value: value}
 		if spec.ForceString {
 			parameter.Kind = helm.SetString
 		}

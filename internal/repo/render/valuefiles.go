@@ -55,7 +55,12 @@ func (r *valuesReader) complete(t *helmTask) helm.Release {
 			r.fail("file parameter", err)
 			continue
 		}
-		parameter := helm.Parameter{Kind: helm.SetFile, Name: ref.Parameter, Value: string(content.Data), InChart: content.InChart}
+		parameter := helm.Parameter{
+			Kind:    helm.SetFile,
+			Name:    ref.Parameter,
+			Value:   string(content.Data),
+			InChart: content.InChart,
+		}
 		release.Parameters = append(release.Parameters, parameter)
 	}
 	release.ValuesUnseen = len(r.out.Gaps) > 0
@@ -105,7 +110,8 @@ func (r *valuesReader) resolve(ref fileRef) (valuesFile, error) {
 	case job.IsURL(ref.Path):
 		return valuesFile{name: ref.Path}, nil
 	case hasScheme:
-		return valuesFile{}, &job.Unseen{Reason: fmt.Sprintf("%s needs a Helm plugin for %s://, and none is run", ref.Path, scheme)}
+		reason := fmt.Sprintf("%s needs a Helm plugin for %s://, and none is run", ref.Path, scheme)
+		return valuesFile{}, &job.Unseen{Reason: reason}
 	case ref.UnknownRef != "" && r.chart == nil:
 		return valuesFile{}, fmt.Errorf("%s%s: no source has the ref %s", ref.UnknownRef, ref.Path, ref.UnknownRef[1:])
 	case path.IsAbs(ref.Path):
@@ -132,7 +138,8 @@ func (r *valuesReader) read(file valuesFile) (helm.Values, error) {
 	switch {
 	case file.files != nil:
 		name, data, err := file.files.Read(file.name)
-		layer.File, layer.Data = file.files.Local(name), data
+		layer.File = file.files.Local(name)
+		layer.Data = data
 		return layer, err
 	case job.IsURL(file.name):
 		fetched, err := r.session.Fetch(job.Want{Kind: job.WantFile, URL: file.name})

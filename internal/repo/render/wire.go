@@ -15,8 +15,8 @@ import (
 // MaxOutputSize is how large one source's objects may be together, as JSON.
 const MaxOutputSize = 100 << 20
 
-// order is what a worker is sent. Both ends are the same binary, so the format has no version.
-type order struct {
+// workerRequest is what a worker is sent. Both ends are the same binary, so the format has no version.
+type workerRequest struct {
 	Task       *task
 	Overlay    map[string][]byte `json:",omitempty"`
 	Fetched    []job.Fetched     `json:",omitempty"`
@@ -46,7 +46,14 @@ type objectHead struct {
 func (r reply) encode() ([]byte, error) {
 	total := 0
 	for _, object := range r.Objects {
-		head := objectHead{Origin: object.Origin, StandIn: object.StandIn, Known: object.Known, Volatile: object.Volatile, Size: object.Size, Length: len(object.JSON)}
+		head := objectHead{
+			Origin:   object.Origin,
+			StandIn:  object.StandIn,
+			Known:    object.Known,
+			Volatile: object.Volatile,
+			Size:     object.Size,
+			Length:   len(object.JSON),
+		}
 		if object.IsCRD() {
 			head.Body = object.Body
 		}
@@ -88,7 +95,10 @@ func decodeReply(encoded []byte) (reply, error) {
 			body = kube.AsFields(value)
 		}
 		object := manifest.Assemble(body, text, head.Origin)
-		object.Size, object.StandIn, object.Known, object.Volatile = head.Size, head.StandIn, head.Known, head.Volatile
+		object.Size = head.Size
+		object.StandIn = head.StandIn
+		object.Known = head.Known
+		object.Volatile = head.Volatile
 		r.Objects = append(r.Objects, object)
 	}
 	return r, nil

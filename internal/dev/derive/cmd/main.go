@@ -97,12 +97,14 @@ func parse(arguments []string, out io.Writer) (request, error) {
 		return err
 	})
 	flags.BoolVar(&r.list, "list", false, "print the table of entries, and derive nothing")
-	flags.BoolVar(&r.DefaultsOnly, "defaults-only", false, "render only the defaults, and borrow the nearest version's rules")
+	flags.BoolVar(&r.DefaultsOnly, "defaults-only", false,
+		"render only the defaults, and borrow the nearest version's rules")
 	flags.IntVar(&r.Budget, "budget", derive.DefaultBudget, "stop combining values after this many `renders`")
 	if err := flags.Parse(arguments); err != nil {
 		return r, err
 	}
-	r.Inputs, r.Version = flags.Args(), strings.TrimPrefix(r.Version, "v")
+	r.Inputs = flags.Args()
+	r.Version = strings.TrimPrefix(r.Version, "v")
 	switch {
 	case r.list:
 	case !entryName.MatchString(r.match.Entry) || r.match.Entry+".json" == facts.IndexFile:

@@ -1,4 +1,3 @@
-// Package facts is the catalog's data format: what was measured of one source, and how values change it.
 package facts
 
 import (
@@ -8,7 +7,8 @@ import (
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
-// SizeLimit is the number of bytes that an object's annotations may take, and so the most that client-side apply can record.
+// SizeLimit is the number of bytes that an object's annotations may take, and so the most that client-side apply can
+// record.
 const SizeLimit = 262144
 
 // The placeholders that stand in an entry's texts.
@@ -62,7 +62,8 @@ type Sample struct {
 	Names   []Name `json:"names,omitempty"`
 	// Sizes has the bytes, as compact JSON, of each CRD and each object near the limit, by ID.
 	Sizes map[string]int `json:"sizes,omitempty"`
-	// BorrowsRules is set when only the defaults were rendered. The rules are then those of the nearest sample that has its own.
+	// BorrowsRules is set when only the defaults were rendered. The rules are then those of the nearest sample that has
+	// its own.
 	BorrowsRules bool `json:"borrowsRules,omitempty"`
 	// Objects are what the defaults yield.
 	Objects []Object `json:"-"`

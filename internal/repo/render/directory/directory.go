@@ -1,5 +1,3 @@
-// Package directory renders a folder of YAML, JSON and Jsonnet files, as findManifests does in Argo CD 3.5's
-// reposerver/repository/repository.go.
 package directory
 
 import (
@@ -40,7 +38,8 @@ type walker struct {
 // Render reads the manifests in a folder, or in one file.
 func Render(files *job.Files, root string, options Options) job.Output {
 	w := &walker{files: files, root: root, options: options}
-	w.include, w.exclude = w.matcher(options.Include, true), w.matcher(options.Exclude, false)
+	w.include = w.matcher(options.Include, true)
+	w.exclude = w.matcher(options.Exclude, false)
 	entry, err := files.Find(root)
 	switch {
 	case err != nil:

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
@@ -22,19 +21,26 @@ func isArgoApps(remote model.Remote) bool { return path.Base(remote.Chart) == "a
 // argoAppsSection is one key of the chart's values, and the fields of an entry that go into its object's spec.
 type argoAppsSection struct {
 	key, kind string
-	spec      string
+	spec      []string
 }
 
 var argoAppsSections = []argoAppsSection{
-	{"projects", "AppProject", "description permitOnlyProjectScopedClusters sourceRepos destinations clusterResourceWhitelist " +
-		"clusterResourceBlacklist namespaceResourceBlacklist namespaceResourceWhitelist orphanedResources roles syncWindows " +
-		"signatureKeys sourceNamespaces destinationServiceAccounts"},
-	{"applications", "Application", "project source sources sourceHydrator destination syncPolicy revisionHistoryLimit ignoreDifferences info"},
-	{"applicationsets", "ApplicationSet", "goTemplate goTemplateOptions generators ignoreApplicationDifferences preservedFields " +
-		"strategy syncPolicy template templatePatch"},
+	{key: "projects", kind: "AppProject", spec: []string{
+		"description", "permitOnlyProjectScopedClusters", "sourceRepos", "destinations", "clusterResourceWhitelist",
+		"clusterResourceBlacklist", "namespaceResourceBlacklist", "namespaceResourceWhitelist", "orphanedResources",
+		"roles", "syncWindows", "signatureKeys", "sourceNamespaces", "destinationServiceAccounts",
+	}},
+	{key: "applications", kind: "Application", spec: []string{
+		"project", "source", "sources", "sourceHydrator", "destination", "syncPolicy", "revisionHistoryLimit",
+		"ignoreDifferences", "info",
+	}},
+	{key: "applicationsets", kind: "ApplicationSet", spec: []string{
+		"goTemplate", "goTemplateOptions", "generators", "ignoreApplicationDifferences", "preservedFields",
+		"strategy", "syncPolicy", "template", "templatePatch",
+	}},
 }
 
-func (r *run) argoApps(site site, remote model.Remote) job.Output {
+func (r *run) argoApps(site chartPath, remote model.Remote) job.Output {
 	var out job.Output
 	layers := r.decodedLayers(site)
 	for _, section := range argoAppsSections {
@@ -53,7 +59,8 @@ func (r *run) argoApps(site site, remote model.Remote) job.Output {
 	}
 	for _, key := range []string{"itemTemplates", "extensions"} {
 		if len(entriesOf(remote.Values[key])) > 0 {
-			out.Fail(site.chart().absent.at, &job.Unseen{Reason: fmt.Sprintf("the %s of %s need the chart itself, which was not fetched", key, job.Describe(remote))})
+			reason := fmt.Sprintf("the %s of %s need the chart itself, which was not fetched", key, job.Describe(remote))
+			out.Fail(site.chart().absent.at, &job.Unseen{Reason: reason})
 		}
 	}
 	out.Remark(job.Describe(remote) + " was read from its values, without the chart")
@@ -92,7 +99,7 @@ func (s argoAppsSection) object(e entry) map[string]any {
 	copyField(metadata, "annotations", annotations)
 
 	spec := map[string]any{}
-	for field := range strings.FieldsSeq(s.spec) {
+	for _, field := range s.spec {
 		copyField(spec, field, e.fields[field])
 	}
 	return map[string]any{"apiVersion": argo.Group + "/v1alpha1", "kind": s.kind, "metadata": metadata, "spec": spec}
@@ -102,7 +109,9 @@ func (s argoAppsSection) object(e entry) map[string]any {
 func copyField(to map[string]any, key string, value any) {
 	list, isList := value.([]any)
 	fields, isMap := value.(map[string]any)
-	if value != nil && value != "" && (!isList || len(list) > 0) && (!isMap || len(fields) > 0) {
+	isEmptyList := isList && len(list) == 0
+	isEmptyMap := isMap && len(fields) == 0
+	if value != nil && value != "" && !isEmptyList && !isEmptyMap {
 		to[key] = value
 	}
 }
@@ -113,7 +122,7 @@ type decodedLayer struct {
 	values kube.Fields
 }
 
-func (r *run) decodedLayers(site site) []decodedLayer {
+func (r *run) decodedLayers(site chartPath) []decodedLayer {
 	layers := r.release.Values
 	if own := r.root.file(valuesFile); own != nil {
 		layers = slices.Concat([]Values{{File: own.local, Data: own.data}}, layers)
@@ -141,7 +150,8 @@ func entryOrigin(layers []model.Layer, decoded []decodedLayer, aliases []string,
 		}
 	}
 	if origin.File == "" {
-		origin.Layers = append(layers, model.Layer{Kind: model.LayerValues, Path: slices.Concat(aliases, []string{section, key})})
+		inline := model.Layer{Kind: model.LayerValues, Path: slices.Concat(aliases, []string{section, key})}
+		origin.Layers = append(layers, inline)
 	}
 	return origin
 }

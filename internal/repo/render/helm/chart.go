@@ -39,8 +39,8 @@ type file struct {
 	data []byte
 	// local is the file's path in the scanned repo, if it has one.
 	local string
-	// usesChance is set for a template that calls a random function.
-	usesChance bool
+	// usesRandom is set for a template that calls a random function.
+	usesRandom bool
 }
 
 func (f *file) isTemplate() bool { return strings.HasPrefix(f.name, "templates/") }
@@ -90,17 +90,17 @@ func (c *chart) askedAPIs() []string {
 }
 
 // flatten lists the files as Helm's loader takes them. It numbers the subcharts' folders, whose names Helm doesn't use.
-func (c *chart) flatten(prefix string, draw draw) []file {
+func (c *chart) flatten(prefix string, fixed fixedResults) []file {
 	var files []file
 	for _, f := range c.files {
 		data := f.data
-		if f.usesChance {
-			data = draw.fix(data)
+		if f.usesRandom {
+			data = fixed.rewrite(data)
 		}
 		files = append(files, file{name: prefix + f.name, data: data})
 	}
 	for i, subchart := range c.subcharts {
-		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", draw)...)
+		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", fixed)...)
 	}
 	return files
 }
@@ -109,15 +109,15 @@ func (c *chart) flatten(prefix string, draw draw) []file {
 func (c *chart) subchart(alias string) *chart {
 	name, versions := alias, ""
 	for _, dependency := range c.metadata.Dependencies {
-		if dependency != nil && (dependency.Alias == alias || dependency.Alias == "" && dependency.Name == alias) {
+		if dependency != nil && cmp.Or(dependency.Alias, dependency.Name) == alias {
 			name, versions = dependency.Name, dependency.Version
 		}
 	}
 	return cmp.Or(find(c.subcharts, name, versions), find(c.subcharts, name, ""))
 }
 
-// site is where a file that Helm names sits among the charts.
-type site struct {
+// chartPath is where a file that Helm names sits among the charts.
+type chartPath struct {
 	// charts runs from the root to the chart that holds the file, with one alias fewer.
 	charts  []*chart
 	aliases []string
@@ -125,25 +125,27 @@ type site struct {
 }
 
 // locate reads a name such as shop/charts/db/templates/service.yaml.
-func (c *chart) locate(helmName string) site {
+func (c *chart) locate(helmName string) chartPath {
 	_, rest, _ := strings.Cut(helmName, "/")
-	s := site{charts: []*chart{c}}
+	s := chartPath{charts: []*chart{c}}
 	for strings.HasPrefix(rest, "charts/") {
 		alias, inner, _ := strings.Cut(strings.TrimPrefix(rest, "charts/"), "/")
 		subchart := s.chart().subchart(alias)
 		if subchart == nil {
 			break
 		}
-		s.charts, s.aliases, rest = append(s.charts, subchart), append(s.aliases, alias), inner
+		s.charts = append(s.charts, subchart)
+		s.aliases = append(s.aliases, alias)
+		rest = inner
 	}
 	s.name = rest
 	return s
 }
 
-func (s site) chart() *chart { return s.charts[len(s.charts)-1] }
+func (s chartPath) chart() *chart { return s.charts[len(s.charts)-1] }
 
 // origin describes the objects that the file yields.
-func (s site) origin(kind model.OriginKind, values []Values) model.Origin {
+func (s chartPath) origin(kind model.OriginKind, values []Values) model.Origin {
 	origin := model.Origin{Kind: kind, File: s.chart().localFile(s.name), Layers: s.layers(values)}
 	if origin.File == "" {
 		origin.Remote = s.chart().describe()
@@ -151,7 +153,7 @@ func (s site) origin(kind model.OriginKind, values []Values) model.Origin {
 	return origin
 }
 
-func (s site) layers(values []Values) []model.Layer {
+func (s chartPath) layers(values []Values) []model.Layer {
 	var layers []model.Layer
 	add := func(kind model.LayerKind, file string, path []string) {
 		if len(path) == 0 {

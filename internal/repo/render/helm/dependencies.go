@@ -68,7 +68,8 @@ func satisfies(version, versions string) bool {
 
 // fetch returns a remote chart, or its placeholder.
 func (l *loader) fetch(remote model.Remote, at model.Location) (*chart, error) {
-	fetched, err := l.session.Fetch(job.Want{Kind: job.WantChart, URL: remote.URL, Chart: remote.Chart, Version: remote.Version})
+	want := job.Want{Kind: job.WantChart, URL: remote.URL, Chart: remote.Chart, Version: remote.Version}
+	fetched, err := l.session.Fetch(want)
 	if err != nil {
 		return placeholder(path.Base(remote.Chart), absence{remote: remote, at: at, cause: err}), nil
 	}
@@ -122,8 +123,7 @@ func (c *chart) addDependencies(session *job.Session, files *job.Files, dir stri
 // placeAt gives an error a place, unless it has one or is no fault of the input.
 func placeAt(at model.Location, err error) error {
 	_, placed := errors.AsType[*manifest.Error](err)
-	_, unseen := errors.AsType[*job.Unseen](err)
-	if placed || unseen || at.File == "" {
+	if placed || job.IsUnseen(err) || at.File == "" {
 		return err
 	}
 	return &manifest.Error{Location: at, Cause: err.Error()}
@@ -138,7 +138,9 @@ func find(charts []*chart, name, versions string) *chart {
 	return nil
 }
 
-func (l *loader) dependency(files *job.Files, dir string, dependency *chart3.Dependency, version string, at model.Location) (*chart, error) {
+func (l *loader) dependency(
+	files *job.Files, dir string, dependency *chart3.Dependency, version string, at model.Location,
+) (*chart, error) {
 	remote := model.Remote{URL: dependency.Repository, Chart: dependency.Name, Version: version}
 	folder, isFolder := strings.CutPrefix(dependency.Repository, "file://")
 	switch {

@@ -26,7 +26,7 @@ var (
 // chart's helper or a subchart's default. That costs the template and not the chart.
 func (r *run) executeWhatCan() (texts, error) {
 	for dropped := 0; ; dropped++ {
-		out, err := r.execute(firstDraw)
+		out, err := r.execute(firstResults)
 		if err == nil {
 			return out, nil
 		}
@@ -40,11 +40,11 @@ func (r *run) executeWhatCan() (texts, error) {
 		if isSyntax || !r.hasUnseenParts() {
 			return texts{}, placeAt(at, cause)
 		}
-		if dropped == maxDroppedTemplates || !failed.chart().silence(failed.name) {
-			return texts{}, r.blame(cause)
+		if dropped == maxDroppedTemplates || !failed.chart().disableTemplate(failed.name) {
+			return texts{}, r.attribute(cause)
 		}
 		if !strings.HasSuffix(failed.name, "NOTES.txt") {
-			r.out.Fail(at, r.blame(fmt.Errorf("%s can't be rendered without what is unseen: %w", failed.name, cause)))
+			r.out.Fail(at, r.attribute(fmt.Errorf("%s can't be rendered without what is unseen: %w", failed.name, cause)))
 		}
 	}
 }
@@ -68,16 +68,16 @@ func (r *run) hasUnseenParts() bool {
 	return r.release.ValuesUnseen
 }
 
-// blame clears the chart of a failure that what is unseen may have caused.
-func (r *run) blame(err error) error {
+// attribute marks a failure as unseen if a part that is unseen may have caused it.
+func (r *run) attribute(err error) error {
 	if r.hasUnseenParts() {
 		return &job.Unseen{Reason: err.Error()}
 	}
 	return err
 }
 
-// silence keeps a template from being run, but keeps what it defines, and its name for those that include it.
-func (c *chart) silence(name string) bool {
+// disableTemplate keeps a template from being run, but keeps what it defines, and its name for those that include it.
+func (c *chart) disableTemplate(name string) bool {
 	f := c.file(name)
 	if f == nil || len(f.data) == 0 {
 		return false

@@ -1,4 +1,3 @@
-// Package helm renders a chart as helm template does, with the library of Helm 3 or of Helm 4.
 package helm
 
 import (

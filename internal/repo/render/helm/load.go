@@ -48,7 +48,8 @@ func (l *loader) admit(size int64, depth int) error {
 	case l.count > MaxChartFiles:
 		return &job.Unseen{Reason: fmt.Sprintf("the chart has more files than the limit of %d", MaxChartFiles)}
 	case depth > MaxChartDepth:
-		return &job.Unseen{Reason: fmt.Sprintf("the chart nests deeper than the limit of %d levels; is there a symlink loop?", MaxChartDepth)}
+		const format = "the chart nests deeper than the limit of %d levels; is there a symlink loop?"
+		return &job.Unseen{Reason: fmt.Sprintf(format, MaxChartDepth)}
 	}
 	return nil
 }
@@ -108,7 +109,7 @@ func (w *folderWalk) visit(dir string, depth int) error {
 
 func (w *folderWalk) read(name, target string) error {
 	_, data, err := w.files.Read(target)
-	if _, unseen := errors.AsType[*job.Unseen](err); unseen && !shapesObjects(name) {
+	if job.IsUnseen(err) && !isNeededToRender(name) {
 		return nil
 	}
 	if err != nil {
@@ -118,13 +119,13 @@ func (w *folderWalk) read(name, target string) error {
 	return w.admit(int64(len(data)), 0)
 }
 
-// shapesObjects tells the files that a render can't do without. An archive can be fetched again.
-func shapesObjects(name string) bool {
+// isNeededToRender is true for the files that a render can't do without. An archive can be fetched again.
+func isNeededToRender(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".tpl", ".json"}, path.Ext(name))
 }
 
 func withoutBOM(name string, data []byte) []byte {
-	if shapesObjects(name) {
+	if isNeededToRender(name) {
 		return text.Decode(data)
 	}
 	return bytes.TrimPrefix(data, []byte("\uFEFF"))

@@ -23,14 +23,14 @@ type run struct {
 }
 
 func (r *run) all() error {
-	usesChance := r.root.findChance()
+	usesRandom := r.root.findRandomCalls()
 	first, err := r.executeWhatCan()
 	if err != nil {
 		return err
 	}
 	second := first
-	if usesChance {
-		if second, err = r.execute(otherDraw); err != nil {
+	if usesRandom {
+		if second, err = r.execute(otherResults); err != nil {
 			second = texts{}
 		}
 	}
@@ -56,19 +56,19 @@ func (r *run) all() error {
 	return nil
 }
 
-func (r *run) execute(draw draw) (texts, error) {
+func (r *run) execute(fixed fixedResults) (texts, error) {
 	values, err := r.release.mergedValues()
 	if err != nil {
 		return texts{}, err
 	}
-	files := r.root.flatten("", draw)
+	files := r.root.flatten("", fixed)
 	if r.release.Helm4 {
 		return renderWith4(files, values, r.release)
 	}
 	return renderWith3(files, values, r.release)
 }
 
-func (r *run) addCRDs(site site, text string) {
+func (r *run) addCRDs(site chartPath, text string) {
 	origin := site.origin(model.FromManifest, r.release.Values)
 	parsed, err := manifest.ReadStream(origin.File, []byte(text))
 	if err != nil {
@@ -83,8 +83,8 @@ func (r *run) addCRDs(site site, text string) {
 	r.out.Objects = append(r.out.Objects, parsed.Objects...)
 }
 
-// addTemplate takes a template's output, and its output under another draw of the random functions.
-func (r *run) addTemplate(site site, text, otherText string) {
+// addTemplate takes a template's output, and its output when the random functions give other results.
+func (r *run) addTemplate(site chartPath, text, otherText string) {
 	origin := site.origin(model.FromTemplate, r.release.Values)
 	var others []string
 	if text != otherText {
@@ -94,8 +94,9 @@ func (r *run) addTemplate(site site, text, otherText string) {
 	for i, document := range r.release.split(text) {
 		parsed, err := manifest.ReadStream("", []byte(document))
 		if placed, ok := errors.AsType[*manifest.Error](err); ok {
-			cause := fmt.Errorf("in what %s renders, at line %d of document %d: %s", site.name, placed.Location.Line, i+1, placed.Cause)
-			r.out.Fail(model.Location{File: origin.File}, r.blame(cause))
+			cause := fmt.Errorf("in what %s renders, at line %d of document %d: %s",
+				site.name, placed.Location.Line, i+1, placed.Cause)
+			r.out.Fail(model.Location{File: origin.File}, r.attribute(cause))
 		}
 		for _, duplicate := range parsed.Duplicates {
 			if origin.File != "" {
@@ -140,7 +141,8 @@ func (r Release) keeps(object *model.Object) bool {
 	names, _ := hooks.(string)
 	for hook := range strings.SplitSeq(names, ",") {
 		switch strings.ToLower(strings.TrimSpace(hook)) {
-		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback":
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade",
+			"pre-delete", "post-delete", "pre-rollback", "post-rollback":
 		case "test", "test-success":
 			if r.SkipTests {
 				return false

@@ -11,7 +11,9 @@ import (
 
 // complete adds the release, and the values that the probe printed, to a chart's address.
 func (r *run) complete(remote model.Remote, printed string) (model.Remote, error) {
-	remote.Release, remote.Namespace, remote.SkipCRDs = r.release.Name, r.release.Namespace, r.release.SkipCRDs
+	remote.Release = r.release.Name
+	remote.Namespace = r.release.Namespace
+	remote.SkipCRDs = r.release.SkipCRDs
 	if json.Unmarshal([]byte(printed), &remote.Values) != nil {
 		return remote, fmt.Errorf("the values of %s have no JSON form", job.Describe(remote))
 	}
@@ -19,7 +21,7 @@ func (r *run) complete(remote model.Remote, printed string) (model.Remote, error
 }
 
 // addAbsent puts a gap and stand-ins in the place of a chart that wasn't fetched.
-func (r *run) addAbsent(site site, printed string) {
+func (r *run) addAbsent(site chartPath, printed string) {
 	absent := site.chart().absent
 	remote, err := r.complete(absent.remote, printed)
 	if err != nil {
@@ -32,7 +34,8 @@ func (r *run) addAbsent(site site, printed string) {
 	}
 	missing := r.session.Missing(remote, absent.at, absent.cause)
 	layers := site.layers(r.release.Values)
-	missing.Objects = slices.DeleteFunc(missing.Objects, func(object *model.Object) bool { return !r.release.keeps(object) })
+	isDropped := func(object *model.Object) bool { return !r.release.keeps(object) }
+	missing.Objects = slices.DeleteFunc(missing.Objects, isDropped)
 	for _, object := range missing.Objects {
 		object.Origin.Layers = layers
 	}

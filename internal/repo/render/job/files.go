@@ -65,7 +65,8 @@ func (s *Session) Open(repo Repo, overlay map[string][]byte) (*Files, error) {
 	}
 	files := &Files{repo: repo, tree: tree, reads: &Reads{}, entries: map[string]Entry{".": {Path: ".", IsDir: true}}}
 	if repo.WorkTree {
-		files.tree, files.reads = tree.With(overlay), &s.Reads
+		files.tree = tree.With(overlay)
+		files.reads = &s.Reads
 	}
 	s.opened = append(s.opened, files)
 	return files, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -42,7 +43,8 @@ func (o *Output) Remark(text string) {
 	}
 }
 
-// Fail records an error as a gap, at the error's own place if it has one. The input is at fault unless it is an *Unseen.
+// Fail records an error as a gap, at the error's own place if it has one. The input is at fault unless the error is an
+// *Unseen.
 func (o *Output) Fail(at model.Location, err error) {
 	reason := err.Error()
 	if placed, ok := errors.AsType[*manifest.Error](err); ok && placed.Location.File != "" {
@@ -50,8 +52,7 @@ func (o *Output) Fail(at model.Location, err error) {
 	} else if ok {
 		reason = strings.Replace(reason, placed.Error(), placed.Cause, 1)
 	}
-	_, unseen := errors.AsType[*Unseen](err)
-	o.Gaps = append(o.Gaps, model.Gap{Reason: Brief(reason), Location: at, Broken: !unseen})
+	o.Gaps = append(o.Gaps, model.Gap{Reason: Brief(reason), Location: at, Broken: !IsUnseen(err)})
 }
 
 // Failed is the output of a render that yields nothing but an error.
@@ -66,13 +67,16 @@ type Unseen struct{ Reason string }
 
 func (u *Unseen) Error() string { return u.Reason }
 
+// IsUnseen reports whether an error is an *Unseen, or wraps one.
+func IsUnseen(err error) bool {
+	_, unseen := errors.AsType[*Unseen](err)
+	return unseen
+}
+
 // Brief makes a library's message fit for a report: one short line with no credentials.
-func Brief(text string) string {
-	text = redact.Text(strings.Join(strings.Fields(text), " "))
-	if len(text) > maxReasonLength {
-		return strings.ToValidUTF8(text[:maxReasonLength], "") + "…"
-	}
-	return text
+func Brief(message string) string {
+	oneLine := strings.Join(strings.Fields(message), " ")
+	return text.Shorten(redact.Text(oneLine), maxReasonLength)
 }
 
 // Describe names a remote source for a reader.

@@ -1,4 +1,3 @@
-// Package job is what every renderer works with inside a worker: confined files, fetched sources, and its output.
 package job
 
 import (
@@ -84,7 +83,8 @@ func (s *Session) Close() error {
 // Missing returns the gap for something that couldn't be fetched, and its stand-ins if there are any.
 func (s *Session) Missing(remote model.Remote, at model.Location, cause error) Output {
 	name := Describe(remote)
-	gap := model.Gap{Reason: fmt.Sprintf("%s was not fetched: %s", name, Brief(cause.Error())), Location: at, Remote: &remote}
+	reason := fmt.Sprintf("%s was not fetched: %s", name, Brief(cause.Error()))
+	gap := model.Gap{Reason: reason, Location: at, Remote: &remote}
 	var out Output
 	if s.StandIns != nil && !s.Waiting() {
 		var standIns []*model.Object

@@ -25,13 +25,15 @@ func (u *unit) expandCharts() {
 		chart.Namespace = cmp.Or(chart.Namespace, nearest)
 		u.inflate(chart, globals.ChartHome, u.mention("ame: "+chart.Name))
 	}
-	k.HelmCharts, k.HelmGlobals = nil, nil
+	k.HelmCharts = nil
+	k.HelmGlobals = nil
 }
 
 func (u *unit) inflate(chart types.HelmChart, chartHome string, at model.Location) {
 	options := u.build.options
 	if options.HelmOff {
-		u.build.out.Remark("a kustomization renders a Helm chart, which Argo CD refuses unless kustomize.buildOptions has --enable-helm")
+		u.build.out.Remark("a kustomization renders a Helm chart, " +
+			"which Argo CD refuses unless kustomize.buildOptions has --enable-helm")
 	}
 	release := helm.Release{
 		Cluster:   options.Cluster,
@@ -51,7 +53,8 @@ func (u *unit) inflate(chart types.HelmChart, chartHome string, at model.Locatio
 	if _, err := u.files.Find(path.Join(home, chart.Name)); err == nil || chart.Repo == "" {
 		out = helm.RenderFolder(u.build.session, u.files, path.Join(home, chart.Name), release)
 	} else {
-		out = helm.RenderRemote(u.build.session, model.Remote{URL: chart.Repo, Chart: chart.Name, Version: chart.Version}, at, release)
+		remote := model.Remote{URL: chart.Repo, Chart: chart.Name, Version: chart.Version}
+		out = helm.RenderRemote(u.build.session, remote, at, release)
 	}
 	u.addChartOutput(out, at)
 }
@@ -60,7 +63,8 @@ func (u *unit) addChartOutput(out job.Output, at model.Location) {
 	_, outermost := u.namespaces()
 	for _, object := range out.Objects {
 		// A stand-in may lack the namespace that its template would have given it.
-		if u.build.options.Before58 || object.StandIn != nil && object.Namespace == "" {
+		needsNamespace := object.StandIn != nil && object.Namespace == ""
+		if u.build.options.Before58 || needsNamespace {
 			u.addObject(object, nil)
 		} else {
 			u.addObject(object, map[string]string{konfig.HelmGeneratedAnnotation: "true"})

@@ -74,7 +74,7 @@ func (u *unit) addText(file string, data []byte, origin model.Origin) error {
 			fmt.Fprintf(&marked, "%s: %d\n%s---\n", markField, id, content)
 			continue
 		}
-		parsed, err := manifest.ReadStream(file, append(bytes.Repeat([]byte("\n"), part.Offset), part.Text...))
+		parsed, err := readPart(file, part)
 		if first == nil {
 			first = err
 		}
@@ -87,6 +87,11 @@ func (u *unit) addText(file string, data []byte, origin model.Origin) error {
 	// Only a file's last document can lack a final newline, and adding one would change a block scalar.
 	u.addResource(bytes.TrimSuffix(marked.Bytes(), []byte("---\n")))
 	return first
+}
+
+// readPart reads one document with the line numbers that it has in its file.
+func readPart(file string, part manifest.Part) (manifest.File, error) {
+	return manifest.ReadStream(file, append(bytes.Repeat([]byte("\n"), part.Offset), part.Text...))
 }
 
 func skipLines(text []byte, count int) []byte {
@@ -138,11 +143,15 @@ func markObject(object *model.Object, id int, annotations map[string]string) []b
 
 // asYAML escapes the control characters that JSON allows in a string and YAML doesn't.
 func asYAML(encoded []byte) []byte {
-	isRefused := func(r rune) bool { return 0x7F <= r && r <= 0x9F || r == 0xFFFE || r == 0xFFFF }
+	isRefused := func(r rune) bool {
+		isControl := 0x7F <= r && r <= 0x9F
+		return isControl || r == 0xFFFE || r == 0xFFFF
+	}
 	var escaped []byte
 	for at := bytes.IndexFunc(encoded, isRefused); at >= 0; at = bytes.IndexFunc(encoded, isRefused) {
 		r, size := utf8.DecodeRune(encoded[at:])
-		escaped, encoded = fmt.Appendf(append(escaped, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
+		escaped = fmt.Appendf(append(escaped, encoded[:at]...), `\u%04x`, r)
+		encoded = encoded[at+size:]
 	}
 	return append(escaped, encoded...)
 }
@@ -158,7 +167,8 @@ func (u *unit) generators() []*types.GeneratorArgs {
 	return generators
 }
 
-// markGenerators marks what each generator makes. One that merges has a mark of its own, so that the base's mark survives.
+// markGenerators marks what each generator makes. One that merges has a mark of its own, so that the base's mark
+// survives.
 func (u *unit) markGenerators() {
 	for _, generator := range u.generators() {
 		origin := u.files.Origin(model.FromGenerator, u.file, 0)
@@ -180,10 +190,11 @@ func (b *build) explainInputs() (found bool) {
 		if in.text.Text == nil {
 			continue
 		}
-		parsed, err := manifest.ReadStream(in.file, append(bytes.Repeat([]byte("\n"), in.text.Offset), in.text.Text...))
+		parsed, err := readPart(in.file, in.text)
 		if err == nil && len(parsed.Objects) == 1 && parsed.Objects[0].Body.String("metadata", "name") == "" {
 			at := model.Location{File: in.file, Line: in.text.FirstLine()}
-			err = &manifest.Error{Location: at, Cause: "Kustomize needs a metadata.name on every object; generateName is not enough"}
+			const cause = "Kustomize needs a metadata.name on every object; generateName is not enough"
+			err = &manifest.Error{Location: at, Cause: cause}
 		}
 		if err != nil {
 			found = true

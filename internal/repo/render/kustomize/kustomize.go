@@ -1,7 +1,3 @@
-// Package kustomize builds a kustomization as kustomize build does, without letting the library reach outside.
-//
-// The library would download, clone and run what a kustomization names. So every kustomization is read here first,
-// and the library gets a copy in which each such entry is replaced by local text or left out.
 package kustomize
 
 import (
@@ -80,7 +76,8 @@ func (b *build) finish(top *unit) job.Output {
 	return b.out
 }
 
-// schemaInUse guards the library's one schema for the whole process, which an openapi field replaces and leaves replaced.
+// schemaInUse guards the library's one schema for the whole process, which an openapi field replaces and leaves
+// replaced.
 var schemaInUse sync.RWMutex
 
 func (b *build) run(top *unit) (resmap.ResMap, error) {
@@ -119,11 +116,14 @@ func (b *build) replacesSchema() bool {
 
 var (
 	// The library tries each entry as a file and then as a folder, and reports both failures at every level.
-	accumulationNoise = regexp.MustCompile(`(?s)^.*(?:(?:accumulation of|merging from|target for) path|merging resources from) '[^']*': ` +
-		`|accumulating (?:resources|components)(?: from '[^']*')?: |accumulation err='|file does not exist': |': must build at directory.*`)
+	accumulationNoise = regexp.MustCompile(
+		`(?s)^.*(?:(?:accumulation of|merging from|target for) path|merging resources from) '[^']*': ` +
+			`|accumulating (?:resources|components)(?: from '[^']*')?: |accumulation err='` +
+			`|file does not exist': |': must build at directory.*`)
 	// quotedInput is where the library repeats a patch or a generator, which may hold a Secret's values.
-	quotedInput = regexp.MustCompile("(?s)\\[patch: .*\\]|with config: `.*`|merging from generator &?\\{.*\\}:|loading KV pairs.*| in\n.*|map\\[.*\\]")
-	failedUnit  = regexp.MustCompile(`(?:accumulation of|target for) path '([^']*)'`)
+	quotedInput = regexp.MustCompile("(?s)\\[patch: .*\\]|with config: `.*`|merging from generator &?\\{.*\\}:" +
+		"|loading KV pairs.*| in\n.*|map\\[.*\\]")
+	failedUnit = regexp.MustCompile(`(?:accumulation of|target for) path '([^']*)'`)
 )
 
 // fail reports the library's error at the innermost kustomization that it names.

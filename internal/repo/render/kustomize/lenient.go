@@ -20,9 +20,9 @@ func (b *build) runLeniently(top *unit) (resmap.ResMap, error) {
 	if !top.incomplete {
 		return b.run(top)
 	}
-	b.softenPatches()
+	b.adaptPatches()
 	for _, u := range b.unitsThatLackParts() {
-		u.softenReplacements()
+		u.adaptReplacements()
 	}
 	built, err := b.run(top)
 	for repairs := 0; err != nil && repairs < maxRepairs && b.repair(err.Error()); repairs++ {
@@ -52,13 +52,17 @@ func (b *build) unitsThatLackParts() []*unit {
 	return slices.DeleteFunc(slices.Clone(b.units), func(u *unit) bool { return !u.lacksParts() })
 }
 
-// softenReplacements puts each replacement inline, where it can be dropped by itself, and keeps it out of the
+// adaptReplacements puts each replacement inline, where it can be dropped by itself, and keeps it out of the
 // parts of a stand-in that its skeleton lacks.
-func (u *unit) softenReplacements() {
+func (u *unit) adaptReplacements() {
 	var inline []types.ReplacementField
 	for _, field := range u.kustomization.Replacements {
 		replacements := []types.Replacement{field.Replacement}
-		if text := u.made[field.Path]; field.Path != "" && yaml.Unmarshal(text, &replacements[0]) != nil && yaml.Unmarshal(text, &replacements) != nil {
+		text := u.made[field.Path]
+		// A file holds one replacement or a list of them.
+		isUnreadable := field.Path != "" &&
+			yaml.Unmarshal(text, &replacements[0]) != nil && yaml.Unmarshal(text, &replacements) != nil
+		if isUnreadable {
 			inline = append(inline, field)
 			continue
 		}
@@ -105,8 +109,12 @@ func (u *unit) dropEntriesNamedIn(message string) bool {
 	k := &u.kustomization
 	before := len(k.Replacements) + len(k.Replicas) + len(k.Vars)
 	k.Replacements = slices.DeleteFunc(k.Replacements, func(r types.ReplacementField) bool {
-		return r.Source != nil && (strings.Contains(message, "nothing selected by "+r.Source.String()) ||
-			strings.Contains(message, fmt.Sprintf("fieldPath `%s` is missing for replacement source %s", r.Source.FieldPath, r.Source.ResId)))
+		if r.Source == nil {
+			return false
+		}
+		noObject := "nothing selected by " + r.Source.String()
+		noField := fmt.Sprintf("fieldPath `%s` is missing for replacement source %s", r.Source.FieldPath, r.Source.ResId)
+		return strings.Contains(message, noObject) || strings.Contains(message, noField)
 	})
 	k.Replicas = slices.DeleteFunc(k.Replicas, func(r types.Replica) bool {
 		return strings.Contains(message, "resource with name "+r.Name+" does not match")
@@ -119,7 +127,8 @@ func (u *unit) dropEntriesNamedIn(message string) bool {
 func (u *unit) createInsteadOfMerging(message string) bool {
 	for _, generator := range u.generators() {
 		if generator.Behavior != "" && strings.Contains(message, fmt.Sprintf("Name:%q", generator.Name)) {
-			generator.Behavior, generator.Options.DisableNameSuffixHash = "", true
+			generator.Behavior = ""
+			generator.Options.DisableNameSuffixHash = true
 			return true
 		}
 	}
@@ -132,8 +141,9 @@ func (b *build) dropStandInNamedIn(message string) bool {
 		if in.object == nil || in.object.StandIn == nil || len(in.unit.made[in.made]) == 0 {
 			continue
 		}
-		named := strings.Contains(message, "/"+in.object.Name+".") || in.object.Kind == "Namespace" && strings.Contains(message, "ID conflict")
-		if named && strings.Contains(message, in.object.Kind) {
+		isNamed := strings.Contains(message, "/"+in.object.Name+".")
+		isNamespaceClash := in.object.Kind == "Namespace" && strings.Contains(message, "ID conflict")
+		if (isNamed || isNamespaceClash) && strings.Contains(message, in.object.Kind) {
 			in.unit.made[in.made] = []byte{}
 			return true
 		}
@@ -144,13 +154,16 @@ func (b *build) dropStandInNamedIn(message string) bool {
 //nolint:staticcheck // repos still use vars
 func stripSubstitutions(k *types.Kustomization) bool {
 	had := len(k.Replacements)+len(k.Vars)+len(k.Transformers) > 0
-	k.Replacements, k.Vars, k.Transformers = nil, nil, nil
+	k.Replacements = nil
+	k.Vars = nil
+	k.Transformers = nil
 	return had
 }
 
 //nolint:staticcheck // repos still use patchesJson6902
 func stripPatches(k *types.Kustomization) bool {
 	had := len(k.Patches)+len(k.PatchesJson6902) > 0
-	k.Patches, k.PatchesJson6902 = nil, nil
+	k.Patches = nil
+	k.PatchesJson6902 = nil
 	return had
 }

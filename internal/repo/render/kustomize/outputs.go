@@ -32,7 +32,8 @@ func (b *build) collect(top *unit, built resmap.ResMap) {
 		in.describe(object)
 		for _, key := range convert.duplicates {
 			if object.Origin.File != "" {
-				b.out.Remark(fmt.Sprintf("%s: duplicate key %q in %s; the last one counts", object.Origin.File, key, object.Ref))
+				const format = "%s: duplicate key %q in %s; the last one counts"
+				b.out.Remark(fmt.Sprintf(format, object.Origin.File, key, object.Ref))
 			}
 		}
 		b.out.Objects = append(b.out.Objects, object)
@@ -67,7 +68,8 @@ func (b *build) guessInput(top *unit, body kube.Fields) *input {
 			return in
 		}
 	}
-	return &input{unit: top, origin: model.Origin{Kind: model.FromGenerator, File: top.location().File, Layers: top.layers()}}
+	origin := model.Origin{Kind: model.FromGenerator, File: top.location().File, Layers: top.layers()}
+	return &input{unit: top, origin: origin}
 }
 
 // describe gives an object what was known of it before the build.
@@ -78,7 +80,8 @@ func (in *input) describe(object *model.Object) {
 	if in.object == nil {
 		return
 	}
-	object.Volatile, object.Known = in.object.Volatile, in.object.Known
+	object.Volatile = in.object.Volatile
+	object.Known = in.object.Known
 	if object.StandIn = in.object.StandIn; object.StandIn != nil {
 		object.Size = in.object.Size
 	}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -38,11 +39,9 @@ type Replicas struct {
 // applyTo does what Argo CD 3.5's util/kustomize/kustomize.go does with kustomize edit.
 func (o Overrides) applyTo(top *unit) {
 	k := &top.kustomization
-	for field, value := range map[*string]string{&k.NamePrefix: o.NamePrefix, &k.NameSuffix: o.NameSuffix, &k.Namespace: o.Namespace} {
-		if value != "" {
-			*field = value
-		}
-	}
+	k.NamePrefix = cmp.Or(o.NamePrefix, k.NamePrefix)
+	k.NameSuffix = cmp.Or(o.NameSuffix, k.NameSuffix)
+	k.Namespace = cmp.Or(o.Namespace, k.Namespace)
 	for _, image := range o.Images {
 		k.Images = setImage(k.Images, image)
 	}
@@ -82,20 +81,26 @@ func setImage(images []types.Image, override string) []types.Image {
 	var image types.Image
 	reference, image.Digest, _ = strings.Cut(reference, "@")
 	if colon := strings.LastIndex(reference, ":"); colon > strings.LastIndex(reference, "/") {
-		reference, image.NewTag = reference[:colon], reference[colon+1:]
+		image.NewTag = reference[colon+1:]
+		reference = reference[:colon]
 	}
 	if image.Name = reference; renames {
-		image.Name, image.NewName = old, reference
+		image.Name = old
+		image.NewName = reference
 	}
 	var existing types.Image
 	if at := slices.IndexFunc(images, func(other types.Image) bool { return other.Name == image.Name }); at >= 0 {
 		existing = images[at]
 		images = slices.Delete(images, at, at+1)
 	}
-	for field, kept := range map[*string]string{&image.NewName: existing.NewName, &image.NewTag: existing.NewTag, &image.Digest: existing.Digest} {
-		if *field == "*" {
-			*field = kept
-		}
+	if image.NewName == "*" {
+		image.NewName = existing.NewName
+	}
+	if image.NewTag == "*" {
+		image.NewTag = existing.NewTag
+	}
+	if image.Digest == "*" {
+		image.Digest = existing.Digest
 	}
 	images = append(images, image)
 	slices.SortStableFunc(images, func(a, b types.Image) int { return strings.Compare(a.Name, b.Name) })
@@ -114,5 +119,6 @@ func (u *unit) keepImagesOutOfVolumes() {
 		})
 		plugins = append(plugins, u.make(config))
 	}
-	k.Images, k.Transformers = nil, append(plugins, k.Transformers...)
+	k.Images = nil
+	k.Transformers = append(plugins, k.Transformers...)
 }

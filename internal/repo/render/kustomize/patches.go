@@ -17,45 +17,47 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
-// softener rewrites patches so that they pass over what is unseen, and do what they can to a stand-in.
-type softener struct {
+// patchAdapter rewrites patches so that they pass over what is unseen, and do what they can to a stand-in.
+type patchAdapter struct {
 	// skeletons holds each stand-in as JSON, as the operations so far have left it, under its input's index.
 	skeletons map[int][]byte
 	inputs    []*input
 }
 
-func (b *build) softenPatches() {
-	s := softener{skeletons: map[int][]byte{}, inputs: b.inputs}
+func (b *build) adaptPatches() {
+	a := patchAdapter{skeletons: map[int][]byte{}, inputs: b.inputs}
 	for id, in := range b.inputs {
 		if in.object != nil && in.object.StandIn != nil {
-			s.skeletons[id] = markObject(in.object, id, map[string]string{standInMark: strconv.Itoa(id)})
+			a.skeletons[id] = markObject(in.object, id, map[string]string{standInMark: strconv.Itoa(id)})
 		}
 	}
 	// A unit's patches run after those of the units below it, which were opened later.
 	for _, u := range slices.Backward(b.units) {
 		if u.lacksParts() {
-			s.soften(u)
+			a.adapt(u)
 		}
 	}
 }
 
 //nolint:staticcheck // repos still use the deprecated fields
-func (s softener) soften(u *unit) {
+func (a patchAdapter) adapt(u *unit) {
 	k := &u.kustomization
 	var patches, latePatches []types.Patch
 	for _, name := range k.PatchesStrategicMerge {
-		patches = append(patches, s.softenPatch(u, types.Patch{Path: string(name)})...)
+		patches = append(patches, a.adaptPatch(u, types.Patch{Path: string(name)})...)
 	}
 	for _, patch := range k.Patches {
-		patches = append(patches, s.softenPatch(u, patch)...)
+		patches = append(patches, a.adaptPatch(u, patch)...)
 	}
 	for _, patch := range k.PatchesJson6902 {
-		latePatches = append(latePatches, s.softenPatch(u, patch)...)
+		latePatches = append(latePatches, a.adaptPatch(u, patch)...)
 	}
-	k.PatchesStrategicMerge, k.Patches, k.PatchesJson6902 = nil, patches, latePatches
+	k.PatchesStrategicMerge = nil
+	k.Patches = patches
+	k.PatchesJson6902 = latePatches
 }
 
-func (s softener) softenPatch(u *unit, patch types.Patch) []types.Patch {
+func (a patchAdapter) adaptPatch(u *unit, patch types.Patch) []types.Patch {
 	text := []byte(patch.Patch)
 	if patch.Path != "" {
 		text = u.made[patch.Path]
@@ -64,11 +66,11 @@ func (s softener) softenPatch(u *unit, patch types.Patch) []types.Patch {
 		return withTargets(u, patch, text)
 	}
 	documents, _ := manifest.Documents("", text)
-	if len(documents) != 1 || len(s.skeletons) == 0 {
+	if len(documents) != 1 || len(a.skeletons) == 0 {
 		return []types.Patch{patch}
 	}
 	if operations, isJSONPatch := documents[0].Value.([]any); isJSONPatch {
-		return s.split(u, patch, operations)
+		return a.split(u, patch, operations)
 	}
 	return []types.Patch{patch}
 }
@@ -82,7 +84,8 @@ func withTargets(u *unit, patch types.Patch, text []byte) []types.Patch {
 			return []types.Patch{patch}
 		}
 		for _, object := range parsed.Objects {
-			target := resid.ResId{Gvk: resid.Gvk{Group: object.Group, Kind: object.Kind}, Name: regexp.QuoteMeta(object.Name)}
+			kind := resid.Gvk{Group: object.Group, Kind: object.Kind}
+			target := resid.ResId{Gvk: kind, Name: regexp.QuoteMeta(object.Name)}
 			if object.Namespace != resid.DefaultNamespace {
 				target.Namespace = object.Namespace
 			}
@@ -90,18 +93,19 @@ func withTargets(u *unit, patch types.Patch, text []byte) []types.Patch {
 			if len(parsed.Objects) > 1 {
 				document = object.JSON
 			}
-			patches = append(patches, types.Patch{Path: u.make(document), Target: &types.Selector{ResId: target}, Options: patch.Options})
+			selector := &types.Selector{ResId: target}
+			patches = append(patches, types.Patch{Path: u.make(document), Target: selector, Options: patch.Options})
 		}
 	}
 	return patches
 }
 
 // split keeps a JSON patch for the real objects, and gives each stand-in the operations that its skeleton can take.
-func (s softener) split(u *unit, patch types.Patch, operations []any) []types.Patch {
+func (a patchAdapter) split(u *unit, patch types.Patch, operations []any) []types.Patch {
 	standIns := map[string][]string{}
-	for _, id := range slices.Sorted(maps.Keys(s.skeletons)) {
-		if maySelect(patch.Target, s.inputs[id].object) {
-			if usable := s.try(id, operations); len(usable) > 0 {
+	for _, id := range slices.Sorted(maps.Keys(a.skeletons)) {
+		if maySelect(patch.Target, a.inputs[id].object) {
+			if usable := a.try(id, operations); len(usable) > 0 {
 				text, _ := json.Marshal(usable)
 				standIns[string(text)] = append(standIns[string(text)], strconv.Itoa(id))
 			}
@@ -122,17 +126,18 @@ func narrowed(patch types.Patch, selector string) types.Patch {
 	return patch
 }
 
-// maySelect is a first sieve; the library decides. The target may name the object with a prefix or a suffix.
+// maySelect is a rough test; the library decides. The target may name the object with a prefix or a suffix.
 func maySelect(target *types.Selector, object *model.Object) bool {
 	matches := func(pattern, text string) bool {
 		matched, _ := regexp.MatchString("^(?:"+pattern+")$", text)
 		return pattern == "" || matched
 	}
-	return matches(target.Kind, object.Kind) && (matches(target.Name, object.Name) || strings.Contains(target.Name, object.Name))
+	nameMatches := matches(target.Name, object.Name) || strings.Contains(target.Name, object.Name)
+	return matches(target.Kind, object.Kind) && nameMatches
 }
 
 // try applies the operations to a skeleton, and returns those that it could.
-func (s softener) try(id int, operations []any) []any {
+func (a patchAdapter) try(id int, operations []any) []any {
 	var usable []any
 	for _, operation := range operations {
 		fields := maps.Clone(kube.AsFields(operation))
@@ -145,8 +150,8 @@ func (s softener) try(id int, operations []any) []any {
 		if err != nil {
 			continue
 		}
-		if patched, err := decoded.Apply(s.skeletons[id]); err == nil {
-			s.skeletons[id] = patched
+		if patched, err := decoded.Apply(a.skeletons[id]); err == nil {
+			a.skeletons[id] = patched
 			usable = append(usable, fields)
 		}
 	}

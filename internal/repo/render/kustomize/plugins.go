@@ -100,7 +100,8 @@ var (
 	urlSource  = regexp.MustCompile(`^([^=\n]*=)?(?i:https?):`)
 )
 
-// namesURL looks in each field from which a built-in plugin loads a file. Field names match as encoding/json matches them.
+// namesURL looks in each field from which a built-in plugin loads a file. Field names match as encoding/json matches
+// them.
 func namesURL(value any, inFileField bool) bool {
 	switch v := value.(type) {
 	case string:
@@ -109,7 +110,8 @@ func namesURL(value any, inFileField bool) bool {
 		return slices.ContainsFunc(v, func(item any) bool { return namesURL(item, inFileField) })
 	case map[string]any:
 		for key, item := range v {
-			if namesURL(item, slices.ContainsFunc(fileFields, func(field string) bool { return strings.EqualFold(field, key) })) {
+			isFileField := slices.ContainsFunc(fileFields, func(field string) bool { return strings.EqualFold(field, key) })
+			if namesURL(item, isFileField) {
 				return true
 			}
 		}
@@ -123,7 +125,8 @@ const (
 	behaviorAnnotation  = "kustomize.config.k8s.io/behavior"
 )
 
-// addEncrypted adds what a KSOPS generator would yield. SOPS leaves keys in plain text, and usually all of the metadata.
+// addEncrypted adds what a KSOPS generator would yield. SOPS leaves keys in plain text, and usually all of the
+// metadata.
 func (u *unit) addEncrypted(config *model.Object, entry string) {
 	for _, name := range config.Body.Strings("files") {
 		local, data, err := u.read(name)
@@ -135,18 +138,26 @@ func (u *unit) addEncrypted(config *model.Object, entry string) {
 			u.drop(entry, err)
 		}
 		for _, document := range documents {
-			u.addGenerated(kube.AsFields(document.Value), u.files.Origin(model.FromEncrypted, local, document.Line), entry)
+			origin := u.files.Origin(model.FromEncrypted, local, document.Line)
+			u.addGenerated(kube.AsFields(document.Value), origin, entry)
 		}
 	}
 	for _, secret := range config.Body.List("secretFrom") {
-		body := kube.Fields{"apiVersion": "v1", "kind": "Secret", "metadata": secret["metadata"], "type": cmp.Or(secret.String("type"), "Opaque")}
+		body := kube.Fields{
+			"apiVersion": "v1",
+			"kind":       "Secret",
+			"metadata":   secret["metadata"],
+			"type":       cmp.Or(secret.String("type"), "Opaque"),
+		}
 		u.addGenerated(body, u.files.Origin(model.FromEncrypted, config.Origin.File, config.Origin.Line), entry)
 	}
-	u.drop(entry, &job.Unseen{Reason: "KSOPS files are not decrypted, so only their kinds, names and annotations are seen"})
+	const reason = "KSOPS files are not decrypted, so only their kinds, names and annotations are seen"
+	u.drop(entry, &job.Unseen{Reason: reason})
 }
 
 func (u *unit) addGenerated(body kube.Fields, origin model.Origin, entry string) {
-	identity, _ := json.Marshal([]any{body["apiVersion"], body["kind"], body.Get("metadata", "name"), body.Get("metadata", "namespace")})
+	metadata := body.Map("metadata")
+	identity, _ := json.Marshal([]any{body["apiVersion"], body["kind"], metadata["name"], metadata["namespace"]})
 	if bytes.Contains(identity, []byte("ENC[")) || body.String("kind") == "" || body.String("metadata", "name") == "" {
 		u.drop(entry, &job.Unseen{Reason: "the kind or the name in " + cmp.Or(origin.File, "a SOPS file") + " is encrypted"})
 		return

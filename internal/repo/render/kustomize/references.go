@@ -10,7 +10,8 @@ import (
 	"github.com/syncmend/syncmend/internal/text"
 )
 
-// load replaces a path or a URL by a made file with its text, and reports whether it could. If not, the entry is to be dropped.
+// load replaces a path or a URL by a made file with its text, and reports whether it could. If not, the entry is to be
+// dropped.
 func (u *unit) load(name *string) bool {
 	if *name == "" {
 		return true
@@ -38,12 +39,13 @@ func keep[T any](list []T, usable func(*T) bool) []T {
 	return kept
 }
 
+//nolint:staticcheck // repos still use the deprecated fields
 func (u *unit) loadPatches() {
 	k := &u.kustomization
 	loadPatch := func(patch *types.Patch) bool { return u.load(&patch.Path) }
 	k.Patches = keep(k.Patches, loadPatch)
-	k.PatchesJson6902 = keep(k.PatchesJson6902, loadPatch)                                                //nolint:staticcheck // repos still use it
-	k.PatchesStrategicMerge = keep(k.PatchesStrategicMerge, func(patch *types.PatchStrategicMerge) bool { //nolint:staticcheck // likewise
+	k.PatchesJson6902 = keep(k.PatchesJson6902, loadPatch)
+	k.PatchesStrategicMerge = keep(k.PatchesStrategicMerge, func(patch *types.PatchStrategicMerge) bool {
 		if isInline(string(*patch)) {
 			*patch = types.PatchStrategicMerge(u.make([]byte(*patch)))
 			return true

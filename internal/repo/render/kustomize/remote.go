@@ -39,7 +39,8 @@ func isDownload(host, rest string) bool {
 	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(rest)) {
 		return true
 	}
-	isForge := slices.ContainsFunc([]string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}, func(forge string) bool {
+	forges := []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
+	isForge := slices.ContainsFunc(forges, func(forge string) bool {
 		return strings.HasSuffix(host, "//"+forge+"/")
 	})
 	return !isForge || strings.Contains(rest, "/releases/") || strings.Contains(rest, "/raw/")
@@ -91,7 +92,8 @@ func (u *unit) includeRemote(entry string, remote model.Remote, list *[]string) 
 	return u.includeFolder(files, remote.Path, list)
 }
 
-// addMissing puts in the stand-ins for what wasn't fetched. They get their namespace from the build, as the real objects would.
+// addMissing puts in the stand-ins for what wasn't fetched. They get their namespace from the build, as the real
+// objects would.
 func (u *unit) addMissing(remote model.Remote, at model.Location, cause error) {
 	if remote.Path == "." {
 		remote.Path = ""

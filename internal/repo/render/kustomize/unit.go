@@ -21,7 +21,9 @@ import (
 // MaxKustomizations is how many times one build may include a kustomization.
 const MaxKustomizations = 2000
 
-var errTooMany = &job.Unseen{Reason: fmt.Sprintf("the build includes more kustomizations than the limit of %d", MaxKustomizations)}
+var errTooMany = &job.Unseen{
+	Reason: fmt.Sprintf("the build includes more kustomizations than the limit of %d", MaxKustomizations),
+}
 
 // unit is one inclusion of a kustomization. A base that is included twice makes two, so each object has one chain.
 type unit struct {
@@ -74,7 +76,9 @@ func (b *build) open(parent *unit, files *job.Files, dir string) (*unit, error) 
 		return nil, files.Place(invalid(files, file, text, err))
 	}
 	u := b.newUnit(parent, files, folder.Path)
-	u.file, u.text, u.kustomization = file, text, kustomization
+	u.file = file
+	u.text = text
+	u.kustomization = kustomization
 	return u, nil
 }
 
@@ -118,7 +122,8 @@ func (u *unit) expand() {
 	}
 	k := &u.kustomization
 	resources, components := k.Resources, k.Components
-	k.Resources, k.Components = nil, nil
+	k.Resources = nil
+	k.Components = nil
 	for _, entry := range resources {
 		u.include(entry, &k.Resources)
 	}
@@ -186,7 +191,8 @@ func (u *unit) markIncomplete() {
 
 // lacksParts reports whether what the unit works on is incomplete. A component works on its parent's objects.
 func (u *unit) lacksParts() bool {
-	return u.incomplete || u.kustomization.Kind == types.ComponentKind && u.parent != nil && u.parent.lacksParts()
+	isComponent := u.kustomization.Kind == types.ComponentKind && u.parent != nil
+	return u.incomplete || (isComponent && u.parent.lacksParts())
 }
 
 // make adds a file for the library, and returns its name.
@@ -196,7 +202,8 @@ func (u *unit) make(data []byte) string {
 	return name
 }
 
-// mention is the line of the kustomization that holds text. In another repo, it is the nearest kustomization of this one.
+// mention is the line of the kustomization that holds text. In another repo, it is the nearest kustomization of this
+// one.
 func (u *unit) mention(text string) model.Location {
 	if u.files == nil || u.files.Local(u.file) == "" {
 		return u.location()
@@ -222,7 +229,8 @@ func (u *unit) layers() []model.Layer {
 	return layers
 }
 
-// namespaces returns the nearest namespace field, which a chart is rendered with, and the outermost, which wins elsewhere.
+// namespaces returns the nearest namespace field, which a chart is rendered with, and the outermost, which wins
+// elsewhere.
 func (u *unit) namespaces() (nearest, outermost string) {
 	for outer := u; outer != nil; outer = outer.parent {
 		if namespace := outer.kustomization.Namespace; namespace != "" {

@@ -62,13 +62,15 @@ func run() (different int, err error) {
 		counts[verdict.Outcome]++
 		objects += verdict.Objects
 		if *verbose || verdict.Outcome == parity.Different {
-			fmt.Println(escape.Terminal(fmt.Sprintf("%s: %s in %s %v", verdict.Outcome, verdict.App, verdict.World, verdict.Types)))
+			heading := fmt.Sprintf("%s: %s in %s %v", verdict.Outcome, verdict.App, verdict.World, verdict.Types)
+			fmt.Println(escape.Terminal(heading))
 			for _, detail := range verdict.Details {
 				fmt.Println("  " + escape.Terminal(detail))
 			}
 		}
 	}
-	fmt.Printf("%d apps equal, %d different, %d skipped; %d objects compared; the programs took %.1f s of processor time\n",
+	fmt.Printf("%d apps equal, %d different, %d skipped; %d objects compared; "+
+		"the programs took %.1f s of processor time\n",
 		counts[parity.Equal], counts[parity.Different], counts[parity.Skipped], objects, took.Seconds())
 	return counts[parity.Different], nil
 }

@@ -27,17 +27,17 @@ const (
 	dataName   = "data"
 )
 
-// cache keeps each download in FORMAT/KEY/GENERATION. A generation appears by one rename and never changes, so
+// diskCache keeps each download in FORMAT/KEY/GENERATION. A generation appears by one rename and never changes, so
 // runs share the cache without locks. Its record's modification time is when it was last used.
-type cache struct {
+type diskCache struct {
 	dir       string
 	partition string
 	maxSize   int64
 	now       func() time.Time
 
 	mu sync.Mutex
-	// credit is how much may still be stored before the next sweep.
-	credit int64
+	// untilSweep is how much may still be stored before the next sweep.
+	untilSweep int64
 }
 
 // An entry is one generation. Its exported fields are its record.
@@ -49,7 +49,7 @@ type entry struct {
 	path    string
 }
 
-func (c *cache) root() (string, error) {
+func (c *diskCache) root() (string, error) {
 	if c.dir != "" {
 		return filepath.Abs(filepath.Join(c.dir, cacheFormat))
 	}
@@ -60,13 +60,13 @@ func (c *cache) root() (string, error) {
 	return filepath.Join(user, "syncmend", cacheFormat), nil
 }
 
-func (c *cache) folderName(key string) string {
+func (c *diskCache) folderName(key string) string {
 	sum := sha256.Sum256([]byte(c.partition + "\x00" + key))
 	return hex.EncodeToString(sum[:16])
 }
 
 // lookup returns the newest generation whose content is intact.
-func (c *cache) lookup(key string) (entry, bool) {
+func (c *diskCache) lookup(key string) (entry, bool) {
 	root, err := c.root()
 	if err != nil {
 		return entry{}, false
@@ -96,8 +96,9 @@ func readRecord(dir string) (entry, error) {
 	return e, json.Unmarshal(data, &e)
 }
 
-// store makes a new generation. fill writes its content at path, and may use path's folder for scratch files that it removes.
-func (c *cache) store(key string, fill func(path string) (note string, err error)) (entry, error) {
+// store makes a new generation. fill writes its content at path, and may use path's folder for scratch files that it
+// removes.
+func (c *diskCache) store(key string, fill func(path string) (note string, err error)) (entry, error) {
 	root, err := c.root()
 	if err != nil {
 		return entry{}, err
@@ -117,14 +118,14 @@ func (c *cache) store(key string, fill func(path string) (note string, err error
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.credit -= e.Size; c.credit <= 0 {
-		c.credit = min(sweepEvery, c.maxSize/16)
+	if c.untilSweep -= e.Size; c.untilSweep <= 0 {
+		c.untilSweep = min(sweepEvery, c.maxSize/16)
 		c.sweep(root)
 	}
 	return e, nil
 }
 
-func (c *cache) publish(e *entry, work, dir string) (err error) {
+func (c *diskCache) publish(e *entry, work, dir string) (err error) {
 	if e.Digest, e.Size, err = measure(e.path); err != nil {
 		return err
 	}
@@ -178,7 +179,7 @@ func measure(root string) (digest string, size int64, err error) {
 }
 
 // sweep removes what is superseded, damaged or abandoned, and then the least recently used until the cache fits.
-func (c *cache) sweep(root string) {
+func (c *diskCache) sweep(root string) {
 	type candidate struct {
 		dir  string
 		used time.Time

@@ -8,9 +8,10 @@ import (
 	"slices"
 )
 
-// draw stands in for the template functions that give another result each time, so that a Job with a random suffix
-// keeps its name from one render to the next. What differs between two draws is volatile.
-type draw struct {
+// fixedResults takes the place of the template functions that give another result each time, so that a Job with a
+// random suffix keeps its name from one render to the next. A chart is rendered with two different sets, and an object
+// that differs between the two is volatile.
+type fixedResults struct {
 	letter, digit, time string
 }
 
@@ -18,8 +19,8 @@ type draw struct {
 const literalPattern = `"(?:[^"\\\n]|\\.)*"|(?s:/\*.*?\*/)|` + "`[^`]*`"
 
 var (
-	firstDraw = draw{letter: "x", digit: "1", time: "2025-01-01T01:01:01Z"}
-	otherDraw = draw{letter: "z", digit: "2", time: "2026-02-02T02:02:02Z"}
+	firstResults = fixedResults{letter: "x", digit: "1", time: "2025-01-01T01:01:01Z"}
+	otherResults = fixedResults{letter: "z", digit: "2", time: "2026-02-02T02:02:02Z"}
 
 	literal = regexp.MustCompile("^(?:" + literalPattern + ")")
 	// token matches literals, fields and variables too, so that a word inside one isn't taken for a function.
@@ -36,14 +37,15 @@ var (
 	irreplaceable = []string{"randInt", "shuffle", "encryptAES", "ago"}
 )
 
-// findChance notes which templates call a random function, and reports whether any does.
-func (c *chart) findChance() (found bool) {
+// findRandomCalls notes which templates call a random function, and reports whether any does.
+func (c *chart) findRandomCalls() (found bool) {
 	functions := slices.Concat(replaceable, irreplaceable)
 	for chart := range c.all() {
 		for _, f := range chart.files {
 			if f.isTemplate() {
 				rewriteCalls(f.data, functions, func(function string) string {
-					f.usesChance, found = true, true
+					f.usesRandom = true
+					found = true
 					return function
 				})
 			}
@@ -52,20 +54,20 @@ func (c *chart) findChance() (found bool) {
 	return found
 }
 
-// fix rewrites a template's calls. Its lines stay where they are.
-func (d draw) fix(template []byte) []byte {
+// rewrite replaces a template's calls of random functions. Its lines stay where they are.
+func (r fixedResults) rewrite(template []byte) []byte {
 	needsHelpers := false
 	fixed := rewriteCalls(template, replaceable, func(function string) string {
 		// The function or returns its first argument here, and so swallows those of the call.
 		switch {
 		case slices.Contains(certificates, function):
-			return fmt.Sprintf(`or (dict "Cert" (repeat 1100 %q) "Key" (repeat 1680 %[1]q))`, d.letter)
+			return fmt.Sprintf(`or (dict "Cert" (repeat 1100 %q) "Key" (repeat 1680 %[1]q))`, r.letter)
 		case slices.Contains(keysAndHashes, function):
-			return fmt.Sprintf(`or (repeat 64 %q)`, d.letter)
+			return fmt.Sprintf(`or (repeat 64 %q)`, r.letter)
 		case function == "now":
-			return fmt.Sprintf(`(toDate "2006-01-02T15:04:05Z07:00" %q)`, d.time)
+			return fmt.Sprintf(`(toDate "2006-01-02T15:04:05Z07:00" %q)`, r.time)
 		case function == "uuidv4":
-			return fmt.Sprintf(`(replace "0" %q "00000000-0000-4000-8000-000000000000")`, d.digit)
+			return fmt.Sprintf(`(replace "0" %q "00000000-0000-4000-8000-000000000000")`, r.digit)
 		case function == "randNumeric":
 			needsHelpers = true
 			return `include "syncmend.digits"`
@@ -76,7 +78,7 @@ func (d draw) fix(template []byte) []byte {
 	})
 	if needsHelpers {
 		const helper = `{{ define "syncmend.%s" }}{{ repeat (int .) %q }}{{ end }}`
-		fixed = fmt.Appendf(fixed, helper+helper, "digits", d.digit, "letters", d.letter)
+		fixed = fmt.Appendf(fixed, helper+helper, "digits", r.digit, "letters", r.letter)
 	}
 	return fixed
 }
@@ -86,10 +88,12 @@ func rewriteCalls(template []byte, functions []string, rewrite func(function str
 	copied := 0
 	for start, end := range actions(template) {
 		action := template[start:end]
-		if !slices.ContainsFunc(functions, func(function string) bool { return bytes.Contains(action, []byte(function)) }) {
+		isMentioned := func(function string) bool { return bytes.Contains(action, []byte(function)) }
+		if !slices.ContainsFunc(functions, isMentioned) {
 			continue
 		}
-		rewritten = append(append(rewritten, template[copied:start]...), token.ReplaceAllFunc(action, func(word []byte) []byte {
+		rewritten = append(rewritten, template[copied:start]...)
+		rewritten = append(rewritten, token.ReplaceAllFunc(action, func(word []byte) []byte {
 			if slices.Contains(functions, string(word)) {
 				return []byte(rewrite(string(word)))
 			}

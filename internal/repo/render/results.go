@@ -14,28 +14,6 @@ import (
 	"github.com/syncmend/syncmend/internal/source"
 )
 
-// memo computes each key's value once. Callers that ask meanwhile wait for it.
-type memo[K comparable, V any] struct{ cells sync.Map }
-
-type cell[V any] struct {
-	mu    sync.Mutex
-	known bool
-	value V
-}
-
-// get forgets a value that was computed under a context that has ended, since it may say only that.
-func (m *memo[K, V]) get(ctx context.Context, key K, compute func() V) V {
-	stored, _ := m.cells.LoadOrStore(key, &cell[V]{})
-	c := stored.(*cell[V])
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.known {
-		c.value = compute()
-		c.known = ctx.Err() == nil
-	}
-	return c.value
-}
-
 type taskKey [sha256.Size]byte
 
 // keptResults is how many edited forms of one task are remembered, besides the first.
@@ -67,7 +45,7 @@ func (r *Renderer) result(ctx context.Context, tree *source.Tree, planned *task)
 	}
 	cluster.APIVersions = apiVersions
 
-	known := r.results.get(context.WithoutCancel(ctx), sha256.Sum256(encoded), func() *results { return &results{} })
+	known := r.results.Value(sha256.Sum256(encoded), func() *results { return &results{} })
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	for _, earlier := range known.list {
@@ -81,14 +59,17 @@ func (r *Renderer) result(ctx context.Context, tree *source.Tree, planned *task)
 			known.list = slices.Delete(known.list, 1, 2)
 		}
 		slices.Sort(reads.Files)
-		known.list = append(known.list, &outcome{out: out, reads: reads, overlay: tree.Overlay(), apiVersions: apiVersions})
+		made := &outcome{out: out, reads: reads, overlay: tree.Overlay(), apiVersions: apiVersions}
+		known.list = append(known.list, made)
 	}
 	return out
 }
 
 func (o *outcome) holdsFor(overlay map[string][]byte, apiVersions []string) bool {
 	for _, api := range o.out.AskedAPIs {
-		if api == job.AnyAPI && !slices.Equal(o.apiVersions, apiVersions) || slices.Contains(o.apiVersions, api) != slices.Contains(apiVersions, api) {
+		mayNoticeAny := api == job.AnyAPI && !slices.Equal(o.apiVersions, apiVersions)
+		answerChanged := slices.Contains(o.apiVersions, api) != slices.Contains(apiVersions, api)
+		if mayNoticeAny || answerChanged {
 			return false
 		}
 	}
@@ -101,7 +82,9 @@ func (o *outcome) noticesChange(one, other map[string][]byte) bool {
 	for name, data := range one {
 		otherData, inBoth := other[name]
 		_, wasRead := slices.BinarySearch(o.reads.Files, name)
-		if wasRead && (!inBoth || !bytes.Equal(data, otherData)) || !inBoth && slices.Contains(o.reads.Folders, path.Dir(name)) {
+		contentDiffers := !inBoth || !bytes.Equal(data, otherData)
+		listingDiffers := !inBoth && slices.Contains(o.reads.Folders, path.Dir(name))
+		if (wasRead && contentDiffers) || listingDiffers {
 			return true
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // probePrefix starts the annotation by which a value that holds annotations is traced.
 const probePrefix = "probe.invalid/"
 
-// knob is one setting to try.
-type knob struct {
+// setting is one setting to try.
+type setting struct {
 	path []string
 	// is is the value to try. Without it, the value is the marker, or an annotation named after it.
 	is        any
@@ -25,24 +25,25 @@ type knob struct {
 	initial string
 }
 
-func (k knob) dotted() string { return strings.Join(k.path, ".") }
+func (s setting) dotted() string { return strings.Join(s.path, ".") }
 
-func (k knob) values() kube.Fields {
+func (s setting) values() kube.Fields {
 	switch {
-	case k.annotates:
-		return nest(k.path, map[string]any{probePrefix + k.marker: "x"})
-	case k.is == nil:
-		return nest(k.path, k.marker)
+	case s.annotates:
+		return nest(s.path, map[string]any{probePrefix + s.marker: "x"})
+	case s.is == nil:
+		return nest(s.path, s.marker)
 	}
-	return nest(k.path, k.is)
+	return nest(s.path, s.is)
 }
 
-func (k knob) rule() facts.Rule { return facts.Rule{Path: k.path, Is: k.is, Default: k.initial} }
+func (s setting) rule() facts.Rule { return facts.Rule{Path: s.path, Is: s.is, Default: s.initial} }
 
-// isGate reports whether the knob turns a whole section of the values on or off.
-func (k knob) isGate() bool {
-	_, isBool := k.is.(bool)
-	return isBool && len(k.path) > 1 && slices.Contains([]string{"enabled", "enable", "create", "install"}, k.path[len(k.path)-1])
+// isGate reports whether the setting turns a whole section of the values on or off.
+func (s setting) isGate() bool {
+	_, isBool := s.is.(bool)
+	gateKeys := []string{"enabled", "enable", "create", "install"}
+	return isBool && len(s.path) > 1 && slices.Contains(gateKeys, s.path[len(s.path)-1])
 }
 
 // nest returns the values that hold one value at a path.
@@ -76,11 +77,13 @@ var (
 	// podsOnly matches the annotations of what no skeleton has.
 	podsOnly = regexp.MustCompile(`(?i)pod\.?annotations$|ingress|pdb|disruption|networkpolicy|persistence|autoscaling`)
 	// naming matches the path of a text that may name something that an object needs, or decide how a webhook fails.
-	naming = regexp.MustCompile(`(?i)(secrets?|configmap|envvarscm|claim|account|issuer(ref)?)(\.?(name|ref))?$|existing\w*$|` +
+	naming = regexp.MustCompile(`(?i)(secrets?|configmap|envvarscm|claim|account|issuer(ref)?)(\.?(name|ref))?$|` +
+		`existing\w*$|` +
 		`(namespace|failurepolicy|fullnameoverride|namespaceoverride|(^|\.)issuerref\.kind)$`)
 	replicas = regexp.MustCompile(`(?i)replica(s|count)$`)
 	// irrelevant matches the sections of values that no skeleton shows.
-	irrelevant = regexp.MustCompile(`(?i)securitycontext|probe\.|\.resources\.|affinity|pullsecret|imagenamespace|(^|\.)image\.`)
+	irrelevant = regexp.MustCompile(`(?i)securitycontext|probe\.|\.resources\.|affinity|pullsecret|` +
+		`imagenamespace|(^|\.)image\.`)
 	// ownOfSubchart matches what is tried of a subchart's values even if its parent doesn't list them.
 	ownOfSubchart = regexp.MustCompile(`(?i)^((\w+\.)?enabled|\w+override|.*crd.*|.*existingsecret|.*monitor\.enabled)$`)
 )
@@ -98,32 +101,34 @@ func listShapes(key string) []string {
 	return nil
 }
 
-// findKnobs lists the settings worth trying, from the defaults and from what the templates mention.
-func findKnobs(scopes []scope, hints facts.Hints, names []facts.Name) []knob {
+// findSettings lists the settings worth trying, from the defaults and from what the templates mention.
+func findSettings(scopes []scope, hints facts.Hints, names []facts.Name) []setting {
 	defaults := kube.Fields{}
 	for _, s := range slices.Backward(scopes) {
 		defaults = overlay(defaults, nest(s.path, s.chart.Values))
 	}
 	defaults = overlay(defaults, hints.Values)
 
-	var knobs []knob
+	var settings []setting
 	for _, s := range scopes {
-		knobs = append(knobs, s.knobs(defaults, scopes[0].chart.Values)...)
+		settings = append(settings, s.settings(defaults, scopes[0].chart.Values)...)
 	}
 	for _, probe := range slices.Concat(hints.Probes, hints.Switches) {
 		path, value := facts.ParseSetting(probe)
-		knobs = append(knobs, knob{path: path, is: value, initial: defaults.String(path...)})
+		settings = append(settings, setting{path: path, is: value, initial: defaults.String(path...)})
 	}
-	knobs = slices.DeleteFunc(knobs, func(k knob) bool {
-		return slices.ContainsFunc(names, func(n facts.Name) bool { return slices.Equal(k.path, extend(n.Path, "fullnameOverride")) })
+	settings = slices.DeleteFunc(settings, func(s setting) bool {
+		return slices.ContainsFunc(names, func(n facts.Name) bool {
+			return slices.Equal(s.path, extend(n.Path, "fullnameOverride"))
+		})
 	})
-	key := func(k knob) string { return fmt.Sprint(k.dotted(), " ", k.is) }
-	slices.SortStableFunc(knobs, func(a, b knob) int { return strings.Compare(key(a), key(b)) })
-	knobs = slices.CompactFunc(knobs, func(a, b knob) bool { return key(a) == key(b) })
-	for i := range knobs {
-		knobs[i].marker = fmt.Sprintf("qzv%dq", i)
+	key := func(s setting) string { return fmt.Sprint(s.dotted(), " ", s.is) }
+	slices.SortStableFunc(settings, func(a, b setting) int { return strings.Compare(key(a), key(b)) })
+	settings = slices.CompactFunc(settings, func(a, b setting) bool { return key(a) == key(b) })
+	for i := range settings {
+		settings[i].marker = fmt.Sprintf("qzv%dq", i)
 	}
-	return knobs
+	return settings
 }
 
 // overlay merges values, and unlike a merge patch keeps a null, which shows that the key exists.
@@ -139,7 +144,7 @@ func overlay(under, over kube.Fields) kube.Fields {
 	return out
 }
 
-func (s scope) knobs(defaults, rootValues kube.Fields) []knob {
+func (s scope) settings(defaults, rootValues kube.Fields) []setting {
 	var text strings.Builder
 	for _, file := range s.chart.Templates {
 		text.Write(file.Data)
@@ -157,18 +162,20 @@ func (s scope) knobs(defaults, rootValues kube.Fields) []knob {
 		}
 	}
 
-	var knobs []knob
+	var settings []setting
 	for _, path := range paths {
-		isSection := slices.ContainsFunc(paths, func(other []string) bool { return len(other) > len(path) && hasPrefix(other, path) })
+		isSection := slices.ContainsFunc(paths, func(other []string) bool {
+			return len(other) > len(path) && hasPrefix(other, path)
+		})
 		listed := len(s.path) == 0 || ownOfSubchart.MatchString(strings.Join(path[len(s.path):], "."))
 		if listed && (!isSection || annotations.MatchString(path[len(path)-1])) {
-			knobs = append(knobs, knobsAt(path, defaults.Get(path...), tested[strings.Join(path, ".")])...)
+			settings = append(settings, settingsAt(path, defaults.Get(path...), tested[strings.Join(path, ".")])...)
 		}
 	}
 	for _, groups := range comparison.FindAllStringSubmatch(text.String(), -1) {
-		knobs = append(knobs, choicesAt(pathOf(groups[1]), defaults, groups[2])...)
+		settings = append(settings, choicesAt(pathOf(groups[1]), defaults, groups[2])...)
 	}
-	return knobs
+	return settings
 }
 
 // leaves returns the paths to the values that aren't sections. A map of annotations counts as one value.
@@ -187,78 +194,80 @@ func leaves(values kube.Fields, prefix []string) [][]string {
 // isVacant reports whether a path has no default and could be given one.
 func isVacant(defaults kube.Fields, path []string) bool {
 	for end := range path {
-		if value := defaults.Get(path[:end+1]...); value != nil && (end == len(path)-1 || kube.AsFields(value) == nil) {
+		value := defaults.Get(path[:end+1]...)
+		isSectionAbove := end < len(path)-1 && kube.AsFields(value) != nil
+		if value != nil && !isSectionAbove {
 			return false
 		}
 	}
 	return true
 }
 
-// knobsAt returns what to try for one value. It is tested if some template has it in a condition.
-func knobsAt(path []string, initial any, tested bool) []knob {
+// settingsAt returns what to try for one value. It is tested if some template has it in a condition.
+func settingsAt(path []string, initial any, tested bool) []setting {
 	dotted, key := strings.Join(path, "."), path[len(path)-1]
 	if irrelevant.MatchString(dotted) {
 		return nil
 	}
 	switch value := initial.(type) {
 	case bool:
-		return []knob{{path: path, is: !value}}
+		return []setting{{path: path, is: !value}}
 	case float64:
 		if value > 0 && replicas.MatchString(key) {
-			return []knob{{path: path, is: 0.0}}
+			return []setting{{path: path, is: 0.0}}
 		}
 	case string:
 		// A switch whose default is a text, such as "-", inherits from another until it is set.
-		if (knob{path: path, is: true}).isGate() {
-			return vacantKnobs(path, tested)
+		if (setting{path: path, is: true}).isGate() {
+			return vacantSettings(path, tested)
 		}
 		if naming.MatchString(dotted) {
-			return []knob{{path: path, initial: value}}
+			return []setting{{path: path, initial: value}}
 		}
 	case []any:
-		return listKnobs(path)
+		return listSettings(path)
 	case nil:
-		return vacantKnobs(path, tested)
+		return vacantSettings(path, tested)
 	default:
 		if annotations.MatchString(key) && !podsOnly.MatchString(dotted) {
-			return []knob{{path: path, annotates: true}}
+			return []setting{{path: path, annotates: true}}
 		}
 	}
 	return nil
 }
 
-// vacantKnobs guesses the type of a value with no default from its name.
-func vacantKnobs(path []string, tested bool) []knob {
+// vacantSettings guesses the type of a value with no default from its name.
+func vacantSettings(path []string, tested bool) []setting {
 	key := path[len(path)-1]
 	switch {
 	case annotations.MatchString(key):
-		return knobsAt(path, kube.Fields{}, false)
+		return settingsAt(path, kube.Fields{}, false)
 	case naming.MatchString(strings.Join(path, ".")):
-		return []knob{{path: path}}
+		return []setting{{path: path}}
 	case listShapes(key) != nil:
-		return listKnobs(path)
-	case (knob{path: path, is: true}).isGate(), tested && strings.Contains(strings.ToLower(key), "crd"):
-		return []knob{{path: path, is: true}, {path: path, is: false}}
+		return listSettings(path)
+	case (setting{path: path, is: true}).isGate(), tested && strings.Contains(strings.ToLower(key), "crd"):
+		return []setting{{path: path, is: true}, {path: path, is: false}}
 	}
 	return nil
 }
 
-func listKnobs(path []string) []knob {
-	var knobs []knob
+func listSettings(path []string) []setting {
+	var settings []setting
 	for _, shape := range listShapes(path[len(path)-1]) {
-		knobs = append(knobs, knob{path: extend(path, strings.Split(shape, ".")...)})
+		settings = append(settings, setting{path: extend(path, strings.Split(shape, ".")...)})
 	}
-	return knobs
+	return settings
 }
 
 // choicesAt tries a text that a template compares a value with: that text, or any other if it is the default.
-func choicesAt(path []string, defaults kube.Fields, choice string) []knob {
+func choicesAt(path []string, defaults kube.Fields, choice string) []setting {
 	initial, isText := defaults.Get(path...).(string)
 	switch {
 	case !isText && !isVacant(defaults, path), irrelevant.MatchString(strings.Join(path, ".")):
 		return nil
 	case choice == initial:
-		return []knob{{path: path, initial: initial}}
+		return []setting{{path: path, initial: initial}}
 	}
-	return []knob{{path: path, is: choice}}
+	return []setting{{path: path, is: choice}}
 }
