@@ -61,14 +61,16 @@ func reduce(object *model.Object) (skeleton, bool) {
 	case "ServiceAccount":
 	case "Pod":
 		put(p.Body, "spec", p.podSpec(spec, isHook(p.Body)))
-	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "batch/Job":
-		put(p.Body, "spec", p.workloadSpec(spec))
 	case "cert-manager.io/Certificate":
 		put(p.Body, "spec", only(spec, "secretName", "issuerRef"))
 	case "cert-manager.io/Issuer", "cert-manager.io/ClusterIssuer":
 		put(p.Body, "spec", only(spec, "selfSigned", "ca"))
 	default:
-		p.essential = !isBuiltIn(object.Group)
+		p.essential = !kube.IsBuiltInGroup(object.Group)
+		if object.GroupKind().IsWorkload() || kind == "batch/Job" {
+			put(p.Body, "spec", p.workloadSpec(spec))
+			p.essential = true
+		}
 	}
 	if object.IsCRD() || object.Size >= nearLimit {
 		p.Size = object.Size
@@ -84,14 +86,6 @@ func isHook(body kube.Fields) bool { return annotationsOf(body).IsHook() }
 
 func annotationsOf(body kube.Fields) argo.Annotations {
 	return argo.Annotations(body.Map("metadata", "annotations"))
-}
-
-func isBuiltIn(group string) bool {
-	name, ours := strings.CutSuffix(group, ".k8s.io")
-	return !strings.Contains(group, ".") || ours && slices.Contains([]string{
-		"admissionregistration", "certificates", "coordination", "discovery", "flowcontrol.apiserver",
-		"networking", "node", "rbac.authorization", "resource", "scheduling", "storage",
-	}, name)
 }
 
 func ordersSync(annotation string) bool {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
@@ -26,10 +25,7 @@ func FromFields(body map[string]any, origin model.Origin) (*model.Object, error)
 
 // Assemble makes an object of a manifest that is at hand both decoded and encoded.
 func Assemble(body kube.Fields, encoded []byte, origin model.Origin) *model.Object {
-	group, version, grouped := strings.Cut(body.String("apiVersion"), "/")
-	if !grouped {
-		group, version = "", group
-	}
+	group, version := kube.SplitAPIVersion(body.String("apiVersion"))
 	object := &model.Object{
 		Ref: kube.Ref{
 			Group:     group,

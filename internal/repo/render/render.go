@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
@@ -80,14 +81,14 @@ type Result struct {
 
 // App renders each source of an Application. What goes wrong becomes a gap; the only error is the context's.
 func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) (Result, error) {
-	app := &application{Renderer: r, Request: request, tree: tree}
-	app.specs = sourcesOf(request.App.Body)
+	spec := argo.DecodeApplication(request.App.Body).Spec
+	app := &application{Renderer: r, Request: request, tree: tree, spec: spec}
 	var result Result
 	var out job.Output
-	if len(app.specs) == 0 {
+	if len(spec.Sources()) == 0 {
 		out.Fail(app.location(), fmt.Errorf("the Application %s has no source", request.App.Name))
 	}
-	for index := range app.specs {
+	for index := range spec.Sources() {
 		described, rendered := app.renderSource(ctx, index)
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -100,7 +101,7 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 			out.Gaps[i].Location = cmp.Or(out.Gaps[i].Location, app.location())
 		}
 	}
-	result.Objects = lastOfEach(&out, app.namespace())
+	result.Objects = lastOfEach(&out, spec.Destination.Namespace)
 	result.Gaps = out.Gaps
 	result.Remarks = out.Remarks
 	result.ReadsCapabilities = len(out.AskedAPIs) > 0

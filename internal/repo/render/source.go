@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
@@ -20,12 +21,8 @@ import (
 type application struct {
 	*Renderer
 	Request
-	tree  *source.Tree
-	specs []kube.Fields
-}
-
-func (a *application) namespace() string {
-	return a.Request.App.Body.String("spec", "destination", "namespace")
+	tree *source.Tree
+	spec argo.Spec
 }
 
 func (a *application) location() model.Location {
@@ -41,13 +38,14 @@ func (a *application) location() model.Location {
 	return model.Location{}
 }
 
-func (a *application) describe(fields kube.Fields) model.Source {
+// describe keeps a path or a revision that is written as a number, such as 1.2, which argo.Source reads as absent.
+func (a *application) describe(written argo.Source) model.Source {
 	described := model.Source{
 		Type:     model.Directory,
-		Path:     scalarText(fields["path"]),
-		Chart:    fields.String("chart"),
-		RepoURL:  fields.String("repoURL"),
-		Revision: scalarText(fields["targetRevision"]),
+		Path:     scalarText(written.Fields["path"]),
+		Chart:    written.Chart,
+		RepoURL:  written.RepoURL,
+		Revision: scalarText(written.Fields["targetRevision"]),
 	}
 	if described.Chart != "" {
 		described.Type = model.Helm
@@ -57,11 +55,12 @@ func (a *application) describe(fields kube.Fields) model.Source {
 }
 
 func (a *application) renderSource(ctx context.Context, index int) (model.Source, job.Output) {
-	fields := a.specs[index]
-	described := a.describe(fields)
+	written := a.spec.Sources()[index]
+	described := a.describe(written)
 	var out job.Output
 	var repo job.Repo
-	isOnlyRef := described.Path == "" && described.Chart == "" && (fields.String("ref") != "" || len(a.specs) > 1)
+	namesNothing := described.Path == "" && described.Chart == ""
+	isOnlyRef := namesNothing && (written.Ref != "" || len(a.spec.Sources()) > 1)
 	readsGit := described.Chart == "" && !isOnlyRef
 	if described.Local || readsGit {
 		repo = a.checkout(ctx, &described, &out)
@@ -69,7 +68,7 @@ func (a *application) renderSource(ctx context.Context, index int) (model.Source
 	if isOnlyRef {
 		return described, out
 	}
-	planned, err := a.plan(ctx, &described, fields, repo)
+	planned, err := a.plan(ctx, &described, written.Fields, repo)
 	if err != nil {
 		out.Fail(model.Location{}, err)
 		return described, out
@@ -103,7 +102,7 @@ func (a *application) plan(
 	}
 	spec, specErr := decodeSpec(fields)
 	// A plugin may also be chosen by its discovery rules, which are not known. The settings then say that it is one.
-	mayBeDiscovered := explicit == "" && len(a.specs) == 1
+	mayBeDiscovered := explicit == "" && len(a.spec.Sources()) == 1
 	if a.Rendered != "" && (explicit == model.Plugin || mayBeDiscovered) {
 		described.Type = model.Plugin
 		return renderedTask(a.tree, a.Rendered), nil
@@ -111,7 +110,7 @@ func (a *application) plan(
 	if err := cmp.Or(folderErr, typeErr, specErr); err != nil {
 		return nil, err
 	}
-	env := newEnvironment(a.Request.App, a.namespace(), *described)
+	env := newEnvironment(a.Request.App.Name, a.spec, *described)
 	switch {
 	case described.Type == model.Plugin:
 		name := strings.TrimSpace("the plugin " + cmp.Or(spec.Plugin, &pluginSpec{}).Name)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/directory"
@@ -55,20 +56,6 @@ type clusterSpec struct {
 
 type pluginSpec struct {
 	Name string `json:"name"`
-}
-
-// sourcesOf lists an Application's sources. A hydrator's is its dry source, which is what people edit.
-func sourcesOf(app kube.Fields) []kube.Fields {
-	if dry := app.Map("spec", "sourceHydrator", "drySource"); dry != nil {
-		return []kube.Fields{dry}
-	}
-	if sources := app.List("spec", "sources"); len(sources) > 0 {
-		return sources
-	}
-	if single := app.Map("spec", "source"); single != nil {
-		return []kube.Fields{single}
-	}
-	return nil
 }
 
 func decodeSpec(fields kube.Fields) (sourceSpec, error) {
@@ -131,14 +118,14 @@ func scalarText(value any) string {
 // environment holds Argo CD's build variables.
 type environment map[string]string
 
-func newEnvironment(app *model.Object, namespace string, source model.Source) environment {
+func newEnvironment(appName string, spec argo.Spec, source model.Source) environment {
 	// Only Argo CD knows the commit. Any that is always the same keeps renders equal.
 	const commit = "abcdef0123456789abcdef0123456789abcdef01"
 	return environment{
 		"$":                                 "$",
-		"ARGOCD_APP_NAME":                   app.Name,
-		"ARGOCD_APP_NAMESPACE":              namespace,
-		"ARGOCD_APP_PROJECT_NAME":           app.Body.String("spec", "project"),
+		"ARGOCD_APP_NAME":                   appName,
+		"ARGOCD_APP_NAMESPACE":              spec.Destination.Namespace,
+		"ARGOCD_APP_PROJECT_NAME":           spec.Project,
 		"ARGOCD_APP_REVISION":               commit,
 		"ARGOCD_APP_REVISION_SHORT":         commit[:7],
 		"ARGOCD_APP_REVISION_SHORT_8":       commit[:8],

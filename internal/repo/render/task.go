@@ -74,7 +74,7 @@ func (a *application) helmTask(ctx context.Context, spec *helmSpec, env environm
 	planned := &helmTask{IgnoreMissing: spec.IgnoreMissingValueFiles, Release: helm.Release{
 		Cluster:    a.cluster(spec.clusterSpec),
 		Name:       cmp.Or(spec.ReleaseName, a.Request.App.Name),
-		Namespace:  cmp.Or(spec.Namespace, a.namespace()),
+		Namespace:  cmp.Or(spec.Namespace, a.spec.Destination.Namespace),
 		Parameters: parameters(spec.Parameters, env),
 		SkipCRDs:   spec.SkipCRDs,
 		SkipTests:  spec.SkipTests,
@@ -120,9 +120,9 @@ func escapeCommas(value string) string {
 
 func (a *application) fileRef(ctx context.Context, name string, env environment) fileRef {
 	first, rest, _ := strings.Cut(name, "/")
-	for _, fields := range a.specs {
-		if ref := fields.String("ref"); ref != "" && first == "$"+ref {
-			described := a.describe(fields)
+	for _, other := range a.spec.Sources() {
+		if other.Ref != "" && first == "$"+other.Ref {
+			described := a.describe(other)
 			repo := a.checkout(ctx, &described, &job.Output{}) // the source makes its own remarks
 			return fileRef{Path: "/" + env.expand(rest), Repo: &repo}
 		}

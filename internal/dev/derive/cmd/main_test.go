@@ -69,7 +69,7 @@ func TestBrokenEntryIsKept(t *testing.T) {
 
 func TestDocsListEveryEntry(t *testing.T) {
 	root := testtool.Root(t)
-	table, err := derive.Store(filepath.Join(root, "internal", "catalog", "data")).Table()
+	table, err := derive.Store(filepath.Join(root, "internal", "repo", "catalog", "data")).Table()
 	if err != nil {
 		t.Fatal(err)
 	}
