@@ -14,7 +14,7 @@ import (
 // probePrefix starts the annotation by which a value that holds annotations is traced.
 const probePrefix = "probe.invalid/"
 
-// setting is one setting to try.
+// setting is one value to try at one path of a chart's values.
 type setting struct {
 	path []string
 	// is is the value to try. Without it, the value is the marker, or an annotation named after it.

@@ -15,7 +15,7 @@ import (
 // nearLimit is the size from which any object is worth keeping, with its size.
 const nearLimit = 240_000
 
-// skeleton is the skeleton of one rendered object.
+// skeleton is one rendered object, cut down to the fields that bear on the order of a sync.
 type skeleton struct {
 	facts.Object
 	// template is the file that yields the object.
