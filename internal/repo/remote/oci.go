@@ -97,7 +97,7 @@ func (f *Fetcher) newestTag(ctx context.Context, repo, wanted string) (string, e
 	list, err := f.get(ctx, download{key: "tags " + repo, title: "the tags of " + ociScheme + repo, maxAge: Freshness,
 		fill: func(ctx context.Context, path string) (string, error) {
 			var tags []string
-			err := f.withRegistry(ctx, repo, func(r *registry.Repository) error {
+			err := f.withRegistry(repo, func(r *registry.Repository) error {
 				return r.Tags(ctx, "", func(page []string) error {
 					if tags = append(tags, page...); len(tags) > maxTags {
 						return fmt.Errorf("more than the limit of %d tags", maxTags)
@@ -134,7 +134,7 @@ func (f *Fetcher) pullChart(ctx context.Context, reference, path string) error {
 }
 
 func (f *Fetcher) pullLayer(ctx context.Context, reference, path string, limit int64) (mediaType string, err error) {
-	err = f.withRegistry(ctx, reference, func(r *registry.Repository) error {
+	err = f.withRegistry(reference, func(r *registry.Repository) error {
 		_, manifest, err := oras.FetchBytes(ctx, r, r.Reference.ReferenceOrDefault(), oras.DefaultFetchBytesOptions)
 		if err != nil {
 			return err
@@ -179,7 +179,7 @@ func contentLayer(manifest []byte) (ocispec.Descriptor, error) {
 	return archives[0], archives[0].Digest.Validate()
 }
 
-func (f *Fetcher) withRegistry(ctx context.Context, reference string, use func(*registry.Repository) error) error {
+func (f *Fetcher) withRegistry(reference string, use func(*registry.Repository) error) error {
 	r, err := registry.NewRepository(reference)
 	if err != nil {
 		return err
