@@ -76,6 +76,24 @@ func TestAScheduleAsksArgoCD(t *testing.T) {
 	w.contains("the body", w.theFix().Body, "**Observed:**", "waiting for completion of hook")
 }
 
+func TestADispatchIsCheckedAgainstArgoCD(t *testing.T) {
+	w := newWorld(t)
+	argo := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Authorization") != "Bearer read-only" {
+			http.Error(reply, `{"message": "no session"}`, http.StatusUnauthorized)
+			return
+		}
+		fmt.Fprint(reply, `{"items": [{"metadata": {"name": "shop", "namespace": "argocd"},
+			"status": {"sync": {"status": "Synced"}, "health": {"status": "Healthy"}}}]}`)
+	}))
+	defer argo.Close()
+	w.writesNothing(func() {
+		w.dispatch("shop", "INPUT_ARGOCD_SERVER="+argo.URL, "INPUT_ARGOCD_TOKEN=read-only").gives("nothing")
+	})
+	// The alert still counts when Argo CD can't be asked.
+	w.dispatch("shop", "INPUT_ARGOCD_SERVER="+argo.URL, "INPUT_ARGOCD_TOKEN=wrong").gives("opened")
+}
+
 func TestBadInputGetsAClearMessageAndDoesNoDamage(t *testing.T) {
 	w := newWorld(t)
 	old := w.repo.Checkout("main")
