@@ -12,8 +12,8 @@ import (
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
-	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
@@ -33,6 +33,6 @@ func writeBaseline(cmd *cobra.Command, name string, result *model.Report) error 
 	for _, finding := range result.Findings {
 		finding.Baselined, finding.Actionable = true, false
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s, which accepts %s\n", escape.Terminal(name), report.Count(len(result.Findings), "finding"))
+	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s, which accepts %s\n", escape.Terminal(name), text.Count(len(result.Findings), "finding"))
 	return nil
 }

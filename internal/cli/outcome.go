@@ -9,6 +9,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // reportFlags say how scan and fix print their report, and when they fail.
@@ -42,7 +43,7 @@ func (f *reportFlags) print(cmd *cobra.Command, result *model.Report, tree *sour
 // outcome returns errFindings if something remains. Delivered says that the patches were written or proposed.
 func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivered bool) error {
 	if unseen := countUnseen(result); f.strict && unseen > 0 {
-		warn(cmd, "--strict: "+report.Count(unseen, "app")+" not rendered in full")
+		warn(cmd, "--strict: "+text.Count(unseen, "app")+" not rendered in full")
 		return errFindings
 	}
 	remains := func(finding *model.Finding) bool {

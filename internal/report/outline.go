@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
 // How much of a list is written, unless the report is verbose.
@@ -179,15 +180,15 @@ func (o *outline) summary() string {
 			found[finding.Verdict]++
 		}
 	}
-	text := Count(len(o.report.Apps), "app")
+	apps := text.Count(len(o.report.Apps), "app")
 	if o.worlds > 1 {
-		text += " in " + Count(o.worlds, "world")
+		apps += " in " + text.Count(o.worlds, "world")
 	}
 	gaps := tallies(tally{seen[model.Partial], "seen in part"}, tally{seen[model.Catalogued], "known from the catalog"},
 		tally{seen[model.NotRendered], "unseen"})
 	nothing := "no findings"
 	if gaps != "" {
-		text += " (" + gaps + ")"
+		apps += " (" + gaps + ")"
 		nothing = "no findings in what was seen"
 	}
 	findings := tallies(
@@ -198,7 +199,7 @@ func (o *outline) summary() string {
 		tally{found[model.Unknown], "unknown"},
 		tally{accepted, "accepted by the baseline"},
 	)
-	return text + ": " + cmp.Or(findings, nothing) + "."
+	return apps + ": " + cmp.Or(findings, nothing) + "."
 }
 
 type tally struct {
@@ -214,14 +215,6 @@ func tallies(all ...tally) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Count writes a number with a noun whose plural ends in s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // groupBy returns the largest groups first.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
@@ -63,7 +63,7 @@ func newDiagram(v *view) diagram {
 		d.shapes = append(d.shapes, app)
 	}
 	if apart > 0 {
-		d.shapes = append(d.shapes, shape{id: "rest", label: report.Count(apart, "app") + " with no finding and no need across apps"})
+		d.shapes = append(d.shapes, shape{id: "rest", label: text.Count(apart, "app") + " with no finding and no need across apps"})
 	}
 	return d
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/report"
+	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
@@ -32,7 +32,7 @@ func asText(v *view) string {
 		lines = append(lines, "")
 	}
 	if len(folded) > 0 {
-		lines = append(append(lines, report.Count(len(folded), "app")+" in short; --app NAME or --all draws them:"), folded...)
+		lines = append(append(lines, text.Count(len(folded), "app")+" in short; --app NAME or --all draws them:"), folded...)
 	}
 	for i, line := range lines {
 		lines[i] = escape.Terminal(line)
@@ -92,7 +92,7 @@ func needLine(v *view, a *arrow) string {
 
 func restLabel(boxes []int, rest int) string {
 	if len(boxes) == 0 {
-		return report.Count(rest, "object")
+		return text.Count(rest, "object")
 	}
 	return fmt.Sprintf("and %d more", rest)
 }
