@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/syncmend/syncmend/internal/cli"
 	"github.com/syncmend/syncmend/internal/engine"
@@ -17,8 +16,14 @@ var version string
 func main() {
 	engine.ServeWorker()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := cli.Run(ctx, cli.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Version: version})
+	ctx, stop := signal.NotifyContext(context.Background(), cli.StopSignals()...)
+	status := cli.Run(ctx, cli.Process{
+		Args:    os.Args[1:],
+		Stdin:   os.Stdin,
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Version: version,
+	})
 	stop()
 	os.Exit(status)
 }

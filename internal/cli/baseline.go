@@ -11,7 +11,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repair/edit"
 	"github.com/syncmend/syncmend/internal/source"
 	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
@@ -27,7 +26,7 @@ func writeBaseline(cmd *cobra.Command, name string, result *model.Report) error 
 		return fmt.Errorf("--write-baseline won't replace it: %w", err)
 	}
 	change := model.Edit{Path: filepath.Base(name), Before: before, After: baseline.Marshal(result)}
-	if err := edit.Write(cmd.Context(), filepath.Dir(name), []model.Edit{change}); err != nil {
+	if err := writeFiles(cmd.Context(), filepath.Dir(name), []model.Edit{change}); err != nil {
 		return fmt.Errorf("--write-baseline %s: %w", name, err)
 	}
 	for _, finding := range result.Findings {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/repair"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/worktree"
 	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
@@ -54,6 +54,11 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	if given(cmd, "pr") {
 		return f.pr.run(cmd, opts, &f.report)
 	}
+	if f.write {
+		if err := recoverKilledWrite(cmd, opts.Dir); err != nil {
+			return err
+		}
+	}
 	result, err := withProgress(cmd, opts, repair.Fix)
 	if err != nil {
 		return f.report.failed(cmd, err)
@@ -73,9 +78,17 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	return f.report.outcome(cmd, found.Report, f.write)
 }
 
-// writeEdits is not run under await: after Ctrl-C it must get to clean up, however long that takes.
+// recoverKilledWrite comes before the scan, which must not see half of an earlier patch.
+func recoverKilledWrite(cmd *cobra.Command, dir string) error {
+	restored, err := worktree.Recover(dir)
+	if restored > 0 {
+		warn(cmd, "put back "+text.Count(restored, "file")+" of an earlier --write that was killed")
+	}
+	return err
+}
+
 func writeEdits(cmd *cobra.Command, found *engine.Result) error {
-	if err := edit.Write(cmd.Context(), found.Tree.Dir(), found.Report.Edits); err != nil {
+	if err := writeFiles(cmd.Context(), found.Tree.Dir(), found.Report.Edits); err != nil {
 		return err
 	}
 	for _, edited := range found.Report.Edits {

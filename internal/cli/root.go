@@ -27,6 +27,9 @@ const (
 // errFindings ends a command with exitFindings, once it has printed what remains.
 var errFindings = errors.New("findings remain")
 
+// errInterrupted ends a command with exitInterrupted, after a signal that only a part of it listened for.
+var errInterrupted = errors.New("interrupted")
+
 // Process is what a run of the command line gets from the operating system and the linker.
 type Process struct {
 	Args           []string
@@ -66,7 +69,7 @@ func Run(ctx context.Context, process Process) int {
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, errors.Is(err, errInterrupted):
 		fmt.Fprintln(process.Stderr, "syncmend: interrupted")
 		return exitInterrupted
 	}

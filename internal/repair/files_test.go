@@ -10,7 +10,7 @@ import (
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/repair/diff"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/worktree"
 )
 
 func readsKeyEarly() map[string]string {
@@ -26,7 +26,7 @@ func TestALinkedManifestIsPatchedAtItsTarget(t *testing.T) {
 	if len(edits) != 1 || edits[0].Path != "shared/key.yaml" {
 		t.Fatalf("the patch is:\n%s", diff.Of(edits).Text)
 	}
-	if err := edit.Write(t.Context(), dir, edits); err != nil {
+	if err := worktree.Write(t.Context(), dir, edits); err != nil {
 		t.Error(err)
 	}
 }

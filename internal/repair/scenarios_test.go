@@ -14,7 +14,7 @@ import (
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/repair/diff"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/repair/worktree"
 )
 
 // scenario is a repo with the outcome that real Argo CD gave it.
@@ -165,7 +165,7 @@ func patchedCopy(t *testing.T, dir string, edits []model.Edit) string {
 	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
 		t.Fatal(err)
 	}
-	if err := edit.Write(t.Context(), copied, edits); err != nil {
+	if err := worktree.Write(t.Context(), copied, edits); err != nil {
 		t.Fatal(err)
 	}
 	return copied

@@ -1,4 +1,4 @@
-package edit
+package worktree
 
 import (
 	"context"
@@ -70,8 +70,11 @@ func TestWriteChangesNothingIfOneFileCannotBeWritten(t *testing.T) {
 	}
 }
 
+// writesAndRenames counts the steps of threeEdits: the journal, five copies, three swaps and the end.
+const writesAndRenames = 1 + 5 + 3 + 1
+
 func TestWriteUndoesItselfWhereverTheDiskFills(t *testing.T) {
-	const writesAndRenames = 5 + 3
+
 	for failing := range writesAndRenames {
 		dir, edits := threeEdits(t)
 		before := snapshot(t, dir)
