@@ -32,7 +32,8 @@ func Action(ctx context.Context, opts ActionOptions) (ActionResult, error) {
 		opts.Log = os.Stdout
 	}
 	added, err := action.Run(ctx, action.Options{
-		Getenv: os.Getenv, Log: opts.Log, Version: opts.Version, DryRun: opts.DryRun, Explain: opts.Explain, Isolate: opts.Isolate,
+		Getenv: os.Getenv, Log: opts.Log, Version: opts.Version,
+		DryRun: opts.DryRun, Explain: opts.Explain, Isolate: opts.Isolate,
 	})
 	return ActionResult{AddedFaults: added}, err
 }

@@ -83,12 +83,14 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	bot.Base, bot.DryRun = opts.Base, opts.DryRun
+	bot.Base = opts.Base
+	bot.DryRun = opts.DryRun
 	if opts.Explain != nil {
 		bot.Explain = explain.With(*opts.Explain, func(warning string) { result.Warnings = append(result.Warnings, warning) })
 	}
 	done, err := bot.Handle(ctx, trigger)
-	result.Warnings, result.Markdown = append(result.Warnings, done.Warnings...), done.Markdown
+	result.Warnings = append(result.Warnings, done.Warnings...)
+	result.Markdown = done.Markdown
 	for _, outcome := range done.Outcomes {
 		result.Outcomes = append(result.Outcomes, outcomeOf(outcome))
 	}
@@ -98,7 +100,10 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 func outcomeOf(from incident.Outcome) Outcome {
 	outcome := Outcome{State: string(from.State), Reason: from.Reason, Number: from.Number, URL: from.URL}
 	if finding := from.Finding; finding != nil {
-		outcome.ID, outcome.App, outcome.Rule, outcome.Message = finding.ID, finding.App, finding.Rule, finding.Message
+		outcome.ID = finding.ID
+		outcome.App = finding.App
+		outcome.Rule = finding.Rule
+		outcome.Message = finding.Message
 	}
 	return outcome
 }

@@ -15,7 +15,8 @@ func newActionCommand() *cobra.Command {
 and repairs an incident, refreshes its pull requests, or checks a pull request.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts.Log, opts.Version = cmd.OutOrStdout(), cmd.Root().Version
+			opts.Log = cmd.OutOrStdout()
+			opts.Version = cmd.Root().Version
 			result, err := bot.Action(cmd.Context(), opts)
 			if err == nil && result.AddedFaults > 0 {
 				return errFindings

@@ -41,7 +41,8 @@ func newAppCommand() *cobra.Command {
 	flags := create.Flags()
 	flags.StringVar(&opts.PublicURL, "url", "", "the address at which GitHub will reach the server")
 	flags.StringVar(&opts.Org, "org", "", "the organisation that owns the App (default: you)")
-	flags.StringVar(&opts.Name, "name", "syncmend", "the App's name, which must be free on GitHub; you can change it there")
+	flags.StringVar(&opts.Name, "name", "syncmend",
+		"the App's name, which must be free on GitHub; you can change it there")
 	flags.StringVar(&opts.Dir, "out", "syncmend-app", "a new `folder` for the credentials")
 	flags.StringVar(&opts.Listen, "listen", "127.0.0.1:0", "the local `address` of the page that your browser opens")
 	_ = create.MarkFlagRequired("url")

@@ -30,8 +30,10 @@ func writeBaseline(cmd *cobra.Command, name string, result *model.Report) error 
 		return fmt.Errorf("--write-baseline %s: %w", name, err)
 	}
 	for _, finding := range result.Findings {
-		finding.Baselined, finding.Actionable = true, false
+		finding.Baselined = true
+		finding.Actionable = false
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s, which accepts %s\n", escape.Terminal(name), text.Count(len(result.Findings), "finding"))
+	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s, which accepts %s\n", escape.Terminal(name),
+		text.Count(len(result.Findings), "finding"))
 	return nil
 }

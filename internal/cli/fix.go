@@ -73,7 +73,8 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	} else if edits := len(found.Report.Edits); edits > 0 && f.report.format == string(report.Text) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Nothing was changed. --write edits %s, and --pr opens a draft pull request.\n", text.Count(edits, "file"))
+		fmt.Fprintf(cmd.ErrOrStderr(),
+			"Nothing was changed. --write edits %s, and --pr opens a draft pull request.\n", text.Count(edits, "file"))
 	}
 	return f.report.outcome(cmd, found.Report, f.write)
 }

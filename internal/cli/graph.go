@@ -38,12 +38,13 @@ The HTML page is one file, with search, a filter by app, and the boot before and
 	addFormat(cmd, &draw.format, string(graph.Text), string(graph.Mermaid), string(graph.DOT), string(graph.HTML))
 	cmd.Flags().BoolVar(&draw.fixed, "fixed", false, "draw the boot as it is after the fix")
 	cmd.Flags().BoolVar(&draw.all, "all", false, "draw every app and object, however many there are")
-	cmd.Flags().StringVar(&draw.linkBase, "link-base", "", "in HTML, link to files under this `URL` (default: the repo on GitHub or GitLab)")
+	cmd.Flags().StringVar(&draw.linkBase, "link-base", "",
+		"in HTML, link to files under this `URL` (default: the repo on GitHub or GitLab)")
 	return cmd
 }
 
 func (g *graphCommand) run(cmd *cobra.Command, args []string) error {
-	if base, err := url.Parse(g.linkBase); g.linkBase != "" && (err != nil || base.Scheme != "https" && base.Scheme != "http") {
+	if g.linkBase != "" && !isWebAddress(g.linkBase) {
 		return errors.New("--link-base takes a web address, such as https://github.com/example/gitops/blob/main")
 	}
 	opts, err := g.input.options(cmd, args)
@@ -62,7 +63,8 @@ func (g *graphCommand) run(cmd *cobra.Command, args []string) error {
 	if len(shown.Report.Edits) > 0 {
 		drawing.After = result.After
 		if g.fixed {
-			shown, drawing.After = result.After, nil
+			shown = result.After
+			drawing.After = nil
 		}
 	}
 	return output(cmd, func(w io.Writer) error { return graph.Write(w, shown, drawing) })
@@ -86,4 +88,9 @@ func forgeAddress(repoURLs []string) string {
 		}
 	}
 	return ""
+}
+
+func isWebAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }

@@ -34,8 +34,10 @@ Then print the Argo CD Notifications settings and the Prometheus rules that repo
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE:              setup.run,
 	}
-	cmd.Flags().StringVar(&setup.opts.Label, "label", "", "the `NAME` of the label that hands an issue to syncmend (default argo-autofix)")
-	cmd.Flags().StringVar(&setup.opts.Server, "server", "", "send alerts to the syncmend server at this `URL`, and write no workflow")
+	cmd.Flags().StringVar(&setup.opts.Label, "label", "",
+		"the `NAME` of the label that hands an issue to syncmend (default argo-autofix)")
+	cmd.Flags().StringVar(&setup.opts.Server, "server", "",
+		"send alerts to the syncmend server at this `URL`, and write no workflow")
 	addChoice(cmd, &setup.only, "print", "print only this, and write nothing",
 		string(scaffold.Workflow), string(scaffold.Settings), string(scaffold.Notifications), string(scaffold.Prometheus))
 	return cmd
@@ -62,7 +64,8 @@ func (c *initCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.opts.Server == "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), `Next, turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.`)
+		fmt.Fprintln(cmd.ErrOrStderr(),
+			`Next, turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.`)
 	}
 	return c.print(cmd, scaffold.Notifications, scaffold.Prometheus)
 }
@@ -82,7 +85,9 @@ func (c *initCommand) describe(dir string) (top string, err error) {
 	if top, c.opts.Folder, err = checkout.Top(dir); err != nil {
 		return "", err
 	}
-	c.opts.Label, c.opts.Branch, c.opts.APIURL = cmp.Or(c.opts.Label, settings.Label), remote.DefaultBranch(top), os.Getenv("GITHUB_API_URL")
+	c.opts.Label = cmp.Or(c.opts.Label, settings.Label)
+	c.opts.Branch = remote.DefaultBranch(top)
+	c.opts.APIURL = os.Getenv("GITHUB_API_URL")
 	c.opts.Repository = cmp.Or(os.Getenv("GITHUB_REPOSITORY"), originOn(top, c.opts.APIURL))
 	return top, nil
 }

@@ -38,12 +38,17 @@ func (f *inputFlags) addRepoFlags(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.engine.Apps, "app", nil, "only the app of this `NAME` and what it waits for (repeatable)")
 	flags.StringArrayVar(&f.engine.Worlds, "world", nil, "only the world of this `NAME` (repeatable)")
-	flags.StringArrayVar(&f.engine.Roots, "root", nil, "look for Applications only under `PATH`, relative to DIR (repeatable)")
-	flags.StringArrayVar(&f.engine.RepoURLs, "repo-url", nil, "the `URL` by which Applications name this repo (repeatable; default: the git remotes)")
-	flags.StringArrayVar(&f.checkouts, "checkout", nil, "read another repo from a local folder, given as `URL=DIR` (repeatable)")
-	flags.StringVar(&f.engine.ArgoVersion, "argocd-version", "", "the `VERSION` of Argo CD, such as 3.2 (default: found in the repo)")
+	flags.StringArrayVar(&f.engine.Roots, "root", nil,
+		"look for Applications only under `PATH`, relative to DIR (repeatable)")
+	flags.StringArrayVar(&f.engine.RepoURLs, "repo-url", nil,
+		"the `URL` by which Applications name this repo (repeatable; default: the git remotes)")
+	flags.StringArrayVar(&f.checkouts, "checkout", nil,
+		"read another repo from a local folder, given as `URL=DIR` (repeatable)")
+	flags.StringVar(&f.engine.ArgoVersion, "argocd-version", "",
+		"the `VERSION` of Argo CD, such as 3.2 (default: found in the repo)")
 	flags.BoolVar(&f.engine.Offline, "offline", false, "fetch nothing: render from the cache and the catalog only")
-	flags.StringVar(&f.engine.CacheDir, "cache-dir", "", "keep fetched charts and repos in `DIR` (default: the user's cache folder)")
+	flags.StringVar(&f.engine.CacheDir, "cache-dir", "",
+		"keep fetched charts and repos in `DIR` (default: the user's cache folder)")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress")
 	_ = cmd.MarkFlagDirname("root")
 	_ = cmd.MarkFlagDirname("cache-dir")
@@ -61,7 +66,9 @@ func (f *inputFlags) addDiagnosisFlags(cmd *cobra.Command) {
 // options checks the flags and gathers the evidence.
 func (f *inputFlags) options(cmd *cobra.Command, args []string) (engine.Options, error) {
 	opts := f.engine
-	opts.Dir, opts.Level, opts.Isolate = ".", model.Verdict(f.level), true
+	opts.Dir = "."
+	opts.Level = model.Verdict(f.level)
+	opts.Isolate = true
 	if len(args) > 0 {
 		opts.Dir = args[0]
 	}

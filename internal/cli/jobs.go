@@ -49,14 +49,20 @@ func newJobsCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.PersistentFlags().String("database", "", "the server's SQLite file or postgres:// URL (default $SYNCMEND_DATABASE)")
+	cmd.PersistentFlags().String("database", "",
+		"the server's SQLite file or postgres:// URL (default $SYNCMEND_DATABASE)")
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&filter.State), "state", "", "only waiting, running, done or failed jobs")
 	flags.StringVar(&filter.Repo, "repo", "", "only the jobs of this `owner/name`")
 	flags.BoolVar(&filter.Background, "all", false, "also the server's own chores, such as indexing")
 	flags.IntVar(&filter.Limit, "limit", 30, "the most jobs to list")
 	flags.StringVar(&format, "format", "text", "text or json")
-	cmd.AddCommand(&cobra.Command{Use: "retry ID", Short: "Run a job again, or run a waiting one now", Args: cobra.ExactArgs(1), RunE: retryJob})
+	cmd.AddCommand(&cobra.Command{
+		Use:   "retry ID",
+		Short: "Run a job again, or run a waiting one now",
+		Args:  cobra.ExactArgs(1),
+		RunE:  retryJob,
+	})
 	return cmd
 }
 

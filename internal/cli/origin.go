@@ -8,7 +8,8 @@ import (
 	"github.com/syncmend/syncmend/internal/source/giturl"
 )
 
-// originOn returns, as owner/name, the checkout's first remote if that is on the GitHub behind apiURL. Otherwise it is "".
+// originOn returns, as owner/name, the checkout's first remote if that is on the GitHub behind apiURL.
+// Otherwise it is "".
 func originOn(top, apiURL string) string {
 	remotes := remote.Remotes(top)
 	if len(remotes) == 0 {

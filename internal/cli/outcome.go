@@ -57,7 +57,8 @@ func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivere
 
 func isPatched(result *model.Report, finding *model.Finding) bool {
 	return slices.ContainsFunc(result.Findings, func(other *model.Finding) bool {
-		return other.Fix != nil && other.Fix.State == model.Patch && (other == finding || slices.Contains(other.Fix.Cures, finding.ID))
+		hasPatch := other.Fix != nil && other.Fix.State == model.Patch
+		return hasPatch && (other == finding || slices.Contains(other.Fix.Cures, finding.ID))
 	})
 }
 

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	explainUsage = "add a language model's explanation; it needs SYNCMEND_EXPLAIN_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL"
+	explainUsage = "add a language model's explanation; " +
+		"it needs SYNCMEND_EXPLAIN_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL"
 	// maxExplained bounds the time and money that one run spends on a model.
 	maxExplained = 5
 )

@@ -25,7 +25,8 @@ type prFlags struct {
 
 func (p *prFlags) add(cmd *cobra.Command) {
 	cmd.Flags().Bool("pr", false, "open or update a draft pull request, and leave the work tree alone")
-	cmd.Flags().StringVar(&p.base, "base", "", "with --pr, the `BRANCH` to merge into (default: the repository's default branch)")
+	cmd.Flags().StringVar(&p.base, "base", "",
+		"with --pr, the `BRANCH` to merge into (default: the repository's default branch)")
 }
 
 func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlags) error {
@@ -38,11 +39,13 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlag
 		if err != nil {
 			return nil, err
 		}
-		bot.Base, bot.Explain = p.base, explainer(cmd)
-		return bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: opts.Evidence, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots}})
+		bot.Base = p.base
+		bot.Explain = explainer(cmd)
+		query := incident.Query{Evidence: opts.Evidence, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots}
+		return bot.Handle(ctx, incident.Trigger{Query: query})
 	})
 	switch {
-	case result == nil || result.Report == nil && err != nil:
+	case result == nil, result.Report == nil && err != nil:
 		return err
 	case result.Unknown != "":
 		return errors.New(result.Unknown)
@@ -54,7 +57,8 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlag
 	if err := errors.Join(printFrom(cmd, opts.Dir, result, flags), printOutcomes(cmd, result), err); err != nil {
 		return err
 	}
-	return flags.outcome(cmd, result.Report, !result.Has(incident.Capped) && !result.Has(incident.Declined) && !result.Has(incident.TakenOver))
+	heldBack := result.Has(incident.Capped) || result.Has(incident.Declined) || result.Has(incident.TakenOver)
+	return flags.outcome(cmd, result.Report, !heldBack)
 }
 
 func printFrom(cmd *cobra.Command, dir string, result *incident.Result, flags *reportFlags) error {
@@ -85,7 +89,8 @@ func printOutcomes(cmd *cobra.Command, result *incident.Result) error {
 func githubClient(dir string) (forge.Forge, error) {
 	token := os.Getenv("GITHUB_TOKEN")
 	if token == "" {
-		return nil, errors.New("--pr needs a token in GITHUB_TOKEN that may write contents and pull requests, such as `gh auth token` prints")
+		return nil, errors.New("--pr needs a token in GITHUB_TOKEN that may write contents and pull requests, " +
+			"such as `gh auth token` prints")
 	}
 	top, _, err := checkout.Top(dir)
 	if err != nil {

@@ -22,7 +22,9 @@ const (
 )
 
 // withProgress runs a scan or a repair that Ctrl-C can end, and shows its progress on standard error.
-func withProgress[T any](cmd *cobra.Command, opts engine.Options, work func(context.Context, engine.Options) (T, error)) (T, error) {
+func withProgress[T any](
+	cmd *cobra.Command, opts engine.Options, work func(context.Context, engine.Options) (T, error),
+) (T, error) {
 	if !given(cmd, "quiet") {
 		var stop func()
 		opts.Progress, stop = startProgress(cmd.ErrOrStderr(), terminalWidth(cmd.ErrOrStderr()))
@@ -50,7 +52,8 @@ func startProgress(w io.Writer, width int) (update func(message string), stop fu
 				return
 			case <-time.After(wait):
 			}
-			line := []rune(escape.Terminal(fmt.Sprintf("syncmend: %s (%s)", latest.Load(), time.Since(start).Truncate(time.Second))))
+			elapsed := time.Since(start).Truncate(time.Second)
+			line := []rune(escape.Terminal(fmt.Sprintf("syncmend: %s (%s)", latest.Load(), elapsed)))
 			if width == 0 {
 				fmt.Fprintln(w, string(line))
 				continue

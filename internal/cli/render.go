@@ -80,7 +80,8 @@ func renderedApps(result *engine.Result, names []string) []renderedApp {
 	for _, world := range result.Repo.Worlds {
 		for _, app := range world.Apps {
 			// The catalog's stand-ins are not what Argo CD applies.
-			objects[key{world.Name, app.Name}] = slices.DeleteFunc(slices.Clone(app.Objects), func(o *model.Object) bool { return o.StandIn != nil })
+			isStandIn := func(o *model.Object) bool { return o.StandIn != nil }
+			objects[key{world.Name, app.Name}] = slices.DeleteFunc(slices.Clone(app.Objects), isStandIn)
 		}
 	}
 	var all, named []renderedApp
@@ -110,7 +111,8 @@ func writeYAML(w io.Writer, apps []renderedApp) error {
 			if origin == "" {
 				origin = object.Origin.Remote
 			}
-			fmt.Fprintf(out, "---\n# %s\n%s", escape.Terminal("app: "+app.Name+", world: "+app.World+", source: "+origin), masked)
+			fmt.Fprintf(out, "---\n# %s\n%s",
+				escape.Terminal("app: "+app.Name+", world: "+app.World+", source: "+origin), masked)
 		}
 	}
 	return out.Flush()

@@ -1,4 +1,3 @@
-// Package cli is syncmend's command line: one file a command.
 package cli
 
 import (

@@ -27,12 +27,14 @@ With evidence, say which finding is the cause of the incident.`,
 	}
 	scan.input.addDiagnosisFlags(cmd)
 	scan.report.add(cmd)
-	cmd.Flags().StringVar(&scan.newBaseline, "write-baseline", "", "accept all of today's findings, by listing them in `FILE`")
+	cmd.Flags().StringVar(&scan.newBaseline, "write-baseline", "",
+		"accept all of today's findings, by listing them in `FILE`")
 	return cmd
 }
 
 func (s *scanCommand) run(cmd *cobra.Command, args []string) error {
-	if err := refuseTogether(cmd, "a baseline covers the whole repo", "write-baseline", "app", "world", "evidence", "live"); err != nil {
+	const why = "a baseline covers the whole repo"
+	if err := refuseTogether(cmd, why, "write-baseline", "app", "world", "evidence", "live"); err != nil {
 		return err
 	}
 	opts, err := s.input.options(cmd, args)

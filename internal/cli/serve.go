@@ -67,27 +67,35 @@ func (f *serveFlags) define(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.String(settings.FileFlag, "", "a YAML `file` whose keys are these flags' names")
 	flags.StringVar(&f.Listen, "listen", server.DefaultListen, "the `address` to serve on")
-	flags.StringVar(&f.Database, "database", server.DefaultDatabase, "a SQLite `file`, or a postgres:// URL for several replicas")
+	flags.StringVar(&f.Database, "database", server.DefaultDatabase,
+		"a SQLite `file`, or a postgres:// URL for several replicas")
 	flags.Int64Var(&f.AppID, "app-id", 0, "the GitHub App's id")
 	flags.StringVar(&f.keyFile, "private-key-file", "", "the `file` with the App's private key")
 	flags.DurationVar(&f.Grace, "grace", defaultGrace, "how long an app must be stuck before an alert is diagnosed")
-	flags.StringSliceVar(&f.appRepos, "app-repo", nil, "the repo that defines some apps, as `GLOB[@CLUSTER]=OWNER/NAME`; repeatable")
+	flags.StringSliceVar(&f.appRepos, "app-repo", nil,
+		"the repo that defines some apps, as `GLOB[@CLUSTER]=OWNER/NAME`; repeatable")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "diagnose, and change nothing in any repo")
 	flags.BoolVar(&f.Offline, "offline", false, "fetch no remote source")
-	flags.StringSliceVar(&f.AllowedNetworks, "allow-network", nil, "a private `CIDR` range that remote sources may come from; repeatable")
+	flags.StringSliceVar(&f.AllowedNetworks, "allow-network", nil,
+		"a private `CIDR` range that remote sources may come from; repeatable")
 	flags.StringVar(&f.live.ArgoCDServer, "argocd-server", "", "read an alerted app's status from this Argo CD `URL`")
-	flags.StringVar(&f.live.ArgoCDCAFile, "argocd-ca-file", "", "the `file` with that server's certificate, if the system doesn't trust it")
+	flags.StringVar(&f.live.ArgoCDCAFile, "argocd-ca-file", "",
+		"the `file` with that server's certificate, if the system doesn't trust it")
 	flags.BoolVar(&f.fromCluster, "from-cluster", false, "read the status from the Kubernetes API instead")
-	flags.StringVar(&f.live.Kubeconfig, "kubeconfig", "", "the `file` for --from-cluster (default: kubectl's, or the pod's account)")
+	flags.StringVar(&f.live.Kubeconfig, "kubeconfig", "",
+		"the `file` for --from-cluster (default: kubectl's, or the pod's account)")
 	flags.StringVar(&f.live.Namespace, "argocd-namespace", "", "the `namespace` of the Applications")
 	flags.DurationVar(&f.live.Poll, "poll", 0, "look there for stuck apps this often, with no alert")
 	flags.IntVar(&f.Workers, "workers", queue.DefaultWorkers, "how many incidents to work on at once")
 	flags.IntVar(&f.MaxQueue, "max-queue", queue.DefaultMaxWaiting, "answer 503 while this many jobs wait")
-	flags.Uint32Var(&f.repoMiB, "max-repo-size", server.DefaultMaxRepoSize>>20, "refuse a commit whose files take more `MiB`")
+	flags.Uint32Var(&f.repoMiB, "max-repo-size", server.DefaultMaxRepoSize>>20,
+		"refuse a commit whose files take more `MiB`")
 	flags.DurationVar(&f.JobTimeout, "job-timeout", sandbox.DefaultTimeout, "the time limit of one diagnosis")
 	flags.Uint32Var(&f.memoryMiB, "job-memory", sandbox.DefaultMemory>>20, "the memory limit of one diagnosis, in `MiB`")
-	flags.DurationVar(&f.RetryDelay, "retry-delay", queue.DefaultRetryDelay, "the wait after a job's first failure; it triples each time")
-	flags.DurationVar(&f.RescueAfter, "rescue-after", queue.DefaultRescueAfter, "take over a job whose server has been silent this long")
+	flags.DurationVar(&f.RetryDelay, "retry-delay", queue.DefaultRetryDelay,
+		"the wait after a job's first failure; it triples each time")
+	flags.DurationVar(&f.RescueAfter, "rescue-after", queue.DefaultRescueAfter,
+		"take over a job whose server has been silent this long")
 	flags.DurationVar(&f.Drain, "drain", queue.DefaultDrain, "how long jobs get to finish at shutdown")
 	flags.DurationVar(&f.Retention, "retention", queue.DefaultRetention, "how long finished jobs are kept")
 	flags.StringVar(&f.WorkDir, "work-dir", "", "the `folder` for checkouts (default: the temporary folder)")
@@ -111,7 +119,8 @@ func (f *serveFlags) readCredentials() error {
 	}
 	f.WebhookSecrets = []string{webhookSecret, os.Getenv("SYNCMEND_PREVIOUS_WEBHOOK_SECRET")}
 	f.AlertTokens = []string{alertToken, os.Getenv("SYNCMEND_PREVIOUS_ALERT_TOKEN")}
-	f.GitHubAPIURL, f.live.ArgoCDToken = os.Getenv("GITHUB_API_URL"), strings.TrimSpace(os.Getenv("ARGOCD_AUTH_TOKEN"))
+	f.GitHubAPIURL = os.Getenv("GITHUB_API_URL")
+	f.live.ArgoCDToken = strings.TrimSpace(os.Getenv("ARGOCD_AUTH_TOKEN"))
 	var err error
 	f.PrivateKey, err = os.ReadFile(f.keyFile)
 	// The path is not repeated, since the key itself is often put in its place.
@@ -122,7 +131,8 @@ func (f *serveFlags) readCredentials() error {
 }
 
 func (f *serveFlags) convert() error {
-	f.MaxRepoSize, f.JobMemory = int64(f.repoMiB)<<20, int64(f.memoryMiB)<<20
+	f.MaxRepoSize = int64(f.repoMiB) << 20
+	f.JobMemory = int64(f.memoryMiB) << 20
 	for _, text := range f.appRepos {
 		apps, repo, ok := strings.Cut(text, "=")
 		if !ok {

@@ -1,6 +1,3 @@
-// Package config reads .syncmend.yaml, the settings that a repo keeps for itself.
-//
-// The file is as untrusted as the rest of the repo, so it can't name a credential, a server or a path outside the checkout.
 package config
 
 import "github.com/syncmend/syncmend/internal/model"

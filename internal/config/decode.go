@@ -172,7 +172,8 @@ func (d *decoder) entries(node *yaml.Node, at string) ([]entry, error) {
 			case !seen[key.Value]:
 				all = append(all, entry{key, value})
 			}
-			own[key.Value], seen[key.Value] = key.Line, true
+			own[key.Value] = key.Line
+			seen[key.Value] = true
 		}
 	}
 	return all, nil

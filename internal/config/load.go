@@ -42,7 +42,8 @@ func Load(tree *source.Tree) (Config, error) {
 	data, err := tree.ReadFile(FileName)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && tree.IsFile(misnamedFile):
-		return Config{}, &Error{model.Location{File: misnamedFile}, "settings are read only from " + FileName + "; rename the file"}
+		return Config{}, &Error{model.Location{File: misnamedFile},
+			"settings are read only from " + FileName + "; rename the file"}
 	case errors.Is(err, fs.ErrNotExist):
 		return Config{}, nil
 	case err != nil:
@@ -107,7 +108,8 @@ func checkVersion(root *yaml.Node) error {
 	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
 		key, value := root.Content[i], root.Content[i+1]
 		if version, err := strconv.Atoi(value.Value); key.Value == "version" && err == nil && version > FormatVersion {
-			return errorAt(key.Line, "these settings are of version %d, and this syncmend reads only version %d; upgrade syncmend",
+			return errorAt(key.Line,
+				"these settings are of version %d, and this syncmend reads only version %d; upgrade syncmend",
 				version, FormatVersion)
 		}
 	}

@@ -87,7 +87,8 @@ func validate(c *Config, lines map[string]int) error {
 	v.require(c.Bot.MaxOpenPRs >= 0, "bot.maxOpenPRs", "must not be negative")
 	if c.RetryBudget != "" {
 		budget, err := time.ParseDuration(c.RetryBudget)
-		v.require(err == nil && budget > 0 && budget <= maxRetryBudget, "retryBudget", "must be a duration such as 15m, of at most 24h")
+		v.require(err == nil && budget > 0 && budget <= maxRetryBudget, "retryBudget",
+			"must be a duration such as 15m, of at most 24h")
 	}
 	for i, alias := range c.RepoAliases {
 		v.require(alias != "", item("repoAliases", i), "is empty")
@@ -160,7 +161,8 @@ func (v *validator) external(entries []model.External) {
 		at := item("external", i)
 		v.require(external.Name != "", at+".name", "is required")
 		for j, object := range external.Objects {
-			v.require(objectPattern.MatchString(object), item(at+".objects", j), "must be Kind/name or Kind/namespace/name, not %q", object)
+			v.require(objectPattern.MatchString(object), item(at+".objects", j),
+				"must be Kind/name or Kind/namespace/name, not %q", object)
 		}
 	}
 }
@@ -191,7 +193,8 @@ func (v *validator) references(at string, references []model.Reference) {
 func (v *validator) ignores(ignores []Ignore) {
 	for i, ignore := range ignores {
 		at := item("ignore", i)
-		v.require(ignore.App+ignore.Rule+ignore.Path != "", at, "needs an app, a rule or a path; without one it would hide every finding")
+		v.require(ignore.App+ignore.Rule+ignore.Path != "", at,
+			"needs an app, a rule or a path; without one it would hide every finding")
 		v.glob(at+".app", ignore.App)
 		v.glob(at+".rule", ignore.Rule)
 		v.glob(at+".path", ignore.Path)

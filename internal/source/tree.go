@@ -1,4 +1,3 @@
-// Package source reads a checkout without ever leaving it, with edits laid over it.
 package source
 
 import (

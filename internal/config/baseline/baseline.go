@@ -1,4 +1,3 @@
-// Package baseline stores the findings that a team has accepted, so that only new ones fail a scan.
 package baseline
 
 import (
@@ -43,7 +42,9 @@ func Marshal(report *model.Report) []byte {
 			out.Findings = append(out.Findings, entry{f.ID, f.Verdict, f.Rule, f.App})
 		}
 	}
-	slices.SortFunc(out.Findings, func(a, b entry) int { return cmp.Or(cmp.Compare(a.App, b.App), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(out.Findings, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.App, b.App), cmp.Compare(a.ID, b.ID))
+	})
 	data, _ := json.MarshalIndent(out, "", "  ") // plain strings always marshal
 	return append(data, '\n')
 }
@@ -55,7 +56,8 @@ func Parse(name string, data []byte) (Accepted, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s is not a baseline file: %w", name, err)
 	case in.Version != formatVersion:
-		return nil, fmt.Errorf("%s has baseline format %d, and this syncmend reads format %d", name, in.Version, formatVersion)
+		return nil, fmt.Errorf("%s has baseline format %d, and this syncmend reads format %d", name, in.Version,
+			formatVersion)
 	}
 	accepted := Accepted{}
 	for _, e := range in.Findings {

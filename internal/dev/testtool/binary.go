@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +49,7 @@ func sourceState(root string) (string, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (name == ".git" || name == "bin" || name == "dist" || name == ".tools" || entry.Name() == "testdata"):
+		case entry.IsDir() && holdsNoSource(name):
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || strings.HasSuffix(name, "_test.go"):
 			return nil
@@ -58,6 +59,10 @@ func sourceState(root string) (string, error) {
 		return err
 	})
 	return fmt.Sprintf("%s-%x", folderName(runtime.Version()), hash.Sum(nil)[:8]), err
+}
+
+func holdsNoSource(dir string) bool {
+	return slices.Contains([]string{".git", "bin", "dist", ".tools"}, dir) || filepath.Base(dir) == "testdata"
 }
 
 func removeStale(dir string) {

@@ -98,7 +98,8 @@ func NPM(t testing.TB, spec string) string {
 
 func usualFolders() []string {
 	postgres, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
-	return slices.Concat(filepath.SplitList(os.Getenv("SYNCMEND_TEST_TOOLS")), filepath.SplitList(os.Getenv("PATH")), postgres)
+	return slices.Concat(filepath.SplitList(os.Getenv("SYNCMEND_TEST_TOOLS")), filepath.SplitList(os.Getenv("PATH")),
+		postgres)
 }
 
 func (p program) find(name string, folders []string) (string, bool) {

@@ -1,6 +1,3 @@
-// Package testtool gives tests the real programs that they run, the built syncmend, and files to work on.
-//
-// A program that can be neither found nor installed skips the test, or fails it under CI=true.
 package testtool
 
 import (

@@ -87,13 +87,14 @@ func (p *Pool) Run(ctx context.Context, job string, request []byte) ([]byte, err
 
 // exchange leaves the worker stopped if it returns an error.
 func (p *Pool) exchange(ctx context.Context, worker *process, order message) (message, error) {
-	timed, cancel := context.WithTimeoutCause(p.life, p.limits.Time, &LimitError{Limit: fmt.Sprintf("the time limit of %s", p.limits.Time)})
+	tooSlow := &LimitError{Limit: fmt.Sprintf("the time limit of %s", p.limits.Time)}
+	timed, cancel := context.WithTimeoutCause(p.life, p.limits.Time, tooSlow)
 	defer cancel()
-	spareFromTimer := context.AfterFunc(timed, worker.kill)
-	spareFromCaller := context.AfterFunc(ctx, worker.kill)
+	stopKillOnTimeout := context.AfterFunc(timed, worker.kill)
+	stopKillOnCancel := context.AfterFunc(ctx, worker.kill)
 
 	reply, err := worker.call(order)
-	inTime, wanted := spareFromTimer(), spareFromCaller()
+	inTime, wanted := stopKillOnTimeout(), stopKillOnCancel()
 	if err == nil && inTime && wanted {
 		return reply, nil
 	}
@@ -106,14 +107,15 @@ func (p *Pool) exchange(ctx context.Context, worker *process, order message) (me
 	case worker.crash.OutOfMemory():
 		return message{}, &LimitError{Limit: fmt.Sprintf("the memory limit of %d MiB", p.limits.Memory>>20)}
 	}
-	return message{}, worker.obituary()
+	return message{}, worker.exitError()
 }
 
 func (p *Pool) take() (*process, error) {
 	p.mu.Lock()
 	var worker *process
 	if last := len(p.idle) - 1; last >= 0 {
-		worker, p.idle = p.idle[last], p.idle[:last]
+		worker = p.idle[last]
+		p.idle = p.idle[:last]
 	}
 	p.mu.Unlock()
 	switch {

@@ -38,7 +38,8 @@ func start(memory int64) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a worker: %w", err)
 	}
-	worker.requests, worker.replies = requests, bufio.NewReaderSize(replies, 64<<10)
+	worker.requests = requests
+	worker.replies = bufio.NewReaderSize(replies, 64<<10)
 	return worker, nil
 }
 
@@ -56,6 +57,6 @@ func (w *process) stop() {
 	_ = w.cmd.Wait()
 }
 
-func (w *process) obituary() error {
+func (w *process) exitError() error {
 	return fmt.Errorf("the worker died: %s", cmp.Or(w.crash.Line(), w.cmd.ProcessState.String()))
 }

@@ -1,5 +1,3 @@
-// Package worker runs untrusted work in copies of our own binary, because Go can neither stop a runaway
-// template nor survive running out of memory.
 package worker
 
 import (

@@ -1,4 +1,3 @@
-// Package giturl tells whether two spellings of a URL name the same repository.
 package giturl
 
 import (
@@ -13,7 +12,8 @@ var (
 	portThenPath = regexp.MustCompile(`^\d+(/.+/.+)$`)
 )
 
-// Normalize returns "host/path" in lower case, without scheme, user, port, query or ".git". A local folder gives its path.
+// Normalize returns "host/path" in lower case, without scheme, user, port, query or ".git".
+// A local folder gives its path.
 // The result identifies a repository and can't be fetched: the port goes because SSH and HTTPS use different ones.
 func Normalize(rawURL string) string {
 	text := strings.ToLower(strings.TrimSpace(rawURL))
