@@ -17,6 +17,8 @@ type Result struct {
 	// Diff is a unified diff that git apply takes, and Files are the same edits as whole files.
 	Diff  string `json:"diff"`
 	Files []File `json:"files"`
+	// DiffMasked says that a credential in Diff was replaced, so git apply refuses it. Files are never masked.
+	DiffMasked bool `json:"diffMasked,omitempty"`
 }
 
 // Finding is a root cause with its fix.
@@ -32,6 +34,8 @@ type Fix struct {
 	// Diff applies by itself, without those of other findings.
 	Diff   string `json:"diff"`
 	Advice string `json:"advice"`
+	// DiffMasked says that a credential in Diff was replaced, so git apply refuses it.
+	DiffMasked bool `json:"diffMasked,omitempty"`
 }
 
 // File is the new content of one file, by its slash-separated path in the scanned folder.
@@ -51,7 +55,8 @@ func Propose(ctx context.Context, dir string, opts detect.Options) (*Result, err
 		return nil, err
 	}
 	report := fixed.Before.Report
-	result := Result{Diff: diff.Of(report.Edits).Text}
+	merged := diff.Of(report.Edits)
+	result := Result{Diff: merged.Text, DiffMasked: merged.Masked}
 	if err := library.Convert(report, &result); err != nil {
 		return nil, err
 	}

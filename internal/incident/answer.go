@@ -6,7 +6,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // answer writes up the incident, and keeps that as the one comment on its issue.
@@ -102,7 +101,7 @@ func (p *page) undelivered(outcome Outcome) {
 	if finding.Fix == nil || outcome.State == Declined {
 		return
 	}
-	p.fence("diff", redact.Diff(finding.Fix.Diff))
+	p.diff(finding.Fix)
 	p.field("Advice", finding.Fix.Advice)
 	p.fence("", finding.Fix.Snippet)
 	p.afterMerge(finding.Fix)

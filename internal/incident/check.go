@@ -8,7 +8,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // CheckResult is what a pull request adds.
@@ -96,7 +95,7 @@ func (p *page) check(check *CheckResult) string {
 		}
 		if finding.Fix != nil {
 			p.field("Fix", finding.Fix.Summary)
-			p.fence("diff", redact.Diff(finding.Fix.Diff))
+			p.diff(finding.Fix)
 			p.field("Advice", finding.Fix.Advice)
 			p.fence("", finding.Fix.Snippet)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 const leftToPerson = "A person has pushed to its branch, so syncmend only comments."
@@ -49,6 +48,6 @@ func (r *run) suggest(ctx context.Context, pull ownPull, p *patch) error {
 	return r.note(ctx, pull, func(page *page) {
 		page.Add("On %s as it is now, syncmend would make this change. You have pushed to this branch, "+
 			"so it leaves the branch to you.", code(r.Base))
-		page.fence("diff", redact.Diff(p.finding.Fix.Diff))
+		page.diff(p.finding.Fix)
 	})
 }

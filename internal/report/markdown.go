@@ -6,7 +6,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 type markdownWriter struct {
@@ -85,7 +84,8 @@ func (m *markdownWriter) fix(fix *model.Fix) {
 	if fix.State == model.Patch {
 		m.field("Fix", fix.Summary)
 	}
-	m.code(redact.Diff(fix.Diff))
+	m.code(fix.Diff)
+	m.field("Note", MaskedDiffNote(fix))
 	m.field("Advice", fix.Advice)
 	m.code(fix.Snippet)
 	m.field("Reaches", m.reach(fix))

@@ -17,18 +17,13 @@ import (
 const maxQuoted = 200
 
 var (
-	secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
-	// dataKey matches the keys under which Secrets, their generators and their encrypted forms keep values.
-	dataKey = regexp.MustCompile(`(?i)(^|[\s{,"'])(data|stringData|encryptedData|literals|secretTemplates)["']?\s*:`)
-	// A value of an env variable or a Helm parameter has its name, which may be a password's, on another line.
-	unnamedValue = regexp.MustCompile(`\bvalue["']?\s*:`)
-	secretHeader = regexp.MustCompile(`^(apiVersion|kind|metadata|type):`)
-	keyAndValue  = regexp.MustCompile(`^(\s*(?:- )?[^\s#:]+:\s+)([^\s#].*)$`)
+	quotedExtensions = []string{".yaml", ".yml", ".tpl", ".json", ".jsonnet", ".libsonnet"}
+	keyAndValue      = regexp.MustCompile(`^(\s*(?:- )?[^\s#:]+:\s+)([^\s#].*)$`)
 )
 
-// quoteLine returns a line of the repo, unless it may hold a secret value.
+// quoteLine returns a line of the repo, unless it may hold a credential.
 func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
-	if tree == nil || location.Line < 1 || !slices.Contains([]string{".yaml", ".yml", ".tpl", ".json", ".jsonnet", ".libsonnet"}, path.Ext(location.File)) {
+	if tree == nil || location.Line < 1 || !slices.Contains(quotedExtensions, path.Ext(location.File)) {
 		return "", false
 	}
 	data, err := tree.ReadFile(location.File)
@@ -40,39 +35,13 @@ func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
 		return "", false
 	}
 	line := strings.TrimRight(all[location.Line-1], " \t")
-	return strings.ReplaceAll(line, "\t", "  "), line != "" && len(line) <= maxQuoted && !mayBeSecret(all, location.Line-1)
-}
-
-// mayBeSecret reads by indentation alone, since the file may be a template or invalid.
-func mayBeSecret(all []string, index int) bool {
-	start, end := index, index
-	for start > 0 && !strings.HasPrefix(all[start], "---") {
-		start--
+	if line == "" || len(line) > maxQuoted {
+		return "", false
 	}
-	for end++; end < len(all) && !strings.HasPrefix(all[end], "---"); {
-		end++
+	if redact.NewFile([]byte(strings.Join(all, "\n"))).MayHoldCredential(location.Line - 1) {
+		return "", false
 	}
-	path := ancestors(all[start : index+1])
-	if line := all[index]; redact.Text(line) != redact.Printable(line) || unnamedValue.MatchString(line) || slices.ContainsFunc(path, dataKey.MatchString) {
-		return true
-	}
-	return slices.ContainsFunc(all[start:end], secretKind.MatchString) && !secretHeader.MatchString(path[len(path)-1])
-}
-
-// ancestors returns the last line, and then the lines under which it is nested.
-func ancestors(document []string) []string {
-	var path []string
-	depth := 0
-	for _, line := range slices.Backward(document) {
-		text := strings.TrimLeft(line, " \t")
-		isFiller := text == "" || strings.HasPrefix(text, "#") || strings.HasPrefix(text, "{{") || strings.HasPrefix(line, "---")
-		// A list's dash counts as indentation, since an item may start in its parent's column.
-		indent := len(line) - len(strings.TrimLeft(line, " \t-"))
-		if path == nil || !isFiller && indent < depth {
-			path, depth = append(path, line), indent
-		}
-	}
-	return path
+	return strings.ReplaceAll(line, "\t", "  "), true
 }
 
 // underline marks a line's value, or all of the line if it has no key.
@@ -83,5 +52,6 @@ func underline(line string) (indent, marks string) {
 		line = parts[1] + marked
 	}
 	width := utf8.RuneCountInString(strings.TrimRight(marked, " "))
-	return strings.Repeat(" ", utf8.RuneCountInString(line)-utf8.RuneCountInString(marked)), "^" + strings.Repeat("~", max(width-1, 0))
+	column := utf8.RuneCountInString(line) - utf8.RuneCountInString(marked)
+	return strings.Repeat(" ", column), "^" + strings.Repeat("~", max(width-1, 0))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
-	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // style is an ANSI graphic rendition.
@@ -145,7 +144,8 @@ func (t *textWriter) fix(fix *model.Fix) {
 	if fix.State == model.Patch {
 		t.line("  ", t.paint(green, "fix:"), " ", t.paint(bold, fix.Summary))
 	}
-	t.block(redact.Diff(fix.Diff))
+	t.block(fix.Diff)
+	t.field("note", MaskedDiffNote(fix))
 	t.field("advice", fix.Advice)
 	t.block(fix.Snippet)
 	t.field("reaches", t.reach(fix))

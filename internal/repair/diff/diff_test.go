@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func checkWithGit(t *testing.T, edits []model.Edit) {
+func gitApply(t *testing.T, edits []model.Edit) (dir string, err error) {
 	t.Helper()
 	files := map[string]string{}
 	for _, e := range edits {
@@ -22,11 +21,20 @@ func checkWithGit(t *testing.T, edits []model.Edit) {
 			files[e.Path] = string(e.Before)
 		}
 	}
-	dir := testtool.WriteTree(t, files)
+	dir = testtool.WriteTree(t, files)
 	git := exec.CommandContext(t.Context(), testtool.Path(t, "git"), "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(unified(edits))
+	git.Dir, git.Stdin = dir, strings.NewReader(Of(edits).Text)
 	if out, err := git.CombinedOutput(); err != nil {
-		t.Fatalf("git apply: %v\n%s", err, out)
+		return dir, fmt.Errorf("git apply: %w\n%s", err, out)
+	}
+	return dir, nil
+}
+
+func checkWithGit(t *testing.T, edits []model.Edit) {
+	t.Helper()
+	dir, err := gitApply(t, edits)
+	if err != nil {
+		t.Fatal(err)
 	}
 	for _, e := range edits {
 		if got, _ := os.ReadFile(filepath.Join(dir, e.Path)); string(got) != string(e.After) {
@@ -40,38 +48,87 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 		{Path: "new/namespace.yaml", After: []byte("a: 1\n")},
 		{Path: "with space/é.yaml", Before: []byte("a: 1"), After: []byte("a: 1\nb: 2")},
 		{Path: `odd "name".yaml`, Before: []byte("\ufeffa: 1\r\n"), After: []byte("\ufeffa: 2\r\n")},
-		{Path: "one-secret-line.yaml", Before: []byte("password: x\n"), After: []byte("password: x\na: 1\n")},
+		{Path: "one-line.yaml", Before: []byte("b: x\n"), After: []byte("b: x\na: 1\n")},
 		{Path: "empty.yaml", Before: []byte{}, After: []byte("a: 1\n")},
 	}
-	random := rand.New(rand.NewPCG(1, 1))
-	vocabulary := []string{"a: 1", "kind: Secret", "data:", "  key: dmFsdWU=", "", "---", "password: correct-horse"}
-	for i := range 300 {
-		var lines []string
-		for range 1 + random.IntN(25) {
-			lines = append(lines, vocabulary[random.IntN(len(vocabulary))])
-		}
-		newline, end := []string{"\n", "\r\n"}[i%2], i%3 > 0
-		join := func() []byte {
-			text := strings.Join(lines, newline)
-			if end {
-				text += newline
-			}
-			return []byte("# start" + newline + text)
-		}
-		before := join()
-		for range 1 + random.IntN(3) {
-			at := random.IntN(len(lines) + 1)
-			lines = slices.Replace(lines, at, min(at+random.IntN(2), len(lines)), "new: line")
-		}
-		edits = append(edits, model.Edit{Path: fmt.Sprintf("f%d.yaml", i), Before: before, After: join()})
-	}
 	checkWithGit(t, edits)
+}
+
+// randomEdit changes or adds a few harmless lines of a file in which each credential is opensesame.
+func randomEdit(random *rand.Rand, path string) (edit model.Edit, touchesCredential bool) {
+	entries := []string{
+		"a: 1", "", "# note", "secretName: db", "list:\n- b\n- c", "password: opensesame # yearly",
+		"jwtSecret: |\n  opensesame\n  opensesame", "'stringData': {a: opensesame}", "b: {{ .Values.b }}",
+		"env:\n- name: API_KEY\n  value: opensesame", "values: |\n  token: opensesame", "---",
+	}
+	before := []string{"first: line"}
+	after := []string{"first: line"}
+	followsChange := false
+	for i := range 1 + random.IntN(20) {
+		if random.IntN(6) == 0 {
+			after = append(after, fmt.Sprintf("new%d: line", i))
+			if random.IntN(2) == 0 {
+				before = append(before, fmt.Sprintf("old%d: line", i))
+			}
+			followsChange = true
+			continue
+		}
+		entry := entries[random.IntN(len(entries))]
+		if entry == "# note" {
+			// A comment below a credential counts as a part of it.
+			entry = "c: 1\n" + entry
+		}
+		firstLine, _, _ := strings.Cut(entry, "\n")
+		if followsChange && strings.Contains(firstLine, "opensesame") {
+			touchesCredential = true
+		}
+		followsChange = false
+		before = append(before, entry)
+		after = append(after, entry)
+	}
+	newline := []string{"\n", "\r\n"}[random.IntN(2)]
+	ending := []string{"\n", "\nlast: line"}[random.IntN(2)]
+	join := func(entries []string) []byte {
+		return []byte(strings.ReplaceAll(strings.Join(entries, "\n")+ending, "\n", newline))
+	}
+	return model.Edit{Path: path, Before: join(before), After: join(after)}, touchesCredential
+}
+
+func TestADiffShowsNoCredentialAndAppliesUnlessItSaysSo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var applicable, masked []model.Edit
+	for i := range 500 {
+		edit, touchesCredential := randomEdit(random, fmt.Sprintf("f%d.yaml", i))
+		diff := Of([]model.Edit{edit})
+		if strings.Contains(diff.Text, "opensesame") || diff.Masked != touchesCredential {
+			t.Fatalf("masked: %t, want %t, for\n%s\nin\n%s", diff.Masked, touchesCredential, edit.Before, diff.Text)
+		}
+		if diff.Masked {
+			masked = append(masked, edit)
+		} else {
+			applicable = append(applicable, edit)
+		}
+	}
+	checkWithGit(t, applicable)
+	for _, edit := range masked[:10] {
+		if _, err := gitApply(t, []model.Edit{edit}); err == nil {
+			t.Errorf("git applied the masked diff of %s", edit.Path)
+		}
+	}
+}
+
+func TestGitNeverWritesTheMaskIntoAFile(t *testing.T) {
+	edits := []model.Edit{{Path: "v.yaml", Before: []byte("a: 1\n"), After: []byte("a: 1\npassword: opensesame\n")}}
+	diff := Of(edits)
+	if _, err := gitApply(t, edits); err == nil || !diff.Masked || strings.Contains(diff.Text, "opensesame") {
+		t.Errorf("git says %v to %+v", err, diff)
+	}
 }
 
 func TestDiffKeepsSecretValuesOutOfItsContext(t *testing.T) {
 	before := "data:\n  first: aHVudGVyMg==\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  second: opensesame\n"
 	edits := []model.Edit{{Path: "s.yaml", Before: []byte(before), After: []byte(strings.Replace(before, "metadata:\n  name: db\n", "metadata:\n  a: b\n  name: db\n  c: d\n", 1))}}
-	if diff := unified(edits); strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
+	if diff := Of(edits).Text; strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
 		t.Errorf("the diff shows a value:\n%s", diff)
 	}
 	checkWithGit(t, edits)
@@ -86,7 +143,7 @@ func TestDiffLeavesOutASecretLineJustBeforeAChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			edits := []model.Edit{{Path: "s.yaml", Before: []byte(file.head + file.tail), After: []byte(file.head + file.added + file.tail)}}
-			if diff := unified(edits); strings.Contains(diff, "opensesame") {
+			if diff := Of(edits).Text; strings.Contains(diff, "opensesame") {
 				t.Errorf("the diff shows a value:\n%s", diff)
 			}
 			checkWithGit(t, edits)

@@ -47,7 +47,7 @@ func masked() map[string][2]string {
 		"unquoted Secret value":     {`.stringData.pin: expected string, got &value.valueUnstructured{Value:1234}`, `.stringData.pin: expected string, got &value.valueUnstructured{Value:REDACTED}`},
 		"Go map":                    {`Invalid value: "map[data:map[a:aHVudGVy] kind:Secret]": bad`, `Invalid value: "map[data:REDACTED kind:Secret]": bad`},
 		"cut patch":                 {`patch: {"data":{"a":"aHVudG`, `patch: {"data":REDACTED`},
-		"Secret YAML":               {"data:\n  a: aHVudGVy\n\n  b: |\n    x\nkind: Secret", "data: REDACTED\nkind: Secret"},
+		"Secret YAML":               {"data:\n  a: aHVudGVy\n\n  b: |\n    x\nkind: Secret", "data:\n  a: REDACTED\n\n  b: |\n    REDACTED\nkind: Secret"},
 		"colour":                    {"\x1b[31mfailed\x1b[0m \\u001b[1mnow\x1b]0;title\x07", "failed now"},
 		"control":                   {"a\x00b\u202ec\r\nd\re\tf\xff", "abc\nd\ne\tf"},
 		"no-break gap":              {"not\u00a0found", "not found"},

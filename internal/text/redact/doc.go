@@ -1,0 +1,12 @@
+// Package redact decides what a credential is, and keeps credentials out of all that syncmend shows, stores or sends.
+//
+// It takes two kinds of input:
+//
+//   - A file of the repo goes into [NewFile]. What comes out says of each line whether it may hold a credential, and
+//     gives the line with the credential masked. Diffs and quoted lines are made from it.
+//   - Free text, such as an alert or an error, goes into [Text]. It comes out printable and masked.
+//
+// Both rest on one reading of parsed YAML: outline.go parses, also templates and broken files, rules.go says which
+// values are credentials, and keys.go judges a key by its name. patterns.go finds what needs no structure, such as a
+// token with a known prefix. inlinedata.go handles the maps that Kubernetes prints inside an error.
+package redact
