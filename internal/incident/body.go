@@ -122,6 +122,10 @@ func (p *page) reach(finding *model.Finding) {
 		p.Add("**Also held up by the fault:** %s.", listNames(mapped(finding.Affects, code), maxNames))
 	}
 	p.list("Side effects", mapped(finding.Fix.SideEffects, escaped))
+	if finding.Fix.DiffMasked {
+		p.field("Note", "The change is at or next to a credential. syncmend masks it in its own diffs, "+
+			"but the commit's diff shows the file as it is.")
+	}
 }
 
 func (p *page) explanation(finding *model.Finding) {
