@@ -18,7 +18,7 @@ type patientClient struct{}
 
 func (patientClient) Do(request *http.Request) (*http.Response, error) {
 	response, err := send(request)
-	if err != nil || response.StatusCode != http.StatusTooManyRequests && response.StatusCode < http.StatusInternalServerError {
+	if err != nil || !isBusy(response.StatusCode) {
 		return response, err
 	}
 	pause := defaultPause
@@ -38,6 +38,10 @@ func (patientClient) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return send(request)
+}
+
+func isBusy(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
 // send follows no redirect, which would carry Azure's key header to another host.

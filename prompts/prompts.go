@@ -1,5 +1,3 @@
-// Package prompts asks a language model to explain a finding in plain words, through any server with OpenAI's chat API.
-// The model sees a redacted part of the finding and no file, and its answer decides nothing.
 package prompts
 
 import (
@@ -60,7 +58,8 @@ func FromEnv(getenv func(string) string) (Options, error) {
 		return opts, errors.New("SYNCMEND_EXPLAIN_LIMIT_FIELD must be max_tokens or max_completion_tokens")
 	}
 	var err error
-	if opts.Timeout, err = time.ParseDuration(cmp.Or(getenv("SYNCMEND_EXPLAIN_TIMEOUT"), "0")); err != nil || opts.Timeout < 0 {
+	opts.Timeout, err = time.ParseDuration(cmp.Or(getenv("SYNCMEND_EXPLAIN_TIMEOUT"), "0"))
+	if err != nil || opts.Timeout < 0 {
 		return opts, errors.New("SYNCMEND_EXPLAIN_TIMEOUT must be a duration, such as 2m")
 	}
 	return opts, opts.check()
@@ -79,8 +78,8 @@ func (o Options) check() error {
 	}
 }
 
-// Explain returns one paragraph of plain, untrusted text. The finding is any value that encoding/json writes as a finding of
-// syncmend's JSON report, such as a json.RawMessage.
+// Explain returns one paragraph of plain, untrusted text. The finding is any value that encoding/json writes as a
+// finding of syncmend's JSON report, such as a json.RawMessage.
 func Explain(ctx context.Context, finding any, opts Options) (string, error) {
 	if err := opts.check(); err != nil {
 		return "", err
@@ -117,20 +116,24 @@ func (o Options) client() *openai.Client {
 	config := openai.DefaultConfig(o.APIKey)
 	if o.AzureAPIVersion != "" {
 		config = openai.DefaultAzureConfig(o.APIKey, o.BaseURL)
-		config.APIVersion, config.AzureModelMapperFunc = o.AzureAPIVersion, url.PathEscape
+		config.APIVersion = o.AzureAPIVersion
+		config.AzureModelMapperFunc = url.PathEscape
 	}
-	config.BaseURL, config.HTTPClient = strings.TrimRight(cmp.Or(o.BaseURL, config.BaseURL), "/"), patientClient{}
+	config.BaseURL = strings.TrimRight(cmp.Or(o.BaseURL, config.BaseURL), "/")
+	config.HTTPClient = patientClient{}
 	return openai.NewClientWithConfig(config)
 }
 
 // request sets no temperature, because reasoning models refuse one.
 func (o Options) request(finding string) openai.ChatCompletionRequest {
-	request := openai.ChatCompletionRequest{Model: o.Model, MaxCompletionTokens: maxTokens, Messages: []openai.ChatCompletionMessage{
+	request := openai.ChatCompletionRequest{Model: o.Model, Messages: []openai.ChatCompletionMessage{
 		{Role: openai.ChatMessageRoleSystem, Content: explainPrompt},
 		{Role: openai.ChatMessageRoleUser, Content: finding},
 	}}
 	if o.LegacyMaxTokens {
-		request.MaxTokens, request.MaxCompletionTokens = maxTokens, 0 //nolint:staticcheck // Some servers read no other limit.
+		request.MaxTokens = maxTokens //nolint:staticcheck // Some servers read no other limit.
+	} else {
+		request.MaxCompletionTokens = maxTokens
 	}
 	return request
 }

@@ -149,7 +149,8 @@ func (d *document) mergeAlias(at *cursor, rest Path, want *Value) []attempt {
 		return nil
 	}
 	h := d.habits()
-	return []attempt{d.replaceWithBlock(at, "", indented(h.indent, append([]string{"<<: *" + at.node.Value}, h.lines(own)...)))}
+	lines := append([]string{"<<: *" + at.node.Value}, h.lines(own)...)
+	return []attempt{d.replaceWithBlock(at, "", indented(h.indent, lines))}
 }
 
 // fillDocument writes the content of a document that has none, or only {}.

@@ -92,7 +92,8 @@ func (f *file) document(index int) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the document at line %d doesn't parse: %w", f.lineOf(d.from), err)
 	}
-	d.root, d.value = root, resolve(root, map[*yaml.Node]*Value{})
+	d.root = root
+	d.value = resolve(root, map[*yaml.Node]*Value{})
 	d.lines = parserLines(f.masked[:d.to], d.from)
 	return d, nil
 }
@@ -121,7 +122,8 @@ func parserLines(data []byte, from int) []int {
 	for at := from; at < len(data); {
 		r, size := utf8.DecodeRune(data[at:])
 		at += size
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || r == '\r' && (at == len(data) || data[at] != '\n') {
+		isLoneCR := r == '\r' && (at == len(data) || data[at] != '\n')
+		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || isLoneCR {
 			lines = append(lines, at)
 		}
 	}
@@ -141,7 +143,10 @@ func isFlow(node *yaml.Node) bool { return node.Style&yaml.FlowStyle != 0 }
 
 // isEmpty is true of null, "", {} and [].
 func isEmpty(node *yaml.Node) bool {
-	return node.Kind != yaml.AliasNode && len(node.Content) == 0 && (node.Value == "" || node.ShortTag() == yaml.NodeTagNull)
+	if node.Kind == yaml.AliasNode || len(node.Content) > 0 {
+		return false
+	}
+	return node.Value == "" || node.ShortTag() == yaml.NodeTagNull
 }
 
 // descend follows a path for as long as the text spells it out, and returns the steps that are left.
@@ -158,7 +163,8 @@ func (d *document) descend(path Path) (*cursor, Path, error) {
 		key, nth := keyOf(path[0])
 		entries := at.entries(key)
 		if len(entries) > 1 && d.alwaysTogether(entries) {
-			return nil, nil, fmt.Errorf("the key %q at line %d is a duplicate, and tools disagree on which one counts", key, d.lineOf(d.start(entries[1].key)))
+			return nil, nil, fmt.Errorf("the key %q at line %d is a duplicate, and tools disagree on which one counts",
+				key, d.lineOf(d.start(entries[1].key)))
 		}
 		if nth < 0 || nth >= len(entries) {
 			break

@@ -74,7 +74,8 @@ var (
 )
 
 func canBePlain(s string, inFlow bool) bool {
-	if !plainText.MatchString(s) || typedInOldYAML.MatchString(s) || inFlow && strings.Contains(s, ",") {
+	splitsInFlow := inFlow && strings.Contains(s, ",")
+	if !plainText.MatchString(s) || typedInOldYAML.MatchString(s) || splitsInFlow {
 		return false
 	}
 	return (&yaml.Node{Kind: yaml.ScalarNode, Value: s}).ShortTag() == yaml.NodeTagString
@@ -86,7 +87,8 @@ func (h habits) scalar(v *Value, like yaml.Style, inFlow bool) string {
 		return "null"
 	}
 	quote := like & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
-	if v.kind == literal || quote == 0 && v.style == 0 && !h.json && canBePlain(v.text, inFlow) {
+	staysPlain := quote == 0 && v.style == 0 && !h.json && canBePlain(v.text, inFlow)
+	if v.kind == literal || staysPlain {
 		return v.text
 	}
 	if quote == 0 {

@@ -52,9 +52,10 @@ func (s *scope) within(outer *scope) bool {
 }
 
 var (
-	actionPattern = regexp.MustCompile("(?s)\\{\\{-?\\s*(/\\*.*?\\*/|(?:\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\s*-?\\}\\}")
-	keyword       = regexp.MustCompile(`^(?:(if|with|range|define|block|else|end)\b|(/\*|\$\w+\s*:?=))`)
-	indentCall    = regexp.MustCompile(`\bn?indent\s+(\d+)`)
+	actionPattern = regexp.MustCompile("(?s)\\{\\{-?\\s*" +
+		"(/\\*.*?\\*/|(?:\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\s*-?\\}\\}")
+	keyword    = regexp.MustCompile(`^(?:(if|with|range|define|block|else|end)\b|(/\*|\$\w+\s*:?=))`)
+	indentCall = regexp.MustCompile(`\bn?indent\s+(\d+)`)
 )
 
 func scanActions(data []byte) []action {
@@ -67,12 +68,17 @@ func scanActions(data []byte) []action {
 		case word[2] != "", current == nil && (word[1] == "else" || word[1] == "end"):
 			a.role = silent
 		case word[1] == "else":
-			a.role, a.block, current = branches, current.block, &scope{current.outer, current.block}
+			a.role = branches
+			a.block = current.block
+			current = &scope{current.outer, current.block}
 		case word[1] == "end":
-			a.role, a.block, current = closes, current.block, current.outer
+			a.role = closes
+			a.block = current.block
+			current = current.outer
 			a.block.end = a.end
 		default:
-			a.role, a.block = opens, &block{start: a.start, end: len(data), isLoop: word[1] == "range"}
+			a.role = opens
+			a.block = &block{start: a.start, end: len(data), isLoop: word[1] == "range"}
 			current = &scope{current, a.block}
 		}
 		a.after = current
@@ -134,10 +140,12 @@ func (f *file) markBlockStrings() {
 		for _, line = range body {
 			text := f.maskedLine(line)
 			written := string(f.data[line:f.lineEnd(line)])
+			isIndentedAction := indentOf(written) >= indent && hasContent(written)
 			if strings.TrimSpace(text) != "" {
 				leading = false
-			} else if indent > 0 && len(text) > indent && (leading || indentOf(written) >= indent && hasContent(written)) {
-				f.masked[line+indent], leading = '#', false
+			} else if indent > 0 && len(text) > indent && (leading || isIndentedAction) {
+				f.masked[line+indent] = '#'
+				leading = false
 			}
 		}
 	}
@@ -220,7 +228,8 @@ func (f *file) endOfEntry(start, to int) int {
 	isItem := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "- ") }
 	for ; end < to; end = f.nextLine(end) {
 		line := f.maskedLine(end)
-		if hasContent(line) && (indentOf(line) < indentOf(first) || indentOf(line) == indentOf(first) && (isItem(first) || !isItem(line))) {
+		isSibling := indentOf(line) == indentOf(first) && (isItem(first) || !isItem(line))
+		if hasContent(line) && (indentOf(line) < indentOf(first) || isSibling) {
 			break
 		}
 	}

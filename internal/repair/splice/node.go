@@ -137,7 +137,9 @@ func (n Node) All(path ...any) []Node {
 	}
 	var found []Node
 	for i, child := range n.Children() {
-		if n.IsList() && path[0] == i || n.IsMap() && (path[0] == child.Key() || path[0] == child.Path[len(child.Path)-1]) {
+		isItem := n.IsList() && path[0] == i
+		isEntry := n.IsMap() && (path[0] == child.Key() || path[0] == child.Path[len(child.Path)-1])
+		if isItem || isEntry {
 			found = append(found, child.All(path[1:]...)...)
 		}
 	}

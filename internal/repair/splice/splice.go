@@ -1,5 +1,3 @@
-// Package splice changes one value of a YAML or JSON file, or of a template of one, and leaves every other byte as it was.
-// The syntax tree places each splice, and a second parse proves that it changed what was meant and nothing else.
 package splice
 
 import (
@@ -22,7 +20,8 @@ const (
 	Template
 )
 
-// Path leads to a value. It starts with the index of a document; each later step is a key, an index, a Branch or Inside.
+// Path leads to a value. It starts with the index of a document; each later step is a key, an index,
+// a Branch or Inside.
 type Path []any
 
 // Branch is the nth entry, from 0, of those with this key. A template may have one in each branch of a conditional.
@@ -69,8 +68,9 @@ type Op struct {
 }
 
 var (
-	errUTF16     = errors.New("the file is UTF-16, and only UTF-8 is edited")
-	errUnproven  = errors.New("no edit at that place leaves the rest of the document as it is; an anchor may share the value")
+	errUTF16    = errors.New("the file is UTF-16, and only UTF-8 is edited")
+	errUnproven = errors.New("no edit at that place leaves the rest of the document as it is; " +
+		"an anchor may share the value")
 	errWrongType = errors.New("the document has another shape than the change needs")
 )
 
@@ -130,13 +130,14 @@ func (a attempt) apply(data []byte) []byte {
 
 // attempts lists the ways to make the node at the cursor hold want, best first.
 func (d *document) attempts(at *cursor, rest Path, op Op, want *Value) []attempt {
+	fillsEmptyNode := isEmpty(at.node) && op.Verb != Remove
 	switch {
 	case at.node.Kind == yaml.AliasNode && op.Verb != Remove:
 		return append(d.mergeAlias(at, rest, want), d.replace(at, want)...)
 	case len(rest) > 0 && at.node.Kind == yaml.MappingNode && !isEmpty(at.node):
 		key, _ := keyOf(rest[0])
 		return d.addEntry(at, key, want.at(rest[:1]), op)
-	case len(rest) > 0 || isEmpty(at.node) && op.Verb != Remove || op.Verb == Set:
+	case len(rest) > 0 || fillsEmptyNode || op.Verb == Set:
 		return d.replace(at, want)
 	case op.Verb == Insert:
 		return d.addItem(at, op.Index, op.Value)
@@ -165,10 +166,12 @@ func (d *document) firstProven(attempts []attempt, want *Value) ([]byte, error) 
 	return nil, errUnproven
 }
 
-// applyInside edits the YAML in a literal string. Indented YAML is still YAML, so its lines are edited where they stand.
+// applyInside edits the YAML in a literal string.
+// Indented YAML is still YAML, so its lines are edited where they stand.
 func (d *document) applyInside(at *cursor, rest Path, op Op) ([]byte, error) {
 	if at.node.Style&yaml.LiteralStyle == 0 {
-		return nil, fmt.Errorf("line %d holds YAML in a folded or quoted string, which can't be edited in place", d.lineOf(d.start(at.node)))
+		return nil, fmt.Errorf("line %d holds YAML in a folded or quoted string, which can't be edited in place",
+			d.lineOf(d.start(at.node)))
 	}
 	start, end := d.nextLine(d.contentStart(at.node)), d.lineEnd(d.end(at.node))
 	if start > end {

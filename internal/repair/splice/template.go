@@ -59,7 +59,8 @@ func (d *document) lastUnconditionalLine(at *cursor, indent, end int) int {
 	for next := d.nextLine(end); next < d.to; next = d.nextLine(next) {
 		printed, printsSomething := d.printedIndent(next)
 		lineEnd := d.lineEnd(next)
-		if hasContent(d.maskedLine(next)) || printsSomething && printed < indent || !d.scopeAt(lineEnd).within(home) {
+		printsOutside := printsSomething && printed < indent
+		if hasContent(d.maskedLine(next)) || printsOutside || !d.scopeAt(lineEnd).within(home) {
 			break
 		}
 		closesBlock := d.scopeAt(next) != home
@@ -107,7 +108,8 @@ func (d *document) indentOfActions(at *cursor) (int, bool) {
 		if !says {
 			indent = d.column(a.start)
 		}
-		return indent, indent > d.column(key) || says && indent == d.column(key) && d.lineStart(a.start) == d.lineStart(key)
+		printsListOfKey := says && indent == d.column(key) && d.lineStart(a.start) == d.lineStart(key)
+		return indent, indent > d.column(key) || printsListOfKey
 	}
 	return 0, false
 }
@@ -121,7 +123,8 @@ func (d *document) indentOfActions(at *cursor) (int, bool) {
 //
 // It returns nil if the change adds nothing, or no key on its path can be moved.
 func (d *document) liftConditional(at *cursor, rest Path, op Op) []byte {
-	if d.syntax != Template || len(rest) == 0 && op.Verb != Insert || len(at.entries(op.Beside)) > 0 {
+	addsNothing := len(rest) == 0 && op.Verb != Insert
+	if d.syntax != Template || addsNothing || len(at.entries(op.Beside)) > 0 {
 		return nil
 	}
 	var lifted []byte
@@ -183,7 +186,8 @@ func (d *document) holdsOnly(b *block, keyLines map[int]bool, indent int) bool {
 	for line := d.lineStart(b.start); line < min(b.end, d.to); line = d.nextLine(line) {
 		found, renders := d.lineIndent(line)
 		isItem := bytes.HasPrefix(bytes.TrimSpace(d.masked[line:d.lineEnd(line)]), []byte("- "))
-		if renders && !keyLines[line] && (found < indent || found == indent && !isItem) {
+		isSibling := found == indent && !isItem
+		if renders && !keyLines[line] && (found < indent || isSibling) {
 			return false
 		}
 	}

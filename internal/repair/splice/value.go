@@ -104,7 +104,8 @@ func resolveMap(node *yaml.Node, seen map[*yaml.Node]*Value) *Value {
 		key, item := node.Content[i], resolve(node.Content[i+1], seen)
 		switch {
 		case key.Tag != mergeTag:
-			value.keys, value.items = append(value.keys, key.Value), append(value.items, item)
+			value.keys = append(value.keys, key.Value)
+			value.items = append(value.items, item)
 		case item.kind == sequence:
 			merged = append(merged, item.items...)
 		default:
@@ -121,7 +122,9 @@ func resolveMap(node *yaml.Node, seen map[*yaml.Node]*Value) *Value {
 	for _, source := range merged {
 		for i, key := range source.keys {
 			if !has[key] {
-				has[key], value.keys, value.items = true, append(value.keys, key), append(value.items, source.items[i])
+				has[key] = true
+				value.keys = append(value.keys, key)
+				value.items = append(value.items, source.items[i])
 			}
 		}
 	}
@@ -184,7 +187,8 @@ func (v *Value) changed(path Path, op Op) (*Value, error) {
 	index := v.indexOf(path[0])
 	if index < 0 {
 		key, isKey := path[0].(string)
-		if !isKey || v.kind != mapping && v.kind != null {
+		takesKeys := v.kind == mapping || v.kind == null
+		if !isKey || !takesKeys {
 			return nil, errWrongType
 		}
 		child, err := (&Value{}).changed(path[1:], op)
@@ -237,7 +241,8 @@ func (c comparison) equal(a, b *Value) bool {
 			if len(same) == 0 {
 				return false
 			}
-			counterpart, byKey[a.keys[i]] = same[0], same[1:]
+			counterpart = same[0]
+			byKey[a.keys[i]] = same[1:]
 		}
 		if !c.equal(item, counterpart) {
 			return false

@@ -1,4 +1,3 @@
-// Package escape keeps text from a repo, an issue or an alert from acting as anything but text where it is written.
 package escape
 
 import (

@@ -1,4 +1,3 @@
-// Package suggest finds the known names that a mistyped one was probably meant to be.
 package suggest
 
 import (
