@@ -10,7 +10,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/kube"
-	"github.com/syncmend/syncmend/internal/model"
 )
 
 func TestFromTheAlertToARepairedRepo(t *testing.T) {
@@ -129,7 +128,7 @@ func TestExplain(t *testing.T) {
 		}
 		mentions(t, text, rule.ID, rule.Summary)
 	}
-	mentions(t, text, model.HookDeadlock, model.Other)
+	mentions(t, text, "hook-deadlock", "other")
 	mentions(t, e.run(0, "explain hook-deadlock").stdout, "PreSync")
 	mentions(t, e.run(2, "explain hook-dedlock").stderr, "did you mean hook-deadlock")
 }

@@ -38,7 +38,8 @@ func errorAt(line int, format string, args ...any) error {
 }
 
 // Load reads the settings of a checkout. A checkout without the file has the zero Config.
-func Load(tree *source.Tree) (Config, error) {
+// If the ids of all rules are given, a setting that names another rule is an error.
+func Load(tree *source.Tree, ruleIDs ...string) (Config, error) {
 	data, err := tree.ReadFile(FileName)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && tree.IsFile(misnamedFile):
@@ -49,11 +50,11 @@ func Load(tree *source.Tree) (Config, error) {
 	case err != nil:
 		return Config{}, fmt.Errorf("can't read the settings: %w", err)
 	}
-	return Parse(data)
+	return Parse(data, ruleIDs...)
 }
 
 // Parse reads the text of a settings file. Its error is an *Error.
-func Parse(data []byte) (Config, error) {
+func Parse(data []byte, ruleIDs ...string) (Config, error) {
 	if len(data) > MaxFileSize {
 		return Config{}, errorAt(0, "larger than the settings size limit of %d MiB", MaxFileSize>>20)
 	}
@@ -70,7 +71,7 @@ func Parse(data []byte) (Config, error) {
 	if err := d.decode(root, reflect.ValueOf(&cfg).Elem(), ""); err != nil {
 		return Config{}, err
 	}
-	if err := validate(&cfg, d.lines); err != nil {
+	if err := validate(&cfg, d.lines, ruleIDs); err != nil {
 		return Config{}, err
 	}
 	return cfg, nil

@@ -95,7 +95,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		"argocd: &a\n  <<: *a":                  "limit of 100000 values",
 		strings.Repeat("#", MaxFileSize+1):      "limit of 1 MiB",
 	} {
-		_, err := Parse([]byte(text))
+		_, err := Parse([]byte(text), "crd-order", "other")
 		if _, typed := errors.AsType[*Error](err); !typed || !strings.HasPrefix(err.Error(), FileName) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gave %v, want %s", text, err, want)
 		}

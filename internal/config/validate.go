@@ -61,23 +61,16 @@ func levels() []string {
 
 func healthChecks() []string { return []string{CheckNone, CheckHealth, CheckSynced} }
 
-func ruleIDs() []string {
-	return []string{
-		model.HookDeadlock, model.WaveDeadlock, model.CRDOrder, model.SecretOrder, model.WebhookOrder,
-		model.NamespaceMissing, model.ProjectMissing, model.Oversized, model.RetryGap, model.InertWave,
-		model.StageOrder, model.PerpetualDiff, model.Other,
-	}
-}
-
 // validator keeps the first fault that it is told of.
 type validator struct {
-	lines map[string]int
-	err   error
+	lines   map[string]int
+	ruleIDs []string
+	err     error
 }
 
 // validate checks the values, and cleans the paths.
-func validate(c *Config, lines map[string]int) error {
-	v := &validator{lines: lines}
+func validate(c *Config, lines map[string]int, ruleIDs []string) error {
+	v := &validator{lines: lines, ruleIDs: ruleIDs}
 	_, versioned := lines["version"]
 	v.require(!versioned || c.Version == FormatVersion, "version", "must be %d", FormatVersion)
 	v.version("argocd.version", c.ArgoCD.Version)
@@ -198,8 +191,8 @@ func (v *validator) ignores(ignores []Ignore) {
 		v.glob(at+".app", ignore.App)
 		v.glob(at+".rule", ignore.Rule)
 		v.glob(at+".path", ignore.Path)
-		if !strings.ContainsAny(ignore.Rule, "*?[{") {
-			v.oneOf(at+".rule", ignore.Rule, ruleIDs())
+		if len(v.ruleIDs) > 0 && !strings.ContainsAny(ignore.Rule, "*?[{") {
+			v.oneOf(at+".rule", ignore.Rule, v.ruleIDs)
 		}
 		if ignore.Path != "" {
 			ignores[i].Path = v.inside(at+".path", ignore.Path)

@@ -25,10 +25,11 @@ type UnknownAppError struct {
 
 func (e *UnknownAppError) Error() string {
 	if e.Name == "" && len(e.Nearest) > 0 {
-		return "the evidence names several apps (" + strings.Join(e.Nearest, ", ") + "); say which one is stuck, as --app does"
+		return "the evidence names several apps (" + strings.Join(e.Nearest, ", ") +
+			"); say which one is stuck, as --app does"
 	}
 	if e.Name == "" {
-		return "the evidence names no app of this repo; give the output of: kubectl get application APP -n argocd -o json"
+		return "the evidence names no app of this repo; give the output of: " + argo.GetCommand("APP", "")
 	}
 	return fmt.Sprintf("this repo defines no app named %q%s%s", e.Name, offering(e.Nearest), listNotes(e.Unread))
 }
@@ -36,10 +37,11 @@ func (e *UnknownAppError) Error() string {
 // Report says the same as a finding, for the caller whose evidence named the app.
 func (e *UnknownAppError) Report() *model.Report {
 	return &model.Report{Schema: schema, Apps: []model.AppReport{}, Findings: []*model.Finding{{
-		ID: rules.ID(model.Other, e.Name, "undefined"), Rule: model.Other, Verdict: model.Unknown, Basis: model.Inferred,
+		ID: rules.ID(rules.Other, e.Name, "undefined"), Rule: rules.Other, Verdict: model.Unknown, Basis: model.Inferred,
 		App: e.Name, Affects: []string{}, Chain: []model.Link{}, Message: e.Error(), Cause: true,
-		Fix: &model.Fix{State: model.Advice, Advice: "Run syncmend in the repo that holds the app's Application. If an ApplicationSet " +
-			"here makes it from what only a cluster knows, list the clusters in " + config.FileName + "."},
+		Fix: &model.Fix{State: model.Advice, Advice: "Run syncmend in the repo that holds the app's Application. " +
+			"If an ApplicationSet here makes it from what only a cluster knows, " +
+			"list the clusters in " + config.FileName + "."},
 	}}}
 }
 
@@ -87,7 +89,8 @@ func brokenParents(repo *model.Repo) []model.Note {
 			add(set.Gaps)
 		}
 		for _, app := range world.Apps {
-			if app.Namespace == app.Object.Namespace || slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == argo.Group }) {
+			hasArgoObjects := slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == argo.Group })
+			if hasArgoObjects || app.Namespace == app.Object.Namespace {
 				add(app.Gaps)
 			}
 		}

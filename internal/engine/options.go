@@ -1,4 +1,3 @@
-// Package engine is render, needs, boot and rules as one call.
 package engine
 
 import (

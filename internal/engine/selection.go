@@ -6,10 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/syncmend/syncmend/internal/analysis/diagnose"
-	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/text/suggest"
@@ -19,30 +16,30 @@ import (
 type selection struct {
 	worlds []*model.World
 	// apps is nil when all are asked about.
-	apps       map[*model.App]bool
-	subjects   []diagnose.Subject
-	byEvidence bool
-	notes      []model.Note
-	unread     []model.Note
+	apps     map[*model.App]bool
+	subjects []diagnose.Subject
+	healthy  map[*model.App]bool
+	notes    []model.Note
+	unread   []model.Note
 }
 
 func (s *Session) choose(repo *model.Repo) (selection, error) {
-	chosen := selection{byEvidence: s.opts.Evidence != nil, unread: brokenParents(repo)}
-	if len(diagnose.AppNames(repo.Worlds)) == 0 {
+	chosen := selection{unread: brokenParents(repo)}
+	if len(appNames(repo.Worlds)) == 0 {
 		return chosen, noApplications(s.opts.Dir, repo)
 	}
 	var err error
 	if chosen.worlds, err = worldsNamed(repo, s.opts.Worlds); err != nil {
 		return chosen, err
 	}
-	if len(s.opts.Apps) > 0 || chosen.byEvidence {
+	if len(s.opts.Apps) > 0 || s.opts.Evidence != nil {
 		chosen.apps = map[*model.App]bool{}
 	}
 	for _, name := range s.opts.Apps {
 		if name == "" {
 			return chosen, errors.New("an app's name can't be empty")
 		}
-		apps := diagnose.AppsNamed(chosen.worlds, name)
+		apps := appsNamed(chosen.worlds, name)
 		if len(apps) == 0 {
 			return chosen, chosen.unknown(name)
 		}
@@ -61,10 +58,12 @@ func (c *selection) addSubjects(opts Options) error {
 			all[i].App = opts.Apps[0]
 		}
 	}
-	subjects, undefined, recovered := diagnose.Subjects(c.worlds, all)
+	found := match(c.worlds, all)
+	subjects, undefined := found.subjects, found.undefined
+	c.healthy = found.healthy
 	if len(subjects) == 0 && slices.Contains(undefined, "") {
 		text := all[slices.IndexFunc(all, func(e model.Evidence) bool { return e.App == "" })].Text
-		return &UnknownAppError{Nearest: evidence.MatchApps(text, diagnose.AppNames(c.worlds))}
+		return &UnknownAppError{Nearest: evidence.MatchApps(text, appNames(c.worlds))}
 	}
 	if len(subjects) == 0 && len(undefined) > 0 {
 		return c.unknown(undefined[0])
@@ -72,7 +71,7 @@ func (c *selection) addSubjects(opts Options) error {
 	for _, name := range undefined {
 		c.notes = append(c.notes, model.Note{App: name, Message: c.unknown(name).Error()})
 	}
-	if len(subjects) == 0 && len(recovered) > 0 {
+	if len(subjects) == 0 && found.anyRecovered {
 		c.notes = append(c.notes, model.Note{Message: "the evidence shows no app that is still stuck"})
 	}
 	for _, subject := range subjects {
@@ -81,17 +80,17 @@ func (c *selection) addSubjects(opts Options) error {
 		}
 		c.subjects = append(c.subjects, subject)
 	}
-	if len(subjects) > 0 && len(c.subjects) == 0 && len(opts.Evidence) == 1 {
+	if len(subjects) > 0 && len(c.subjects) == 0 && len(subjects) == 1 && len(undefined) == 0 {
 		return fmt.Errorf("the evidence is about %q, which is not among the apps asked for", subjects[0].Evidence.App)
 	}
-	for app := range diagnose.Stuck(c.subjects) {
+	for app := range diagnose.StuckApps(c.subjects) {
 		c.apps[app] = true
 	}
 	return nil
 }
 
 func (c *selection) unknown(name string) error {
-	return &UnknownAppError{Name: name, Nearest: suggest.Nearest(name, diagnose.AppNames(c.worlds)), Unread: c.unread}
+	return &UnknownAppError{Name: name, Nearest: suggest.Nearest(name, appNames(c.worlds)), Unread: c.unread}
 }
 
 func worldsNamed(repo *model.Repo, names []string) ([]*model.World, error) {
@@ -104,7 +103,8 @@ func worldsNamed(repo *model.Repo, names []string) ([]*model.World, error) {
 			return nil, fmt.Errorf("this repo has no world named %q; it has: %s", name, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(repo.Worlds), func(w *model.World) bool { return len(names) > 0 && !slices.Contains(names, w.Name) }), nil
+	isLeftOut := func(world *model.World) bool { return len(names) > 0 && !slices.Contains(names, world.Name) }
+	return slices.DeleteFunc(slices.Clone(repo.Worlds), isLeftOut), nil
 }
 
 // scope is the chosen apps and all that they wait for.
@@ -143,15 +143,4 @@ func (c *selection) scope(graphs []*model.Graph) map[*model.App]bool {
 		}
 	}
 	return scope
-}
-
-func (s *Session) ignores(finding *model.Finding) bool {
-	fits := func(glob, text string) bool {
-		ok, _ := doublestar.Match(glob, text)
-		return glob == "" || ok
-	}
-	return slices.ContainsFunc(s.settings.Ignore, func(ignore config.Ignore) bool {
-		inPath := fits(ignore.Path, finding.Location.File) || fits(strings.TrimSuffix(ignore.Path, "/")+"/**", finding.Location.File)
-		return fits(ignore.App, finding.App) && fits(ignore.Rule, finding.Rule) && inPath
-	})
 }

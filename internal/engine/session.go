@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"time"
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
@@ -23,8 +23,6 @@ import (
 type Session struct {
 	// Tree stays open after Close, because reports quote from it. The runtime releases it.
 	Tree *source.Tree
-	// Budget is how long a provider may take.
-	Budget time.Duration
 
 	opts     Options
 	settings config.Config
@@ -84,19 +82,19 @@ func Open(opts Options) (*Session, error) {
 }
 
 func (s *Session) readSettings() (err error) {
-	if s.settings, err = config.Load(s.Tree); err != nil {
+	if s.settings, err = config.Load(s.Tree, rules.IDs()...); err != nil {
 		return err
 	}
 	if s.known, err = needs.Load(s.settings.Controllers, s.settings.External); err != nil {
 		return err
 	}
-	s.Budget = s.settings.Budget()
 	name, read := s.opts.Baseline, os.ReadFile
 	if name == "" {
 		name, read = s.settings.Baseline, s.Tree.ReadFile
 	}
 	// The settings may name a baseline that has yet to be written.
-	if name == "" || s.opts.Baseline == "" && !s.Tree.IsFile(name) {
+	isUnwritten := s.opts.Baseline == "" && !s.Tree.IsFile(name)
+	if name == "" || isUnwritten {
 		return nil
 	}
 	data, err := read(name)

@@ -47,7 +47,8 @@ func appReport(world *model.World, app *model.App) model.AppReport {
 	if len(reasons) > maxReasons {
 		reasons = append(reasons[:maxReasons], "and more")
 	}
-	report.Reason, report.Broken = strings.Join(reasons, "; "), len(broken) > 0
+	report.Reason = strings.Join(reasons, "; ")
+	report.Broken = len(broken) > 0
 	return report
 }
 
@@ -55,7 +56,8 @@ func appReport(world *model.World, app *model.App) model.AppReport {
 func notes(lines *locate.Locator, result *Result, scope map[*model.App]bool, first []model.Note) []model.Note {
 	all := slices.Concat(first, result.Repo.Notes)
 	if readsOnlyOtherRepos(result.Repo) {
-		all = append(all, model.Note{Message: "no app reads a path of this folder; it should be the top folder of the repo that they name, or --repo-url should say so"})
+		all = append(all, model.Note{Message: "no app reads a path of this folder; it should be the top folder " +
+			"of the repo that they name, or --repo-url should say so"})
 	}
 	for _, graph := range result.Graphs {
 		all = append(all, setNotes([]*model.World{graph.World})...)
@@ -66,7 +68,10 @@ func notes(lines *locate.Locator, result *Result, scope map[*model.App]bool, fir
 			for _, remark := range app.Remarks {
 				all = append(all, model.Note{App: app.Name, Message: remark})
 			}
-			all = append(all, rules.IdleSettings(lines, graph, app)...)
+			for _, idle := range rules.IdleSettings(graph, app) {
+				at := resolve(lines, idle.At)
+				all = append(all, model.Note{App: app.Name, Message: idle.Message, Location: &at})
+			}
 		}
 	}
 	var distinct []model.Note
@@ -77,7 +82,8 @@ func notes(lines *locate.Locator, result *Result, scope map[*model.App]bool, fir
 			key += note.Location.String()
 		}
 		if i, seen := at[key]; !seen {
-			at[key], distinct = len(distinct), append(distinct, note)
+			at[key] = len(distinct)
+			distinct = append(distinct, note)
 		} else if distinct[i].App != note.App {
 			distinct[i].App = ""
 		}
@@ -106,7 +112,8 @@ func readsOnlyOtherRepos(repo *model.Repo) bool {
 	for _, world := range repo.Worlds {
 		for _, app := range world.Apps {
 			for _, source := range app.Sources {
-				if source.Local || source.Path != "" && app.Rendered != model.NotRendered {
+				wasRendered := source.Path != "" && app.Rendered != model.NotRendered
+				if source.Local || wasRendered {
 					return false
 				}
 				readsGit = readsGit || source.Path != ""

@@ -51,7 +51,7 @@ func findingFor(app, text string) *model.Finding {
 		}
 	}
 	return &model.Finding{
-		ID: digest(app)[:8], Rule: model.HookDeadlock, Verdict: model.Blocks, Basis: model.Inferred, App: app, World: "prod",
+		ID: digest(app)[:8], Rule: "hook-deadlock", Verdict: model.Blocks, Basis: model.Inferred, App: app, World: "prod",
 		Affects: []string{"root"}, Message: "PreSync Job migrate needs ConfigMap config, which is applied only after it",
 		Effect: "the hook never ends", Location: model.Location{File: file, Line: 3}, Chain: chain("PreSync wave 0"), Actionable: true,
 		Fix: &model.Fix{

@@ -1,109 +1,113 @@
 package model
 
-import (
-	"time"
+import "github.com/syncmend/syncmend/internal/kube"
 
-	"github.com/syncmend/syncmend/internal/argo"
-)
+// Fault is one thing that is wrong with an app. Nothing changes it once a rule has made it.
+type Fault struct {
+	// ID names the root cause. Baselines and pull requests store it, so it leaves out the changing end of a name.
+	ID string
+	// ExactID is made like ID, but from whole names. It tells faults apart from one render to the next.
+	ExactID string
+	Rule    string
+	Verdict Verdict
+	Graph   *Graph
+	App     *App
 
-// Mechanism is the way in which an order is broken. It decides which cures can work.
-type Mechanism int
+	Message string
+	// Effect says what happens on a cold boot.
+	Effect      string
+	Assumptions []string
+	// Advice is what a person should do, where the rule knows that as soon as it finds the fault.
+	Advice string
 
-// The mechanisms.
-const (
-	// LateStep: a step of BrokenOrder.Misordered waits, directly or through a child, for what a later step applies.
-	LateStep Mechanism = iota
-	// LateStage: a RollingSync step waits for what a later step, or the same one, provides.
-	LateStage
-	// NoStage: no RollingSync step selects the app, or the steps are ignored and nothing else syncs it.
-	NoStage
-	// Validation: an unknown kind fails the attempt, and so keeps its own provider from being applied.
-	Validation
-	// Circular: the needs themselves form a cycle, which no order breaks.
-	Circular
-	// Race: the attempt fails until a provider that nothing orders is ready.
-	Race
-	// Hang: a failed apply waits for a sibling of its wave that needs it, so the attempt never ends.
-	Hang
-	// FailedJob: a plain Job passes its deadline while it waits, and no retry runs it again.
-	FailedJob
-	// TooLarge: an object passes the annotation limit under client-side apply.
-	TooLarge
-	// DeletedHook: a workload needs a hook that is deleted as the sync ends, before its pods can start.
-	DeletedHook
-	// Absent: nothing in the repo provides the need.
-	Absent
-)
+	// At is the place to show first.
+	At Anchor
+	// Chain runs from what waits to what it waits for.
+	Chain []ChainLink
 
-// BrokenOrder is the broken order behind a finding. Rules state it; the planner chooses the edit.
-type BrokenOrder struct {
-	Mechanism Mechanism
-	Verdict   Verdict
-	Graph     *Graph
-	// App is the app that waits.
-	App *App
-	// Chain runs from what waits to what comes too late. TooLarge has one hop, with only a Waiter.
-	Chain []Wait
-	// Also holds the chains of the other objects that the same fault stops.
-	Also [][]Wait
-	// Misordered is the app whose steps are in the wrong order, with the node that it waits for and the one that it never reaches.
-	Misordered              *App
-	Waiting, AppliedTooLate *Node
-	// Window is how long App keeps trying in a race. argo.Forever stands for no limit.
-	Window time.Duration
-	// Affects are the other apps that a cold boot leaves unfinished. Stalls are those of them that would be stuck
-	// even on a cluster where their Applications exist.
-	Affects, Stalls []*App
-	Assumptions     []string
-	// Tentative is set when the fault rests on something unproven, so that only evidence brings it up.
-	Tentative bool
-	// Outranked marks a tentative fault whose weaker form, under another premise, is the one that is reported.
-	Outranked bool
+	// Order is nil if order is not the problem.
+	Order *BrokenOrder
+	// Refused is set when the repo alone proves that Argo CD or the API server will refuse the object.
+	Refused bool
+	// Curable is set when order is not the problem, and a change in Git still cures the fault.
+	Curable bool
 }
 
-// Last is the hop that comes too late.
-func (f *BrokenOrder) Last() Wait { return f.Chain[len(f.Chain)-1] }
-
-// ProviderApp is the app that comes too late, or nil.
-func (f *BrokenOrder) ProviderApp() *App {
-	if provider := f.Last().Provider; provider != nil {
-		return provider.App
+// Strength ranks a fault as Verdict.Strength does. What is sure to be refused counts as much as what blocks.
+func (f *Fault) Strength() int {
+	if f.Refused {
+		return Blocks.Strength()
 	}
-	return nil
+	return f.Verdict.Strength()
 }
 
-// Chains returns Chain and Also together.
-func (f *BrokenOrder) Chains() [][]Wait { return append([][]Wait{f.Chain}, f.Also...) }
+// IsTentative reports whether the fault rests on something unproven, so that only evidence brings it up.
+func (f *Fault) IsTentative() bool { return f.Order != nil && f.Order.Tentative }
 
-// IntentKind is a change that a patch may make.
-type IntentKind string
+// RacesWith is the other app that a race waits for, or nil.
+func (f *Fault) RacesWith() *App {
+	if f.Order == nil || f.Order.Verdict == Blocks || f.Order.ProviderApp() == f.App {
+		return nil
+	}
+	return f.Order.ProviderApp()
+}
 
-// The intents.
-const (
-	SetWave      IntentKind = "wave"          // Object gets Wave
-	SetHook      IntentKind = "hook"          // Object becomes a hook of Phase
-	ObjectOption IntentKind = "object-option" // Object's sync-options gain Option
-	AppOption    IntentKind = "app-option"    // App's syncOptions gain Option, in place of another spelling or value of it
-	SetRetry     IntentKind = "retry"         // App gets Retry
-	SetStage     IntentKind = "stage"         // App's label Label becomes Value
-	AddStep      IntentKind = "step"          // App's set gains a step, at index Wave, that selects Label in Value
-	AddNamespace IntentKind = "namespace"     // App gains a Namespace manifest named Value
-	SetValue     IntentKind = "value"         // the chart that yields Object gets Setting, which removes Object
-)
-
-// Intent is one change to what is rendered, with no word on which file makes it.
-type Intent struct {
-	Kind  IntentKind
-	World *World
-	// App renders Object, or is itself what changes.
+// Anchor points into the repo without reading it. The engine turns it into a line. The zero value points nowhere.
+type Anchor struct {
+	// App applies Object.
 	App    *App
 	Object *Object
+	// Path is the field at fault, if there is one.
+	Path kube.Path
+	// Text is a word on the line to show. It defaults to the last key of Path.
+	Text string
+	// Location, if it is known already, outranks the rest.
+	Location Location
+}
 
-	Wave    int
-	Phase   argo.Phase
-	Option  string
-	Retry   argo.Retry
-	Label   string
-	Value   string
-	Setting *ValueSetting
+// ApplicationAnchor points to where an app's Application is written.
+func ApplicationAnchor(app *App) Anchor {
+	if app.Parent == nil {
+		return Anchor{App: app, Object: app.Object}
+	}
+	return Anchor{App: app.Parent, Object: app.Object}
+}
+
+// ChainLink is a Link that has no line yet.
+type ChainLink struct {
+	Link Link
+	At   Anchor
+}
+
+// Confidence says how well the evidence supports a fault as the cause.
+type Confidence int
+
+// The degrees of confidence.
+const (
+	// Guess: nothing rules the fault out, and nothing speaks for it more than for a cause that we can't see.
+	Guess Confidence = iota
+	// Likely: the fault would give the reported status.
+	Likely
+	// Shown: an error text confirms the fault.
+	Shown
+)
+
+// Diagnosis offers a fault as the cause of a stuck app.
+type Diagnosis struct {
+	Fault      *Fault
+	Confidence Confidence
+	// Quotes are the error texts that bear on the fault.
+	Quotes []string
+	// Advice says what would settle a guess.
+	Advice string
+	// Stale is set when only an old operation's error shows the fault, which may be long cured.
+	Stale bool
+	// Ambiguous is set when apps of one name in several worlds have different faults, and any of them may be meant.
+	Ambiguous bool
+}
+
+// JustifiesPatch reports whether the evidence is enough to edit the repo.
+func (d Diagnosis) JustifiesPatch() bool {
+	needsCure := d.Fault.Strength() > Heals.Strength() || d.Fault.Curable
+	return needsCure && d.Confidence >= Likely && !d.Stale
 }

@@ -35,23 +35,6 @@ const (
 	Inferred Basis = "inferred"
 )
 
-// The rule ids.
-const (
-	HookDeadlock     = "hook-deadlock"
-	WaveDeadlock     = "wave-deadlock"
-	CRDOrder         = "crd-order"
-	SecretOrder      = "secret-order"
-	WebhookOrder     = "webhook-order"
-	NamespaceMissing = "namespace-missing"
-	ProjectMissing   = "project-missing"
-	Oversized        = "oversized"
-	RetryGap         = "retry-gap"
-	InertWave        = "inert-wave"
-	StageOrder       = "stage-order"
-	PerpetualDiff    = "perpetual-diff"
-	Other            = "other"
-)
-
 // Report is the result of a run, and the JSON that is printed.
 type Report struct {
 	Schema   int         `json:"schema"`
@@ -75,7 +58,7 @@ type AppReport struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
-// Finding is one root cause.
+// Finding is one root cause, as it is printed. The engine fills it last, from a Fault and what was decided about it.
 type Finding struct {
 	ID       string   `json:"id"`
 	Rule     string   `json:"rule"`
@@ -105,12 +88,6 @@ type Finding struct {
 	Fix        *Fix `json:"fix,omitempty"`
 	// Explanation is a language model's paragraph, if one was asked for. Nothing has checked it.
 	Explanation string `json:"modelExplanation,omitempty"`
-
-	// Fault is nil for a finding that is no broken order. Twins are the same fault in other apps made from the same files.
-	Fault *BrokenOrder   `json:"-"`
-	Twins []*BrokenOrder `json:"-"`
-	// Ambiguous is set on the causes of namesakes in several worlds. They are patched only if one patch cures them all.
-	Ambiguous bool `json:"-"`
 }
 
 // Link is one object of a chain, which runs from what waits to what it waits for.
@@ -122,68 +99,4 @@ type Link struct {
 	Line int    `json:"line,omitempty"`
 	// Step is when the object is applied, such as "PreSync wave 0".
 	Step string `json:"step,omitempty"`
-}
-
-// FixState says whether a fix edits files.
-type FixState string
-
-// The states of a fix.
-const (
-	Patch  FixState = "patch"
-	Advice FixState = "advice"
-)
-
-// Fix is a checked patch, or advice.
-type Fix struct {
-	State FixState `json:"state"`
-	// Diff applies to the scanned tree by itself, without the diffs of other findings.
-	Diff string `json:"diff,omitempty"`
-	// DiffMasked says that a credential in Diff was replaced, so git apply refuses it.
-	DiffMasked bool   `json:"diffMasked,omitempty"`
-	Advice     string `json:"advice,omitempty"`
-	// Snippet is the exact change that the advice asks for, as YAML or a diff.
-	Snippet string `json:"snippet,omitempty"`
-	// Summary says in a few imperative words what the patch does.
-	Summary string        `json:"summary,omitempty"`
-	Changes []ChangedLine `json:"changes,omitempty"`
-	// Reach lists the apps whose rendered objects or settings the patch changes.
-	Reach []Reached `json:"reach,omitempty"`
-	// SideEffects says what restarts or reruns.
-	SideEffects []string `json:"sideEffects,omitempty"`
-	// AfterMerge is what a person must do once the patch is merged.
-	AfterMerge []Action `json:"afterMerge,omitempty"`
-	Checked    []string `json:"checked,omitempty"`
-	NotChecked []string `json:"notChecked,omitempty"`
-	// ChainAfter is the finding's chain with the steps that the patch gives it.
-	ChainAfter []Link `json:"chainAfter,omitempty"`
-	// Cures lists the ids of the other findings that the same patch cures.
-	Cures []string `json:"cures,omitempty"`
-
-	Edits []Edit `json:"-"`
-}
-
-// ChangedLine describes one edit for a reader.
-type ChangedLine struct {
-	Location
-	What string `json:"what"`
-}
-
-// Reached is an app that a patch changes.
-type Reached struct {
-	App     string `json:"app"`
-	World   string `json:"world"`
-	Cluster string `json:"cluster"`
-}
-
-// Action is a step for a person: why, and the shell command if there is one.
-type Action struct {
-	Why     string `json:"why"`
-	Command string `json:"command,omitempty"`
-}
-
-// Edit is one file before and after a patch. Before is nil for a new file.
-type Edit struct {
-	Path   string
-	Before []byte
-	After  []byte
 }

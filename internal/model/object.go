@@ -1,4 +1,3 @@
-// Package model holds the plain data that every other package shares. It imports nothing of ours.
 package model
 
 import (

@@ -5,66 +5,73 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/analysis/plan"
+	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
-// advise gives a finding that gets no patch the change that a person could make. failure is why a patch was due and failed.
-func (m *repairer) advise(finding *model.Finding, failure error) {
-	unpinned := plan.Options{Budget: m.session.Budget}
-	advice := plan.Advise(finding, unpinned)
-	fix := cmp.Or(finding.Fix, &model.Fix{State: model.Advice})
+// advise gives a finding that gets no patch the change that a person could make. If a patch was due, failure says why
+// there is none.
+func (r *repairer) advise(ruling *engine.Ruling, failure error) {
+	fault := ruling.Fault
+	pass := r.session.Pass(fault.Graph)
+	advice := pass.Advise(fault)
+	fix := cmp.Or(ruling.Finding.Fix, &model.Fix{State: model.Advice})
+	changes := advice.Unproven
 	var text []string
-	if plans := plan.For(finding.Fault, unpinned); len(plans) > 0 && finding.Verdict != model.Heals {
-		best := plans[0]
-		if editable := m.plansFor(m.pins, finding.Fault); len(editable) > 0 {
-			best = editable[0]
-		}
+	plans := pass.Plans(fault)
+	hasCure := len(plans) > 0 && fault.Verdict != model.Heals
+	if hasCure {
+		best := append(r.editablePlans(r.pins, fault), plans[0])[0]
 		text = append(text, "The cure would be to "+best.Summary+".")
-		advice.Intents = best.Intents
+		changes = best.Changes
 	}
 	fix.Snippet = advice.Snippet
-	if len(advice.Intents) > 0 {
-		fix.Snippet = strings.TrimSpace(edit.Snippet(advice.Intents)+"\n"+advice.Snippet) + "\n"
+	if len(changes) > 0 {
+		fix.Snippet = strings.TrimSpace(edit.Snippet(changes)+"\n"+advice.Snippet) + "\n"
 	}
 	switch {
-	case failure != nil && (len(text) > 0 || advice.Text == ""):
-		text = append(text, "No patch was made: "+strings.TrimSuffix(m.whyNot(finding, advice.Intents, failure), ".")+".")
-	case len(text) > 0 && fix.Advice == "" && !finding.Baselined:
-		text = append(text, m.howToGetIt(finding, advice.Intents))
+	case failure != nil && (hasCure || advice.Text == ""):
+		text = append(text, "No patch was made: "+asSentenceEnd(r.whyNot(fault, changes, failure)))
+	case hasCure && fix.Advice == "" && ruling.Decision != engine.Accept:
+		text = append(text, r.howToGetIt(fault, changes))
 	}
-	fix.Advice = joinSentences(append(text, advice.Text, fix.Advice))
-	finding.Fix = fix
+	fix.Advice = strings.Join(strings.Fields(strings.Join(append(text, advice.Text, fix.Advice), " ")), " ")
+	ruling.Finding.Fix = fix
 }
 
-func (m *repairer) whyNot(finding *model.Finding, intents []model.Intent, failure error) string {
+func asSentenceEnd(clause string) string { return strings.TrimSuffix(clause, ".") + "." }
+
+func (r *repairer) whyNot(fault *model.Fault, changes []model.Change, failure error) string {
 	if refusal, ok := errors.AsType[*edit.Refusal](failure); ok && !errors.Is(failure, errConflict) {
 		return refusal.Reason
 	}
-	if reason := m.pinnedReason(finding, intents); reason != "" {
+	if reason := r.pinnedReason(fault, changes); reason != "" {
 		return reason
 	}
 	return strings.ReplaceAll(failure.Error(), "\n", ": ")
 }
 
-func (m *repairer) howToGetIt(finding *model.Finding, intents []model.Intent) string {
-	if reason := m.pinnedReason(finding, intents); reason != "" {
-		return "It can't be patched here: " + strings.TrimSuffix(reason, ".") + "."
+func (r *repairer) howToGetIt(fault *model.Fault, changes []model.Change) string {
+	if reason := r.pinnedReason(fault, changes); reason != "" {
+		return "It can't be patched here: " + asSentenceEnd(reason)
 	}
-	return "For the patch, run: syncmend fix --app " + escape.Shell(finding.App) + " --level " + string(finding.Verdict)
+	command := "For the patch, run: syncmend fix --app " + escape.Shell(fault.App.Name)
+	switch {
+	case fault.Order != nil:
+		return command + " --level " + string(fault.Verdict)
+	case fault.Refused:
+		return command
+	}
+	return "" // no level reaches a mere risk
 }
 
-func (m *repairer) pinnedReason(finding *model.Finding, intents []model.Intent) string {
-	for _, intent := range intents {
-		if reason, pinned := m.pins.Pinned(finding.Fault.Graph.World, intent.App, intent.Object); pinned {
+func (r *repairer) pinnedReason(fault *model.Fault, changes []model.Change) string {
+	for _, change := range changes {
+		if reason, pinned := r.pins.Pinned(fault.Graph.World, change.App, change.Object); pinned {
 			return reason
 		}
 	}
 	return ""
-}
-
-func joinSentences(parts []string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }

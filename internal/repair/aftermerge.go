@@ -1,54 +1,22 @@
 package repair
 
 import (
-	"slices"
-
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
-// afterMerge lists what a person must still do, because a merge alone often doesn't unstick an app.
-func afterMerge(finding *model.Finding, intents []model.Intent) []model.Action {
-	fault := finding.Fault
+// afterMerge lists what a person must still do: bring the changes to the cluster, then what the rule asks for.
+func afterMerge(fault *model.Fault, changes []model.Change) []model.Action {
 	var actions []model.Action
-	specOnly := true
-	for _, intent := range intents {
-		if intent.Object == nil && intent.Kind != model.AddNamespace || intent.Kind == model.SetValue {
-			actions = appendNew(actions, deliver(intent.App)...)
-		} else {
-			specOnly = false
+	for _, change := range changes {
+		if change.ChangesAppSettings() {
+			actions = appendNew(actions, deliver(change.App)...)
 		}
 	}
-	stuck := []*model.App{fault.App}
-	if fault.Misordered != nil {
-		stuck = appendNew(stuck, fault.Misordered)
-	}
-	why := "If a sync is still running or retrying, terminate it: it keeps its old commit and options."
-	if fault.Mechanism == model.LateStep || fault.Mechanism == model.Hang {
-		why = "Terminate the running sync: it keeps its old commit, and would wait for ever."
-	}
-	if holder := fault.Waiting; holder != nil && holder.IsJob() && !holder.Hook && holder.HasDeadline && fault.Mechanism != model.FailedJob {
-		actions = append(actions, model.Action{
-			Why:     "If " + holder.Ref.String() + " has passed its deadline, delete it: a failed Job is never run again.",
-			Command: "kubectl delete job " + escape.Shell(holder.Ref.Name) + " -n " + escape.Shell(holder.Ref.Namespace),
-		})
-	}
-	for _, app := range stuck {
-		// An app with no step or no project has started no operation.
-		if app != fault.App || fault.Chain[0].Waiter != nil || fault.Mechanism == model.Absent {
-			actions = append(actions, model.Action{Why: why, Command: argocd("terminate-op", app)})
-			why = "Terminate the parent's sync too."
-		}
-	}
-	switch app := stuck[len(stuck)-1]; {
-	case app.Set != nil && app.Set.Steps > 0:
-		actions = append(actions, model.Action{Why: "If the rollout doesn't go on by itself, sync the app.", Command: argocd("sync", app)})
-	case !app.Automated:
-		actions = append(actions, model.Action{Why: "The app has no automated sync, so sync it.", Command: argocd("sync", app)})
-	case specOnly && !slices.ContainsFunc(app.Sources, func(s model.Source) bool { return s.Local && !s.Pinned }):
-		actions = append(actions, model.Action{Why: "The app's revision doesn't change, so a failed sync won't start again by itself.", Command: argocd("sync", app)})
-	case specOnly:
-		actions = append(actions, model.Action{Why: "If the app failed again before its new settings arrived, sync it.", Command: argocd("sync", app)})
+	if steps := rules.CureOf(fault).AfterMerge; steps != nil {
+		actions = append(actions, steps(fault, changes)...)
 	}
 	return actions
 }
@@ -57,28 +25,31 @@ func afterMerge(finding *model.Finding, intents []model.Intent) []model.Action {
 func deliver(app *model.App) []model.Action {
 	var actions []model.Action
 	object := app.Object
-	if set := app.Set; set != nil {
-		object = set.Object
-		spec := set.Object.Body.Map("spec")
-		if policy := spec.String("syncPolicy", "applicationsSync"); policy == "create-only" || policy == "create-delete" || spec["ignoreApplicationDifferences"] != nil {
-			actions = append(actions, model.Action{Why: "ApplicationSet " + set.Name + " may not update the apps that it has made " +
-				"(applicationsSync or ignoreApplicationDifferences). Check that the change arrives in " + app.Name + "."})
+	if app.Set != nil {
+		object = app.Set.Object
+		if mayLeaveItsAppsAlone(app.Set) {
+			actions = append(actions, model.Action{Why: "ApplicationSet " + app.Set.Name + " may not update the apps that " +
+				"it has made (applicationsSync or ignoreApplicationDifferences). Check that the change arrives in " +
+				app.Name + "."})
 		}
 	}
-	switch origin := object.Origin; {
-	case app.Parent == nil && origin.Kind == model.FromManifest && len(origin.Layers) == 0:
-		actions = append(actions, model.Action{
-			Why:     "No app in this repo applies " + object.String() + ". Unless something else does, apply it.",
-			Command: "kubectl apply -f " + escape.Shell(origin.File),
-		})
+	applyIt := "No app in this repo applies " + object.String() + ". Unless something else does, apply it"
+	isPlainFile := object.Origin.Kind == model.FromManifest && len(object.Origin.Layers) == 0
+	switch {
+	case app.Parent == nil && isPlainFile:
+		command := "kubectl apply -f " + escape.Shell(object.Origin.File)
+		return append(actions, model.Action{Why: applyIt + ".", Command: command})
 	case app.Parent == nil:
-		actions = append(actions, model.Action{Why: "No app in this repo applies " + object.String() + ". Unless something else does, apply it as you first did."})
+		return append(actions, model.Action{Why: applyIt + " as you first did."})
 	case !app.Parent.Automated:
-		actions = append(actions, model.Action{Why: "The parent has no automated sync, so sync it to deliver the change.", Command: argocd("sync", app.Parent)})
+		why := "The parent has no automated sync, so sync it to deliver the change."
+		return append(actions, model.Action{Why: why, Command: argo.SyncCommand(app.Parent.Name)})
 	}
 	return actions
 }
 
-func argocd(verb string, app *model.App) string {
-	return "argocd app " + verb + " " + escape.Shell(app.Name)
+func mayLeaveItsAppsAlone(set *model.AppSet) bool {
+	spec := set.Object.Body.Map("spec")
+	policy := spec.String("syncPolicy", "applicationsSync")
+	return policy == "create-only" || policy == "create-delete" || spec["ignoreApplicationDifferences"] != nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncmend/syncmend/internal/analysis/plan"
-	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/diff"
@@ -14,39 +12,38 @@ import (
 )
 
 // describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.
-func (m *repairer) describe(finding *model.Finding, found *cure) {
-	edits := edit.WithoutLinks(m.before.Tree, m.edits(found.state))
-	advice := plan.Advise(finding, plan.Options{Budget: m.session.Budget})
-	fix := model.Fix{State: model.Patch, Edits: edits, Reach: found.reach(), SideEffects: sideEffects(found)}
+func (r *repairer) describe(found *patch) {
+	fault, finding := found.ruling.Fault, found.ruling.Finding
+	edits := edit.WithoutLinks(r.before.Tree, r.edits(found.state))
 	shown := diff.Of(edits)
-	fix.Diff = shown.Text
-	fix.DiffMasked = shown.Masked
-	if finding.Rule == model.InertWave || finding.Rule == model.StageOrder {
-		fix.Advice, fix.Snippet = advice.Text, advice.Snippet
+	fix := model.Fix{
+		State: model.Patch, Edits: edits, Diff: shown.Text, DiffMasked: shown.Masked,
+		Reach: found.reach(), SideEffects: sideEffects(found), AfterMerge: afterMerge(fault, found.changes()),
+		Checked: r.checked(fault, found.state), NotChecked: notChecked(fault.App),
+	}
+	if advice := r.session.Pass(fault.Graph).Advise(fault); advice.BesidePatch {
+		fix.Advice = advice.Text
+		fix.Snippet = advice.Snippet
 	}
 	var summaries []string
 	for i, edited := range found.edited {
 		summaries = appendNew(summaries, found.plans[i].Summary)
-		fix.Changes = append(fix.Changes, edited.Changes...)
+		fix.Changes = append(fix.Changes, edited.Lines...)
 	}
 	fix.Summary = strings.Join(summaries, "; ")
-	fix.AfterMerge = afterMerge(finding, found.intents())
-	fix.Checked, fix.NotChecked = m.checks(finding, found.state)
 
-	for _, other := range m.before.Report.Findings {
-		unpatched := other.Fix == nil || other.Fix.State != model.Patch
-		if other != finding && other.Fault != nil && other.Verdict.Strength() > model.Heals.Strength() && unpatched && isGone(found.state, other) {
+	for _, other := range r.before.Rulings {
+		needsPatch := other.Fault.Strength() > model.Heals.Strength() || other.Fault.Curable
+		if other != found.ruling && needsPatch && !isPatched(other) && r.isGone(found.state, other) {
 			shared := fix
-			shared.ChainAfter = chainAfter(other, found.state)
-			other.Fix, found.cures = &shared, append(found.cures, other.ID)
+			shared.ChainAfter = chainAfter(other.Finding, found.state)
+			other.Finding.Fix = &shared
+			found.alsoCures = append(found.alsoCures, other.Fault.ID)
 		}
 	}
-	fix.Cures, fix.ChainAfter = found.cures, chainAfter(finding, found.state)
+	fix.Cures = found.alsoCures
+	fix.ChainAfter = chainAfter(finding, found.state)
 	finding.Fix = &fix
-}
-
-func isGone(state *engine.Result, finding *model.Finding) bool {
-	return !slices.ContainsFunc(state.Faults, func(f *model.Finding) bool { return f.ID == finding.ID && f.Verdict != model.Heals })
 }
 
 func appendNew[T comparable](list []T, items ...T) []T {
@@ -58,23 +55,16 @@ func appendNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
-func graphNamed(state *engine.Result, world string) *model.Graph {
-	at := slices.IndexFunc(state.Graphs, func(g *model.Graph) bool { return g.World.Name == world })
-	if at < 0 {
-		return &model.Graph{World: &model.World{}}
-	}
-	return state.Graphs[at]
-}
-
 func chainAfter(finding *model.Finding, after *engine.Result) []model.Link {
 	graph := graphNamed(after, finding.World)
 	chain := slices.Clone(finding.Chain)
 	for i, link := range chain {
+		isLinked := func(node *model.Node) bool { return node.Ref.Kind == link.Kind && node.Ref.Name == link.Name }
 		for _, app := range graph.World.Apps {
 			if app.Name != link.App || link.Step == "" {
 				continue
 			}
-			if at := slices.IndexFunc(graph.Nodes[app], func(n *model.Node) bool { return n.Ref.Kind == link.Kind && n.Ref.Name == link.Name }); at >= 0 {
+			if at := slices.IndexFunc(graph.Nodes[app], isLinked); at >= 0 {
 				chain[i].Step = graph.Nodes[app][at].Step.String()
 			}
 		}
@@ -82,61 +72,60 @@ func chainAfter(finding *model.Finding, after *engine.Result) []model.Link {
 	return chain
 }
 
-func (m *repairer) checks(finding *model.Finding, after *engine.Result) (checked, notChecked []string) {
-	total := len(graphNamed(after, finding.World).World.Apps)
-	was, is := total-unfinished(m.before, finding), total-unfinished(after, finding)
+func (r *repairer) checked(fault *model.Fault, after *engine.Result) []string {
+	const rendered = "rendered again with the patch, only the intended fields differ"
+	if fault.Order == nil {
+		return []string{rendered, "the same check no longer finds the fault, and a simulated cold boot has no new one"}
+	}
+	total := len(graphNamed(after, fault.Graph.World.Name).World.Apps)
 	outcome := "completes"
-	if finding.Verdict != model.Blocks {
+	if fault.Verdict != model.Blocks {
 		outcome = "completes, even with slow providers,"
 	}
-	checked = []string{
-		"rendered again with the patch, only the intended fields differ",
-		fmt.Sprintf("a simulated cold boot %s %d of %d apps before this change and %d after it, with no new fault", outcome, was, total, is),
-	}
-	notChecked = []string{"a real cluster"}
-	if app := finding.Fault.App; app.Rendered != model.Full {
-		for _, gap := range app.Gaps {
-			if gap.Covered {
-				notChecked = appendNew(notChecked, "the real objects behind the catalog's stand-ins: "+gap.Reason)
-			} else {
-				notChecked = appendNew(notChecked, "what wasn't rendered: "+gap.Reason)
-			}
-		}
-	}
-	return checked, notChecked
+	boot := fmt.Sprintf("a simulated cold boot %s %d of %d apps before this change and %d after it, with no new fault",
+		outcome, total-unfinished(r.before, fault), total, total-unfinished(after, fault))
+	return []string{rendered, boot}
 }
 
-// unfinished counts the apps of a finding's world that faults at least as strong hold up.
-func unfinished(state *engine.Result, like *model.Finding) int {
+func notChecked(app *model.App) []string {
+	all := []string{"a real cluster"}
+	if app.Rendered == model.Full {
+		return all
+	}
+	for _, gap := range app.Gaps {
+		if gap.Covered {
+			all = appendNew(all, "the real objects behind the catalog's stand-ins: "+gap.Reason)
+		} else {
+			all = appendNew(all, "what wasn't rendered: "+gap.Reason)
+		}
+	}
+	return all
+}
+
+// unfinished counts the apps of a fault's world that broken orders at least as strong hold up.
+func unfinished(state *engine.Result, like *model.Fault) int {
 	apps := map[*model.App]bool{}
-	for _, f := range state.Faults {
-		if f.World == like.World && f.Verdict.Strength() >= like.Verdict.Strength() && (!f.Fault.Tentative || f.ID == like.ID) {
-			apps[f.Fault.App] = true
-			for _, app := range f.Fault.Affects {
-				apps[app] = true
-			}
+	for _, fault := range state.Faults {
+		isComparable := fault.Graph.World.Name == like.Graph.World.Name && fault.Strength() >= like.Strength()
+		counts := !fault.IsTentative() || fault.ExactID == like.ExactID
+		if fault.Order == nil || !isComparable || !counts {
+			continue
+		}
+		apps[fault.App] = true
+		for _, app := range fault.Order.Affects {
+			apps[app] = true
 		}
 	}
 	return len(apps)
 }
 
-func sideEffects(found *cure) []string {
-	var effects []string
-	for _, intent := range found.intents() {
-		switch {
-		case intent.Kind == model.SetHook && intent.Object.Kind != "Job" && intent.Object.Kind != "Pod":
-			effects = appendNew(effects, intent.Object.String()+" is a hook, so each sync deletes it and makes it anew, and self-heal doesn't restore it")
-		case intent.Kind == model.SetHook && len(intent.Object.Annotations().Phases()) > 1:
-			effects = appendNew(effects, intent.Object.String()+" runs once on every sync, and no longer both before and after it")
-		case intent.Kind == model.SetHook:
-			effects = appendNew(effects, intent.Object.String()+" runs on every sync")
-		case intent.Kind == model.SetValue:
-			effects = appendNew(effects, intent.Object.String()+" no longer runs as a hook")
-		case intent.Kind == model.AppOption && intent.Option == argo.ServerSideApply:
-			effects = appendNew(effects, "every object of the app is applied and compared server-side, which can show defaults inside lists as a lasting difference")
+func sideEffects(found *patch) []string {
+	var effects, restarts []string
+	for _, change := range found.changes() {
+		if change.SideEffect != "" {
+			effects = appendNew(effects, change.SideEffect)
 		}
 	}
-	var restarts []string
 	for _, edited := range found.edited {
 		for _, workload := range edited.Restarts {
 			restarts = appendNew(restarts, workload+" restarts")

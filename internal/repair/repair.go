@@ -1,4 +1,3 @@
-// Package repair turns findings into checked patches, or into advice.
 package repair
 
 import (
@@ -7,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
@@ -29,83 +29,95 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &repairer{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
-	var cures []*cure
-	for _, finding := range before.Report.Findings {
-		if finding.Fault == nil || finding.Fix != nil && finding.Fix.State == model.Patch {
-			continue
+	r := &repairer{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
+	var patches []*patch
+	for _, ruling := range before.Rulings {
+		if isPatched(ruling) {
+			continue // by the patch of an earlier finding
 		}
-		if opts.Progress != nil && finding.Actionable {
-			opts.Progress("mending " + finding.App)
+		if opts.Progress != nil && ruling.Decision == engine.Patch {
+			opts.Progress("mending " + ruling.Fault.App.Name)
 		}
-		if found := m.fix(ctx, finding); found != nil {
-			cures = append(cures, found)
+		if found := r.fix(ctx, ruling); found != nil {
+			patches = append(patches, found)
 		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 	}
-	all, err := m.merge(ctx, cures)
+	all, err := r.merge(ctx, patches)
 	if err != nil {
 		return nil, err
 	}
-	before.Report.Edits = edit.WithoutLinks(before.Tree, m.edits(all.state))
+	before.Report.Edits = edit.WithoutLinks(before.Tree, r.edits(all.state))
 	return &Result{Before: before, After: all.state}, nil
 }
 
-// repairer holds what every cure of one run is checked against.
+// repairer holds what every patch of one run is checked against.
 type repairer struct {
 	session *engine.Session
 	before  *engine.Result
-	known   map[faultKey]int
-	pins    edit.Pins
+	// known gives the strength of each fault that the checkout has.
+	known map[faultKey]int
+	pins  edit.Pins
 }
 
-// fix gives a finding its patch and returns the cure, or gives it advice.
-func (m *repairer) fix(ctx context.Context, finding *model.Finding) *cure {
-	if !finding.Actionable && !finding.Ambiguous {
-		m.advise(finding, nil)
+func isPatched(ruling *engine.Ruling) bool {
+	return ruling.Finding.Fix != nil && ruling.Finding.Fix.State == model.Patch
+}
+
+// fix gives a finding its patch and returns that, or gives it advice.
+func (r *repairer) fix(ctx context.Context, ruling *engine.Ruling) *patch {
+	isDue := ruling.Decision == engine.Patch || ruling.Decision == engine.PatchIfShared
+	if !isDue || rules.CureOf(ruling.Fault).Plans == nil {
+		r.advise(ruling, nil)
 		return nil
 	}
-	found, err := m.cure(ctx, &cure{state: m.before}, finding)
-	if err == nil && finding.Ambiguous && slices.ContainsFunc(m.before.Report.Findings, func(other *model.Finding) bool {
-		return other.Ambiguous && !isGone(found.state, other)
-	}) {
-		found = nil
-	}
-	if found == nil {
-		m.advise(finding, err)
+	found, err := r.cure(ctx, r.before, ruling.Fault, ruling.Twins)
+	if err != nil {
+		r.advise(ruling, err)
 		return nil
 	}
-	finding.Actionable = true
-	m.describe(finding, found)
+	if ruling.Decision == engine.PatchIfShared && !r.curesEveryWorld(found) {
+		r.advise(ruling, nil)
+		return nil
+	}
+	found.ruling = ruling
+	ruling.Finding.Actionable = true
+	r.describe(found)
 	return found
 }
 
-// merge lays all cures over one tree. Those that edit different files and get on are simply joined; the others are
+func (r *repairer) curesEveryWorld(found *patch) bool {
+	return !slices.ContainsFunc(r.before.Rulings, func(other *engine.Ruling) bool {
+		return other.Decision == engine.PatchIfShared && !r.isGone(found.state, other)
+	})
+}
+
+// merge lays all patches over one tree. Those that edit different files and get on are simply joined. The others are
 // planned again on top of the rest.
-func (m *repairer) merge(ctx context.Context, cures []*cure) (*cure, error) {
-	switch len(cures) {
+func (r *repairer) merge(ctx context.Context, patches []*patch) (*patch, error) {
+	switch len(patches) {
 	case 0:
-		return &cure{state: m.before}, nil
+		return &patch{state: r.before}, nil
 	case 1:
-		return cures[0], nil
+		return patches[0], nil
 	}
-	all, rest, err := m.joinDisjoint(ctx, cures)
+	all, rest, err := r.joinDisjoint(ctx, patches)
 	if err != nil {
 		return nil, err
 	}
 	for _, alone := range rest {
-		pending := findFault(all.state, keyOf(alone.target))
+		pending := r.remaining(all.state, alone.ruling.Fault)
 		if pending == nil {
 			continue
 		}
-		next, err := m.cure(ctx, &cure{state: all.state}, pending)
+		next, err := r.cure(ctx, all.state, pending, nil)
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case err != nil:
-			m.withdraw(alone, err)
+			r.withdraw(alone, err)
 		default:
 			all = next
 		}
@@ -113,10 +125,10 @@ func (m *repairer) merge(ctx context.Context, cures []*cure) (*cure, error) {
 	return all, nil
 }
 
-func (m *repairer) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, rest []*cure, err error) {
+func (r *repairer) joinDisjoint(ctx context.Context, patches []*patch) (all *patch, rest []*patch, err error) {
 	files := map[string][]byte{}
-	for _, alone := range cures {
-		edits := m.edits(alone.state)
+	for _, alone := range patches {
+		edits := r.edits(alone.state)
 		if slices.ContainsFunc(edits, func(e model.Edit) bool { return files[e.Path] != nil }) {
 			continue
 		}
@@ -124,44 +136,40 @@ func (m *repairer) joinDisjoint(ctx context.Context, cures []*cure) (all *cure, 
 			files[e.Path] = e.After
 		}
 	}
-	tree := m.before.Tree.With(files)
-	repo, err := m.session.Load(ctx, tree)
+	tree := r.before.Tree.With(files)
+	repo, err := r.session.Load(ctx, tree)
 	if err != nil {
 		return nil, nil, err
 	}
-	state, err := m.session.Judge(tree, repo)
+	state, err := r.session.Judge(tree, repo)
 	if err != nil {
 		return nil, nil, err
 	}
-	if m.firstNew(state) != nil {
-		return cures[0], cures[1:], nil
+	if r.firstNew(state) != nil {
+		return patches[0], patches[1:], nil
 	}
-	return &cure{state: state}, cures, nil
+	return &patch{state: state}, patches, nil
 }
 
 // withdraw takes back a patch that works alone and not together with the others.
-func (m *repairer) withdraw(alone *cure, why error) {
-	for _, finding := range m.before.Report.Findings {
-		if finding == alone.target || slices.Contains(alone.cures, finding.ID) {
-			finding.Fix = nil
-			m.advise(finding, errors.Join(errConflict, why))
+func (r *repairer) withdraw(alone *patch, why error) {
+	for _, ruling := range r.before.Rulings {
+		if ruling == alone.ruling || slices.Contains(alone.alsoCures, ruling.Fault.ID) {
+			ruling.Finding.Fix = nil
+			r.advise(ruling, errors.Join(errConflict, why))
 		}
 	}
 }
 
 // edits lists the files in which a state differs from the checkout.
-func (m *repairer) edits(state *engine.Result) []model.Edit {
+func (r *repairer) edits(state *engine.Result) []model.Edit {
 	var edits []model.Edit
 	for path, after := range state.Tree.Overlay() {
-		before, err := m.before.Tree.ReadFile(path)
+		before, err := r.before.Tree.ReadFile(path)
 		if err != nil || !slices.Equal(before, after) {
 			edits = append(edits, model.Edit{Path: path, Before: before, After: after})
 		}
 	}
 	slices.SortFunc(edits, func(a, b model.Edit) int { return strings.Compare(a.Path, b.Path) })
 	return edits
-}
-
-func stateOf(result *engine.Result) edit.State {
-	return edit.State{Tree: result.Tree, Repo: result.Repo}
 }

@@ -44,7 +44,7 @@ func sample(extra string) *model.Report {
 		},
 		Notes: []model.Note{{App: "dns" + extra, Message: "its wave does nothing" + extra}},
 		Findings: []*model.Finding{{
-			ID: "7c1e94b0", Rule: model.WaveDeadlock, Verdict: model.Blocks, Basis: model.Observed, App: "shop" + extra, World: "prod",
+			ID: "7c1e94b0", Rule: "wave-deadlock", Verdict: model.Blocks, Basis: model.Observed, App: "shop" + extra, World: "prod",
 			Affects: []string{"root" + extra}, Message: "Secret db comes after Deployment api" + extra, Location: place,
 			Chain: []model.Link{
 				{App: "shop" + extra, Kind: "Deployment", Name: "api" + extra, Step: "wave 0", File: "shop/api.yaml", Line: 24},
@@ -58,7 +58,7 @@ func sample(extra string) *model.Report {
 				Checked: []string{"a fresh render" + extra}, NotChecked: []string{"a cluster" + extra},
 			},
 		}, {
-			ID: "0badcafe", Rule: model.CRDOrder, Verdict: model.Latches, Basis: model.Inferred, App: "shop" + extra, World: "prod",
+			ID: "0badcafe", Rule: "crd-order", Verdict: model.Latches, Basis: model.Inferred, App: "shop" + extra, World: "prod",
 			Provider: "certs" + extra, Message: "Certificate web may come before its CRD" + extra, Location: place,
 		}},
 	}
@@ -119,7 +119,7 @@ func TestAHundredRacesReadInOneScreen(t *testing.T) {
 		app := fmt.Sprintf("app-%03d", i)
 		report.Apps = append(report.Apps, model.AppReport{Name: app, Rendered: model.Full})
 		for _, verdict := range []model.Verdict{model.Latches, model.Heals} {
-			report.Findings = append(report.Findings, &model.Finding{Rule: model.CRDOrder, Verdict: verdict, App: app, Provider: fmt.Sprint("operator-", i%4)})
+			report.Findings = append(report.Findings, &model.Finding{Rule: "crd-order", Verdict: verdict, App: app, Provider: fmt.Sprint("operator-", i%4)})
 		}
 	}
 	text := written(t, &report, Options{})

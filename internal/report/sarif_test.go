@@ -20,7 +20,7 @@ func TestSARIFFitsThePublishedSchema(t *testing.T) {
 	}
 	baselined := sample("")
 	baselined.Findings[0].Baselined = true
-	for _, report := range []*model.Report{{}, sample(" [x](1) 100%"), baselined, {Findings: []*model.Finding{{Rule: model.Other}}}} {
+	for _, report := range []*model.Report{{}, sample(" [x](1) 100%"), baselined, {Findings: []*model.Finding{{Rule: "other"}}}} {
 		log, err := jsonschema.UnmarshalJSON(strings.NewReader(written(t, report, Options{Format: SARIF})))
 		if err == nil {
 			err = schema.Validate(log)

@@ -1,39 +1,39 @@
-// Package diagnose holds evidence against the faults of a boot, and says which of them explains a stuck app.
 package diagnose
 
 import (
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
-	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/repo/locate"
 )
 
-// Played is one world with the findings of its boot, tentative ones included.
-type Played struct {
-	Graph    *model.Graph
-	Findings []*model.Finding
+// World is one world with its faults, tentative ones included.
+type World struct {
+	*rules.Pass
+	Faults []*model.Fault
+	// Healthy holds the apps that the evidence shows to be Synced and Healthy.
+	Healthy map[*model.App]bool
 }
 
-// Options is what a diagnosis needs besides the evidence.
-type Options struct {
-	Known  *needs.Knowledge
-	Lines  *locate.Locator
-	Budget time.Duration
+// Subject is one stuck app that evidence names. The same name may stand for an app in each of several worlds.
+type Subject struct {
+	Evidence model.Evidence
+	Apps     []*model.App
 }
 
-// weight says how well a finding explains an app.
-type weight int
+// rank orders the faults that might explain an app, the least plausible first.
+type rank int
 
 const (
-	unexplained weight = iota
+	unexplained rank = iota
+	// outsideKind is for a CRD that nothing in the repo provides.
 	outsideKind
 	healing
+	// doubtful is for a deadlock that rests on a need that only an error text can confirm.
 	doubtful
+	// providerMayBlock is for the fault of a provider that may have long been running.
 	providerMayBlock
 	// mayLatch is for a race that would leave the app Missing, when the alert doesn't give its health.
 	mayLatch
@@ -44,174 +44,163 @@ const (
 	forgotten
 	providerBlocks
 	blocking
-	shown
+	// certain is for what an error text or the repo shows.
+	certain
 )
 
-type explanation struct {
-	*model.Finding
-	weight weight
-	// patchable is set when the evidence is enough to justify an edit.
-	patchable bool
+type candidate struct {
+	model.Diagnosis
+	rank rank
 }
+
+func guess(fault *model.Fault, r rank) candidate {
+	return candidate{model.Diagnosis{Fault: fault, Confidence: model.Guess}, r}
+}
+
+func likely(fault *model.Fault, r rank) candidate {
+	return candidate{model.Diagnosis{Fault: fault, Confidence: model.Likely}, r}
+}
+
+func shown(fault *model.Fault, by model.Symptom) candidate {
+	found := candidate{model.Diagnosis{Fault: fault, Confidence: model.Shown}, certain}
+	found.quote(by)
+	return found
+}
+
+func (c *candidate) quote(symptom model.Symptom) {
+	if !strings.Contains(c.Fault.Message, symptom.Text) {
+		c.Quotes = append(c.Quotes, symptom.Text)
+	}
+}
+
+func (c candidate) world() string { return c.Fault.Graph.World.Name }
+
+func byRank(a, b candidate) int { return int(b.rank - a.rank) }
 
 // inquiry is about one app in one world.
 type inquiry struct {
-	Options
-	graph    *model.Graph
-	app      *model.App
-	evidence model.Evidence
-	// findings are those that stop the app, its own and its providers'.
-	findings []*model.Finding
+	rules.Stuck
+	healthy map[*model.App]bool
+	// faults are those that stop the app: its own, and its providers'.
+	faults []*model.Fault
 }
 
-// Causes returns the findings that explain a subject, the best first, marked as causes. Some are the boot's own.
-func Causes(worlds []Played, subject Subject, opts Options) []*model.Finding {
-	var all []explanation
+// Causes returns the diagnoses that explain a subject, the best first.
+func Causes(worlds []World, subject Subject) []model.Diagnosis {
+	var all []candidate
 	for _, world := range worlds {
 		for _, app := range subject.Apps {
 			if _, here := world.Graph.Nodes[app]; here {
-				all = append(all, newInquiry(world, app, subject.Evidence, opts).explain()...)
+				all = append(all, newInquiry(world, app, subject.Evidence).explain()...)
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b explanation) int { return int(b.weight - a.weight) })
-	if slices.ContainsFunc(all, func(e explanation) bool { return e.patchable && e.weight == all[0].weight }) {
-		// Of namesakes in several worlds, the faulty one is meant.
-		faulty := all[slices.IndexFunc(all, func(e explanation) bool { return e.patchable })].World
-		all = slices.DeleteFunc(all, func(e explanation) bool { return e.World != faulty && !e.patchable })
+	if len(all) == 0 {
+		return nil
 	}
-	var causes []*model.Finding
-	for _, e := range all {
-		if e.weight == all[0].weight {
-			e.Cause, e.Actionable = true, e.Actionable || e.patchable
-			causes = append(causes, e.Finding)
-		}
+	slices.SortStableFunc(all, byRank)
+	best := all[0].rank
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.rank != best })
+	// Of apps of one name in several worlds, the faulty one is meant.
+	if at := slices.IndexFunc(all, candidate.JustifiesPatch); at >= 0 {
+		faulty := all[at].world()
+		all = slices.DeleteFunc(all, func(c candidate) bool { return c.world() != faulty && !c.JustifiesPatch() })
 	}
-	askWhichWorld(causes, subject.Evidence.App)
+	markAmbiguous(all)
+	causes := make([]model.Diagnosis, len(all))
+	for i, c := range all {
+		causes[i] = c.Diagnosis
+	}
 	return causes
 }
 
-func newInquiry(world Played, app *model.App, e model.Evidence, opts Options) *inquiry {
-	e.App = app.Name
-	q := &inquiry{Options: opts, graph: world.Graph, app: app, evidence: e}
-	for _, finding := range world.Findings {
-		if finding.Fault.App == app || slices.Contains(finding.Fault.Stalls, app) {
-			q.findings = append(q.findings, finding)
+func newInquiry(world World, app *model.App, evidence model.Evidence) *inquiry {
+	evidence.App = app.Name
+	q := &inquiry{Stuck: rules.Stuck{Pass: world.Pass, App: app, Evidence: evidence}, healthy: world.Healthy}
+	for _, fault := range world.Faults {
+		// A healthy app has got past its own faults, so they hold nobody up.
+		holdsItUp := fault.Order != nil && slices.Contains(fault.Order.Stalls, app) && !world.Healthy[fault.App]
+		if fault.App == app || holdsItUp {
+			q.faults = append(q.faults, fault)
 		}
 	}
 	return q
 }
 
 // explain goes by the error texts where they say something, and by the status where they don't.
-func (q *inquiry) explain() []explanation {
-	var found []explanation
+func (q *inquiry) explain() []candidate {
+	var found []candidate
 	var vague []model.Symptom
-	for _, symptom := range q.evidence.Symptoms {
+	for _, symptom := range q.Evidence.Symptoms {
 		switch confirmed := q.confirmedBy(symptom); {
 		case len(confirmed) > 0:
 			found = append(found, confirmed...)
 		case isVague(symptom):
 			vague = append(vague, symptom)
 		default:
-			found = append(found, q.shownBy(symptom))
+			fromText := shown(q.Explain(symptom), symptom)
+			fromText.Stale = q.Evidence.Stale
+			found = append(found, fromText)
 		}
 	}
 	if len(found) == 0 {
 		return q.fromStatus(vague)
 	}
 	// An ordering fault goes ahead of the errors that follow from it.
-	slices.SortStableFunc(found, func(a, b explanation) int { return b.Verdict.Strength() - a.Verdict.Strength() })
-	if found[0].Fault != nil {
-		found = slices.DeleteFunc(found, func(e explanation) bool { return e.Verdict == model.Unknown })
+	slices.SortStableFunc(found, func(a, b candidate) int { return b.Fault.Strength() - a.Fault.Strength() })
+	if found[0].Fault.Strength() > 0 {
+		found = slices.DeleteFunc(found, func(c candidate) bool { return c.Fault.Verdict == model.Unknown })
 	}
 	return found
 }
 
-// confirmedBy returns the strongest findings that a symptom confirms.
-func (q *inquiry) confirmedBy(symptom model.Symptom) []explanation {
-	var confirmed []explanation
-	for _, finding := range q.findings {
-		if !confirms(symptom, finding.Fault, q.evidence) || len(confirmed) > 0 && finding.Verdict.Strength() < confirmed[0].Verdict.Strength() {
-			continue
+// confirmedBy returns the strongest faults that a symptom confirms.
+func (q *inquiry) confirmedBy(symptom model.Symptom) []candidate {
+	var confirmed []candidate
+	for _, fault := range q.faults {
+		isWeaker := len(confirmed) > 0 && fault.Strength() < confirmed[0].Fault.Strength()
+		if !isWeaker && q.confirms(symptom, fault) {
+			confirmed = append(confirmed, shown(fault, symptom))
 		}
-		observe(finding, symptom)
-		confirmed = append(confirmed, explanation{finding, shown, finding.Verdict != model.Heals})
 	}
 	return confirmed
 }
 
-// maxQuotes bounds the error texts that one finding repeats.
-const maxQuotes = 3
-
-func observe(finding *model.Finding, symptom model.Symptom) {
-	finding.Basis = model.Observed
-	if !strings.Contains(finding.Message, symptom.Text) && len(finding.Evidence) < maxQuotes && !slices.Contains(finding.Evidence, symptom.Text) {
-		finding.Evidence = append(finding.Evidence, symptom.Text)
-	}
-}
-
-// askWhichWorld withholds the patch when namesakes in several worlds have different faults.
-func askWhichWorld(causes []*model.Finding, app string) {
-	byWorld := map[string][]string{}
+// markAmbiguous marks the faults that only some of the worlds with a patchable fault have.
+func markAmbiguous(causes []candidate) {
+	idsByWorld := map[string][]string{}
 	for _, cause := range causes {
-		if cause.Actionable {
-			byWorld[cause.World] = append(byWorld[cause.World], cause.ID)
+		if cause.JustifiesPatch() {
+			idsByWorld[cause.world()] = append(idsByWorld[cause.world()], cause.Fault.ID)
 		}
 	}
-	inEvery := func(id string) bool {
-		for _, ids := range byWorld {
-			if !slices.Contains(ids, id) {
-				return false
+	for i, cause := range causes {
+		for _, ids := range idsByWorld {
+			if cause.JustifiesPatch() && !slices.Contains(ids, cause.Fault.ID) {
+				causes[i].Ambiguous = true
+				causes[i].Advice = "Several worlds define " + cause.Fault.App.Name + ", and their faults differ. Say which " +
+					"one is stuck with --world, or give the whole Application as evidence."
 			}
 		}
-		return true
 	}
-	for _, cause := range causes {
-		if cause.Actionable && !inEvery(cause.ID) {
-			cause.Actionable, cause.Ambiguous = false, true
-			cause.Fix = advice("Several worlds define " + app + ", and their faults differ. Say which one is stuck with --world, " +
-				"or give the whole Application as evidence.")
+}
+
+// StuckApps is the set of the subjects' apps.
+func StuckApps(subjects []Subject) map[*model.App]bool {
+	stuck := map[*model.App]bool{}
+	for _, subject := range subjects {
+		for _, app := range subject.Apps {
+			stuck[app] = true
 		}
 	}
+	return stuck
 }
 
-func advice(text string) *model.Fix { return &model.Fix{State: model.Advice, Advice: text} }
-
-// named makes the finding for a fault that only evidence brings up.
-func (q *inquiry) named(fault model.BrokenOrder) *model.Finding {
-	fault.Graph, fault.App = q.graph, q.app
-	return rules.Name(q.Known, &fault)
-}
-
-// plain makes a finding that is no broken order.
-func (q *inquiry) plain(rule string, verdict model.Verdict, topic, message, text string) *model.Finding {
-	return &model.Finding{
-		ID: rules.ID(rule, q.app.Name, topic), Rule: rule, Verdict: verdict, Basis: model.Inferred,
-		App: q.app.Name, World: q.graph.World.Name, Affects: []string{}, Chain: []model.Link{},
-		Message: message, Location: rules.AppLocation(q.Lines, q.app), Fix: advice(text),
-	}
-}
-
-// nodeNamed finds the app's own node that an error text names.
-func (q *inquiry) nodeNamed(ref kube.Ref) *model.Node {
-	for _, node := range q.graph.Nodes[q.app] {
-		if ref.Name != "" && names(ref, node.Ref) {
-			return node
-		}
-	}
-	return nil
-}
-
-// waits lists every need of the app as a hop.
-func (q *inquiry) waits() []model.Wait {
-	var waits []model.Wait
-	if need := q.graph.Project[q.app]; need != nil {
-		waits = append(waits, model.Wait{Need: need})
-	}
-	for _, node := range q.graph.Nodes[q.app] {
-		for _, need := range node.Needs {
-			waits = append(waits, model.Wait{Waiter: node, Need: need})
-		}
-	}
-	return waits
+// ShowsAppHealthCheck reports whether a parent was seen to wait for a child, which takes such a check.
+func ShowsAppHealthCheck(subjects []Subject) bool {
+	return slices.ContainsFunc(subjects, func(subject Subject) bool {
+		return slices.ContainsFunc(subject.Evidence.Symptoms, func(s model.Symptom) bool {
+			return s.Sign == model.SignWaiting && s.Subject.Is(argo.Group, "Application")
+		})
+	})
 }

@@ -2,133 +2,132 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
-
-// names reports whether a ref from an error text, in which any part may be missing, can stand for an object.
-func names(text, object kube.Ref) bool {
-	generated := strings.HasSuffix(object.Name, "-") && strings.HasPrefix(text.Name, object.Name)
-	return (text.Kind == "" || strings.EqualFold(text.Kind, object.Kind)) && (text.Name == "" || text.Name == object.Name || generated)
-}
-
-// lacks reports whether a symptom says that a need is unmet.
-func lacks(symptom model.Symptom, need *model.Need) bool {
-	if need == nil {
-		return false
-	}
-	missing, target := symptom.Missing, need.Target
-	switch symptom.Sign {
-	case model.SignUnknownKind, model.SignUnservedApply:
-		return need.Kind == model.NeedCRD && (missing.Group == "" || missing.Group == target.Group) && (missing.Kind == "" || missing.Kind == target.Kind)
-	case model.SignNoNamespace:
-		return need.Kind == model.NeedNamespace && missing.Name == target.Name
-	case model.SignNoProject:
-		return need.Kind == model.NeedProject && names(missing, target)
-	case model.SignWebhookDown:
-		return need.Kind == model.NeedWebhook && (missing.Name == "" || missing.Name == target.Name)
-	case model.SignNoObject, model.SignPullSecret, model.SignNoController:
-		return missing.Name != "" && names(missing, target)
-	case model.SignFirstConsumer:
-		return need.Kind == model.NeedConsumer
-	default:
-		return false
-	}
-}
-
-// isVague reports whether a symptom shows only that something is stuck, as a deadlock and a bad image both do.
-func isVague(symptom model.Symptom) bool {
-	return slices.Contains([]model.Sign{
-		model.SignWaiting, model.SignDeadline, model.SignNoController, model.SignPullSecret, model.SignStage, model.SignUnrecognised,
-	}, symptom.Sign)
-}
-
-// confirms reports whether a symptom is what a fault would give.
-func confirms(symptom model.Symptom, fault *model.BrokenOrder, e model.Evidence) bool {
-	switch symptom.Sign {
-	case model.SignOversized:
-		return fault.Mechanism == model.TooLarge && anyHop(fault, func(w model.Wait) bool { return names(symptom.Subject, w.Waiter.Ref) })
-	case model.SignStage:
-		return fault.Mechanism == model.NoStage || fault.Mechanism == model.LateStage && fault.App.Name != e.App
-	case model.SignNotOrdering:
-		return fault.Mechanism == model.NoStage && symptom.Topic == manualSyncTopic
-	case model.SignPullSecret:
-		if !slices.ContainsFunc(e.Symptoms, func(s model.Symptom) bool { return s.Topic == imagePullTopic }) {
-			return false
-		}
-	case model.SignWaiting, model.SignDeadline, model.SignNoController:
-		if stopsAt(fault, symptom.Subject) && !providerIsLive(fault, e) {
-			return true
-		}
-	default:
-	}
-	return anyHop(fault, func(w model.Wait) bool { return lacks(symptom, w.Need) })
-}
 
 const (
 	imagePullTopic  = "image-pull"
 	manualSyncTopic = "manual-sync"
 )
 
-// stopsAt reports whether a fault leaves this object waiting. A vague symptom proves no doubtful need, but for a claim:
-// little else keeps one Pending.
-func stopsAt(fault *model.BrokenOrder, subject kube.Ref) bool {
-	if subject.Name == "" || fault.Verdict == model.Heals || isDoubtful(fault) && fault.Last().Need.Kind != model.NeedConsumer {
+// isVague reports whether a symptom shows only that something is stuck, as a deadlock and a bad image both do.
+func isVague(symptom model.Symptom) bool {
+	switch symptom.Sign {
+	case model.SignWaiting, model.SignDeadline, model.SignNoController, model.SignPullSecret, model.SignStage,
+		model.SignUnrecognised:
+		return true
+	default:
 		return false
 	}
-	return fault.Waiting != nil && names(subject, fault.Waiting.Ref) || anyHop(fault, func(w model.Wait) bool {
-		return w.Need != nil && w.Waiter != nil && w.Need.WouldFailAt() == model.AtReadiness && names(subject, w.Waiter.Ref)
-	})
 }
 
-func anyHop(fault *model.BrokenOrder, test func(model.Wait) bool) bool {
-	return slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool { return slices.ContainsFunc(chain, test) })
+// confirms reports whether a symptom is what a fault would give.
+func (q *inquiry) confirms(symptom model.Symptom, fault *model.Fault) bool {
+	order := fault.Order
+	if order == nil {
+		isSameObject := fault.At.Object == nil || symptom.IsAbout(fault.At.Object.Ref)
+		return isSameObject && slices.Contains(rules.Named(fault.Rule).Topics, symptom.Topic)
+	}
+	switch symptom.Sign {
+	case model.SignOversized:
+		return order.Mechanism == model.TooLarge &&
+			order.AnyWait(func(w model.Wait) bool { return symptom.IsAbout(w.Waiter.Ref) })
+	case model.SignStage:
+		earlierStepIsStuck := order.Mechanism == model.LateStage && order.App != q.App
+		return order.Mechanism == model.NoStage || earlierStepIsStuck
+	case model.SignNotOrdering:
+		return order.Mechanism == model.NoStage && symptom.Topic == manualSyncTopic
+	case model.SignPullSecret:
+		if !slices.ContainsFunc(q.Evidence.Symptoms, func(s model.Symptom) bool { return s.Topic == imagePullTopic }) {
+			return false
+		}
+	case model.SignWaiting, model.SignDeadline, model.SignNoController:
+		if leavesWaiting(order, symptom.Subject) && !q.providersAreLive(order) {
+			return true
+		}
+	default:
+	}
+	return order.AnyWait(func(w model.Wait) bool { return symptom.ShowsUnmet(w.Need) })
 }
 
-// isDoubtful reports whether a fault rests on a need that only an error text can raise.
-func isDoubtful(fault *model.BrokenOrder) bool {
-	return slices.ContainsFunc(fault.Chain, func(w model.Wait) bool { return w.Need != nil && w.Need.FailsAt == model.Soft && !w.Need.Likely })
-}
-
-// providerIsLive reports whether the evidence shows everything that comes too late to be there already.
-func providerIsLive(fault *model.BrokenOrder, e model.Evidence) bool {
-	return !slices.ContainsFunc(fault.Chains(), func(chain []model.Wait) bool {
-		provider := chain[len(chain)-1].Provider
-		return provider == nil || !slices.ContainsFunc(e.Live, func(live kube.Ref) bool {
-			return live.Name == provider.Ref.Name && live.Kind == provider.Ref.Kind && (live.Namespace == "" || live.Namespace == provider.Ref.Namespace)
-		})
-	})
-}
-
-// fits reports whether a fault would give the status that the evidence reports.
-func fits(fault *model.BrokenOrder, e model.Evidence) bool {
-	need := fault.Last().Need
-	switch {
-	case providerIsLive(fault, e):
+// leavesWaiting reports whether a broken order keeps this object from turning healthy.
+func leavesWaiting(order *model.BrokenOrder, subject kube.Ref) bool {
+	// A timeout doesn't confirm a dependency that we only guessed. A Pending PersistentVolumeClaim is the exception: it
+	// is nearly always waiting for a pod.
+	onlyGuessed := isDoubtful(order) && order.Last().Need.Kind != model.NeedConsumer
+	if subject.Name == "" || order.Verdict == model.Heals || onlyGuessed {
 		return false
-	case blocksAfterSync(fault) && fault.App.Name == e.App && (e.Health == "Progressing" || e.Health == "Degraded"):
+	}
+	if order.Waiting != nil && model.MayName(subject, order.Waiting.Ref) {
 		return true
-	case e.Phase == "Succeeded" && !e.Stale:
+	}
+	return order.AnyWait(func(w model.Wait) bool {
+		staysUnhealthy := w.Need != nil && w.Waiter != nil && w.Need.WouldFailAt() == model.AtReadiness
+		return staysUnhealthy && model.MayName(subject, w.Waiter.Ref)
+	})
+}
+
+// isDoubtful reports whether a broken order rests on a need that only an error text can confirm.
+func isDoubtful(order *model.BrokenOrder) bool {
+	return slices.ContainsFunc(order.Chain, func(w model.Wait) bool {
+		return w.Need != nil && w.Need.FailsAt == model.Soft && !w.Need.Likely
+	})
+}
+
+// providersAreLive reports whether the evidence shows everything that comes too late to be there already.
+func (q *inquiry) providersAreLive(order *model.BrokenOrder) bool {
+	for _, chain := range order.Chains() {
+		if provider := chain[len(chain)-1].Provider; provider == nil || !q.isLive(provider) {
+			return false
+		}
+	}
+	return true
+}
+
+func (q *inquiry) isLive(node *model.Node) bool {
+	return q.healthy[node.App] || slices.ContainsFunc(q.Evidence.Live, func(live kube.Ref) bool {
+		namespaceFits := live.Namespace == "" || live.Namespace == node.Ref.Namespace
+		return live.Name == node.Ref.Name && live.Kind == node.Ref.Kind && namespaceFits
+	})
+}
+
+// fitsStatus reports whether a broken order would give the status that the evidence reports.
+func (q *inquiry) fitsStatus(order *model.BrokenOrder) bool {
+	e, need, isOwn := q.Evidence, order.Last().Need, order.App == q.App
+	isUnhealthy := e.Health == argo.Progressing || e.Health == argo.Degraded
+	switch {
+	case q.providersAreLive(order):
 		return false
-	case need != nil && need.Kind == model.NeedProject && fault.App.Name == e.App:
-		return e.Sync != "Synced"
-	case e.Sync == "Synced", e.Sync == "Unknown":
+	case isOwn && isUnhealthy && blocksAfterSync(order):
+		return true
+	case e.Phase == argo.Succeeded && !e.Stale:
 		return false
-	case fault.Verdict == model.Blocks || need == nil || e.Health == "" || fault.App.Name != e.App:
+	case isOwn && need != nil && need.Kind == model.NeedProject:
+		return e.Sync != argo.Synced
+	case e.Sync == argo.Synced, e.Sync == argo.SyncUnknown:
+		return false
+	case order.Verdict == model.Blocks || need == nil || e.Health == "" || !isOwn:
 		return true
 	case need.WouldFailAt() == model.AtValidation:
-		return e.Health == "Missing"
+		return e.Health == argo.Missing
 	case need.WouldFailAt() == model.AtApply:
-		return e.Health != "Degraded"
+		return e.Health != argo.Degraded
 	}
-	return e.Health != "Missing" || fault.Waiting != nil && fault.Waiting.Hook
+	// Hooks don't count towards health, so an app that waits for one can read Missing.
+	waitsForHook := order.Waiting != nil && order.Waiting.Hook
+	return e.Health != argo.Missing || waitsForHook
 }
 
-// blocksAfterSync reports whether a fault lets its app sync and keeps it unhealthy, since the last wave isn't awaited.
-func blocksAfterSync(fault *model.BrokenOrder) bool {
-	first, nodes := fault.Chain[0], fault.Graph.Nodes[fault.App]
-	return fault.Verdict == model.Blocks && first.Waiter != nil && first.Need != nil && first.Need.FailsAt == model.AtReadiness &&
-		!first.Waiter.Hook && first.Waiter.App == fault.App && first.Waiter.Step == nodes[len(nodes)-1].Step
+// blocksAfterSync reports whether the app syncs and then stays unhealthy, since the last wave isn't awaited.
+func blocksAfterSync(order *model.BrokenOrder) bool {
+	first, nodes := order.Chain[0], order.Graph.Nodes[order.App]
+	if order.Verdict != model.Blocks || first.Waiter == nil || first.Need == nil || first.Waiter.App != order.App {
+		return false
+	}
+	isInLastWave := !first.Waiter.Hook && first.Waiter.Step == nodes[len(nodes)-1].Step
+	return isInLastWave && first.Need.FailsAt == model.AtReadiness
 }

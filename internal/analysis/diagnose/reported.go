@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
@@ -18,9 +19,10 @@ func Reported(world *model.World, subjects []Subject) map[*model.App][]*model.Ob
 				continue
 			}
 			for _, symptom := range subject.Evidence.Symptoms {
-				ref, ok := shownBy(world, app, symptom)
+				ref, ok := objectShownBy(world, app, symptom)
 				rendered := func(o *model.Object) bool {
-					return o.GroupKind() == ref.GroupKind() && (symptom.Sign != model.SignNoNamespace || cmp.Or(o.Namespace, app.Namespace) == ref.Namespace)
+					namespaceFits := symptom.Sign != model.SignNoNamespace || cmp.Or(o.Namespace, app.Namespace) == ref.Namespace
+					return o.GroupKind() == ref.GroupKind() && namespaceFits
 				}
 				if ok && !slices.ContainsFunc(slices.Concat(app.Objects, reported[app]), rendered) {
 					reported[app] = append(reported[app], reportedObject(ref, symptom))
@@ -33,19 +35,21 @@ func Reported(world *model.World, subjects []Subject) map[*model.App][]*model.Ob
 
 const unnamed = "(unnamed)"
 
-func shownBy(world *model.World, app *model.App, symptom model.Symptom) (kube.Ref, bool) {
+func objectShownBy(world *model.World, app *model.App, symptom model.Symptom) (kube.Ref, bool) {
 	ref := symptom.Subject
 	ref.Name = cmp.Or(ref.Name, unnamed)
 	switch symptom.Sign {
 	case model.SignUnknownKind, model.SignUnservedApply:
-		ref.Group, ref.Kind = symptom.Missing.Group, symptom.Missing.Kind
+		ref.Group = symptom.Missing.Group
+		ref.Kind = symptom.Missing.Kind
 		if ref.Kind == "" && slices.ContainsFunc(app.Objects, func(o *model.Object) bool { return o.Group == ref.Group }) {
 			return ref, false
 		}
 		ref.Kind = cmp.Or(ref.Kind, anyKindOf(world, ref.Group), "resource")
 		return ref, ref.Group != ""
 	case model.SignNoNamespace:
-		ref.Kind, ref.Namespace = cmp.Or(ref.Kind, "object"), symptom.Missing.Name
+		ref.Kind = cmp.Or(ref.Kind, "object")
+		ref.Namespace = symptom.Missing.Name
 		return ref, ref.Namespace != ""
 	case model.SignWebhookDown:
 		return ref, ref.Kind != ""
@@ -66,9 +70,11 @@ func anyKindOf(world *model.World, group string) string {
 }
 
 func reportedObject(ref kube.Ref, symptom model.Symptom) *model.Object {
-	object := &model.Object{Ref: ref, Origin: model.Origin{Kind: model.FromEvidence}}
+	object := rules.ReportedObject(ref)
 	if symptom.Sign == model.SignUnservedApply {
-		object.Body = kube.Fields{"metadata": map[string]any{"annotations": map[string]any{argo.OptionsAnnotation: argo.SkipDryRun}}}
+		// It got past validation, so it must skip the dry run.
+		annotations := map[string]any{argo.OptionsAnnotation: argo.SkipDryRun}
+		object.Body = kube.Fields{"metadata": map[string]any{"annotations": annotations}}
 	}
 	return object
 }

@@ -21,9 +21,14 @@ type constraint struct {
 	intended bool
 }
 
-// within finds the node of gate that is a node, or that brings its app about.
-func within(graph *model.Graph, gate *model.App, node *model.Node) *model.Node {
-	for node != nil && node.App != gate {
+// mustFollow is the constraint that puts a provider in an earlier wave than a waiter, to cure the fault.
+func mustFollow(waiter, provider *model.Node) constraint {
+	return constraint{waiter: waiter, any: []*model.Node{provider}, before: true, mends: true}
+}
+
+// within finds the node of parent that is a node, or that brings its app about.
+func within(graph *model.Graph, parent *model.App, node *model.Node) *model.Node {
+	for node != nil && node.App != parent {
 		node = graph.Creator[node.App]
 	}
 	if node == nil || node.Implied {
@@ -32,11 +37,11 @@ func within(graph *model.Graph, gate *model.App, node *model.Node) *model.Node {
 	return node
 }
 
-// constraintFor projects a need onto the nodes of gate. It fails if the need can be met without regard to their order.
-func constraintFor(graph *model.Graph, gate *model.App, waiter *model.Node, need *model.Need) (constraint, bool) {
+// constraintFor projects a need onto the nodes of parent. It fails if the need can be met without regard to their order.
+func constraintFor(graph *model.Graph, parent *model.App, waiter *model.Node, need *model.Need) (constraint, bool) {
 	c := constraint{waiter: waiter, soft: need.FailsAt == model.Soft}
 	for _, provider := range need.Providers {
-		node := within(graph, gate, provider.Node)
+		node := within(graph, parent, provider.Node)
 		pulledForward := node == provider.Node && (node.Ref.IsCRD() || node.Ref.Is("", "Namespace"))
 		if node == nil || node == waiter || pulledForward {
 			return c, false
@@ -56,28 +61,30 @@ func wantsEarlier(waiter *model.Node, need *model.Need, provider model.Provider)
 	case node.Hook && node.Step.Phase == argo.PostSync:
 		return false // it may need the very workload that needs it
 	}
-	return waiter.Hook && waiter.HealthChecked || need.WouldFailAt() == model.AtApply || waiter.HasDeadline && waiter.Deadline == 0
+	isAwaitedHook := waiter.Hook && waiter.HealthChecked
+	degradesAtOnce := waiter.HasDeadline && waiter.Deadline == 0
+	return isAwaitedHook || degradesAtOnce || need.WouldFailAt() == model.AtApply
 }
 
-// constraintsOf lists the orders among the nodes of gate: their own needs, and those of the apps under them.
-func constraintsOf(graph *model.Graph, gate *model.App) []constraint {
+// constraintsOf lists the orders among the nodes of parent: their own needs, and those of the apps under them.
+func constraintsOf(graph *model.Graph, parent *model.App) []constraint {
 	var all []constraint
 	add := func(waiter *model.Node, need *model.Need) {
-		if c, ok := constraintFor(graph, gate, waiter, need); ok {
+		if c, ok := constraintFor(graph, parent, waiter, need); ok {
 			all = append(all, c)
 		}
 	}
 	for _, app := range graph.World.Apps {
-		if !app.Within(gate) {
+		if !app.Within(parent) {
 			continue
 		}
-		creator := within(graph, gate, graph.Creator[app])
+		creator := within(graph, parent, graph.Creator[app])
 		if need := graph.Project[app]; need != nil && creator != nil {
 			add(creator, need)
 		}
 		for _, node := range graph.Nodes[app] {
 			for _, need := range node.Needs {
-				if waiter := within(graph, gate, node); waiter != nil {
+				if waiter := within(graph, parent, node); waiter != nil {
 					add(waiter, need)
 				}
 			}
@@ -86,7 +93,8 @@ func constraintsOf(graph *model.Graph, gate *model.App) []constraint {
 	return all
 }
 
-// aroundHooks keeps each hook Job between the workloads that it follows and those that it precedes, unless a need says otherwise.
+// aroundHooks keeps each hook Job between the workloads that it follows and those that it precedes, unless a
+// need says otherwise.
 func aroundHooks(nodes []*model.Node, all []constraint) []constraint {
 	var kept []constraint
 	for _, hook := range nodes {
@@ -114,8 +122,9 @@ func runsContainers(node *model.Node) bool {
 
 // awaitsAddress reports whether a node stays Progressing on a cluster that gives it no address or doesn't accept it.
 func awaitsAddress(node *model.Node) bool {
-	return (node.HealthChecked || node.MayBeHealthChecked) &&
-		(node.Ref.Kind == "Ingress" || strings.HasSuffix(node.Ref.Kind, "Route") || node.Object.Body.String("spec", "type") == "LoadBalancer")
+	isRoute := node.Ref.Kind == "Ingress" || strings.HasSuffix(node.Ref.Kind, "Route")
+	isLoadBalancer := node.Object.Body.String("spec", "type") == "LoadBalancer"
+	return (node.HealthChecked || node.MayBeHealthChecked) && (isRoute || isLoadBalancer)
 }
 
 // closure is what a node needs, directly or not. A claim's other consumers are no need of its first.
@@ -125,7 +134,8 @@ func closure(node *model.Node, all []constraint) map[*model.Node]bool {
 		grew = false
 		for _, c := range all {
 			if seen[c.waiter] && !slices.ContainsFunc(c.any, func(n *model.Node) bool { return seen[n] }) {
-				seen[c.any[0]], grew = true, true
+				seen[c.any[0]] = true
+				grew = true
 			}
 		}
 	}
@@ -133,7 +143,7 @@ func closure(node *model.Node, all []constraint) map[*model.Node]bool {
 }
 
 // lateSteps are the orders that a LateStep fault breaks.
-func (p planner) lateSteps() []constraint {
+func (p Planner) lateSteps() []constraint {
 	var broken []constraint
 	for _, chain := range p.Chains() {
 		for _, wait := range chain {
@@ -150,14 +160,15 @@ func (p planner) lateSteps() []constraint {
 			}
 		}
 	}
-	if !closure(p.Waiting, broken)[p.AppliedTooLate] && !slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.AppliedTooLate) }) {
+	isProvider := slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.AppliedTooLate) })
+	if !isProvider && !closure(p.Waiting, broken)[p.AppliedTooLate] {
 		// The chain runs through other apps.
-		broken = append(broken, constraint{waiter: p.Waiting, any: []*model.Node{p.AppliedTooLate}, before: true, mends: true})
+		broken = append(broken, mustFollow(p.Waiting, p.AppliedTooLate))
 	}
 	return broken
 }
 
 // hangs puts the object that may be refused ahead of the sibling that would wait for it.
-func (p planner) hangs() []constraint {
-	return []constraint{{waiter: p.Waiting, any: []*model.Node{p.Last().Waiter}, before: true, mends: true}}
+func (p Planner) hangs() []constraint {
+	return []constraint{mustFollow(p.Waiting, p.Last().Waiter)}
 }

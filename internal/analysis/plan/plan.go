@@ -1,9 +1,9 @@
-// Package plan chooses the cure for a fault. It says what must change in the rendered objects, never in which file.
 package plan
 
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -15,83 +15,79 @@ import (
 type Plan struct {
 	// Summary is a few imperative words.
 	Summary string
-	Intents []model.Intent
+	Changes []model.Change
 }
 
-// Options is what planning needs besides the fault.
-type Options struct {
+// Of is the plan that makes these changes.
+func Of(summary string, changes ...model.Change) Plan {
+	return Plan{Summary: summary, Changes: changes}
+}
+
+// DiffersOnlyInWaves reports whether two plans change the same fields, and to the same values but for wave numbers.
+func (p Plan) DiffersOnlyInWaves(other Plan) bool {
+	return slices.EqualFunc(p.Changes, other.Changes, func(a, b model.Change) bool {
+		return changeOneField(a, b) && (setsWave(a) || reflect.DeepEqual(a.Value, b.Value))
+	})
+}
+
+func (p Plan) equals(other Plan) bool {
+	return slices.EqualFunc(p.Changes, other.Changes, func(a, b model.Change) bool {
+		return changeOneField(a, b) && reflect.DeepEqual(a.Value, b.Value)
+	})
+}
+
+func changeOneField(a, b model.Change) bool {
+	return a.App == b.App && a.Object == b.Object && a.Target == b.Target && slices.Equal(a.Path, b.Path)
+}
+
+// Planner makes the plans for one broken order.
+type Planner struct {
+	*model.BrokenOrder
+	// Budget is how long a provider may take.
 	Budget time.Duration
 	// Pinned reports whether an object of an app can't be edited. Nil means that all can.
 	Pinned func(*model.App, *model.Object) bool
 }
 
-type planner struct {
-	Options
-	*model.BrokenOrder
-}
-
-// For lists the plans for a fault, the best first. None has been checked yet.
-func For(fault *model.BrokenOrder, opts Options) []Plan {
-	p := planner{opts, fault}
-	switch fault.Mechanism {
+// Plans lists the usual cures for the way in which the order is broken, the best first.
+func (p Planner) Plans() []Plan {
+	switch p.Mechanism {
 	case model.LateStep:
-		return append(p.switchOff(), p.reorder(fault.Misordered, p.lateSteps())...)
+		return append(p.switchHookOff(), p.reorder(p.Misordered, p.lateSteps())...)
 	case model.LateStage:
 		return p.moveStages()
 	case model.NoStage:
 		return p.giveStage()
 	case model.Validation:
 		return p.skipDryRun()
-	case model.TooLarge:
-		return p.applyServerSide()
 	case model.Hang:
-		return p.reorder(fault.App, p.hangs())
+		return p.reorder(p.App, p.hangs())
 	case model.FailedJob:
-		return []Plan{{"make " + fault.Waiting.Ref.String() + " a Sync hook, so that each attempt runs it again", []model.Intent{p.hook(fault.Waiting, argo.Sync)}}}
+		summary := "make " + p.Waiting.Ref.String() + " a Sync hook, so that each attempt runs it again"
+		return []Plan{Of(summary, SetHook(p.Waiting.App, p.Waiting.Object, argo.Sync)...)}
 	case model.Race:
-		return slices.Concat(p.createNamespace(), p.moveStages(), p.gateOnProvider(), p.retry())
+		return slices.Concat(p.createNamespace(), p.moveStages(), p.waitForProviderApp(), p.Retry())
 	case model.Absent:
 		return slices.Concat(p.createNamespace(), p.addNamespace())
-	case model.Circular, model.DeletedHook:
+	default:
+		return nil
 	}
-	return nil
 }
 
-func (p planner) pinned(node *model.Node) bool {
-	return node.Implied || node.Object.Origin.Kind == model.FromEvidence || p.Pinned != nil && p.Pinned(node.App, node.Object)
-}
-
-func (p planner) onApp(kind model.IntentKind, app *model.App) model.Intent {
-	return model.Intent{Kind: kind, World: p.Graph.World, App: app}
-}
-
-func (p planner) onNode(kind model.IntentKind, node *model.Node) model.Intent {
-	return model.Intent{Kind: kind, World: p.Graph.World, App: node.App, Object: node.Object}
-}
-
-func (p planner) hook(node *model.Node, phase argo.Phase) model.Intent {
-	intent := p.onNode(model.SetHook, node)
-	intent.Phase = phase
-	return intent
-}
-
-// waiters are the distinct objects at the start of the fault's chains.
-func (p planner) waiters() []*model.Node {
-	var nodes []*model.Node
-	for _, chain := range p.Chains() {
-		if waiter := chain[0].Waiter; !slices.ContainsFunc(nodes, func(n *model.Node) bool { return n.Object == waiter.Object }) {
-			nodes = append(nodes, waiter)
-		}
+func (p Planner) isPinned(node *model.Node) bool {
+	if node.Implied || node.Object.Origin.Kind == model.FromEvidence {
+		return true
 	}
-	return nodes
+	return p.Pinned != nil && p.Pinned(node.App, node.Object)
 }
 
-// chartValues is what the catalog knows of the values that reach an object.
-func chartValues(node *model.Node) model.StandIn {
+// ChartValues is what the catalog knows of the values that reach an object.
+func ChartValues(node *model.Node) model.StandIn {
 	return *cmp.Or(node.Object.StandIn, node.Object.Known, &model.StandIn{})
 }
 
-func several(nodes []*model.Node) string {
+// NameFirst names the first of some objects, and counts the rest.
+func NameFirst(nodes []*model.Node) string {
 	if len(nodes) == 1 {
 		return nodes[0].Ref.String()
 	}

@@ -13,28 +13,28 @@ import (
 const maxOrders = 4
 
 // reorder solves the order of one app as a whole, both ways: providers earlier, and consumers later.
-func (p planner) reorder(gate *model.App, broken []constraint) []Plan {
-	nodes := p.Graph.Nodes[gate]
-	constraints := slices.Concat(broken, constraintsOf(p.Graph, gate))
+func (p Planner) reorder(app *model.App, broken []constraint) []Plan {
+	nodes := p.Graph.Nodes[app]
+	constraints := slices.Concat(broken, constraintsOf(p.Graph, app))
 	constraints = append(constraints, aroundHooks(nodes, constraints)...)
 	spacing := spacingOf(nodes)
-	var solved []*order
+	var solved []*solution
 	for _, relaxed := range []bool{false, true} {
 		for _, start := range starts(constraints, len(broken), spacing) {
-			o := &order{
-				planner: p, constraints: constraints, spacing: spacing, relaxed: relaxed,
+			o := &solution{
+				Planner: p, constraints: constraints, spacing: spacing, relaxed: relaxed,
 				moved: map[*model.Node]argo.Step{}, delayed: map[*model.Node]bool{},
 			}
-			if start(o) && o.solve() && len(o.movedNodes(gate)) > 0 {
+			if start(o) && o.solve() && len(o.movedNodes(app)) > 0 {
 				solved = append(solved, o)
 			}
 		}
 	}
-	slices.SortStableFunc(solved, func(a, b *order) int { return a.cost() - b.cost() })
+	slices.SortStableFunc(solved, func(a, b *solution) int { return a.cost() - b.cost() })
 	var plans []Plan
 	for _, o := range solved {
-		plan := o.plan(gate)
-		if len(plans) < maxOrders && !slices.ContainsFunc(plans, func(other Plan) bool { return slices.Equal(other.Intents, plan.Intents) }) {
+		plan := o.plan(app)
+		if len(plans) < maxOrders && !slices.ContainsFunc(plans, plan.equals) {
 			plans = append(plans, plan)
 		}
 	}
@@ -42,9 +42,9 @@ func (p planner) reorder(gate *model.App, broken []constraint) []Plan {
 }
 
 // starts lists the ways to begin a solution. The first `broken` constraints are the fault's.
-func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
-	providersEarlier := func(*order) bool { return true }
-	consumersLater := func(o *order) bool {
+func starts(constraints []constraint, broken, spacing int) []func(*solution) bool {
+	providersEarlier := func(*solution) bool { return true }
+	consumersLater := func(o *solution) bool {
 		for _, c := range constraints[:broken] {
 			for _, node := range c.any {
 				o.delayed[node] = true
@@ -52,7 +52,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 		}
 		return true
 	}
-	all := []func(*order) bool{providersEarlier, consumersLater}
+	all := []func(*solution) bool{providersEarlier, consumersLater}
 	if constraints[0].waiter.Ref.Is("", "PersistentVolumeClaim") {
 		slices.Reverse(all) // a claim goes to its pod, which may be in its wave for a reason
 	}
@@ -66,10 +66,10 @@ func starts(constraints []constraint, broken, spacing int) []func(*order) bool {
 	if len(hooks) == 0 {
 		return all
 	}
-	var intoSync []func(*order) bool
+	var intoSync []func(*solution) bool
 	first := firstFollower(constraints, hooks[0])
 	for _, wave := range []int{first - spacing, first - max(spacing/2, 1), first - 2*spacing, first - 3*spacing} {
-		intoSync = append(intoSync, func(o *order) bool {
+		intoSync = append(intoSync, func(o *solution) bool {
 			hook := slices.MinFunc(hooks, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
 			for _, peer := range hooks {
 				if peer.Step == hook.Step && !o.move(peer, argo.Step{Phase: argo.Sync, Wave: wave}) {
@@ -113,20 +113,27 @@ func spacingOf(nodes []*model.Node) int {
 	return 1
 }
 
-func (o *order) plan(gate *model.App) Plan {
+func moveToStep(node *model.Node, to argo.Step) []model.Change {
+	var changes []model.Change
+	if to.Phase != node.Step.Phase {
+		changes = SetHook(node.App, node.Object, to.Phase)
+	}
+	switch {
+	case to.Wave == node.Object.Annotations().Wave():
+		return changes
+	case len(changes) > 0:
+		return append(changes, SetWave(node.App, node.Object, to.Wave))
+	}
+	return []model.Change{SetWaveOrWeight(node.App, node.Object, to.Wave)}
+}
+
+func (o *solution) plan(app *model.App) Plan {
 	var plan Plan
 	var words []string
-	nodes := o.movedNodes(gate)
+	nodes := o.movedNodes(app)
 	for _, node := range nodes {
 		to := o.at(node)
-		if to.Phase != node.Step.Phase {
-			plan.Intents = append(plan.Intents, o.hook(node, to.Phase))
-		}
-		if to.Wave != node.Object.Annotations().Wave() {
-			intent := o.onNode(model.SetWave, node)
-			intent.Wave = to.Wave
-			plan.Intents = append(plan.Intents, intent)
-		}
+		plan.Changes = append(plan.Changes, moveToStep(node, to)...)
 		words = append(words, fmt.Sprintf("%s to %s", node.Ref, to))
 	}
 	const maxNamed = 2
@@ -134,27 +141,31 @@ func (o *order) plan(gate *model.App) Plan {
 	case first != nil && first.Hook && o.at(first).Phase != first.Step.Phase:
 		plan.Summary = "run " + first.Ref.String() + " in the Sync phase, after what it needs"
 	case len(words) > maxNamed:
-		plan.Summary = "reorder " + several(nodes)
+		plan.Summary = "reorder " + NameFirst(nodes)
 	default:
 		plan.Summary = "move " + strings.Join(words, " and ")
 	}
 	return plan
 }
 
-// gateOnProvider orders two child apps by waves, where their parent is known to wait for them.
-func (p planner) gateOnProvider() []Plan {
+// waitForProviderApp orders two child apps by waves, where their parent is known to wait for them.
+func (p Planner) waitForProviderApp() []Plan {
 	if p.Last().Provider == nil {
 		return nil
 	}
 	waiting, awaited := p.Graph.Branches(p.App, p.Last().Provider.App)
-	if waiting == nil || waiting == awaited || awaited.Child == nil || !awaited.HealthChecked || awaited.Step.Compare(waiting.Step) < 0 {
+	if waiting == nil || waiting == awaited {
+		return nil
+	}
+	parentWaits := awaited.Child != nil && awaited.HealthChecked
+	if alreadyEarlier := awaited.Step.Compare(waiting.Step) < 0; !parentWaits || alreadyEarlier {
 		return nil
 	}
 	// Shifting other apps for a race would be out of proportion, when a retry cures it too.
-	plans := p.reorder(waiting.App, []constraint{{waiter: waiting, any: []*model.Node{awaited}, before: true, mends: true}})
-	plans = slices.DeleteFunc(plans, func(plan Plan) bool { return len(plan.Intents) > 1 })
+	plans := p.reorder(waiting.App, []constraint{mustFollow(waiting, awaited)})
+	plans = slices.DeleteFunc(plans, func(plan Plan) bool { return len(plan.Changes) > 1 })
 	slices.SortStableFunc(plans, func(a, _ Plan) int {
-		if a.Intents[0].Object == waiting.Object {
+		if len(a.Changes) > 0 && a.Changes[0].Object == waiting.Object {
 			return -1 // the app that waits is the one to move
 		}
 		return 1

@@ -1,20 +1,40 @@
 package rules
 
 import (
+	_ "embed"
 	"fmt"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func hookDeadlock(p pass) string {
-	if p.Mechanism == model.DeletedHook {
-		return p.story() + ", a hook that is deleted as soon as the sync succeeds"
+//go:embed pages/hook-deadlock.md
+var hookDeadlockDoc string
+
+func hookDeadlock() Rule {
+	return Rule{
+		ID: "hook-deadlock", Doc: hookDeadlockDoc, Describe: describeHookDeadlock, Cure: orderCure(adviseOnDeletedHook),
 	}
-	if p.Mechanism != model.LateStep || !p.Waiting.Hook && !p.AppliedTooLate.Hook {
+}
+
+func describeHookDeadlock(o Order) string {
+	if o.Mechanism == model.DeletedHook {
+		return o.story() + ", a hook that is deleted as soon as the sync succeeds"
+	}
+	involvesHook := o.Mechanism == model.LateStep && (o.Waiting.Hook || o.AppliedTooLate.Hook)
+	if !involvesHook {
 		return ""
 	}
-	if p.Waiting.Step.Phase != p.AppliedTooLate.Step.Phase && p.AppliedTooLate == p.Last().Provider && len(p.Chain) == 1 {
-		return fmt.Sprintf("%s, which is applied only after it, in the %s phase", p.story(), p.AppliedTooLate.Step.Phase)
+	needsItDirectly := len(o.Chain) == 1 && o.AppliedTooLate == o.Last().Provider
+	if phase := o.AppliedTooLate.Step.Phase; needsItDirectly && phase != o.Waiting.Step.Phase {
+		return fmt.Sprintf("%s, which is applied only after it, in the %s phase", o.story(), phase)
 	}
-	return p.story() + p.lateness()
+	return o.sentence()
+}
+
+func adviseOnDeletedHook(_ *Pass, fault *model.Fault) Advice {
+	if fault.Order.Mechanism != model.DeletedHook {
+		return Advice{}
+	}
+	return Advice{Text: "Give " + fault.Order.Last().Provider.Ref.String() + " the delete policy BeforeHookCreation " +
+		"alone, or make it an ordinary object in an early wave."}
 }

@@ -20,9 +20,9 @@ func ID(parts ...string) string {
 	return hex.EncodeToString(sum[:4])
 }
 
-// faultID leaves out lines, waves, the verdict and the world. A fault inside one app is named by its files, so that
+// orderID leaves out lines, waves, the verdict and the world. A fault inside one app is named by its files, so that
 // all apps made from those files share it.
-func faultID(fault *model.BrokenOrder) string {
+func orderID(fault *model.BrokenOrder, name naming) string {
 	first, last := fault.Chain[0], fault.Last()
 	switch {
 	case fault.Mechanism == model.NoStage && fault.Graph.World.Argo.ProgressiveSyncs == model.Off:
@@ -30,7 +30,7 @@ func faultID(fault *model.BrokenOrder) string {
 	case fault.Mechanism == model.NoStage:
 		return ID("no-stage", appKey(fault.App))
 	case fault.Mechanism == model.TooLarge:
-		return ID("size", nodeKey(first.Waiter))
+		return ID("size", nodeKey(first.Waiter, name))
 	case last.Provider == nil:
 		return ID("outside", appKey(fault.App), last.Need.Target.Group, outsideName(last.Need))
 	case fault.Mechanism == model.LateStep && fault.Misordered != fault.App:
@@ -40,7 +40,7 @@ func faultID(fault *model.BrokenOrder) string {
 	case last.Provider.App != fault.App && fault.Mechanism != model.Validation:
 		return ID("across", appKey(fault.App), appKey(last.Provider.App))
 	}
-	return ID("within", nodeKey(first.Waiter), objectKey(last.Provider))
+	return ID("within", nodeKey(first.Waiter, name), objectKey(last.Provider, name))
 }
 
 func outsideName(need *model.Need) string {
@@ -68,21 +68,51 @@ func appKey(app *model.App) string {
 }
 
 // nodeKey adds the app to an object whose text is outside the repo.
-func nodeKey(node *model.Node) string {
+func nodeKey(node *model.Node, name naming) string {
 	switch {
 	case node == nil:
 		return ""
 	case node.Object.Origin.File == "" || node.Implied:
-		return appKey(node.App) + objectKey(node)
+		return appKey(node.App) + objectKey(node, name)
 	}
-	return objectKey(node)
+	return objectKey(node, name)
 }
 
-func objectKey(node *model.Node) string {
+func objectKey(node *model.Node, name naming) string {
 	origin := node.Object.Origin
-	name := cmp.Or(origin.Name, hashSuffix.ReplaceAllString(node.Ref.Name, ""))
+	key := cmp.Or(origin.Name, name(node))
 	if origin.Kind == model.FromTemplate && origin.File != "" {
-		name = strconv.Itoa(origin.Index) // the name is the release's
+		key = strconv.Itoa(origin.Index) // the name is the release's
 	}
-	return origin.File + ":" + node.Ref.Kind + ":" + name
+	return origin.File + ":" + node.Ref.Kind + ":" + key
+}
+
+// naming says how much of an object's name goes into an id.
+type naming func(*model.Node) string
+
+func stableName(node *model.Node) string { return hashSuffix.ReplaceAllString(node.Ref.Name, "") }
+
+func wholeName(node *model.Node) string {
+	if node.Object.Volatile {
+		return stableName(node) // the end of the name may be random
+	}
+	return node.Ref.Name
+}
+
+// separateIDs parts the faults of one app whose names differ only in the end that ids leave out, as api-v1 and api-v2
+// do. The first keeps the id, which a baseline may hold. Each later one takes the id that its whole names give.
+func separateIDs(faults []*model.Fault) {
+	type inApp struct {
+		app *model.App
+		id  string
+	}
+	first := map[inApp]string{}
+	for _, fault := range faults {
+		key := inApp{fault.App, fault.ID}
+		first[key] = cmp.Or(first[key], fault.ExactID)
+		if first[key] != fault.ExactID {
+			// The whole names may have no such end, and so give the very id that is taken.
+			fault.ID = ID(fault.ID, fault.ExactID)
+		}
+	}
 }

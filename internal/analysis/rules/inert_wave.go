@@ -1,30 +1,37 @@
 package rules
 
 import (
+	_ "embed"
 	"fmt"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func inertWave(p pass) string {
-	if p.Mechanism != model.Race || p.Verdict == model.Heals || !p.acrossApps() || p.Chain[0].Waiter.App != p.App {
+//go:embed pages/inert-wave.md
+var inertWaveDoc string
+
+func inertWave() Rule {
+	return Rule{ID: "inert-wave", Doc: inertWaveDoc, Describe: describeInertWave, Cure: orderCure(adviseOnHealthCheck)}
+}
+
+func describeInertWave(o Order) string {
+	if !o.isLostRaceAcrossApps() || o.Chain[0].Waiter.App != o.App {
 		return ""
 	}
-	why := WhyWavesAreInert(p.BrokenOrder)
+	why := whyWavesAreInert(o.Graph, o.App, o.ProviderApp())
 	if why == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s from %s, which has an earlier sync-wave; but %s", p.story(), p.source(), why)
+	return fmt.Sprintf("%s from %s, which has an earlier sync-wave; but %s", o.story(), o.source(), why)
 }
 
-// WhyWavesAreInert says why Argo CD doesn't wait although waves put a race's provider first. It is "" if they don't.
-func WhyWavesAreInert(fault *model.BrokenOrder) string {
-	consumer, provider := fault.App, fault.Last().Provider.App
-	if waiting, awaited := fault.Graph.Branches(consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
-		switch gate := fault.Graph.World.Argo.AppHealthCheck; {
+// whyWavesAreInert says why Argo CD doesn't wait although waves put the provider first. It is "" if they don't.
+func whyWavesAreInert(graph *model.Graph, consumer, provider *model.App) string {
+	if waiting, awaited := graph.Branches(consumer, provider); waiting != nil && awaited.Step.Compare(waiting.Step) < 0 {
+		switch check := graph.World.Argo.AppHealthCheck; {
 		case awaited.Child == nil:
 			return "a wave doesn't wait for the apps that an ApplicationSet generates"
-		case gate.Waits != model.On || gate.Exempt[awaited.Child.Name]:
+		case check.Waits != model.On || check.Exempt[awaited.Child.Name]:
 			return "without a health check for Applications, a wave doesn't wait for a child app"
 		default:
 			return "the health check for Applications lets a half-synced app through"
@@ -37,4 +44,36 @@ func WhyWavesAreInert(fault *model.BrokenOrder) string {
 		return "waves on generated Applications do nothing"
 	}
 	return "waves order only the objects of one parent, and these two have none in common"
+}
+
+const applicationHealthCheck = `# argocd-cm
+resource.customizations.health.argoproj.io_Application: |
+  local s = obj.status
+  if s and s.health and s.sync and s.health.status == "Healthy" and s.sync.status == "Synced"
+      and (s.operationState == nil or s.operationState.phase == "Succeeded") then
+    return { status = "Healthy" }
+  end
+  return { status = "Progressing", message = "waiting for the app to be Synced and Healthy" }
+`
+
+// adviseOnHealthCheck tells how to get the order that the author wanted. The patch is only a retry.
+func adviseOnHealthCheck(p *Pass, fault *model.Fault) Advice {
+	_, awaited := p.Graph.Branches(fault.App, fault.Order.ProviderApp())
+	if awaited == nil || awaited.Child == nil {
+		return Advice{BesidePatch: true, Text: "For an order that Argo CD keeps, put both apps in one ApplicationSet with " +
+			"RollingSync steps, or under one parent that has a health check for Applications."}
+	}
+	settings := p.Graph.World.Argo
+	settings.AppHealthCheck = model.AppHealthCheck{Waits: model.On, NeedsSynced: true}
+	if deadlock := p.deadlockUnder(settings); deadlock != "" {
+		return Advice{BesidePatch: true, Text: "Don't turn on a health check that makes these waves count yet: it wakes " +
+			"every dormant wave, and then " + deadlock + "."}
+	}
+	return Advice{
+		BesidePatch: true,
+		Text: "To make the waves count, give Argo CD this health check" + p.settingsPlace() + ". It wakes every dormant " +
+			"wave; a boot played with it has no deadlock. Its price is that a child which never turns Synced holds its " +
+			"parent for good.",
+		Snippet: applicationHealthCheck,
+	}
 }

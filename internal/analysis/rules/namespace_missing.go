@@ -1,12 +1,17 @@
 package rules
 
 import (
+	_ "embed"
+
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func namespaceMissing(p pass) string {
-	if !p.late(model.NeedNamespace) {
-		return ""
+//go:embed pages/namespace-missing.md
+var namespaceMissingDoc string
+
+func namespaceMissing() Rule {
+	return Rule{
+		ID: "namespace-missing", Doc: namespaceMissingDoc,
+		Describe: describeWhenLate(model.NeedNamespace), Cure: orderCure(nil),
 	}
-	return p.story() + p.lateness()
 }

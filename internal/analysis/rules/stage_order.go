@@ -1,34 +1,64 @@
 package rules
 
 import (
+	_ "embed"
 	"fmt"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func stageOrder(p pass) string {
-	if p.Mechanism == model.NoStage && p.Graph.World.Argo.ProgressiveSyncs == model.Off {
-		return fmt.Sprintf("ApplicationSet %s leaves the sync of %s to RollingSync, which is ignored while progressive syncs are off", p.App.Set.Name, p.App.Name)
+//go:embed pages/stage-order.md
+var stageOrderDoc string
+
+func stageOrder() Rule {
+	return Rule{
+		ID: "stage-order", Doc: stageOrderDoc, Describe: describeStageOrder, Cure: orderCure(adviseOnProgressiveSyncs),
 	}
-	if p.Mechanism == model.NoStage {
-		return fmt.Sprintf("no RollingSync step of ApplicationSet %s selects app %s", p.App.Set.Name, p.App.Name)
-	}
-	if p.Mechanism != model.LateStage && (p.Mechanism != model.Race || p.Verdict == model.Heals || !p.acrossApps()) {
-		return ""
-	}
-	set, provider := p.App.Set, p.Last().Provider.App
-	if provider.Set != set || set == nil || len(p.App.Steps) == 0 || len(provider.Steps) == 0 {
-		if p.Mechanism == model.LateStage {
-			return fmt.Sprintf("%s from %s, which a later RollingSync step holds back", p.story(), p.source())
-		}
-		return ""
-	}
-	own, theirs := p.App.Steps[0]+1, provider.Steps[0]+1
+}
+
+func describeStageOrder(o Order) string {
 	switch {
-	case p.Mechanism == model.LateStage:
-		return fmt.Sprintf("%s from %s, which is in RollingSync step %d, after its own step %d", p.story(), p.source(), theirs, own)
-	case own == theirs:
-		return fmt.Sprintf("%s from %s, and both are in RollingSync step %d", p.story(), p.source(), own)
+	case o.Mechanism == model.NoStage && o.Graph.World.Argo.ProgressiveSyncs == model.Off:
+		return fmt.Sprintf("ApplicationSet %s leaves the sync of %s to RollingSync, which is ignored while progressive "+
+			"syncs are off", o.App.Set.Name, o.App.Name)
+	case o.Mechanism == model.NoStage:
+		return fmt.Sprintf("no RollingSync step of ApplicationSet %s selects app %s", o.App.Set.Name, o.App.Name)
+	case o.Mechanism != model.LateStage && !o.isLostRaceAcrossApps():
+		return ""
 	}
-	return fmt.Sprintf("%s from %s, and the RollingSync steps order nothing while progressive syncs are off", p.story(), p.source())
+	provider, need := o.ProviderApp(), o.story()+" from "+o.source()
+	bothHaveSteps := o.App.Set != nil && provider.Set == o.App.Set && len(o.App.Steps) > 0 && len(provider.Steps) > 0
+	if !bothHaveSteps && o.Mechanism == model.LateStage {
+		return need + ", which a later RollingSync step holds back"
+	}
+	if !bothHaveSteps {
+		return ""
+	}
+	own, theirs := o.App.Steps[0]+1, provider.Steps[0]+1
+	switch {
+	case o.Mechanism == model.LateStage:
+		return fmt.Sprintf("%s, which is in RollingSync step %d, after its own step %d", need, theirs, own)
+	case own == theirs:
+		return fmt.Sprintf("%s, and both are in RollingSync step %d", need, own)
+	}
+	return need + ", and the RollingSync steps order nothing while progressive syncs are off"
+}
+
+func adviseOnProgressiveSyncs(p *Pass, fault *model.Fault) Advice {
+	settings := p.Graph.World.Argo
+	isNeverSynced := fault.Order.Mechanism == model.NoStage && settings.ProgressiveSyncs == model.Off
+	isUnordered := fault.Order.Mechanism == model.Race && settings.ProgressiveSyncs != model.On
+	if !isNeverSynced && !isUnordered {
+		return Advice{}
+	}
+	settings.ProgressiveSyncs = model.On
+	if deadlock := p.deadlockUnder(settings); deadlock != "" {
+		return Advice{BesidePatch: true, Text: "Don't enable progressive syncs yet: with them, " + deadlock + "."}
+	}
+	return Advice{
+		BesidePatch: true,
+		Text: "To make the steps count, enable progressive syncs" + p.settingsPlace() + " and restart the ApplicationSet " +
+			"controller. That turns on every RollingSync strategy; a boot played with it has no deadlock.",
+		Snippet: "# argocd-cmd-params-cm\napplicationsetcontroller.enable.progressive.syncs: \"true\"\n",
+	}
 }

@@ -1,10 +1,23 @@
 package rules
 
-import "github.com/syncmend/syncmend/internal/model"
+import (
+	_ "embed"
 
-func waveDeadlock(p pass) string {
-	if p.Mechanism != model.LateStep && p.Mechanism != model.Circular && p.Mechanism != model.Hang {
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+//go:embed pages/wave-deadlock.md
+var waveDeadlockDoc string
+
+func waveDeadlock() Rule {
+	return Rule{ID: "wave-deadlock", Doc: waveDeadlockDoc, Describe: describeWaveDeadlock, Cure: orderCure(nil)}
+}
+
+func describeWaveDeadlock(o Order) string {
+	switch o.Mechanism {
+	case model.LateStep, model.Circular, model.Hang:
+		return o.sentence()
+	default:
 		return ""
 	}
-	return p.story() + p.lateness()
 }

@@ -1,12 +1,17 @@
 package rules
 
 import (
+	_ "embed"
+
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-func webhookOrder(p pass) string {
-	if !p.late(model.NeedWebhook) {
-		return ""
+//go:embed pages/webhook-order.md
+var webhookOrderDoc string
+
+func webhookOrder() Rule {
+	return Rule{
+		ID: "webhook-order", Doc: webhookOrderDoc,
+		Describe: describeWhenLate(model.NeedWebhook), Cure: orderCure(nil),
 	}
-	return p.story() + p.lateness()
 }

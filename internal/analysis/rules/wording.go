@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
-// called names a node, with its phase if it is a hook.
-func called(node *model.Node) string {
+// nameWithPhase names a node, with its phase if it is a hook.
+func nameWithPhase(node *model.Node) string {
 	if node.Hook {
 		return node.Step.Phase.String() + " " + node.Ref.String()
 	}
@@ -36,56 +36,61 @@ func Wanted(wait model.Wait) string {
 	return target.String()
 }
 
+// sentence words a broken order in full.
+func (o Order) sentence() string { return o.story() + o.lateness() }
+
 // story tells a chain: A needs B, which needs C.
-func (p pass) story() string {
-	subject := "Application " + p.App.Name
-	if first := p.Chain[0].Waiter; first != nil {
-		subject = called(first)
-		if first.App != p.App {
+func (o Order) story() string {
+	subject := "Application " + o.App.Name
+	if first := o.Chain[0].Waiter; first != nil {
+		subject = nameWithPhase(first)
+		if first.App != o.App {
 			subject += " of " + first.App.Name
 		}
 	}
-	var text strings.Builder
-	text.WriteString(subject + " needs " + Wanted(p.Chain[0]))
-	for i, wait := range p.Chain[1:] {
-		switch previous := p.Chain[i].Provider; wait.Waiter {
+	var words strings.Builder
+	words.WriteString(subject + " needs " + Wanted(o.Chain[0]))
+	for i, wait := range o.Chain[1:] {
+		switch previous := o.Chain[i].Provider; wait.Waiter {
 		case previous:
-			text.WriteString(", which needs ")
+			words.WriteString(", which needs ")
 		case nil:
-			text.WriteString(" from app " + previous.App.Name + ", which needs ")
+			words.WriteString(" from app " + previous.App.Name + ", which needs ")
 		default:
-			text.WriteString(" from app " + previous.App.Name + ", where " + wait.Waiter.Ref.String() + " needs ")
+			words.WriteString(" from app " + previous.App.Name + ", where " + wait.Waiter.Ref.String() + " needs ")
 		}
-		text.WriteString(Wanted(wait))
+		words.WriteString(Wanted(wait))
 	}
-	return text.String()
+	return words.String()
 }
 
 // lateness finishes the story with why the last thing in it isn't there.
-func (p pass) lateness() string {
-	provider := p.Last().Provider
+func (o Order) lateness() string {
+	provider := o.Last().Provider
 	switch {
-	case p.Mechanism == model.Absent && p.Last().Need.External != "":
-		return ", which " + p.Last().Need.External + " installs from outside the repo"
-	case p.Mechanism == model.Absent:
+	case o.Mechanism == model.Absent && o.Last().Need.External != "":
+		return ", which " + o.Last().Need.External + " installs from outside the repo"
+	case o.Mechanism == model.Absent:
 		return ", which nothing in the repo provides, so it can only come from outside the repo"
-	case p.Mechanism == model.Circular:
+	case o.Mechanism == model.Circular:
 		return ": a cycle that no order breaks"
-	case p.Mechanism == model.Validation:
-		return fmt.Sprintf(", which comes from %s; but the unknown kind fails validation, and that keeps the CRD from ever arriving", p.source())
-	case p.Mechanism == model.LateStep && p.Misordered != provider.App:
+	case o.Mechanism == model.Validation:
+		return fmt.Sprintf(", which comes from %s; but the unknown kind fails validation, and that keeps "+
+			"the CRD from ever arriving", o.source())
+	case o.Mechanism == model.LateStep && o.Misordered != provider.App:
 		return fmt.Sprintf(" from %s, but %s waits for %s in %s and reaches %s only in %s",
-			p.source(), p.Misordered.Name, p.Waiting.Ref, p.Waiting.Step, p.AppliedTooLate.Ref, p.AppliedTooLate.Step)
-	case p.Mechanism == model.LateStep:
-		return fmt.Sprintf(", but %s is in %s and %s only in %s", p.Waiting.Ref, p.Waiting.Step, p.AppliedTooLate.Ref, p.AppliedTooLate.Step)
-	case !p.acrossApps():
+			o.source(), o.Misordered.Name, o.Waiting.Ref, o.Waiting.Step, o.AppliedTooLate.Ref, o.AppliedTooLate.Step)
+	case o.Mechanism == model.LateStep:
+		return fmt.Sprintf(", but %s is in %s and %s only in %s",
+			o.Waiting.Ref, o.Waiting.Step, o.AppliedTooLate.Ref, o.AppliedTooLate.Step)
+	case !o.isAcrossApps():
 		return ", and is applied before " + provider.Ref.String() + " is ready"
 	}
-	return " from " + p.source() + ", and nothing makes it wait for that app"
+	return " from " + o.source() + ", and nothing makes it wait for that app"
 }
 
-func (p pass) source() string {
-	last := p.Last()
+func (o Order) source() string {
+	last := o.Last()
 	if last.Waiter != nil && last.Waiter.App == last.Provider.App {
 		return last.Provider.Ref.String() + " of the same app"
 	}
@@ -93,13 +98,13 @@ func (p pass) source() string {
 }
 
 // others counts the further objects that the same fault stops.
-func (p pass) others() string {
+func (o Order) others() string {
 	waiters := map[*model.Node]bool{}
-	for _, chain := range p.Chains() {
+	for _, chain := range o.Chains() {
 		waiters[chain[0].Waiter] = true
 	}
-	for _, wait := range p.Chain[1:] {
-		if wait.Waiter != p.Chain[0].Waiter {
+	for _, wait := range o.Chain[1:] {
+		if wait.Waiter != o.Chain[0].Waiter {
 			delete(waiters, wait.Waiter)
 		}
 	}
@@ -112,10 +117,10 @@ func (p pass) others() string {
 	return fmt.Sprintf(" (and %d more objects)", len(waiters)-1)
 }
 
-func (p pass) effect() string {
-	switch p.Mechanism {
+func (o Order) effect() string {
+	switch o.Mechanism {
 	case model.LateStep:
-		return p.stopsAtWaiting()
+		return o.stopsAtWaiting()
 	case model.LateStage:
 		return "the app never turns Synced and Healthy, so the rollout never reaches the step that would help it"
 	case model.NoStage:
@@ -125,9 +130,11 @@ func (p pass) effect() string {
 	case model.Circular:
 		return "none of these objects turns ready unless one is made by hand"
 	case model.Hang:
-		return fmt.Sprintf("if that is late, the apply fails, and the attempt waits for %s for ever, so it never retries", p.Waiting.Ref)
+		return fmt.Sprintf("if that is late, the apply fails, and the attempt waits for %s for ever, so it never retries",
+			o.Waiting.Ref)
 	case model.FailedJob:
-		return fmt.Sprintf("if that is over %s late, %s fails, and no retry runs a plain Job again", Span(p.Window), p.Waiting.Ref)
+		return fmt.Sprintf("if that is over %s late, %s fails, and no retry runs a plain Job again",
+			text.Duration(o.Window), o.Waiting.Ref)
 	case model.TooLarge:
 		return "the API server refuses the object on every attempt"
 	case model.DeletedHook:
@@ -137,47 +144,37 @@ func (p pass) effect() string {
 	case model.Race:
 	}
 	switch {
-	case p.Verdict == model.Heals:
+	case o.Verdict == model.Heals:
 		return "the app waits or retries until that is there, and then converges unaided"
-	case p.Window == 0:
+	case o.Window == 0:
 		return "if that is late at all, the sync fails and is not tried again"
 	}
-	return fmt.Sprintf("if that is over %s late, the retries run out and the app stays failed until someone syncs it", Span(p.Window))
+	return fmt.Sprintf("if that is over %s late, the retries run out and the app stays failed until someone syncs it",
+		text.Duration(o.Window))
 }
 
-func (p pass) stopsAtWaiting() string {
+func (o Order) stopsAtWaiting() string {
 	verb := "turns healthy"
 	switch {
-	case p.Waiting.IsJob():
+	case o.Waiting.IsJob():
 		verb = "completes"
-	case p.Chain[0].Waiter == p.Waiting && p.Chain[0].Need.WouldFailAt() == model.AtApply:
+	case o.Chain[0].Waiter == o.Waiting && o.Chain[0].Need.WouldFailAt() == model.AtApply:
 		verb = "gets applied"
 	}
-	text := fmt.Sprintf("%s never %s, so %s of %s never starts", p.Waiting.Ref, verb, p.AppliedTooLate.Step, p.Misordered.Name)
-	if p.Verdict != model.Blocks {
-		return "unless the timing is lucky, " + text
+	effect := fmt.Sprintf("%s never %s, so %s of %s never starts",
+		o.Waiting.Ref, verb, o.AppliedTooLate.Step, o.Misordered.Name)
+	if o.Verdict != model.Blocks {
+		return "unless the timing is lucky, " + effect
 	}
-	return text
+	return effect
 }
 
-// Span words a duration as people do: 40s, 5m10s, 15m, 1h.
-func Span(d time.Duration) string {
-	text := d.Round(time.Second).String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
+func (o Order) assumptions() []string {
+	texts := slices.Clone(o.Assumptions)
+	if o.Waiting != nil && o.Waiting.MayBeHealthChecked {
+		texts = append(texts, "Argo CD is recent enough to check the health of "+o.Waiting.Ref.Kind+" objects")
 	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
-}
-
-func (p pass) assumptions() []string {
-	texts := slices.Clone(p.Assumptions)
-	if p.Waiting != nil && p.Waiting.MayBeHealthChecked {
-		texts = append(texts, "Argo CD is recent enough to check the health of "+p.Waiting.Ref.Kind+" objects")
-	}
-	for _, wait := range p.Chain {
+	for _, wait := range o.Chain {
 		if wait.Need != nil && wait.Need.Assumption != "" {
 			texts = append(texts, wait.Need.Assumption)
 		}

@@ -28,17 +28,17 @@ type entry struct {
 // Accepted maps a finding's id to the verdict that it was accepted with.
 type Accepted map[string]model.Verdict
 
-// Covers reports whether a finding was accepted and has not grown stronger since.
-func (a Accepted) Covers(finding *model.Finding) bool {
-	verdict, ok := a[finding.ID]
-	return ok && finding.Verdict.Strength() <= verdict.Strength()
+// Covers reports whether a fault was accepted and has not grown stronger since.
+func (a Accepted) Covers(fault *model.Fault) bool {
+	verdict, ok := a[fault.ID]
+	return ok && fault.Verdict.Strength() <= verdict.Strength()
 }
 
-// Marshal writes a baseline that accepts every ordering finding of a report.
+// Marshal writes a baseline that accepts every finding of a report that could fail a scan.
 func Marshal(report *model.Report) []byte {
 	out := file{Version: formatVersion, Findings: []entry{}}
 	for _, f := range report.Findings {
-		if f.Verdict.Strength() > 0 {
+		if f.Verdict.Strength() > 0 || f.Actionable || f.Baselined {
 			out.Findings = append(out.Findings, entry{f.ID, f.Verdict, f.Rule, f.App})
 		}
 	}

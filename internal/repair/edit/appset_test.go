@@ -7,7 +7,6 @@ import (
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
-	"github.com/syncmend/syncmend/internal/model"
 )
 
 const setYAML = `apiVersion: argoproj.io/v1alpha1
@@ -47,7 +46,7 @@ spec:
 `
 
 func stage(app, value string) ask {
-	return ask{app, model.Intent{Kind: model.SetStage, Label: "stage", Value: value}}
+	return labelled(app, "stage", value)
 }
 
 func TestApplicationSets(t *testing.T) {
@@ -91,7 +90,7 @@ set.yaml
 +            - {key: stage, operator: In, values: [one]}
 `},
 		{name: "a label that all share", files: set("'{{ .stage }}'", "late"), asks: []ask{stage("two", "early")}, refused: "no safe edit"},
-		{name: "a new step", files: set(), asks: []ask{{"two", model.Intent{Kind: model.AddStep, Wave: 1, Label: "stage", Value: "mid"}}, stage("two", "mid")}, changed: `
+		{name: "a new step", files: set(), asks: []ask{step("two", 1, "stage", "mid"), stage("two", "mid")}, changed: `
 set.yaml
 -            stage: late
 +            stage: mid
@@ -120,14 +119,14 @@ set.yaml
 func TestParameterFilesAndStepsFromValues(t *testing.T) {
 	r := open(t, filepath.Join(testtool.Root(t), "testdata/scenarios/rolling-parameter-files/before"), "")
 	label := ""
-	for key, value := range r.resolve(ask{about: "dns-solver"}).App.Object.Body.Map("metadata", "labels") {
+	for key, value := range r.resolve(stage("dns-solver", ""))[0].App.Object.Body.Map("metadata", "labels") {
 		if value == "operators" {
 			label = key
 		}
 	}
 	example{asks: []ask{
-		{"dns-solver", model.Intent{Kind: model.AddStep, Wave: 3, Label: label, Value: "solvers"}},
-		{"dns-solver", model.Intent{Kind: model.SetStage, Label: label, Value: "solvers"}},
+		step("dns-solver", 3, label, "solvers"),
+		labelled("dns-solver", label, "solvers"),
 	}, changed: `
 bootstrap/values.yaml
 +  - solvers

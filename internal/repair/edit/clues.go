@@ -188,8 +188,12 @@ func runTogether(a, b splice.Path) bool {
 // aligned matches the name of a value with a key on the field's path: what follows that key goes under the value.
 func aligned(keys []string, fd field) (field, bool) {
 	name := strings.ToLower(keys[len(keys)-1])
-	if fd.value != nil && strings.HasSuffix(fd.value.Text(), "=true") && strings.HasSuffix(name, strings.ToLower(optionName(fd.value.Text()))) {
-		return field{path: pathOf(keys), value: splice.Bool(true)}, true
+	if fd.value != nil {
+		// A chart may offer a sync option as a switch of the same name.
+		option, isOn := strings.CutSuffix(fd.value.Text(), "=true")
+		if isOn && strings.HasSuffix(name, strings.ToLower(option)) {
+			return field{path: pathOf(keys), value: splice.Bool(true)}, true
+		}
 	}
 	for i, step := range slices.Backward(fd.path) {
 		key, isKey := step.(string)

@@ -53,7 +53,7 @@ type intended struct {
 	goal    *goal
 	on      subject
 	touches []leaf
-	changes map[leaf]change
+	changes map[leaf]difference
 }
 
 func (i intended) covers(l leaf) bool { return slices.ContainsFunc(i.touches, l.isUnder) }
@@ -92,7 +92,7 @@ func (c *comparison) expect(g *goal) {
 			c.reached(g.subject.world, g.subject.is)
 		}
 		if was, now := c.before.subjects[key], c.after.subjects[key]; now.obj != nil {
-			c.intended = append(c.intended, intended{g, was, w.touches, changesOf(was.obj, now.obj)})
+			c.intended = append(c.intended, intended{g, was, w.touches, differencesOf(was.obj, now.obj)})
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (c *comparison) changed(was, now subject) {
 		c.broken = true
 		c.fail("breaks the render of %s: %s", was.is.Name, now.is.Gaps[len(now.is.Gaps)-1].Reason)
 	}
-	changes := changesOf(was.obj, now.obj)
+	changes := differencesOf(was.obj, now.obj)
 	isOther := false
 	for _, l := range slices.Sorted(maps.Keys(changes)) {
 		switch c.judge(was, l, changes[l]) {
@@ -166,13 +166,13 @@ const (
 	discounted
 )
 
-func (c *comparison) judge(s subject, l leaf, made change) judgement {
+func (c *comparison) judge(s subject, l leaf, made difference) judgement {
 	if slices.ContainsFunc(c.intended, func(i intended) bool { return i.on.isSame(s) && i.covers(l) }) {
 		return asked
 	}
 	for _, i := range c.intended {
 		// A stage move that takes the app's neighbours along orders nothing.
-		movesNeighbour := i.goal.intent.Kind == model.SetStage && s.world.Name == i.on.world.Name && s.isGenerated()
+		movesNeighbour := movesStage(i.goal.change) && s.world.Name == i.on.world.Name && s.isGenerated()
 		if i.on.sharesTextWith(s) && i.covers(l) && reflect.DeepEqual(i.changes[l], made) && !movesNeighbour {
 			return repeated
 		}
@@ -189,7 +189,7 @@ func (c *comparison) judge(s subject, l leaf, made change) judgement {
 }
 
 func isOrdering(l leaf) bool {
-	keys := []string{argo.WaveAnnotation, argo.HookAnnotation, argo.OptionsAnnotation, argo.HelmHookAnnotation, argo.HelmWeightAnnotation}
+	keys := append(stepAnnotations(), argo.OptionsAnnotation)
 	return slices.ContainsFunc(keys, func(key string) bool { return l == leafAt("metadata", "annotations", key) })
 }
 
@@ -220,15 +220,15 @@ func (c *comparison) appeared(s subject, verb string) {
 	c.reached(s.world, s.app)
 }
 
-// judgeWhole allows a new Namespace, and whatever a chart's own switch does to that chart's objects.
+// judgeWhole allows a new manifest, and whatever a chart's own switch does to that chart's objects.
 func (c *comparison) judgeWhole(s subject) judgement {
 	verdict := unasked
 	for g := range c.met {
 		var owner *model.App
 		switch mine, theirs := s.obj.Origin, g.subject.obj.Origin; {
-		case g.intent.Kind == model.AddNamespace && s.obj.Is("", "Namespace") && s.obj.Name == g.intent.Value:
+		case g.creates(s.obj):
 			owner = g.subject.is
-		case g.intent.Kind == model.SetValue && mine.Source == theirs.Source && mine.Remote == theirs.Remote:
+		case g.change.Target == model.OnChartValues && mine.Source == theirs.Source && mine.Remote == theirs.Remote:
 			owner = g.subject.app
 		}
 		if owner == nil || s.app == nil {

@@ -1,5 +1,3 @@
-// Package edit turns intents into edits of the files that a person would edit. It guesses freely where a field comes
-// from, and accepts a guess only if a fresh render then differs by the intents and by nothing else.
 package edit
 
 import (
@@ -18,38 +16,36 @@ type State struct {
 	Repo *model.Repo
 }
 
-// Result is a set of intents made real.
+// Result is a set of changes made real.
 type Result struct {
 	State State
-	// Edits are relative to the State that was passed in. There are none if every intent was already met.
-	Edits   []model.Edit
-	Changes []model.ChangedLine
+	// Edits are relative to the State that was passed in. There are none if every change was already met.
+	Edits []model.Edit
+	Lines []model.ChangedLine
 	// Reach lists the apps whose objects or settings change.
 	Reach []model.Reached
-	// Others counts the objects that no intent names and that get the same change, through a shared template or base.
+	// Others counts the objects that no change names and that get the same change, through a shared template or base.
 	Others int
 	// Restarts names the workloads whose pods restart, because a checksum in their template follows from the edit.
 	Restarts []string
 }
 
-// Refusal says why an intent was not made real, and what a person should change instead.
+// Refusal says why a change was not made real, and what a person should change instead.
 type Refusal struct {
 	Reason string
 	// Snippet is the exact change, as YAML.
 	Snippet  string
 	Location model.Location
-	// Intent is the one that couldn't be met.
-	Intent model.Intent
 }
 
 func (r *Refusal) Error() string { return r.Reason }
 
-// maxTries is the most sites that are rendered for one intent.
+// maxTries is the most sites that are rendered for one change.
 const maxTries = 14
 
-// Apply makes all of the intents real in an overlay, or returns a *Refusal. The intents name objects of state.Repo.
-func Apply(ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error), intents []model.Intent) (*Result, error) {
-	s := &search{before: newIndex(state.Repo), finder: newFinder(newFileCache(state.Tree), state.Repo), intents: intents, load: load}
+// Apply makes all of the changes real in an overlay, or returns a *Refusal. The changes name objects of state.Repo.
+func Apply(ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error), changes []model.Change) (*Result, error) {
+	s := &search{before: newIndex(state.Repo), finder: newFinder(newFileCache(state.Tree), state.Repo), changes: changes, load: load}
 	goals, err := s.goals()
 	if err != nil {
 		return nil, err
@@ -68,7 +64,7 @@ func Apply(ctx context.Context, state State, load func(context.Context, *source.
 		return nil, err
 	}
 	return &Result{
-		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Changes: best.draft.changes,
+		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
 		Reach: best.reach, Others: best.others, Restarts: best.restarts,
 	}, nil
 }
@@ -76,7 +72,7 @@ func Apply(ctx context.Context, state State, load func(context.Context, *source.
 type search struct {
 	before  *index
 	finder  *finder
-	intents []model.Intent
+	changes []model.Change
 	load    func(context.Context, *source.Tree) (*model.Repo, error)
 	all     []*goal
 	// tried holds the outcome of every overlay, as different sites often come to the same bytes.
@@ -124,7 +120,7 @@ func (s *search) firstSites(ctx context.Context, start *draft, goals []*goal) (*
 	d := start
 	for _, g := range goals {
 		for _, site := range g.sites {
-			if next, err := d.with(site, g.what); err == nil {
+			if next, err := d.with(site, g.change.What); err == nil {
 				d = next
 				break
 			}
@@ -140,7 +136,7 @@ func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outc
 		if best != nil && best.others-current.others <= site.reach {
 			break
 		}
-		d, err := current.draft.with(site, g.what)
+		d, err := current.draft.with(site, g.change.What)
 		if err != nil {
 			g.failed(err.Error())
 			continue
@@ -192,13 +188,13 @@ func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
 func (s *search) refuse(g *goal) *Refusal {
 	s.finder.goal = g
 	s.finder.explain(g.subject)
-	reason := cmp.Or(g.obstacle, "no safe edit was found that would "+g.what)
+	reason := cmp.Or(g.obstacle, "no safe edit was found that would "+g.change.What)
 	if g.failure != "" {
 		reason += " (" + g.failure + ")"
 	}
-	return s.refusal(g.intent, g.subject, reason)
+	return s.refusal(g.subject, reason)
 }
 
-func (s *search) refusal(intent model.Intent, about subject, reason string) *Refusal {
-	return &Refusal{Reason: reason, Snippet: Snippet(s.intents), Location: s.finder.locator.Object(about.app, about.obj), Intent: intent}
+func (s *search) refusal(about subject, reason string) *Refusal {
+	return &Refusal{Reason: reason, Snippet: Snippet(s.changes), Location: s.finder.locator.Object(about.app, about.obj)}
 }

@@ -48,7 +48,7 @@ func usersOfFiles(repo *model.Repo) map[string]map[*model.App]bool {
 // isAimedAt reports whether a goal like the current one changes the app, or something that it brings about.
 func (f *finder) isAimedAt(app *model.App) bool {
 	return slices.ContainsFunc(f.goals, func(g *goal) bool {
-		return g.intent.Kind == f.goal.intent.Kind && (g.subject.is == app || g.subject.app.Within(app))
+		return g.isLike(f.goal) && (g.subject.is == app || g.subject.app.Within(app))
 	})
 }
 
@@ -66,11 +66,11 @@ func (f *finder) reachOf(file string) int {
 func (f *finder) sitesOf(g *goal) []site {
 	f.goal = g
 	var sites []site
-	switch g.intent.Kind {
-	case model.AddNamespace:
-		sites = f.namespaceSites(g.subject, g.intent)
-	case model.SetValue:
-		sites = f.switchSites(g.subject, g.intent.Setting)
+	switch g.change.Target {
+	case model.OnManifests:
+		sites = f.createSites(g.subject, g.change)
+	case model.OnChartValues:
+		sites = f.switchSites(g.subject, g.change)
 	default:
 		for _, w := range g.ways {
 			sites = append(sites, f.sitesOfWay(*cmp.Or(w.on, &g.subject), w)...)

@@ -1,10 +1,11 @@
 package edit
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -50,13 +51,11 @@ type way struct {
 	met     func(after subject) bool
 }
 
-// goal is an intent, or a part of one, that is not yet met.
+// goal is a change that is not yet met.
 type goal struct {
-	intent  model.Intent
+	change  model.Change
 	id      id
 	subject subject
-	// what is an imperative phrase for readers.
-	what string
 	// ways are alternatives, best first. The goals that add or remove an object have none.
 	ways []way
 
@@ -73,105 +72,137 @@ func (g *goal) failed(reason string) {
 
 func (g *goal) isMet(after *index) bool {
 	now, exists := after.subjects[g.id]
-	if g.intent.Kind == model.SetValue {
-		return !exists || isHook(g.subject.obj) && !isHook(now.obj)
+	if g.change.Target == model.OnChartValues {
+		stoppedBeingHook := exists && g.subject.obj.Annotations().IsHook() && !now.obj.Annotations().IsHook()
+		return !exists || stoppedBeingHook
 	}
 	if !exists {
 		return false
 	}
-	if g.intent.Kind == model.AddNamespace {
-		return hasNamespace(now.is, g.intent.Value)
+	if g.change.Op == model.Create {
+		return now.is != nil && slices.ContainsFunc(now.is.Objects, g.creates)
 	}
 	return slices.ContainsFunc(g.ways, func(w way) bool { return w.met(now) })
 }
 
+// creates reports whether the goal is to add this object.
+func (g *goal) creates(obj *model.Object) bool {
+	if g.change.Op != model.Create {
+		return false
+	}
+	created := g.change.Created()
+	return obj.GroupKind() == created.GroupKind() && obj.Name == created.Name
+}
+
+// isLike reports whether two goals change the same field, whatever their objects.
+func (g *goal) isLike(other *goal) bool {
+	return g.change.Target == other.change.Target && slices.Equal(g.change.Path, other.change.Path)
+}
+
 func (s *search) goals() ([]*goal, error) {
 	var goals []*goal
-	for _, intent := range s.intents {
-		app, obj := subjectOf(intent)
-		key, ok := s.before.find(app, obj)
+	for _, change := range s.changes {
+		key, ok := s.before.find(subjectOf(change))
 		if !ok {
-			return nil, fmt.Errorf("the %s intent names an object that is not in the rendered repo", intent.Kind)
+			return nil, fmt.Errorf("can't %s: the object is not in the rendered repo", change.What)
 		}
-		parts, err := goalsOf(intent, s.before.subjects[key], s.intents)
-		if err != nil {
-			return nil, s.refusal(intent, s.before.subjects[key], err.Error())
+		g := &goal{change: change, id: key, subject: s.before.subjects[key]}
+		if change.Objection != "" {
+			return nil, s.refusal(g.subject, change.Objection)
 		}
-		for _, g := range parts {
-			g.intent, g.id, g.subject = intent, key, s.before.subjects[key]
-			repeated := slices.ContainsFunc(goals, func(other *goal) bool { return other.id == key && other.what == g.what })
-			if !repeated && !g.isMet(s.before) {
-				goals = append(goals, g)
-			}
+		g.ways = waysOf(change, g.subject)
+		isRepeated := slices.ContainsFunc(goals, func(other *goal) bool {
+			return other.id == key && other.change.What == change.What
+		})
+		if !isRepeated && !g.isMet(s.before) {
+			goals = append(goals, g)
 		}
 	}
 	return goals, nil
 }
 
-// subjectOf returns the object that an intent changes, and the app that applies it.
-func subjectOf(intent model.Intent) (*model.App, *model.Object) {
-	switch app := intent.App; {
-	case app == nil || slices.Contains([]model.IntentKind{model.SetWave, model.SetHook, model.ObjectOption, model.SetValue}, intent.Kind):
-		return app, intent.Object
-	case intent.Kind == model.AddStep && app.Set != nil:
+// subjectOf returns the object that a change is about, and the app that applies it.
+func subjectOf(change model.Change) (*model.App, *model.Object) {
+	switch app := change.App; change.Target {
+	case model.OnApplication, model.OnManifests:
+		return app.Parent, app.Object
+	case model.OnApplicationSet:
 		return app.Set.Parent, app.Set.Object
 	default:
-		return app.Parent, app.Object
+		return app, change.Object
 	}
 }
 
-// goalsOf splits an intent. The other intents on the same object bear on how it is written.
-func goalsOf(intent model.Intent, s subject, all []model.Intent) ([]*goal, error) {
-	var siblings []model.Intent
-	for _, other := range all {
-		if other.App == intent.App && other.Object == intent.Object {
-			siblings = append(siblings, other)
+// waysOf lists the changes of fields that would each make a change real.
+func waysOf(change model.Change, s subject) []way {
+	var ways []way
+	switch {
+	case change.Op == model.Create || change.Target == model.OnChartValues:
+		return nil
+	case change.Op == model.Insert:
+		ways = append(ways, inserting(s.obj, change))
+	default:
+		ways = append(ways, setting(s.obj, change.Path, change.Value))
+		if byStep, ok := moveBetweenSteps(s, change); ok {
+			ways = append(ways, byStep)
 		}
 	}
-	switch intent.Kind {
-	case model.SetWave:
-		return []*goal{waveGoal(s.obj, intent.Wave, siblings)}, nil
-	case model.SetHook:
-		return hookGoals(s.obj, intent.Phase), nil
-	case model.ObjectOption:
-		return objectOptionGoals(s.obj, siblings)
-	case model.AppOption:
-		return []*goal{appOptionGoal(s.obj, intent.Option)}, nil
-	case model.SetRetry:
-		return retryGoals(s.obj, intent.Retry), nil
-	case model.SetStage:
-		return []*goal{stageGoal(s, intent.Label, intent.Value)}, nil
-	case model.AddStep:
-		return stepGoals(s.obj, intent)
-	case model.AddNamespace:
-		return []*goal{{what: fmt.Sprintf("add Namespace %s to %s", intent.Value, s.obj.Name)}}, nil
-	case model.SetValue:
-		if intent.Setting == nil || len(intent.Setting.Path) == 0 {
-			return nil, errors.New("no chart value is known that removes " + s.obj.String())
-		}
-		return []*goal{{what: fmt.Sprintf("set the chart value %s to %v", dotted(intent.Setting.Path), intent.Setting.Value)}}, nil
+	if change.Or != nil {
+		ways = append(ways, waysOf(*change.Or, s)...)
 	}
-	return nil, fmt.Errorf("%q is not a change that can be made", intent.Kind)
+	return ways
 }
 
-// setting is the way that gives one scalar of an object a value.
-func setting(obj *model.Object, value *splice.Value, keys ...string) way {
-	fd := field{path: pathOf(keys), value: value}
-	if old := obj.Body.Get(keys...); old != nil {
-		fd.old, fd.had = fmt.Sprint(old), true
+// setting is the way that gives one field of an object a value.
+func setting(obj *model.Object, path kube.Path, value any) way {
+	fd := field{path: splice.Path(path), value: valueOf(value)}
+	if old := obj.Body.At(path); old != nil && kube.AsFields(old) == nil {
+		fd.old = scalarText(old)
+		fd.had = true
+	}
+	// What orders a hook belongs under the same condition as the hook, in a template.
+	if isAnnotation(fd) && slices.Contains(stepAnnotations(), fd.lastKey()) {
+		for _, hook := range []string{argo.HelmHookAnnotation, argo.HookAnnotation} {
+			if obj.Annotations().Has(hook) {
+				fd.beside = hook
+			}
+		}
+	}
+	met := func(after subject) bool { return includes(after.obj.Body.At(path), value) }
+	return way{fields: []field{fd}, touches: []leaf{leafOf(path)}, met: met}
+}
+
+// stepAnnotations are those that decide an object's phase and wave.
+func stepAnnotations() []string {
+	return []string{argo.WaveAnnotation, argo.HookAnnotation, argo.HelmHookAnnotation, argo.HelmWeightAnnotation}
+}
+
+// inserting is the way that adds one item to a list of an object.
+func inserting(obj *model.Object, change model.Change) way {
+	before, _ := obj.Body.At(change.Path).([]any)
+	fd := field{
+		verb: splice.Insert, path: splice.Path(change.Path), value: valueOf(change.Value), index: splice.End,
+		old: change.Replaces, had: change.Replaces != "",
+	}
+	if change.Index != model.AtEnd {
+		fd.index = min(max(change.Index, 0), len(before))
+	}
+	list := leafOf(change.Path)
+	touches := []leaf{list}
+	if list == syncOptionsLeaf() {
+		touches = []leaf{list.child(fd.value.Text()), list.child(change.Replaces)}
+	}
+	if list == leafAt(stepsKeys()...) {
+		fd.word, fd.outline = outlineOfSteps(obj, change)
 	}
 	met := func(after subject) bool {
-		now := after.obj.Body.Get(keys...)
-		_, isString := now.(string)
-		return now != nil && fmt.Sprint(now) == value.Text() && (isString || keys[0] != "metadata")
+		items, _ := after.obj.Body.At(change.Path).([]any)
+		if fd.index != splice.End {
+			// The items that other changes insert may push this one back.
+			added := max(len(items)-len(before), 1)
+			items = items[min(fd.index, len(items)):min(fd.index+added, len(items))]
+		}
+		return anyIncludes(items, change.Value)
 	}
-	return way{fields: []field{fd}, touches: []leaf{leafAt(keys...)}, met: met}
-}
-
-func pathOf(keys []string) splice.Path {
-	path := make(splice.Path, len(keys))
-	for i, key := range keys {
-		path[i] = key
-	}
-	return path
+	return way{fields: []field{fd}, touches: touches, met: met}
 }

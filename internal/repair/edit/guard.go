@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 	"github.com/syncmend/syncmend/internal/source"
@@ -41,7 +42,7 @@ func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (rea
 	}
 	// A value that is there already can be a site although none could be added.
 	for _, key := range []string{argo.WaveAnnotation, argo.HelmWeightAnnotation, argo.HookAnnotation} {
-		if obj != nil && hasAnnotation(obj, key) && len(f.sites(s, annotating(obj, key, probe.value).fields[0])) > 0 {
+		if obj != nil && obj.Annotations().Has(key) && len(f.sites(s, setting(obj, kube.AnnotationPath(key), "0").fields[0])) > 0 {
 			return "", false
 		}
 	}
@@ -80,7 +81,7 @@ func isArgoObject(obj *model.Object) bool {
 }
 
 func (f *finder) appName() string {
-	if app := f.goal.intent.App; app != nil {
+	if app := f.goal.change.App; app != nil {
 		return app.Name
 	}
 	if s := f.goal.subject; s.is == nil && s.app != nil {
@@ -119,7 +120,7 @@ func (f *finder) explain(s subject) {
 		source = s.app.Sources[origin.Source]
 	}
 	switch {
-	case f.goal.intent.Kind == model.AddNamespace && s.obj == f.goal.subject.obj: // the Application isn't what changes
+	case f.goal.change.Op == model.Create && s.obj == f.goal.subject.obj: // the Application isn't what changes
 	case s.isGenerated():
 		f.explain(setOf(s.world, s.is.Set))
 	case origin.File != "" && !f.mayEdit(s, origin.File):

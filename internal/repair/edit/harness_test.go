@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
@@ -54,26 +55,49 @@ func (r *repo) load(ctx context.Context, tree *source.Tree) (*model.Repo, error)
 	return r.loader.Load(ctx, tree)
 }
 
-// ask is an intent whose app and object are still names: "app" or "app Kind name".
+// ask is a change whose app and object are still names: "app" or "app Kind name".
 type ask struct {
-	about string
-	model.Intent
+	about   string
+	changes func(*model.App, *model.Object) []model.Change
 }
 
-func wave(about string, n int) ask { return ask{about, model.Intent{Kind: model.SetWave, Wave: n}} }
+func askOne(about string, change func(*model.App, *model.Object) model.Change) ask {
+	return ask{about, func(app *model.App, obj *model.Object) []model.Change { return []model.Change{change(app, obj)} }}
+}
 
-func syncHook(about string) ask {
-	return ask{about, model.Intent{Kind: model.SetHook, Phase: argo.Sync}}
+func wave(about string, n int) ask {
+	return askOne(about, func(app *model.App, obj *model.Object) model.Change { return plan.SetWaveOrWeight(app, obj, n) })
+}
+
+// syncHook moves a hook into the Sync phase, and into a wave if one is given.
+func syncHook(about string, waves ...int) ask {
+	return ask{about, func(app *model.App, obj *model.Object) []model.Change {
+		changes := plan.SetHook(app, obj, argo.Sync)
+		for _, n := range waves {
+			changes = append(changes, plan.SetWave(app, obj, n))
+		}
+		return changes
+	}}
 }
 
 func option(about, text string) ask {
-	if strings.Contains(about, " ") {
-		return ask{about, model.Intent{Kind: model.ObjectOption, Option: text}}
-	}
-	return ask{about, model.Intent{Kind: model.AppOption, Option: text}}
+	return ask{about, func(app *model.App, obj *model.Object) []model.Change {
+		if obj != nil {
+			return plan.AddObjectOption(app, obj, text)
+		}
+		return []model.Change{plan.AddAppOption(app, text)}
+	}}
 }
 
-func (r *repo) resolve(a ask) model.Intent {
+func step(app string, index int, label, value string) ask {
+	return askOne(app, func(app *model.App, _ *model.Object) model.Change { return plan.AddStep(app, index, label, value) })
+}
+
+func labelled(app, label, value string) ask {
+	return askOne(app, func(app *model.App, _ *model.Object) model.Change { return plan.SetStage(app, label, value) })
+}
+
+func (r *repo) resolve(a ask) []model.Change {
 	r.t.Helper()
 	name, object, _ := strings.Cut(a.about, " ")
 	for _, world := range r.Repo.Worlds {
@@ -81,32 +105,32 @@ func (r *repo) resolve(a ask) model.Intent {
 			if app.Name != name {
 				continue
 			}
-			a.World, a.App = world, app
+			var found *model.Object
 			for _, obj := range app.Objects {
-				if object != "" && strings.HasPrefix(obj.String(), object) && (a.Object == nil || obj.String() == object) {
-					a.Object = obj
+				if object != "" && strings.HasPrefix(obj.String(), object) && (found == nil || obj.String() == object) {
+					found = obj
 				}
 			}
-			if object != "" && a.Object == nil {
+			if object != "" && found == nil {
 				r.t.Fatalf("%s has no %s; its gaps are %v", name, object, app.Gaps)
 			}
-			return a.Intent
+			return a.changes(app, found)
 		}
 	}
 	r.t.Fatalf("no app %s; the notes are %v", name, r.Repo.Notes)
-	return model.Intent{}
+	return nil
 }
 
 func (r *repo) apply(asks ...ask) (*Result, error) {
 	r.t.Helper()
-	var intents []model.Intent
+	var changes []model.Change
 	for _, a := range asks {
-		intents = append(intents, r.resolve(a))
+		changes = append(changes, r.resolve(a)...)
 	}
-	return Apply(r.t.Context(), r.State, r.load, intents)
+	return Apply(r.t.Context(), r.State, r.load, changes)
 }
 
-// example is a repo, intents, and either the lines that change or a part of the reason why none do.
+// example is a repo, changes, and either the lines that change or a part of the reason why none do.
 type example struct {
 	name    string
 	files   files
@@ -143,7 +167,7 @@ func (e example) run(t *testing.T, r *repo) {
 	if got := strings.Join(reach, " "); e.reach != "" && got != e.reach {
 		t.Errorf("the edit reaches %q, want %q", got, e.reach)
 	}
-	if e.asks[0].Kind == model.SetValue {
+	if r.resolve(e.asks[0])[0].Target == model.OnChartValues {
 		return // its object is gone
 	}
 	r.State = result.State

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/model"
@@ -25,7 +26,7 @@ chart/templates/t.yaml
 -    helm.sh/hook-weight: "5"
 +    helm.sh/hook-weight: "0"
 `},
-		{name: "hook into Sync", files: chartApp("", "", hook), asks: []ask{syncHook("shop Job"), wave("shop Job", -1)}, changed: `
+		{name: "hook into Sync", files: chartApp("", "", hook), asks: []ask{syncHook("shop Job", -1)}, changed: `
 chart/templates/t.yaml
 +    argocd.argoproj.io/hook: Sync
 +    argocd.argoproj.io/sync-wave: "-1"
@@ -111,7 +112,9 @@ chart/values.yaml
 +      argocd.argoproj.io/sync-wave: "4"
 `},
 		{name: "a switch", files: chartApp("", "check:\n  enabled: true\n", "{{- if .Values.check.enabled }}\n"+hook+"{{- end }}\n---\n"+manifest("Secret", "s", "")),
-			asks: []ask{{"shop Job", model.Intent{Kind: model.SetValue, Setting: &model.ValueSetting{Path: []string{"check", "enabled"}, Value: false}}}}, changed: `
+			asks: []ask{askOne("shop Job", func(app *model.App, hook *model.Object) model.Change {
+				return plan.SwitchHookOff(app, hook, model.ValueSetting{Path: []string{"check", "enabled"}, Value: false})
+			})}, changed: `
 chart/values.yaml
 -  enabled: true
 +  enabled: false

@@ -3,8 +3,10 @@ package edit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
@@ -19,6 +21,16 @@ const separator = "\x00"
 
 func leafAt(keys ...string) leaf { return leaf(strings.Join(keys, separator) + separator) }
 
+func leafOf(path kube.Path) leaf {
+	var l leaf
+	for _, step := range path {
+		l = l.child(fmt.Sprint(step))
+	}
+	return l
+}
+
+func syncOptionsLeaf() leaf { return leafAt("spec", "syncPolicy", "syncOptions") }
+
 func (l leaf) child(key string) leaf { return l + leaf(key+separator) }
 
 func (l leaf) isUnder(parent leaf) bool { return strings.HasPrefix(string(l), string(parent)) }
@@ -27,15 +39,15 @@ func (l leaf) keys() []string {
 	return strings.Split(strings.TrimSuffix(string(l), separator), separator)
 }
 
-// change is a leaf before and after. An absent leaf is nil, and so an empty map is the same as none.
-type change struct{ before, after any }
+// difference is a leaf before and after. An absent leaf is nil, and so an empty map is the same as none.
+type difference struct{ before, after any }
 
-func changesOf(before, after *model.Object) map[leaf]change {
+func differencesOf(before, after *model.Object) map[leaf]difference {
 	if before == after || len(before.JSON) > 0 && bytes.Equal(before.JSON, after.JSON) {
 		return nil
 	}
-	changes := map[leaf]change{}
-	addChanges(changes, "", wholeBody(before), wholeBody(after))
+	changes := map[leaf]difference{}
+	addDifferences(changes, "", wholeBody(before), wholeBody(after))
 	return changes
 }
 
@@ -48,27 +60,31 @@ func wholeBody(obj *model.Object) map[string]any {
 	return body
 }
 
-func addChanges(changes map[leaf]change, at leaf, before, after any) {
+func addDifferences(changes map[leaf]difference, at leaf, before, after any) {
 	if reflect.DeepEqual(before, after) {
 		return
 	}
 	old, oldIsMap := members(at, before)
 	now, nowIsMap := members(at, after)
-	if !oldIsMap || !nowIsMap {
-		changes[at] = change{before, after}
+	// Items are compared by position, which means nothing once a list has grown or shrunk.
+	_, wasList := before.([]any)
+	_, isList := after.([]any)
+	wasResized := (wasList || isList) && len(old) != len(now) && at != syncOptionsLeaf()
+	if !oldIsMap || !nowIsMap || wasResized {
+		changes[at] = difference{before, after}
 		return
 	}
 	for key, value := range old {
-		addChanges(changes, at.child(key), value, now[key])
+		addDifferences(changes, at.child(key), value, now[key])
 	}
 	for key, value := range now {
 		if _, seen := old[key]; !seen {
-			addChanges(changes, at.child(key), nil, value)
+			addDifferences(changes, at.child(key), nil, value)
 		}
 	}
 }
 
-// members opens a value that is compared part by part. Sync options are a set, and sources go by position.
+// members opens a value that is compared part by part. Sync options are a set, and other lists go by position.
 func members(at leaf, value any) (kube.Fields, bool) {
 	list, isList := value.([]any)
 	if !isList {
@@ -77,14 +93,11 @@ func members(at leaf, value any) (kube.Fields, bool) {
 	}
 	fields := kube.Fields{}
 	for i, item := range list {
-		switch option, isString := item.(string); {
-		case at == leafAt("spec", "syncPolicy", "syncOptions") && isString:
+		if option, isString := item.(string); isString && at == syncOptionsLeaf() {
 			times, _ := fields[option].(int)
 			fields[option] = times + 1
-		case at == leafAt("spec", "sources"):
-			fields[strings.Repeat("+", i+1)] = item
-		default:
-			return nil, false
+		} else {
+			fields[strconv.Itoa(i)] = item
 		}
 	}
 	return fields, true
@@ -104,7 +117,7 @@ func carriesInput(obj *model.Object, l leaf) bool {
 }
 
 // isChecksum knows the annotation by which a chart restarts pods when a file that they read changes.
-func isChecksum(l leaf, c change) bool {
+func isChecksum(l leaf, c difference) bool {
 	keys := l.keys()
 	name := strings.ToLower(keys[len(keys)-1])
 	isDigest := strings.Contains(name, "checksum") || strings.Contains(name, "hash") || strings.Contains(name, "sha256")

@@ -45,7 +45,7 @@ func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string
 	selected := 0
 	for _, other := range s.app.Objects {
 		isIncluded := slices.ContainsFunc(other.Origin.Layers, func(l model.Layer) bool { return l.File == k.file })
-		if !other.Is(s.obj.Group, s.obj.Kind) || !isIncluded || hasAnnotation(other, annotation) {
+		if !other.Is(s.obj.Group, s.obj.Kind) || !isIncluded || other.Annotations().Has(annotation) {
 			continue
 		}
 		if !wanting[other] {

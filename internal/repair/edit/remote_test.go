@@ -85,7 +85,7 @@ func TestCancellationIsNotARefusal(t *testing.T) {
 	r := open(t, testtool.WriteTree(t, plainApp("", manifest("Secret", "db", ""))), "")
 	ctx, cancel := context.WithCancel(t.Context())
 	load := func(ctx context.Context, _ *source.Tree) (*model.Repo, error) { cancel(); return nil, ctx.Err() }
-	if _, err := Apply(ctx, r.State, load, []model.Intent{r.resolve(wave("shop Secret", 1))}); !errors.Is(err, context.Canceled) {
+	if _, err := Apply(ctx, r.State, load, r.resolve(wave("shop Secret", 1))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got the error %v", err)
 	}
 }

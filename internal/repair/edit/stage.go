@@ -1,11 +1,10 @@
 package edit
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -31,19 +30,18 @@ func selects(set *model.Object, step int, label, value string) bool {
 	return slices.Contains(values, value)
 }
 
-func stageGoal(app subject, label, value string) *goal {
-	g := &goal{
-		what: fmt.Sprintf("move %s to %s %s", app.obj.Name, label, value),
-		ways: []way{setting(app.obj, splice.String(value), "metadata", "labels", label)},
-	}
-	if byStep, ok := moveBetweenSteps(app, label, value); ok {
-		g.ways = append(g.ways, byStep)
-	}
-	return g
+// movesStage reports whether a change sets a label of an app that RollingSync steps may select.
+func movesStage(change model.Change) bool {
+	setsLabel := len(change.Path) == 3 && change.Path.IsUnder(kube.Path{"metadata", "labels"})
+	return setsLabel && change.Target == model.OnApplication
 }
 
 // moveBetweenSteps serves a label that can't change, such as the app's name: the steps' lists change instead.
-func moveBetweenSteps(app subject, label, value string) (way, bool) {
+func moveBetweenSteps(app subject, change model.Change) (way, bool) {
+	if !movesStage(change) {
+		return way{}, false
+	}
+	label, value := fmt.Sprint(change.Path[2]), fmt.Sprint(change.Value)
 	own := app.obj.Label(label)
 	if !app.isGenerated() || own == "" {
 		return way{}, false
@@ -70,30 +68,21 @@ func moveBetweenSteps(app subject, label, value string) (way, bool) {
 	return w, arrives
 }
 
-func stepGoals(set *model.Object, intent model.Intent) ([]*goal, error) {
-	if !set.Is(argo.Group, "ApplicationSet") {
-		return nil, errors.New(set.Name + " doesn't come from an ApplicationSet, so it has no steps")
+// outlineOfSteps gives one word for a new step and for each old one, since a chart may make its steps from such a list.
+func outlineOfSteps(set *model.Object, change model.Change) (word string, outline []string) {
+	step, _ := change.Value.(model.Map)
+	expressions, _ := step.Get("matchExpressions").([]any)
+	if len(expressions) == 0 {
+		return "", nil
 	}
-	count := len(set.Body.List(stepsKeys()...))
-	index := min(max(intent.Wave, 0), count)
-	expression := splice.Map().With("key", splice.String(intent.Label)).With("operator", splice.String("In")).
-		With("values", splice.List(splice.String(intent.Value)))
-	fd := field{verb: splice.Insert, path: pathOf(stepsKeys()), index: index, word: intent.Value,
-		value: splice.Map().With("matchExpressions", splice.List(expression))}
-	for step := range count {
-		_, values := selector(set, step, intent.Label)
-		fd.outline = append(fd.outline, values[:min(len(values), 1)]...)
+	expression, _ := expressions[0].(model.Map)
+	label, _ := expression.Get("key").(string)
+	if values, _ := expression.Get("values").([]any); len(values) > 0 {
+		word = fmt.Sprint(values[0])
 	}
-	met := func(after subject) bool {
-		// The steps that other intents add may push this one back.
-		added := len(after.obj.Body.List(stepsKeys()...)) - count
-		for step := index; step < index+max(added, 1); step++ {
-			if selects(after.obj, step, intent.Label, intent.Value) {
-				return true
-			}
-		}
-		return false
+	for i := range set.Body.List(stepsKeys()...) {
+		_, values := selector(set, i, label)
+		outline = append(outline, values[:min(len(values), 1)]...)
 	}
-	what := fmt.Sprintf("add a step for %s %s to %s", intent.Label, intent.Value, set.Ref)
-	return []*goal{{what: what, ways: []way{{fields: []field{fd}, touches: []leaf{leafAt(stepsKeys()...)}, met: met}}}}, nil
+	return word, outline
 }

@@ -132,8 +132,8 @@ func walk(root splice.Node, visit func(node splice.Node, parents []splice.Node))
 }
 
 // switchSites sets the value that turns a chart's hook off.
-func (f *finder) switchSites(s subject, setting *model.ValueSetting) []site {
-	fd := field{path: pathOf(setting.Path), value: scalarOf(setting.Value)}
+func (f *finder) switchSites(s subject, change model.Change) []site {
+	fd := field{path: splice.Path(change.Path), value: valueOf(change.Value)}
 	var name []string
 	for _, key := range f.subchartOf(s).With(fd.path...) {
 		name = append(name, fmt.Sprint(key))
@@ -143,16 +143,4 @@ func (f *finder) switchSites(s subject, setting *model.ValueSetting) []site {
 		f.explain(s)
 	}
 	return sites
-}
-
-func scalarOf(value any) *splice.Value {
-	switch v := value.(type) {
-	case bool:
-		return splice.Bool(v)
-	case int:
-		return splice.Int(v)
-	case float64:
-		return splice.Int(int(v))
-	}
-	return splice.String(fmt.Sprint(value))
 }

@@ -59,7 +59,7 @@ func newView(scan *engine.Result, opts Options) *view {
 	for _, l := range b.Lanes {
 		l.Folded = b.Large
 	}
-	for _, finding := range withTwins(scan) {
+	for _, finding := range withTwins(scan, b.locator) {
 		b.addFault(finding)
 	}
 	if !opts.All {
@@ -69,19 +69,11 @@ func newView(scan *engine.Result, opts Options) *view {
 }
 
 // withTwins adds to the report's findings those that it merged into them, since each has a chain of its own.
-func withTwins(scan *engine.Result) []*model.Finding {
-	byFault := map[*model.BrokenOrder]*model.Finding{}
-	for _, finding := range scan.Faults {
-		byFault[finding.Fault] = finding
-	}
+func withTwins(scan *engine.Result, lines *locate.Locator) []*model.Finding {
 	var all []*model.Finding
-	for _, finding := range scan.Report.Findings {
-		all = append(all, finding)
-		for _, fault := range finding.Twins {
-			if twin := byFault[fault]; twin != nil {
-				all = append(all, twin)
-			}
-		}
+	for _, ruling := range scan.Rulings {
+		all = append(all, ruling.Finding)
+		all = append(all, ruling.TwinFindings(lines)...)
 	}
 	return all
 }

@@ -10,9 +10,9 @@ import (
 // maxMoves ends a search whose constraints chase each other.
 const maxMoves = 500
 
-// order is one attempt to satisfy the constraints on an app's nodes, from one choice of step for the first waiter.
-type order struct {
-	planner
+// solution is one attempt to satisfy the constraints on an app's nodes, from one choice of step for the first waiter.
+type solution struct {
+	Planner
 	constraints []constraint
 	spacing     int
 	// relaxed lets a moved node share a wave with what it would rather follow.
@@ -22,28 +22,36 @@ type order struct {
 	delayed map[*model.Node]bool
 }
 
-func (o *order) at(node *model.Node) argo.Step {
+func (o *solution) at(node *model.Node) argo.Step {
 	if step, ok := o.moved[node]; ok {
 		return step
 	}
 	return node.Step
 }
 
-func (o *order) hasMoved(node *model.Node) bool { return o.at(node) != node.Step }
+func (o *solution) hasMoved(node *model.Node) bool { return o.at(node) != node.Step }
 
-// demand says whether a constraint counts, and whether it asks for an earlier wave. What holds today must go on holding.
-func (o *order) demand(c constraint) (counts, before bool) {
-	today := slices.MinFunc(c.any, func(a, b *model.Node) int { return a.Step.Compare(b.Step) }).Step.Compare(c.waiter.Step)
-	switch {
-	case today < 0:
+// demand says whether a constraint counts, and whether it asks for an earlier wave rather than the same one.
+// What holds today must go on holding.
+func (o *solution) demand(c constraint) (counts, before bool) {
+	first := slices.MinFunc(c.any, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
+	today := first.Step.Compare(c.waiter.Step)
+	if today < 0 {
 		return true, c.before && (!o.relaxed || c.intended)
-	case c.mends && (today > 0 || o.Mechanism != model.LateStep), o.hasMoved(c.waiter) && (c.waiter.IsJob() || today > 0 && !c.soft):
+	}
+	isLate := today > 0
+	// A deadlock of steps is only about the providers that are late. In a race, a shared wave is at fault too.
+	isTheFault := c.mends && (isLate || o.Mechanism != model.LateStep)
+	// A moved object must find what it needs in its new place. For a Job that includes what it only may need.
+	isFirmAndLate := isLate && !c.soft
+	isUncoveredByMove := o.hasMoved(c.waiter) && (c.waiter.IsJob() || isFirmAndLate)
+	if isTheFault || isUncoveredByMove {
 		return true, c.before && !o.relaxed
 	}
-	return today == 0, false
+	return !isLate, false
 }
 
-func (o *order) solve() bool {
+func (o *solution) solve() bool {
 	for range maxMoves {
 		at := slices.IndexFunc(o.constraints, o.violated)
 		if at < 0 {
@@ -56,22 +64,26 @@ func (o *order) solve() bool {
 	return false
 }
 
-func (o *order) violated(c constraint) bool {
+func (o *solution) violated(c constraint) bool {
 	counts, before := o.demand(c)
 	return counts && !slices.ContainsFunc(c.any, func(node *model.Node) bool {
 		order := o.at(node).Compare(o.at(c.waiter))
-		return order < 0 || order == 0 && !before
+		if before {
+			return order < 0
+		}
+		return order <= 0
 	})
 }
 
-func (o *order) mend(c constraint) bool {
+func (o *solution) mend(c constraint) bool {
 	gap := 0
 	if _, before := o.demand(c); before {
 		gap = o.spacing
 	}
 	provider := slices.MinFunc(c.any, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
 	earlier, later := o.at(c.waiter), o.at(provider)
-	earlier.Wave, later.Wave = earlier.Wave-gap, later.Wave+gap
+	earlier.Wave -= gap
+	later.Wave += gap
 	if o.at(provider).Phase != earlier.Phase && !provider.Hook {
 		earlier.Wave = min(earlier.Wave, provider.Step.Wave)
 	}
@@ -82,8 +94,11 @@ func (o *order) mend(c constraint) bool {
 	return o.move(c.waiter, later)
 }
 
-func (o *order) move(node *model.Node, to argo.Step) bool {
-	if to != node.Step && (o.pinned(node) || to.Phase != node.Step.Phase && !o.mayChangePhase(node, to.Phase)) {
+func (o *solution) move(node *model.Node, to argo.Step) bool {
+	if to != node.Step && o.isPinned(node) {
+		return false
+	}
+	if to.Phase != node.Step.Phase && !o.mayChangePhase(node, to.Phase) {
 		return false
 	}
 	o.moved[node] = to
@@ -91,29 +106,36 @@ func (o *order) move(node *model.Node, to argo.Step) bool {
 }
 
 // mayChangePhase lets a hook into Sync, and lets into PreSync only what can be deleted and made anew on each sync.
-func (o *order) mayChangePhase(node *model.Node, to argo.Phase) bool {
-	if node.Hook || to != argo.PreSync {
-		return node.Hook && (to == argo.Sync || !node.HealthChecked && to == argo.PreSync)
+func (o *solution) mayChangePhase(node *model.Node, to argo.Phase) bool {
+	switch {
+	case to != argo.PreSync:
+		return node.Hook && to == argo.Sync
+	case node.Hook:
+		return !node.HealthChecked
 	}
 	switch node.Ref.Kind {
 	case "ConfigMap":
 		return true
 	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
-		return !slices.ContainsFunc(o.constraints, func(c constraint) bool { return c.waiter.RunsPods() && slices.Contains(c.any, node) })
+		isUsedByWorkload := slices.ContainsFunc(o.constraints, func(c constraint) bool {
+			return c.waiter.RunsPods() && slices.Contains(c.any, node)
+		})
+		return !isUsedByWorkload
 	}
 	return false
 }
 
 // movedNodes lists the nodes that end up elsewhere, in their new order.
-func (o *order) movedNodes(gate *model.App) []*model.Node {
-	nodes := slices.DeleteFunc(slices.Clone(o.Graph.Nodes[gate]), func(node *model.Node) bool { return !o.hasMoved(node) })
+func (o *solution) movedNodes(app *model.App) []*model.Node {
+	nodes := slices.DeleteFunc(slices.Clone(o.Graph.Nodes[app]), func(node *model.Node) bool { return !o.hasMoved(node) })
 	slices.SortStableFunc(nodes, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
 	return nodes
 }
 
-// cost counts the objects moved, or the apps under them. One that turns into a hook counts more, since it is then recreated on each sync.
-func (o *order) cost() int {
-	const perObject, perNewGate, perNewHook, forSharing = 10, 25, 35, 100
+// cost counts the objects moved, or the apps under them. One that turns into a hook counts more, since it is
+// then recreated on each sync.
+func (o *solution) cost() int {
+	const perObject, perNewWait, perNewHook, forSharing = 10, 25, 35, 100
 	cost := 0
 	for node := range o.moved {
 		switch {
@@ -128,11 +150,11 @@ func (o *order) cost() int {
 	if o.relaxed {
 		cost += forSharing
 	}
-	return cost + perNewGate*o.newGates()
+	return cost + perNewWait*o.newWaits()
 }
 
-// newGates counts the objects that may wait for an address for ever, and that no wave awaited before.
-func (o *order) newGates() int {
+// newWaits counts the objects that may wait for an address for ever, and that no wave awaited before.
+func (o *solution) newWaits() int {
 	nodes := o.Graph.Nodes[o.constraints[0].waiter.App]
 	wasLast := nodes[len(nodes)-1].Step
 	isLast := o.at(slices.MaxFunc(nodes, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) }))
@@ -145,7 +167,7 @@ func (o *order) newGates() int {
 	return count
 }
 
-func (o *order) appsUnder(node *model.Node) int {
+func (o *solution) appsUnder(node *model.Node) int {
 	count := 0
 	for _, app := range o.Graph.World.Apps {
 		if within(o.Graph, node.App, o.Graph.Creator[app]) == node {

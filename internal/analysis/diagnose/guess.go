@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// maxSuspects bounds the list in the advice.
+const maxSuspects = 5
+
+// outsideSuspects are the needs that were assumed to be met from outside the repo, and whose lack would give this status.
+func (q *inquiry) outsideSuspects() []candidate {
+	var found []candidate
+	seen := map[kube.Ref]bool{}
+	for _, wait := range q.WaitsOf(q.App) {
+		need := wait.Need
+		if len(need.Providers) > 0 || need.Given || need.FailsAt == model.Soft || seen[need.Target] {
+			continue
+		}
+		seen[need.Target] = true
+		fault := q.BrokenOrder(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Unknown, Chain: []model.Wait{wait}})
+		syncsAndStaysUnhealthy := need.FailsAt == model.AtReadiness && q.Evidence.Sync == argo.Synced
+		if syncsAndStaysUnhealthy || q.fitsStatus(fault.Order) {
+			found = append(found, guess(fault, q.rankOutside(need)))
+		}
+	}
+	return found
+}
+
+// rankOutside suspects a need more where the repo provides the like of it for most other apps.
+func (q *inquiry) rankOutside(need *model.Need) rank {
+	isProject, isNamespace := need.Kind == model.NeedProject, need.Kind == model.NeedNamespace
+	if need.Kind == model.NeedCRD {
+		return outsideKind
+	}
+	if isComparable := isProject || isNamespace; !isComparable || need.External != "" {
+		return unexplained
+	}
+	declared, lacking := q.countOthersLike(need)
+	mostAreDeclared, nearlyAllAreDeclared := declared > lacking, declared >= 10*(lacking+1)
+	switch {
+	case nearlyAllAreDeclared, isProject && mostAreDeclared:
+		return forgotten
+	case isNamespace && (mostAreDeclared || declared+lacking == 0):
+		return outsideNamespace
+	}
+	return unexplained
+}
+
+// countOthersLike counts the other projects, or namespaces, that apps need: those in the repo, and those not.
+func (q *inquiry) countOthersLike(need *model.Need) (declared, lacking int) {
+	isDeclared := map[kube.Ref]bool{}
+	for _, app := range q.Graph.World.Apps {
+		for _, wait := range q.WaitsOf(app) {
+			comesWithCluster := need.Kind == model.NeedNamespace && wait.Need.Given
+			if wait.Need.Kind == need.Kind && wait.Need.Target != need.Target && !comesWithCluster {
+				isDeclared[wait.Need.Target] = !wait.Need.Assumed()
+			}
+		}
+	}
+	for _, ok := range isDeclared {
+		if ok {
+			declared++
+		}
+	}
+	return declared, len(isDeclared) - declared
+}
+
+// bestGuess offers the first candidate as a guess, with the other suspects and what would settle it.
+func (q *inquiry) bestGuess(candidates []candidate, vague []model.Symptom) candidate {
+	best := guess(q.Advised(rules.Other, model.Unknown, "unexplained", q.unexplainedMessage(), ""), unexplained)
+	var advice []string
+	if len(candidates) > 0 && candidates[0].rank > unexplained {
+		fault := *candidates[0].Fault
+		if isDoubtful(fault.Order) {
+			fault.Verdict = model.Unknown
+		}
+		best = guess(&fault, candidates[0].rank)
+		candidates = candidates[1:]
+		advice = append(advice, "This is the likeliest cause, and the evidence doesn't prove it.")
+	}
+	for _, symptom := range vague {
+		best.quote(symptom)
+		if symptom.Advice != "" && !slices.Contains(advice, symptom.Advice) {
+			advice = append(advice, symptom.Advice)
+		}
+	}
+	if suspects := q.nameSuspects(candidates); len(suspects) > 0 {
+		advice = append(advice, "Other suspects: "+strings.Join(suspects, "; ")+".")
+	}
+	best.Advice = strings.Join(append(advice, q.whatWouldSettleIt()), " ")
+	return best
+}
+
+func (q *inquiry) unexplainedMessage() string {
+	status := strings.Trim(fmt.Sprintf("%s/%s", q.Evidence.Sync, q.Evidence.Health), "/")
+	if status == "" {
+		status = "stuck"
+	}
+	seen := "the repo"
+	if q.App.Rendered == model.NotRendered || q.App.Rendered == model.Partial {
+		seen = "the part of it that could be rendered"
+	}
+	return fmt.Sprintf("%s is %s, and %s shows no ordering fault that would do that", q.App.Name, status, seen)
+}
+
+func (q *inquiry) nameSuspects(candidates []candidate) []string {
+	var suspects []string
+	for _, gap := range q.App.Gaps {
+		if !gap.Covered {
+			suspects = append(suspects, "what wasn't rendered ("+gap.Reason+")")
+			break
+		}
+	}
+	for _, c := range candidates {
+		switch last := c.Fault.Order.Last(); {
+		case last.Need == nil:
+			suspects = append(suspects, c.Fault.Message)
+		case last.Provider == nil:
+			suspects = append(suspects, rules.Wanted(last)+", which comes from outside the repo")
+		default:
+			suspects = append(suspects, rules.Wanted(last)+", from app "+last.Provider.App.Name)
+		}
+	}
+	if len(suspects) > maxSuspects {
+		return append(suspects[:maxSuspects], fmt.Sprintf("and %d more", len(suspects)-maxSuspects))
+	}
+	return suspects
+}
+
+func (q *inquiry) whatWouldSettleIt() string {
+	if q.Evidence.Detailed || len(q.Evidence.Symptoms) > 0 {
+		return "The events of its pods would settle it: run with --live, or give the output of " + q.eventsCommand()
+	}
+	return "The sync's own error would settle it: " + argo.GetCommand(q.App.Name, q.ApplicationNamespace()) +
+		" | syncmend fix --evidence -"
+}

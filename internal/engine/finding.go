@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/locate"
+)
+
+// maxQuotes bounds the error texts that one finding repeats.
+const maxQuotes = 3
+
+// findingOf writes a ruling as it is printed. It reads files for the line numbers.
+func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
+	fault := ruling.Fault
+	finding := &model.Finding{
+		ID: fault.ID, Rule: fault.Rule, Verdict: fault.Verdict, Basis: model.Inferred,
+		App: fault.App.Name, World: fault.Graph.World.Name, Affects: affected(ruling), Worlds: worldsOf(ruling),
+		Message: fault.Message, Effect: fault.Effect, Assumptions: fault.Assumptions,
+		Location: resolve(lines, fault.At), Chain: []model.Link{},
+		Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
+	}
+	if ruling.Confidence == model.Shown {
+		finding.Basis = model.Observed
+	}
+	if provider := fault.RacesWith(); provider != nil {
+		finding.Provider = provider.Name
+	}
+	for _, step := range fault.Chain {
+		link, at := step.Link, resolve(lines, step.At)
+		link.File = at.File
+		link.Line = at.Line
+		finding.Chain = append(finding.Chain, link)
+	}
+	for _, quote := range ruling.Quotes {
+		if len(finding.Evidence) < maxQuotes && !slices.Contains(finding.Evidence, quote) {
+			finding.Evidence = append(finding.Evidence, quote)
+		}
+	}
+	if advice := strings.TrimSpace(fault.Advice + " " + ruling.Advice); advice != "" {
+		finding.Fix = &model.Fix{State: model.Advice, Advice: advice}
+	}
+	return finding
+}
+
+// TwinFindings writes each twin of a ruling as a finding of its own, with its own chain.
+func (r *Ruling) TwinFindings(lines *locate.Locator) []*model.Finding {
+	var findings []*model.Finding
+	for _, twin := range r.Twins {
+		findings = append(findings, findingOf(lines, &Ruling{Diagnosis: model.Diagnosis{Fault: twin}}))
+	}
+	return findings
+}
+
+// affected names the other apps that a root cause holds up.
+func affected(ruling *Ruling) []string {
+	names := []string{}
+	for _, fault := range append([]*model.Fault{ruling.Fault}, ruling.Twins...) {
+		names = append(names, fault.App.Name)
+		if fault.Order != nil {
+			for _, app := range fault.Order.Affects {
+				names = append(names, app.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == ruling.Fault.App.Name })
+}
+
+// worldsOf names the worlds that have a root cause, if there are several.
+func worldsOf(ruling *Ruling) []string {
+	names := []string{ruling.Fault.Graph.World.Name}
+	for _, twin := range ruling.Twins {
+		names = append(names, twin.Graph.World.Name)
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) == 1 {
+		return nil
+	}
+	return names
+}
+
+// resolve turns an anchor into a line.
+func resolve(lines *locate.Locator, at model.Anchor) model.Location {
+	if at.Location.File != "" || at.Object == nil {
+		return at.Location
+	}
+	text := at.Text
+	for _, step := range slices.Backward(at.Path) {
+		if key, isKey := step.(string); isKey && text == "" {
+			text = key
+		}
+	}
+	return lines.Mention(at.App, at.Object, text)
+}
