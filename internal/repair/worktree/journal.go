@@ -116,7 +116,7 @@ func readJournal(root *os.Root, name string) (journal, error) {
 	var j journal
 	if json.Unmarshal(data, &j) != nil {
 		// The run was killed while it wrote the journal, and so before it touched anything else.
-		return journal{}, nil
+		return journal{}, nil //nolint:nilerr // a cut journal is an empty one
 	}
 	paths := slices.Clone(j.Folders)
 	for _, file := range j.Files {
