@@ -11,23 +11,23 @@ import (
 // constraint says that one of some nodes comes no later than a waiter. All are nodes of one app.
 type constraint struct {
 	waiter *model.Node
-	any    []*model.Node
+	anyOf  []*model.Node
 	// before is set when a shared wave would converge only through a failure and a retry, or lose an intended order.
 	before bool
-	// mends marks the order that the fault breaks. Other constraints that don't hold today count only for a moved Job.
-	mends bool
-	soft  bool
+	// fromFault marks the order that the fault breaks. Others that don't hold today count only for a moved Job.
+	fromFault bool
+	soft      bool
 	// intended marks an order around a hook that no need shows. It is never relaxed.
 	intended bool
 }
 
 // mustFollow is the constraint that puts a provider in an earlier wave than a waiter, to cure the fault.
 func mustFollow(waiter, provider *model.Node) constraint {
-	return constraint{waiter: waiter, any: []*model.Node{provider}, before: true, mends: true}
+	return constraint{waiter: waiter, anyOf: []*model.Node{provider}, before: true, fromFault: true}
 }
 
-// within finds the node of parent that is a node, or that brings its app about.
-func within(graph *model.Graph, parent *model.App, node *model.Node) *model.Node {
+// nodeOfParent finds the node of parent that is a node, or that brings its app about.
+func nodeOfParent(graph *model.Graph, parent *model.App, node *model.Node) *model.Node {
 	for node != nil && node.App != parent {
 		node = graph.Creator[node.App]
 	}
@@ -37,19 +37,19 @@ func within(graph *model.Graph, parent *model.App, node *model.Node) *model.Node
 	return node
 }
 
-// constraintFor projects a need onto the nodes of parent. It fails if the need can be met without regard to their order.
+// constraintFor projects a need onto the nodes of parent. It fails if the need can be met in any order.
 func constraintFor(graph *model.Graph, parent *model.App, waiter *model.Node, need *model.Need) (constraint, bool) {
 	c := constraint{waiter: waiter, soft: need.FailsAt == model.Soft}
 	for _, provider := range need.Providers {
-		node := within(graph, parent, provider.Node)
+		node := nodeOfParent(graph, parent, provider.Node)
 		pulledForward := node == provider.Node && (node.Ref.IsCRD() || node.Ref.Is("", "Namespace"))
 		if node == nil || node == waiter || pulledForward {
 			return c, false
 		}
-		c.any = append(c.any, node)
+		c.anyOf = append(c.anyOf, node)
 		c.before = wantsEarlier(waiter, need, provider)
 	}
-	return c, len(c.any) > 0
+	return c, len(c.anyOf) > 0
 }
 
 func wantsEarlier(waiter *model.Node, need *model.Need, provider model.Provider) bool {
@@ -78,13 +78,13 @@ func constraintsOf(graph *model.Graph, parent *model.App) []constraint {
 		if !app.Within(parent) {
 			continue
 		}
-		creator := within(graph, parent, graph.Creator[app])
+		creator := nodeOfParent(graph, parent, graph.Creator[app])
 		if need := graph.Project[app]; need != nil && creator != nil {
 			add(creator, need)
 		}
 		for _, node := range graph.Nodes[app] {
 			for _, need := range node.Needs {
-				if waiter := within(graph, parent, node); waiter != nil {
+				if waiter := nodeOfParent(graph, parent, node); waiter != nil {
 					add(waiter, need)
 				}
 			}
@@ -101,14 +101,14 @@ func aroundHooks(nodes []*model.Node, all []constraint) []constraint {
 		if !hook.Hook || !hook.HealthChecked {
 			continue
 		}
-		needed := closure(hook, all)
+		needed := allNeededBy(hook, all)
 		for _, node := range nodes {
 			switch order := node.Step.Compare(hook.Step); {
 			case node.Object == hook.Object:
 			case order > 0 && (runsContainers(node) || awaitsAddress(node)) && !needed[node]:
-				kept = append(kept, constraint{waiter: node, any: []*model.Node{hook}, before: true, intended: true})
-			case order < 0 && !node.Hook && runsContainers(node) && !closure(node, all)[hook]:
-				kept = append(kept, constraint{waiter: hook, any: []*model.Node{node}, before: true, intended: true})
+				kept = append(kept, constraint{waiter: node, anyOf: []*model.Node{hook}, before: true, intended: true})
+			case order < 0 && !node.Hook && runsContainers(node) && !allNeededBy(node, all)[hook]:
+				kept = append(kept, constraint{waiter: hook, anyOf: []*model.Node{node}, before: true, intended: true})
 			}
 		}
 	}
@@ -127,14 +127,14 @@ func awaitsAddress(node *model.Node) bool {
 	return (node.HealthChecked || node.MayBeHealthChecked) && (isRoute || isLoadBalancer)
 }
 
-// closure is what a node needs, directly or not. A claim's other consumers are no need of its first.
-func closure(node *model.Node, all []constraint) map[*model.Node]bool {
+// allNeededBy is what a node needs, directly or not. A claim's other consumers are no need of its first.
+func allNeededBy(node *model.Node, all []constraint) map[*model.Node]bool {
 	seen := map[*model.Node]bool{node: true}
 	for grew := true; grew; {
 		grew = false
 		for _, c := range all {
-			if seen[c.waiter] && !slices.ContainsFunc(c.any, func(n *model.Node) bool { return seen[n] }) {
-				seen[c.any[0]] = true
+			if seen[c.waiter] && !slices.ContainsFunc(c.anyOf, func(n *model.Node) bool { return seen[n] }) {
+				seen[c.anyOf[0]] = true
 				grew = true
 			}
 		}
@@ -147,7 +147,7 @@ func (p Planner) lateSteps() []constraint {
 	var broken []constraint
 	for _, chain := range p.Chains() {
 		for _, wait := range chain {
-			waiter := within(p.Graph, p.Misordered, wait.Waiter)
+			waiter := nodeOfParent(p.Graph, p.Misordered, wait.Waiter)
 			if wait.Waiter == nil {
 				waiter = p.Waiting
 			}
@@ -155,13 +155,15 @@ func (p Planner) lateSteps() []constraint {
 				continue
 			}
 			if c, ok := constraintFor(p.Graph, p.Misordered, waiter, wait.Need); ok {
-				c.mends = true
+				c.fromFault = true
 				broken = append(broken, c)
 			}
 		}
 	}
-	isProvider := slices.ContainsFunc(broken, func(c constraint) bool { return slices.Contains(c.any, p.AppliedTooLate) })
-	if !isProvider && !closure(p.Waiting, broken)[p.AppliedTooLate] {
+	isProvider := slices.ContainsFunc(broken, func(c constraint) bool {
+		return slices.Contains(c.anyOf, p.AppliedTooLate)
+	})
+	if !isProvider && !allNeededBy(p.Waiting, broken)[p.AppliedTooLate] {
 		// The chain runs through other apps.
 		broken = append(broken, mustFollow(p.Waiting, p.AppliedTooLate))
 	}

@@ -76,7 +76,8 @@ func SetRetry(app *model.App, retry argo.Retry) []model.Change {
 	block := retryBlock(retry)
 	written := kube.AsFields(app.Object.Body.At(RetryPath()))
 	if len(written) == 0 {
-		return []model.Change{set(nil, block, fmt.Sprintf("give %s a retry with a limit of %d", app.Object.Name, retry.Limit))}
+		what := fmt.Sprintf("give %s a retry with a limit of %d", app.Object.Name, retry.Limit)
+		return []model.Change{set(nil, block, what)}
 	}
 	// A block that is silent on them has no retries, and the default backoff.
 	defaults := argo.DefaultRetry()

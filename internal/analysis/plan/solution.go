@@ -34,14 +34,14 @@ func (o *solution) hasMoved(node *model.Node) bool { return o.at(node) != node.S
 // demand says whether a constraint counts, and whether it asks for an earlier wave rather than the same one.
 // What holds today must go on holding.
 func (o *solution) demand(c constraint) (counts, before bool) {
-	first := slices.MinFunc(c.any, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
+	first := slices.MinFunc(c.anyOf, func(a, b *model.Node) int { return a.Step.Compare(b.Step) })
 	today := first.Step.Compare(c.waiter.Step)
 	if today < 0 {
 		return true, c.before && (!o.relaxed || c.intended)
 	}
 	isLate := today > 0
 	// A deadlock of steps is only about the providers that are late. In a race, a shared wave is at fault too.
-	isTheFault := c.mends && (isLate || o.Mechanism != model.LateStep)
+	isTheFault := c.fromFault && (isLate || o.Mechanism != model.LateStep)
 	// A moved object must find what it needs in its new place. For a Job that includes what it only may need.
 	isFirmAndLate := isLate && !c.soft
 	isUncoveredByMove := o.hasMoved(c.waiter) && (c.waiter.IsJob() || isFirmAndLate)
@@ -57,7 +57,7 @@ func (o *solution) solve() bool {
 		if at < 0 {
 			return true
 		}
-		if !o.mend(o.constraints[at]) {
+		if !o.satisfy(o.constraints[at]) {
 			return false
 		}
 	}
@@ -66,7 +66,7 @@ func (o *solution) solve() bool {
 
 func (o *solution) violated(c constraint) bool {
 	counts, before := o.demand(c)
-	return counts && !slices.ContainsFunc(c.any, func(node *model.Node) bool {
+	return counts && !slices.ContainsFunc(c.anyOf, func(node *model.Node) bool {
 		order := o.at(node).Compare(o.at(c.waiter))
 		if before {
 			return order < 0
@@ -75,12 +75,12 @@ func (o *solution) violated(c constraint) bool {
 	})
 }
 
-func (o *solution) mend(c constraint) bool {
+func (o *solution) satisfy(c constraint) bool {
 	gap := 0
 	if _, before := o.demand(c); before {
 		gap = o.spacing
 	}
-	provider := slices.MinFunc(c.any, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
+	provider := slices.MinFunc(c.anyOf, func(a, b *model.Node) int { return o.at(a).Compare(o.at(b)) })
 	earlier, later := o.at(c.waiter), o.at(provider)
 	earlier.Wave -= gap
 	later.Wave += gap
@@ -118,7 +118,7 @@ func (o *solution) mayChangePhase(node *model.Node, to argo.Phase) bool {
 		return true
 	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
 		isUsedByWorkload := slices.ContainsFunc(o.constraints, func(c constraint) bool {
-			return c.waiter.RunsPods() && slices.Contains(c.any, node)
+			return c.waiter.RunsPods() && slices.Contains(c.anyOf, node)
 		})
 		return !isUsedByWorkload
 	}
@@ -170,7 +170,7 @@ func (o *solution) newWaits() int {
 func (o *solution) appsUnder(node *model.Node) int {
 	count := 0
 	for _, app := range o.Graph.World.Apps {
-		if within(o.Graph, node.App, o.Graph.Creator[app]) == node {
+		if nodeOfParent(o.Graph, node.App, o.Graph.Creator[app]) == node {
 			count++
 		}
 	}

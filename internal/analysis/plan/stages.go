@@ -26,7 +26,11 @@ func SetStage(app *model.App, label, value string) model.Change {
 
 // AddStep gives a generated app's ApplicationSet a RollingSync step that selects one value of a label.
 func AddStep(app *model.App, index int, label, value string) model.Change {
-	expression := model.Map{{Key: "key", Value: label}, {Key: "operator", Value: "In"}, {Key: "values", Value: []any{value}}}
+	expression := model.Map{
+		{Key: "key", Value: label},
+		{Key: "operator", Value: "In"},
+		{Key: "values", Value: []any{value}},
+	}
 	return model.Change{
 		App: app, Target: model.OnApplicationSet, Op: model.Insert, Path: StepsPath(), Index: index,
 		Value: model.Map{{Key: "matchExpressions", Value: []any{expression}}},
@@ -63,8 +67,8 @@ func moveToStage(app *model.App, to stage) Plan {
 	return Of(fmt.Sprintf("move %s to the stage %s", app.Name, to.value), SetStage(app, to.label, to.value))
 }
 
-// staged finds the apps, of one RollingSync set, that an app and its provider are or descend from.
-func (p Planner) staged() (consumer, provider *model.App) {
+// appsInOneSet finds the apps, of one RollingSync set, that an app and its provider are or descend from.
+func (p Planner) appsInOneSet() (consumer, provider *model.App) {
 	if p.Last().Provider == nil {
 		return nil, nil
 	}
@@ -79,7 +83,7 @@ func (p Planner) staged() (consumer, provider *model.App) {
 }
 
 func (p Planner) moveStages() []Plan {
-	consumer, provider := p.staged()
+	consumer, provider := p.appsInOneSet()
 	stepsMayBeIgnored := p.Mechanism == model.Race && p.Graph.World.Argo.ProgressiveSyncs != model.On
 	if consumer == nil || stepsMayBeIgnored {
 		return nil
@@ -107,7 +111,7 @@ func (p Planner) moveStages() []Plan {
 	return plans
 }
 
-// giveStage mends a mistyped stage, or adds the step that the author forgot, or else uses the last step.
+// giveStage corrects a mistyped stage, or adds the step that the author forgot, or else uses the last step.
 func (p Planner) giveStage() []Plan {
 	stages := stagesOf(p.App.Set)
 	labelled := slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.label == "" })

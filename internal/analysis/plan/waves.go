@@ -46,7 +46,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*solution) boo
 	providersEarlier := func(*solution) bool { return true }
 	consumersLater := func(o *solution) bool {
 		for _, c := range constraints[:broken] {
-			for _, node := range c.any {
+			for _, node := range c.anyOf {
 				o.delayed[node] = true
 			}
 		}
@@ -58,7 +58,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*solution) boo
 	}
 	var hooks []*model.Node
 	for _, c := range constraints[:broken] {
-		outOfReach := slices.ContainsFunc(c.any, func(node *model.Node) bool { return node.Step.Phase != argo.PreSync })
+		outOfReach := slices.ContainsFunc(c.anyOf, func(node *model.Node) bool { return node.Step.Phase != argo.PreSync })
 		if c.waiter.Step.Phase == argo.PreSync && outOfReach && !slices.Contains(hooks, c.waiter) {
 			hooks = append(hooks, c.waiter)
 		}
@@ -87,7 +87,7 @@ func starts(constraints []constraint, broken, spacing int) []func(*solution) boo
 func firstFollower(constraints []constraint, hook *model.Node) int {
 	var waves []int
 	for _, c := range constraints {
-		if c.waiter.Step.Phase == argo.Sync && slices.Contains(c.any, hook) && c.intended {
+		if c.waiter.Step.Phase == argo.Sync && slices.Contains(c.anyOf, hook) && c.intended {
 			waves = append(waves, c.waiter.Step.Wave)
 		}
 	}

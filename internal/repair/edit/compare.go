@@ -82,17 +82,17 @@ func compare(before, after *index, goals []*goal) *outcome {
 }
 
 func (c *comparison) expect(g *goal) {
-	for _, w := range g.ways {
-		if !w.met(c.after.subjects[g.id]) {
+	for _, alt := range g.alternatives {
+		if !alt.met(c.after.subjects[g.id]) {
 			continue
 		}
 		key := g.id
-		if w.on != nil {
-			key, _ = c.before.find(w.on.app, w.on.obj)
-			c.reached(g.subject.world, g.subject.is)
+		if alt.on != nil {
+			key, _ = c.before.find(alt.on.app, alt.on.obj)
+			c.reached(g.subject.world, g.subject.defines)
 		}
 		if was, now := c.before.subjects[key], c.after.subjects[key]; now.obj != nil {
-			c.intended = append(c.intended, intended{g, was, w.touches, differencesOf(was.obj, now.obj)})
+			c.intended = append(c.intended, intended{g, was, alt.touches, differencesOf(was.obj, now.obj)})
 		}
 	}
 }
@@ -113,9 +113,9 @@ func (c *comparison) reached(world *model.World, app *model.App) {
 }
 
 func (c *comparison) changed(was, now subject) {
-	if was.is != nil && now.is != nil && len(now.is.Gaps) > len(was.is.Gaps) {
+	if was.defines != nil && now.defines != nil && len(now.defines.Gaps) > len(was.defines.Gaps) {
 		c.broken = true
-		c.fail("breaks the render of %s: %s", was.is.Name, now.is.Gaps[len(now.is.Gaps)-1].Reason)
+		c.fail("breaks the render of %s: %s", was.defines.Name, now.defines.Gaps[len(now.defines.Gaps)-1].Reason)
 	}
 	changes := differencesOf(was.obj, now.obj)
 	isOther := false
@@ -140,8 +140,8 @@ func (c *comparison) changed(was, now subject) {
 
 // affected is the app whose sync a leaf bears on: an Application's annotations order its parent's.
 func affected(s subject, l leaf) *model.App {
-	if s.is != nil && (s.app == nil || !l.isUnder(leafAt("metadata", "annotations"))) {
-		return s.is
+	if s.defines != nil && (s.app == nil || !l.isUnder(leafAt("metadata", "annotations"))) {
+		return s.defines
 	}
 	return s.app
 }
@@ -196,11 +196,11 @@ func isOrdering(l leaf) bool {
 func (c *comparison) judgeInput(s subject) judgement {
 	verdict := unasked
 	for g := range c.met {
-		for _, maker := range g.subject.makers() {
-			if maker.isSame(s) {
+		for _, creator := range g.subject.creators() {
+			if creator.isSame(s) {
 				return discounted
 			}
-			if maker.sharesTextWith(s) {
+			if creator.sharesTextWith(s) {
 				verdict = repeated
 			}
 		}
@@ -227,7 +227,7 @@ func (c *comparison) judgeWhole(s subject) judgement {
 		var owner *model.App
 		switch mine, theirs := s.obj.Origin, g.subject.obj.Origin; {
 		case g.creates(s.obj):
-			owner = g.subject.is
+			owner = g.subject.defines
 		case g.change.Target == model.OnChartValues && mine.Source == theirs.Source && mine.Remote == theirs.Remote:
 			owner = g.subject.app
 		}

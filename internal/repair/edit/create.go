@@ -19,12 +19,13 @@ func (f *finder) createSites(application subject, change model.Change) []site {
 	created := change.Created()
 	// The name may come from an error text, and goes into a file name and a template.
 	if len(validation.IsDNS1123Label(created.Name)) > 0 {
-		f.hinder(strconv.Quote(created.Name) + " is not a valid name for a " + strings.ToLower(created.Kind))
+		f.noteObstacle(strconv.Quote(created.Name) + " is not a valid name for a " + strings.ToLower(created.Kind))
 		return nil
 	}
 	var sites []site
-	for index, source := range application.is.Sources {
-		s := subject{world: application.world, app: application.is, obj: &model.Object{Origin: model.Origin{Source: index}}}
+	for index, source := range application.defines.Sources {
+		newObject := &model.Object{Origin: model.Origin{Source: index}}
+		s := subject{world: application.world, app: application.defines, obj: newObject}
 		if !source.Local || source.Path == "" {
 			f.explain(s)
 			continue
@@ -45,7 +46,8 @@ func (f *finder) createSites(application subject, change model.Change) []site {
 			sites = append(sites, create)
 		}
 		for _, k := range f.kustomizationIn(s, dir) {
-			for _, list := range k.write(field{verb: splice.Insert, path: k.root.Path.With("resources"), value: splice.String(path.Base(file))}) {
+			resource := field{verb: splice.Insert, path: k.root.Path.With("resources"), value: splice.String(path.Base(file))}
+			for _, list := range k.write(resource) {
 				sites = append(sites, both(site{apply: create.apply}, list))
 			}
 		}

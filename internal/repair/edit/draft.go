@@ -50,7 +50,10 @@ func newDraft(base *source.Tree) *draft {
 // with returns a new draft that has the site's edit too.
 func (d *draft) with(s site, what string) (*draft, error) {
 	next := *d
-	next.files, next.links, next.changes, next.what = maps.Clone(d.files), maps.Clone(d.links), slices.Clone(d.changes), what
+	next.files = maps.Clone(d.files)
+	next.links = maps.Clone(d.links)
+	next.changes = slices.Clone(d.changes)
+	next.what = what
 	return &next, s.apply(&next)
 }
 
@@ -75,7 +78,8 @@ func (d *draft) get(name string, syntax splice.Syntax, path splice.Path) splice.
 
 func (d *draft) splice(name string, syntax splice.Syntax, op splice.Op) error {
 	this := fileOp{realName(d.base, name), op}
-	if op.Verb == splice.Insert && slices.ContainsFunc(d.spliced, func(done fileOp) bool { return reflect.DeepEqual(done, this) }) {
+	isSame := func(done fileOp) bool { return reflect.DeepEqual(done, this) }
+	if op.Verb == splice.Insert && slices.ContainsFunc(d.spliced, isSame) {
 		return nil
 	}
 	before, err := d.read(name)
@@ -188,7 +192,8 @@ func realName(tree *source.Tree, name string) string {
 func linksIn(tree *source.Tree) map[string]string {
 	links := map[string]string{}
 	for _, name := range tree.Files(".") {
-		if info, err := os.Lstat(filepath.Join(tree.Dir(), filepath.FromSlash(name))); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		info, err := os.Lstat(filepath.Join(tree.Dir(), filepath.FromSlash(name)))
+		if err == nil && info.Mode()&os.ModeSymlink != 0 {
 			links[name] = realName(tree, name)
 		}
 	}

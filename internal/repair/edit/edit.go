@@ -44,8 +44,12 @@ func (r *Refusal) Error() string { return r.Reason }
 const maxTries = 14
 
 // Apply makes all of the changes real in an overlay, or returns a *Refusal. The changes name objects of state.Repo.
-func Apply(ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error), changes []model.Change) (*Result, error) {
-	s := &search{before: newIndex(state.Repo), finder: newFinder(newFileCache(state.Tree), state.Repo), changes: changes, load: load}
+func Apply(
+	ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error),
+	changes []model.Change,
+) (*Result, error) {
+	siteFinder := newFinder(newFileCache(state.Tree), state.Repo)
+	s := &search{before: newIndex(state.Repo), finder: siteFinder, changes: changes, load: load}
 	goals, err := s.goals()
 	if err != nil {
 		return nil, err
@@ -53,7 +57,8 @@ func Apply(ctx context.Context, state State, load func(context.Context, *source.
 	if len(goals) == 0 {
 		return &Result{State: state}, nil
 	}
-	s.all, s.finder.goals = goals, goals
+	s.all = goals
+	s.finder.goals = goals
 	for _, g := range goals {
 		if g.sites = s.finder.sitesOf(g); len(g.sites) == 0 {
 			return nil, s.refuse(g)
@@ -85,7 +90,8 @@ func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if met := slices.DeleteFunc(slices.Clone(s.all), func(g *goal) bool { return !current.met[g] }); len(met) < len(s.all) {
+	met := slices.DeleteFunc(slices.Clone(s.all), func(g *goal) bool { return !current.met[g] })
+	if len(met) < len(s.all) {
 		if current, err = s.firstSites(ctx, start, met); err != nil {
 			return nil, err
 		}
@@ -173,11 +179,13 @@ func (s *search) try(ctx context.Context, d *draft) (*outcome, error) {
 	}
 	result := &outcome{}
 	if err != nil {
-		result.problem, result.broken = "keeps the repo from loading: "+err.Error(), true
+		result.problem = "keeps the repo from loading: " + err.Error()
+		result.broken = true
 	} else {
 		result = compare(s.before, newIndex(repo), s.all)
 	}
-	result.draft, result.repo = d, repo
+	result.draft = d
+	result.repo = repo
 	if s.tried == nil {
 		s.tried = map[string]*outcome{}
 	}

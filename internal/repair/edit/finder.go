@@ -21,7 +21,8 @@ type finder struct {
 }
 
 func newFinder(files *fileCache, repo *model.Repo) *finder {
-	return &finder{fileCache: files, users: sync.OnceValue(func() map[string]map[*model.App]bool { return usersOfFiles(repo) })}
+	users := sync.OnceValue(func() map[string]map[*model.App]bool { return usersOfFiles(repo) })
+	return &finder{fileCache: files, users: users}
 }
 
 func usersOfFiles(repo *model.Repo) map[string]map[*model.App]bool {
@@ -48,7 +49,7 @@ func usersOfFiles(repo *model.Repo) map[string]map[*model.App]bool {
 // isAimedAt reports whether a goal like the current one changes the app, or something that it brings about.
 func (f *finder) isAimedAt(app *model.App) bool {
 	return slices.ContainsFunc(f.goals, func(g *goal) bool {
-		return g.isLike(f.goal) && (g.subject.is == app || g.subject.app.Within(app))
+		return g.isLike(f.goal) && (g.subject.defines == app || g.subject.app.Within(app))
 	})
 }
 
@@ -72,8 +73,8 @@ func (f *finder) sitesOf(g *goal) []site {
 	case model.OnChartValues:
 		sites = f.switchSites(g.subject, g.change)
 	default:
-		for _, w := range g.ways {
-			sites = append(sites, f.sitesOfWay(*cmp.Or(w.on, &g.subject), w)...)
+		for _, alt := range g.alternatives {
+			sites = append(sites, f.sitesOfAlternative(*cmp.Or(alt.on, &g.subject), alt)...)
 		}
 	}
 	return narrowestFirst(sites)
@@ -84,11 +85,12 @@ func narrowestFirst(sites []site) []site {
 	return sites
 }
 
-// sitesOfWay pairs the sites of a way's fields by rank: fields that belong together are written in the same place.
-func (f *finder) sitesOfWay(s subject, w way) []site {
-	sites := f.sites(s, w.fields[0])
-	for _, fd := range w.fields[1:] {
-		more := f.sites(s, fd)
+// sitesOfAlternative pairs the sites of an alternative's fields by rank: fields that belong together are
+// written in the same place.
+func (f *finder) sitesOfAlternative(s subject, alt alternative) []site {
+	sites := f.sites(s, alt.fields[0])
+	for _, want := range alt.fields[1:] {
+		more := f.sites(s, want)
 		sites = sites[:min(len(sites), len(more))]
 		for i := range sites {
 			sites[i] = both(sites[i], more[i])
@@ -110,21 +112,21 @@ func both(first, second site) site {
 const maxDepth = 4
 
 // sites walks an object's origin, nearest first. It calls itself for a value that an Application or a set holds.
-func (f *finder) sites(s subject, fd field) []site {
+func (f *finder) sites(s subject, want field) []site {
 	if f.depth >= maxDepth {
 		return nil
 	}
 	f.depth++
 	defer func() { f.depth-- }()
 	if s.isGenerated() {
-		return narrowestFirst(f.generatedSites(s, fd))
+		return narrowestFirst(f.generatedSites(s, want))
 	}
 	texts := f.texts(s)
-	own := f.textSites(s, texts, fd)
-	patches := f.patchSites(s, fd)
+	own := f.textSites(s, texts, want)
+	patches := f.patchSites(s, want)
 	var values []site
-	if len(own.existing) == 0 || fd.verb != splice.Set {
-		values = f.valueSites(s, texts, fd)
+	if len(own.existing) == 0 || want.verb != splice.Set {
+		values = f.valueSites(s, texts, want)
 	}
 	if len(own.all())+len(patches.all())+len(values) == 0 {
 		f.explain(s)

@@ -10,15 +10,15 @@ import (
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
 
-// field is a change to one value of an object, or of a file on the way to it.
+// field is a change to one value of an object, or of a file that it comes from.
 type field struct {
 	verb  splice.Verb
 	path  splice.Path
 	value *splice.Value
 	index int
-	// old is the scalar that is there now, or the list item that gives way; had says whether there is one.
+	// old is the scalar that is there now, or the list item that is replaced; hasOld says whether there is one.
 	old    string
-	had    bool
+	hasOld bool
 	beside string
 	// outline is one word for each item that the list has now, by which to know a value that it is made from.
 	outline []string
@@ -26,14 +26,14 @@ type field struct {
 	word string
 }
 
-func (fd field) at(path splice.Path) field {
-	fd.path = path
-	return fd
+func (want field) at(path splice.Path) field {
+	want.path = path
+	return want
 }
 
 // lastKey is the key nearest to the value.
-func (fd field) lastKey() string {
-	for _, step := range slices.Backward(fd.path) {
+func (want field) lastKey() string {
+	for _, step := range slices.Backward(want.path) {
 		if key, ok := step.(string); ok {
 			return key
 		}
@@ -41,8 +41,8 @@ func (fd field) lastKey() string {
 	return ""
 }
 
-// way is one change of fields that would meet a goal.
-type way struct {
+// alternative is one change of fields that would meet a goal.
+type alternative struct {
 	// on is the subject that changes, where that isn't the goal's own.
 	on     *subject
 	fields []field
@@ -56,8 +56,8 @@ type goal struct {
 	change  model.Change
 	id      id
 	subject subject
-	// ways are alternatives, best first. The goals that add or remove an object have none.
-	ways []way
+	// alternatives are listed best first. The goals that add or remove an object have none.
+	alternatives []alternative
 
 	sites []site
 	// obstacle says why the file that holds the field isn't edited, and failure why an edit didn't do.
@@ -80,9 +80,9 @@ func (g *goal) isMet(after *index) bool {
 		return false
 	}
 	if g.change.Op == model.Create {
-		return now.is != nil && slices.ContainsFunc(now.is.Objects, g.creates)
+		return now.defines != nil && slices.ContainsFunc(now.defines.Objects, g.creates)
 	}
-	return slices.ContainsFunc(g.ways, func(w way) bool { return w.met(now) })
+	return slices.ContainsFunc(g.alternatives, func(alt alternative) bool { return alt.met(now) })
 }
 
 // creates reports whether the goal is to add this object.
@@ -110,7 +110,7 @@ func (s *search) goals() ([]*goal, error) {
 		if change.Objection != "" {
 			return nil, s.refusal(g.subject, change.Objection)
 		}
-		g.ways = waysOf(change, g.subject)
+		g.alternatives = alternativesOf(change, g.subject)
 		isRepeated := slices.ContainsFunc(goals, func(other *goal) bool {
 			return other.id == key && other.change.What == change.What
 		})
@@ -133,43 +133,43 @@ func subjectOf(change model.Change) (*model.App, *model.Object) {
 	}
 }
 
-// waysOf lists the changes of fields that would each make a change real.
-func waysOf(change model.Change, s subject) []way {
-	var ways []way
+// alternativesOf lists the changes of fields that would each make a change real.
+func alternativesOf(change model.Change, s subject) []alternative {
+	var alternatives []alternative
 	switch {
 	case change.Op == model.Create || change.Target == model.OnChartValues:
 		return nil
 	case change.Op == model.Insert:
-		ways = append(ways, inserting(s.obj, change))
+		alternatives = append(alternatives, inserting(s.obj, change))
 	default:
-		ways = append(ways, setting(s.obj, change.Path, change.Value))
+		alternatives = append(alternatives, setting(s.obj, change.Path, change.Value))
 		if byStep, ok := moveBetweenSteps(s, change); ok {
-			ways = append(ways, byStep)
+			alternatives = append(alternatives, byStep)
 		}
 	}
 	if change.Or != nil {
-		ways = append(ways, waysOf(*change.Or, s)...)
+		alternatives = append(alternatives, alternativesOf(*change.Or, s)...)
 	}
-	return ways
+	return alternatives
 }
 
-// setting is the way that gives one field of an object a value.
-func setting(obj *model.Object, path kube.Path, value any) way {
-	fd := field{path: splice.Path(path), value: valueOf(value)}
+// setting is the alternative that gives one field of an object a value.
+func setting(obj *model.Object, path kube.Path, value any) alternative {
+	want := field{path: splice.Path(path), value: valueOf(value)}
 	if old := obj.Body.At(path); old != nil && kube.AsFields(old) == nil {
-		fd.old = scalarText(old)
-		fd.had = true
+		want.old = scalarText(old)
+		want.hasOld = true
 	}
 	// What orders a hook belongs under the same condition as the hook, in a template.
-	if isAnnotation(fd) && slices.Contains(stepAnnotations(), fd.lastKey()) {
+	if isAnnotation(want) && slices.Contains(stepAnnotations(), want.lastKey()) {
 		for _, hook := range []string{argo.HelmHookAnnotation, argo.HookAnnotation} {
 			if obj.Annotations().Has(hook) {
-				fd.beside = hook
+				want.beside = hook
 			}
 		}
 	}
 	met := func(after subject) bool { return includes(after.obj.Body.At(path), value) }
-	return way{fields: []field{fd}, touches: []leaf{leafOf(path)}, met: met}
+	return alternative{fields: []field{want}, touches: []leaf{leafOf(path)}, met: met}
 }
 
 // stepAnnotations are those that decide an object's phase and wave.
@@ -177,32 +177,32 @@ func stepAnnotations() []string {
 	return []string{argo.WaveAnnotation, argo.HookAnnotation, argo.HelmHookAnnotation, argo.HelmWeightAnnotation}
 }
 
-// inserting is the way that adds one item to a list of an object.
-func inserting(obj *model.Object, change model.Change) way {
+// inserting is the alternative that adds one item to a list of an object.
+func inserting(obj *model.Object, change model.Change) alternative {
 	before, _ := obj.Body.At(change.Path).([]any)
-	fd := field{
+	want := field{
 		verb: splice.Insert, path: splice.Path(change.Path), value: valueOf(change.Value), index: splice.End,
-		old: change.Replaces, had: change.Replaces != "",
+		old: change.Replaces, hasOld: change.Replaces != "",
 	}
 	if change.Index != model.AtEnd {
-		fd.index = min(max(change.Index, 0), len(before))
+		want.index = min(max(change.Index, 0), len(before))
 	}
 	list := leafOf(change.Path)
 	touches := []leaf{list}
 	if list == syncOptionsLeaf() {
-		touches = []leaf{list.child(fd.value.Text()), list.child(change.Replaces)}
+		touches = []leaf{list.child(want.value.Text()), list.child(change.Replaces)}
 	}
 	if list == leafAt(stepsKeys()...) {
-		fd.word, fd.outline = outlineOfSteps(obj, change)
+		want.word, want.outline = outlineOfSteps(obj, change)
 	}
 	met := func(after subject) bool {
 		items, _ := after.obj.Body.At(change.Path).([]any)
-		if fd.index != splice.End {
+		if want.index != splice.End {
 			// The items that other changes insert may push this one back.
 			added := max(len(items)-len(before), 1)
-			items = items[min(fd.index, len(items)):min(fd.index+added, len(items))]
+			items = items[min(want.index, len(items)):min(want.index+added, len(items))]
 		}
 		return anyIncludes(items, change.Value)
 	}
-	return way{fields: []field{fd}, touches: touches, met: met}
+	return alternative{fields: []field{want}, touches: touches, met: met}
 }

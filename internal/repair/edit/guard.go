@@ -20,14 +20,15 @@ type Pins struct{ files *fileCache }
 // NewPins returns the Pins of a tree.
 func NewPins(tree *source.Tree) Pins { return Pins{newFileCache(tree)} }
 
-// Pinned reports whether no edit of this repo could change an object's fields, and why. It renders nothing, so an object
-// that isn't pinned may still be refused. A nil obj stands for the app's Application.
+// Pinned reports whether no edit of this repo could change an object's fields, and why. It renders nothing, so an
+// object that isn't pinned may still be refused. A nil obj stands for the app's Application.
 func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (reason string, pinned bool) {
 	s := subject{world: world, app: app, obj: obj}
 	probe := field{path: splice.Path{"metadata", "annotations", argo.WaveAnnotation}, value: splice.Quoted("0")}
 	if obj == nil {
 		s = applicationOf(world, app)
-		probe = field{verb: splice.Insert, path: splice.Path{"spec", "syncPolicy", "syncOptions"}, value: splice.String(argo.CreateNamespace)}
+		syncOptions := splice.Path{"spec", "syncPolicy", "syncOptions"}
+		probe = field{verb: splice.Insert, path: syncOptions, value: splice.String(argo.CreateNamespace)}
 	}
 	f := newFinder(p.files, &model.Repo{})
 	f.goal = &goal{subject: s}
@@ -37,12 +38,14 @@ func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (rea
 	}
 	origin := written.obj.Origin
 	isPlain := origin.Kind == model.FromManifest || origin.Kind == model.FromTemplate
-	if isPlain && origin.File != "" && f.mayEdit(written, origin.File) || len(f.sites(s, probe)) > 0 {
+	hasEditableText := isPlain && origin.File != "" && f.mayEdit(written, origin.File)
+	if hasEditableText || len(f.sites(s, probe)) > 0 {
 		return "", false
 	}
 	// A value that is there already can be a site although none could be added.
 	for _, key := range []string{argo.WaveAnnotation, argo.HelmWeightAnnotation, argo.HookAnnotation} {
-		if obj != nil && obj.Annotations().Has(key) && len(f.sites(s, setting(obj, kube.AnnotationPath(key), "0").fields[0])) > 0 {
+		isPresent := obj != nil && obj.Annotations().Has(key)
+		if isPresent && len(f.sites(s, setting(obj, kube.AnnotationPath(key), "0").fields[0])) > 0 {
 			return "", false
 		}
 	}
@@ -52,8 +55,8 @@ func (p Pins) Pinned(world *model.World, app *model.App, obj *model.Object) (rea
 	return f.goal.obstacle, true
 }
 
-// hinder notes why a place is not edited. The first reason is that of the place nearest to the object.
-func (f *finder) hinder(reason string) {
+// noteObstacle notes why a place is not edited. The first reason is that of the place nearest to the object.
+func (f *finder) noteObstacle(reason string) {
 	if f.goal.obstacle == "" {
 		f.goal.obstacle = reason
 	}
@@ -71,7 +74,7 @@ func (f *finder) mayEdit(s subject, file string) bool {
 		reason = file + " holds Argo CD's own settings, which are never edited: a mistake there stops every app"
 	}
 	if reason != "" {
-		f.hinder(reason)
+		f.noteObstacle(reason)
 	}
 	return reason == ""
 }
@@ -84,7 +87,7 @@ func (f *finder) appName() string {
 	if app := f.goal.change.App; app != nil {
 		return app.Name
 	}
-	if s := f.goal.subject; s.is == nil && s.app != nil {
+	if s := f.goal.subject; s.defines == nil && s.app != nil {
 		return s.app.Name
 	}
 	return f.goal.subject.obj.Name
@@ -106,13 +109,14 @@ func pinnedRevision(s subject) string {
 			return ""
 		}
 		if source.Local {
-			reason = fmt.Sprintf("%s reads this repo at revision %s, so a merge changes nothing until that pin moves: make the change there", s.app.Name, source.Revision)
+			reason = fmt.Sprintf("%s reads this repo at revision %s, so a merge changes nothing until that pin moves: "+
+				"make the change there", s.app.Name, source.Revision)
 		}
 	}
 	return reason
 }
 
-// explain notes why an object has no site, if no file on the way has said so.
+// explain notes why an object has no site, if no file that it comes from has said so.
 func (f *finder) explain(s subject) {
 	origin := s.obj.Origin
 	var source model.Source
@@ -122,19 +126,21 @@ func (f *finder) explain(s subject) {
 	switch {
 	case f.goal.change.Op == model.Create && s.obj == f.goal.subject.obj: // the Application isn't what changes
 	case s.isGenerated():
-		f.explain(setOf(s.world, s.is.Set))
+		f.explain(setOf(s.world, s.defines.Set))
 	case origin.File != "" && !f.mayEdit(s, origin.File):
 	case origin.Kind == model.FromEncrypted:
-		f.hinder(fmt.Sprintf(encryptedReason, origin.File))
+		f.noteObstacle(fmt.Sprintf(encryptedReason, origin.File))
 	case origin.Kind == model.FromJsonnet:
-		f.hinder(s.obj.String() + " is computed by Jsonnet, which is not edited: make the change in " + origin.File)
+		f.noteObstacle(s.obj.String() + " is computed by Jsonnet, which is not edited: make the change in " + origin.File)
 	case origin.File != "":
 	case source.Type == model.Plugin:
-		f.hinder("a plugin makes the manifests of " + s.app.Name + ": make the change in the plugin's input")
+		f.noteObstacle("a plugin makes the manifests of " + s.app.Name + ": make the change in the plugin's input")
 	case !source.Local && source.Chart == "" && source.RepoURL != "":
-		f.hinder(fmt.Sprintf("the manifests of %s are in another repo: make the change in %s, under %s", s.app.Name, giturl.Normalize(source.RepoURL), path.Clean(source.Path)))
+		f.noteObstacle(fmt.Sprintf("the manifests of %s are in another repo: make the change in %s, under %s",
+			s.app.Name, giturl.Normalize(source.RepoURL), path.Clean(source.Path)))
 	case source.Chart != "" || origin.Remote != "":
-		f.hinder(fmt.Sprintf("%s comes from %s, whose templates are not in this repo, and no value was found that makes the change",
+		f.noteObstacle(fmt.Sprintf("%s comes from %s, whose templates are not in this repo, "+
+			"and no value was found that makes the change",
 			cmp.Or(s.obj.String(), "the app"), cmp.Or(origin.Remote, "chart "+source.Chart)))
 	}
 }

@@ -14,40 +14,40 @@ import (
 const maxEntries = 2
 
 // guessedSites writes a field to the values that a chart may pass on to it.
-func (f *finder) guessedSites(s subject, layers []layer, c clues, fd field) []site {
-	if fd.verb == splice.Remove || len(fd.outline) > 0 {
+func (f *finder) guessedSites(s subject, layers []layer, refs templateRefs, want field) []site {
+	if want.verb == splice.Remove || len(want.outline) > 0 {
 		return nil
 	}
-	absolute, relative := c.passedOn(fd)
+	absolute, relative := refs.passedOn(want)
 	var sites []site
-	if known := cmp.Or(s.obj.StandIn, s.obj.Known); known != nil && len(known.AnnotationsValue) > 0 && isAnnotation(fd) {
-		sites = narrowest(layers, fd.at(pathOf(known.AnnotationsValue).With(fd.lastKey())))
+	if known := cmp.Or(s.obj.StandIn, s.obj.Known); known != nil && len(known.AnnotationsValue) > 0 && isAnnotation(want) {
+		sites = narrowest(layers, want.at(pathOf(known.AnnotationsValue).With(want.lastKey())))
 	}
 	if s.obj.Origin.Kind == model.FromCatalog {
 		return sites
 	}
-	isOpaque := len(c.near) == 0 && !f.hasLiteralText(s)
-	for _, entry := range entriesNamed(layers, c) {
+	isOpaque := len(refs.near) == 0 && !f.hasLiteralText(s)
+	for _, entry := range entriesNamed(layers, refs) {
 		guesses := relative
 		if isOpaque {
-			guesses = mirrored(s.obj, entry.root, fd)
+			guesses = manifestShapedGuesses(s.obj, entry.root, want)
 		}
 		for _, guess := range guesses {
-			sites = append(sites, entry.writeGuess(s.obj, layers, fd, guess)...)
+			sites = append(sites, entry.writeGuess(s.obj, layers, want, guess)...)
 		}
 	}
-	for _, scope := range c.scopes {
+	for _, scope := range refs.scopes {
 		for _, guess := range relative {
 			if isMapIn(layers, scope.keys) && len(sites) == 0 {
 				absolute = append(absolute, guess.at(pathOf(scope.keys).With(guess.path...)))
 			}
 		}
 	}
-	if isOpaque && isAnnotation(fd) && s.obj.Origin.Kind == model.FromTemplate {
-		absolute = append(absolute, conventional(s.obj, fd)...)
+	if isOpaque && isAnnotation(want) && s.obj.Origin.Kind == model.FromTemplate {
+		absolute = append(absolute, conventionalGuesses(s.obj, want)...)
 	}
 	for _, guess := range absolute {
-		for _, variant := range withWholeList(s.obj, fd, guess) {
+		for _, variant := range withWholeList(s.obj, want, guess) {
 			sites = append(sites, narrowest(layers, variant)...)
 		}
 	}
@@ -55,10 +55,11 @@ func (f *finder) guessedSites(s subject, layers []layer, c clues, fd field) []si
 }
 
 func (f *finder) hasLiteralText(s subject) bool {
-	return slices.ContainsFunc(f.texts(s), func(h holder) bool { return h.root.Get("metadata", "name").Exists() })
+	isNamed := func(doc editable) bool { return doc.root.Get("metadata", "name").Exists() }
+	return slices.ContainsFunc(f.texts(s), isNamed)
 }
 
-func isAnnotation(fd field) bool { return len(fd.path) == 3 && fd.path[1] == "annotations" }
+func isAnnotation(want field) bool { return len(want.path) == 3 && want.path[1] == "annotations" }
 
 func isMapIn(layers []layer, keys []string) bool {
 	return slices.ContainsFunc(layers, func(l layer) bool { return l.root.Get(l.prefix.With(pathOf(keys)...)...).IsMap() })
@@ -66,35 +67,36 @@ func isMapIn(layers []layer, keys []string) bool {
 
 // entry is a map in a layer that describes one object.
 type entry struct {
-	holder
-	layer  layer
-	naming int
+	editable
+	layer     layer
+	nameMatch int
 }
 
-func entriesNamed(layers []layer, c clues) []entry {
+func entriesNamed(layers []layer, refs templateRefs) []entry {
 	var entries []entry
 	for _, l := range layers {
 		walk(l.root, func(node splice.Node, parents []splice.Node) {
-			if naming := c.naming(node); naming > 0 && len(parents) > 0 && node.Key() != "metadata" {
-				entries = append(entries, entry{l.at(node), l, naming})
+			if nameMatch := refs.nameMatch(node); nameMatch > 0 && len(parents) > 0 && node.Key() != "metadata" {
+				entries = append(entries, entry{l.at(node), l, nameMatch})
 			}
 		})
 	}
 	// An entry of a collection is likelier than a section that happens to share the name.
 	isMember := func(e entry) int { return min(len(e.root.Path)-len(e.layer.base)-len(e.layer.prefix), 2) }
 	slices.SortStableFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(b.naming, a.naming), cmp.Compare(isMember(b), isMember(a)))
+		return cmp.Or(cmp.Compare(b.nameMatch, a.nameMatch), cmp.Compare(isMember(b), isMember(a)))
 	})
 	return entries[:min(len(entries), maxEntries)]
 }
 
 // writeGuess writes into the entry and, if its layer is shared, over it from a narrower one.
-func (e entry) writeGuess(obj *model.Object, layers []layer, fd, guess field) []site {
+func (e entry) writeGuess(obj *model.Object, layers []layer, want, guess field) []site {
 	var sites []site
-	for _, variant := range withWholeList(obj, fd, guess) {
+	for _, variant := range withWholeList(obj, want, guess) {
 		now := e.root.Get(variant.path...)
 		if variant.verb == splice.Set {
-			variant.old, variant.had = now.Text(), now.Text() != ""
+			variant.old = now.Text()
+			variant.hasOld = variant.old != ""
 		}
 		full := e.root.Path.With(variant.path...)
 		direct := e.write(variant.at(full))
@@ -107,8 +109,8 @@ func (e entry) writeGuess(obj *model.Object, layers []layer, fd, guess field) []
 }
 
 // withWholeList adds, to a guess at a list, the one that writes all of it: a list replaces its default.
-func withWholeList(obj *model.Object, fd, guess field) []field {
-	whole, length := wholeList(obj, fd)
+func withWholeList(obj *model.Object, want, guess field) []field {
+	whole, length := wholeList(obj, want)
 	if guess.verb != splice.Insert || length < 2 {
 		return []field{guess}
 	}
@@ -116,36 +118,36 @@ func withWholeList(obj *model.Object, fd, guess field) []field {
 }
 
 // wholeList returns the list of strings that an object has once an item is inserted.
-func wholeList(obj *model.Object, fd field) (list *splice.Value, length int) {
+func wholeList(obj *model.Object, want field) (list *splice.Value, length int) {
 	var keys []string
-	for _, step := range fd.path {
+	for _, step := range want.path {
 		key, _ := step.(string)
 		keys = append(keys, key)
 	}
 	var items []*splice.Value
 	for _, item := range obj.Body.Strings(keys...) {
-		if !fd.had || item != fd.old {
+		if !want.hasOld || item != want.old {
 			items = append(items, splice.String(item))
 		}
 	}
-	return splice.List(append(items, fd.value)...), len(items) + 1
+	return splice.List(append(items, want.value)...), len(items) + 1
 }
 
-// mirrored guesses at an entry that is a manifest, or that repeats a manifest's fields one level up.
-func mirrored(obj *model.Object, entry splice.Node, fd field) []field {
+// manifestShapedGuesses guesses at an entry that is a manifest, or that repeats a manifest's fields one level up.
+func manifestShapedGuesses(obj *model.Object, entry splice.Node, want field) []field {
 	if entry.Get("metadata").Exists() && entry.Get("kind").Exists() {
-		return []field{fd}
+		return []field{want}
 	}
-	short := fd.at(fd.path[1:])
-	if key, _ := short.path[0].(string); fd.path[0] == "metadata" && obj.Group == argo.Group {
+	short := want.at(want.path[1:])
+	if key, _ := short.path[0].(string); want.path[0] == "metadata" && obj.Group == argo.Group {
 		// The argocd-apps chart calls them additionalAnnotations and additionalLabels.
-		return []field{fd.at(splice.Path{"additional" + capitalised(key), fd.lastKey()}), short}
+		return []field{want.at(splice.Path{"additional" + capitalised(key), want.lastKey()}), short}
 	}
 	return []field{short}
 }
 
-// conventional lists the names that charts usually give to an object's annotations.
-func conventional(obj *model.Object, fd field) []field {
+// conventionalGuesses lists the names that charts usually give to an object's annotations.
+func conventionalGuesses(obj *model.Object, want field) []field {
 	kind := strings.ToLower(obj.Kind[:1]) + obj.Kind[1:]
 	paths := []splice.Path{{kind, "annotations"}, {kind + "Annotations"}, {"annotations"}}
 	if obj.Kind == "CustomResourceDefinition" {
@@ -156,7 +158,7 @@ func conventional(obj *model.Object, fd field) []field {
 	}
 	guesses := make([]field, len(paths))
 	for i, path := range paths {
-		guesses[i] = fd.at(path.With(fd.lastKey()))
+		guesses[i] = want.at(path.With(want.lastKey()))
 	}
 	return guesses
 }

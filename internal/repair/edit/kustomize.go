@@ -14,7 +14,7 @@ import (
 )
 
 type kustomization struct {
-	holder
+	editable
 	file string
 }
 
@@ -30,7 +30,7 @@ func (f *finder) kustomizations(s subject) []kustomization {
 }
 
 func (f *finder) readKustomization(s subject, file string) []kustomization {
-	for _, doc := range f.fileHolders(s, file, splice.YAML) {
+	for _, doc := range f.fileDocuments(s, file, splice.YAML) {
 		if doc.root.IsMap() {
 			return []kustomization{{doc, file}}
 		}
@@ -49,21 +49,22 @@ func (f *finder) kustomizationIn(s subject, dir string) []kustomization {
 
 // patch is a patch that applies to an object.
 type patch struct {
-	holder
+	editable
 	// exclusive is set when it names that object alone.
 	exclusive bool
 }
 
 // patchSites lists the patches that set a field already, and then the patches that could.
-func (f *finder) patchSites(s subject, fd field) kinds[site] {
-	var sites kinds[site]
+func (f *finder) patchSites(s subject, want field) byEffect[site] {
+	var sites byEffect[site]
 	own := f.kustomizations(s)
-	if s.app == nil || len(own) == 0 && takesValues(s.obj) {
+	isChartOnly := len(own) == 0 && takesValues(s.obj)
+	if s.app == nil || isChartOnly {
 		return sites
 	}
 	var patches []patch
 	if source, ok := f.sourceOf(s); ok {
-		patches = f.patchesOf(s, kustomization{holder: source.at(source.root.Get("kustomize"))})
+		patches = f.patchesOf(s, kustomization{editable: source.at(source.root.Get("kustomize"))})
 	}
 	for _, k := range own {
 		patches = append(patches, f.patchesOf(s, k)...)
@@ -73,37 +74,39 @@ func (f *finder) patchSites(s subject, fd field) kinds[site] {
 			}
 		}
 	}
-	merged, mergeable := asMerge(s.obj, fd)
+	merged, mergeable := asMerge(s.obj, want)
 	for _, p := range patches {
 		if p.root.IsList() {
-			sites.existing = append(sites.existing, operationSites(p.holder, fd)...)
+			sites.existing = append(sites.existing, operationSites(p.editable, want)...)
 			continue
 		}
-		sites.existing = append(sites.existing, p.writeAll(placed(p.root, fd).existing)...)
+		sites.existing = append(sites.existing, p.writeAll(placed(p.root, want).existing)...)
 		if p.exclusive && mergeable {
 			sites.added = append(sites.added, p.writeAll(placed(p.root, merged).added)...)
 		}
 	}
 	for _, k := range own {
-		if isAnnotation(fd) && k.root.Get("commonAnnotations", fd.lastKey()).Exists() {
+		if isAnnotation(want) && k.root.Get("commonAnnotations", want.lastKey()).Exists() {
 			// They are applied after the patches, here and in all that this kustomization includes.
-			f.hinder(fmt.Sprintf("commonAnnotations in %s overwrites %s on every object: remove it there, and annotate the objects that need it", k.file, fd.lastKey()))
+			f.noteObstacle(fmt.Sprintf("commonAnnotations in %s overwrites %s on every object: "+
+				"remove it there, and annotate the objects that need it", k.file, want.lastKey()))
 			break
 		}
-		sites.added = slices.Concat(sites.added, f.kindPatch(s, k, fd), f.newPatch(s, k, fd))
+		sites.added = slices.Concat(sites.added, f.kindPatch(s, k, want), f.newPatch(s, k, want))
 	}
 	return sites
 }
 
 // asMerge restates a field for a merge patch, in which a list replaces the object's.
-func asMerge(obj *model.Object, fd field) (field, bool) {
-	if fd.verb == splice.Remove || len(fd.outline) > 0 || slices.ContainsFunc(fd.path, func(step any) bool { return isIndex(step) || step == splice.Inside{} }) {
+func asMerge(obj *model.Object, want field) (field, bool) {
+	isBeyondMerge := func(step any) bool { return isIndex(step) || step == splice.Inside{} }
+	if want.verb == splice.Remove || len(want.outline) > 0 || slices.ContainsFunc(want.path, isBeyondMerge) {
 		return field{}, false
 	}
-	if fd.verb == splice.Insert {
-		fd.value, _ = wholeList(obj, fd)
+	if want.verb == splice.Insert {
+		want.value, _ = wholeList(obj, want)
 	}
-	return field{path: fd.path, value: fd.value}, true
+	return field{path: want.path, value: want.value}, true
 }
 
 // patchesOf returns a kustomization's patches that apply to an object, the last to be applied first.
@@ -118,7 +121,9 @@ func (f *finder) patchesOf(s subject, k kustomization) []patch {
 					kind, name = body.root.Get("kind").Text(), body.root.Get("metadata", "name").Text()
 				}
 				if (kind == "" || kind == s.obj.Kind) && matchesName(name, s.obj) {
-					patches = append(patches, patch{body, kind != "" && (name == s.obj.Name || name != "" && name == s.obj.Origin.Name)})
+					hasOriginalName := name != "" && name == s.obj.Origin.Name
+					namesObject := name == s.obj.Name || hasOriginalName
+					patches = append(patches, patch{editable: body, exclusive: kind != "" && namesObject})
 				}
 			}
 		}
@@ -127,33 +132,36 @@ func (f *finder) patchesOf(s subject, k kustomization) []patch {
 	return patches
 }
 
-func (f *finder) patchBodies(s subject, k kustomization, entry splice.Node) []holder {
+func (f *finder) patchBodies(s subject, k kustomization, entry splice.Node) []editable {
 	if inline := entry.Get("patch", splice.Inside{}); inline.Exists() {
-		return []holder{k.at(inline)}
+		return []editable{k.at(inline)}
 	}
 	if strings.Contains(entry.Text(), "\n") {
-		return []holder{k.at(entry.Get(splice.Inside{}))}
+		return []editable{k.at(entry.Get(splice.Inside{}))}
 	}
-	bodies := f.fileHolders(s, path.Join(path.Dir(k.file), cmp.Or(entry.Get("path").Text(), entry.Text())), splice.YAML)
+	bodies := f.fileDocuments(s, path.Join(path.Dir(k.file), cmp.Or(entry.Get("path").Text(), entry.Text())), splice.YAML)
 	for i, body := range bodies {
 		// The patch file isn't in any origin, so it reaches as far as the kustomization that lists it.
-		bodies[i].write = func(fd field) []site { return widened(body.write(fd), f.reachOf(k.file)) }
+		bodies[i].write = func(want field) []site { return withAddedReach(body.write(want), f.reachOf(k.file)) }
 	}
 	return bodies
 }
 
 func matchesName(pattern string, obj *model.Object) bool {
+	if pattern == "" {
+		return true
+	}
 	matcher, err := regexp.Compile("^(?:" + pattern + ")$")
-	return pattern == "" || err == nil && (matcher.MatchString(obj.Name) || matcher.MatchString(obj.Origin.Name))
+	return err == nil && (matcher.MatchString(obj.Name) || matcher.MatchString(obj.Origin.Name))
 }
 
 // operationSites edits the value of a JSON patch operation that sets the field or one of its parents.
-func operationSites(h holder, fd field) []site {
+func operationSites(doc editable, want field) []site {
 	var sites []site
-	for _, operation := range slices.Backward(h.root.Children()) {
-		for length := 1; length <= len(fd.path); length++ {
-			if operation.Get("path").Text() == pointer(fd.path[:length]) {
-				sites = append(sites, h.writeAll(placed(operation.Get("value"), fd.at(fd.path[length:])).all())...)
+	for _, operation := range slices.Backward(doc.root.Children()) {
+		for length := 1; length <= len(want.path); length++ {
+			if operation.Get("path").Text() == pointer(want.path[:length]) {
+				sites = append(sites, doc.writeAll(placed(operation.Get("value"), want.at(want.path[length:])).all())...)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // layer is one source of the values, or the parameters, that a template reads.
 type layer struct {
-	holder
+	editable
 	// base is the path of the layer's root, which may not exist yet.
 	base splice.Path
 	// prefix leads from the root to the values of the object's own chart.
@@ -18,12 +18,13 @@ type layer struct {
 }
 
 // writeAt writes a field whose path starts at the values of the object's own chart.
-func (l layer) writeAt(fd field) []site {
-	now := l.root.Get(l.prefix.With(fd.path...)...)
-	if fd.verb == splice.Set {
-		fd.old, fd.had = now.Text(), now.Text() != ""
+func (l layer) writeAt(want field) []site {
+	now := l.root.Get(l.prefix.With(want.path...)...)
+	if want.verb == splice.Set {
+		want.old = now.Text()
+		want.hasOld = want.old != ""
 	}
-	return l.write(fd.at(l.base.With(l.prefix...).With(fd.path...)))
+	return l.write(want.at(l.base.With(l.prefix...).With(want.path...)))
 }
 
 // layers returns the values that shape an object, from the highest precedence down. The last is inline values
@@ -36,7 +37,7 @@ func (f *finder) layers(s subject) []layer {
 			continue
 		}
 		// Of several documents the last wins.
-		for _, doc := range slices.Backward(f.fileHolders(s, l.File, splice.YAML)) {
+		for _, doc := range slices.Backward(f.fileDocuments(s, l.File, splice.YAML)) {
 			if doc.root.IsMap() || doc.root.Path[0] == 0 {
 				files = append(files, layer{doc, doc.root.Path, chartPath(s.obj, l)})
 			}
@@ -73,17 +74,22 @@ func (f *finder) subchartOf(s subject) splice.Path {
 }
 
 // sourceOf returns the source that yields an object, as part of its rendered Application.
-func (f *finder) sourceOf(s subject) (holder, bool) {
+func (f *finder) sourceOf(s subject) (editable, bool) {
 	if s.app == nil {
-		return holder{}, false
+		return editable{}, false
 	}
-	app := f.objectHolder(applicationOf(s.world, s.app))
-	for _, path := range []splice.Path{{"spec", "sources", s.obj.Origin.Source}, {"spec", "source"}, {"spec", "sourceHydrator", "drySource"}} {
+	app := f.renderedObject(applicationOf(s.world, s.app))
+	paths := []splice.Path{
+		{"spec", "sources", s.obj.Origin.Source},
+		{"spec", "source"},
+		{"spec", "sourceHydrator", "drySource"},
+	}
+	for _, path := range paths {
 		if source := app.root.Get(path...); source.Exists() {
 			return app.at(source), true
 		}
 	}
-	return holder{}, false
+	return editable{}, false
 }
 
 func (f *finder) inlineValues(s subject) (layer, bool) {
@@ -94,10 +100,11 @@ func (f *finder) inlineValues(s subject) (layer, bool) {
 	// valuesObject hides values altogether, and came with Argo CD 2.8.
 	path := splice.Path{"helm", "values", splice.Inside{}}
 	hasText := source.root.Get("helm", "values").Text() != ""
-	if source.root.Get("helm", "valuesObject").IsMap() || !hasText && s.world.Argo.Version.AtLeast(2, 8) {
+	mayAddObject := !hasText && s.world.Argo.Version.AtLeast(2, 8)
+	if source.root.Get("helm", "valuesObject").IsMap() || mayAddObject {
 		path = splice.Path{"helm", "valuesObject"}
 	}
-	return layer{holder: source.at(source.root.Get(path...)), base: source.root.Path.With(path...)}, true
+	return layer{editable: source.at(source.root.Get(path...)), base: source.root.Path.With(path...)}, true
 }
 
 // kustomizeValues returns the inline values of the charts that the object's kustomizations inflate.
@@ -107,7 +114,9 @@ func (f *finder) kustomizeValues(s subject) []layer {
 	for _, k := range f.kustomizations(s) {
 		charts := k.root.Get("helmCharts").Children()
 		for _, chart := range charts {
-			if first, last := chart.Lines(); len(charts) == 1 || at.File == k.file && first <= at.Line && at.Line <= last {
+			first, last := chart.Lines()
+			yieldsObject := at.File == k.file && first <= at.Line && at.Line <= last
+			if len(charts) == 1 || yieldsObject {
 				layers = append(layers, layer{k.at(chart.Get("valuesInline")), chart.Path.With("valuesInline"), f.subchartOf(s)})
 			}
 		}
@@ -120,7 +129,7 @@ const maxLayerSites = 3
 
 // narrowest writes a value in the layer that reaches the fewest other apps; among equals, in one that has its section.
 // If that layer takes no splice, the next does.
-func narrowest(layers []layer, fd field) []site {
+func narrowest(layers []layer, want field) []site {
 	var near, far [][]site
 	overridden := false
 	for _, l := range layers {
@@ -128,10 +137,10 @@ func narrowest(layers []layer, fd field) []site {
 		if overridden && l.root.Exists() {
 			continue
 		}
-		overridden = overridden || l.root.Get(l.prefix.With(fd.path...)...).Exists()
-		switch sites := l.writeAt(fd); {
+		overridden = overridden || l.root.Get(l.prefix.With(want.path...)...).Exists()
+		switch sites := l.writeAt(want); {
 		case len(sites) == 0:
-		case l.root.Get(l.prefix.With(fd.path[0])...).Exists():
+		case l.root.Get(l.prefix.With(want.path[0])...).Exists():
 			near = append(near, sites)
 		default:
 			far = append(far, sites)

@@ -43,7 +43,11 @@ func (l leaf) keys() []string {
 type difference struct{ before, after any }
 
 func differencesOf(before, after *model.Object) map[leaf]difference {
-	if before == after || len(before.JSON) > 0 && bytes.Equal(before.JSON, after.JSON) {
+	if before == after {
+		return nil
+	}
+	hasSameJSON := len(before.JSON) > 0 && bytes.Equal(before.JSON, after.JSON)
+	if hasSameJSON {
 		return nil
 	}
 	changes := map[leaf]difference{}

@@ -15,22 +15,23 @@ const minForKindPatch = 3
 
 // kindPatch annotates all objects of a kind with one patch, if they all need it. Its selector spares an object that
 // has the annotation, now or in future.
-func (f *finder) kindPatch(s subject, k kustomization, fd field) []site {
-	if !isAnnotation(fd) || fd.had || s.obj != f.goal.subject.obj || len(f.goal.ways) == 0 {
+func (f *finder) kindPatch(s subject, k kustomization, want field) []site {
+	if !isAnnotation(want) || want.hasOld || s.obj != f.goal.subject.obj || len(f.goal.alternatives) == 0 {
 		return nil
 	}
-	if !f.isWantedByItsKind(s, k, fd.lastKey()) || !f.mayEdit(s, k.file) {
+	if !f.isWantedByItsKind(s, k, want.lastKey()) || !f.mayEdit(s, k.file) {
 		return nil
 	}
 	target := splice.Map()
 	if s.obj.Group != "" {
 		target = target.With("group", splice.String(s.obj.Group))
 	}
-	target = target.With("kind", splice.String(s.obj.Kind)).With("annotationSelector", splice.Quoted("!"+fd.lastKey()))
-	body := withValue(identity(s.obj, "any"), fd.path, fd.value) // Kustomize wants a name, and goes by the target
+	target = target.With("kind", splice.String(s.obj.Kind)).With("annotationSelector", splice.Quoted("!"+want.lastKey()))
+	body := withValue(identity(s.obj, "any"), want.path, want.value) // Kustomize wants a name, and goes by the target
 	entry := splice.Map().With("target", target).With("patch", splice.Block(splice.Format(body)))
 	return []site{{f.reachOf(k.file), func(d *draft) error {
-		return d.splice(k.file, splice.YAML, splice.Op{Verb: splice.Insert, Path: k.root.Path.With("patches"), Value: entry, Index: splice.End})
+		op := splice.Op{Verb: splice.Insert, Path: k.root.Path.With("patches"), Value: entry, Index: splice.End}
+		return d.splice(k.file, splice.YAML, op)
 	}}}
 }
 
@@ -38,7 +39,8 @@ func (f *finder) kindPatch(s subject, k kustomization, fd field) []site {
 func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string) bool {
 	wanting := map[*model.Object]bool{}
 	for _, g := range f.goals {
-		if g.subject.app == s.app && len(g.ways) > 0 && reflect.DeepEqual(g.ways[0].fields, f.goal.ways[0].fields) {
+		isComparable := g.subject.app == s.app && len(g.alternatives) > 0
+		if isComparable && reflect.DeepEqual(g.alternatives[0].fields, f.goal.alternatives[0].fields) {
 			wanting[g.subject.obj] = true
 		}
 	}
@@ -57,10 +59,11 @@ func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string
 }
 
 // newPatch adds an inline patch for one object to a kustomization, or adds to the one that another goal just wrote.
-func (f *finder) newPatch(s subject, k kustomization, fd field) []site {
-	merged, mergeable := asMerge(s.obj, fd)
-	body, ok := operationFor(fd)
-	if !mergeable && !ok || !f.mayEdit(s, k.file) {
+func (f *finder) newPatch(s subject, k kustomization, want field) []site {
+	merged, mergeable := asMerge(s.obj, want)
+	body, hasOperation := operationFor(want)
+	isPatchable := mergeable || hasOperation
+	if !isPatchable || !f.mayEdit(s, k.file) {
 		return nil
 	}
 	name := cmp.Or(s.obj.Origin.Name, s.obj.Name)
@@ -76,31 +79,33 @@ func (f *finder) newPatch(s subject, k kustomization, fd field) []site {
 			if !mergeable || inner.Get("kind").Text() != s.obj.Kind || inner.Get("metadata", "name").Text() != name {
 				continue
 			}
-			if fd.verb == splice.Insert && inner.Get(fd.path...).Exists() {
-				merged = fd
+			if want.verb == splice.Insert && inner.Get(want.path...).Exists() {
+				merged = want
 			}
-			return d.splice(k.file, splice.YAML, splice.Op{Verb: merged.verb, Path: inner.Path.With(fd.path...), Value: merged.value, Index: splice.End})
+			op := splice.Op{Verb: merged.verb, Path: inner.Path.With(want.path...), Value: merged.value, Index: splice.End}
+			return d.splice(k.file, splice.YAML, op)
 		}
 		return d.splice(k.file, splice.YAML, splice.Op{Verb: splice.Insert, Path: patches, Value: entry, Index: splice.End})
 	}}}
 }
 
 // operationFor writes a field as a JSON patch, which can reach into a list.
-func operationFor(fd field) (*splice.Value, bool) {
-	at := fd.path
-	if fd.verb == splice.Insert {
-		if at = at.With(fd.index); fd.index == splice.End {
-			at = fd.path.With("-")
+func operationFor(want field) (*splice.Value, bool) {
+	at := want.path
+	if want.verb == splice.Insert {
+		if at = at.With(want.index); want.index == splice.End {
+			at = want.path.With("-")
 		}
 	}
-	if fd.verb == splice.Remove || pointer(at) == "" {
+	if want.verb == splice.Remove || pointer(at) == "" {
 		return nil, false
 	}
 	verb := "add"
-	if fd.verb == splice.Set && fd.had {
+	if want.verb == splice.Set && want.hasOld {
 		verb = "replace"
 	}
-	return splice.List(splice.Map().With("op", splice.String(verb)).With("path", splice.String(pointer(at))).With("value", fd.value)), true
+	operation := splice.Map().With("op", splice.String(verb)).With("path", splice.String(pointer(at)))
+	return splice.List(operation.With("value", want.value)), true
 }
 
 // identity is the start of a manifest.

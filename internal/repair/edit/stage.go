@@ -37,35 +37,39 @@ func movesStage(change model.Change) bool {
 }
 
 // moveBetweenSteps serves a label that can't change, such as the app's name: the steps' lists change instead.
-func moveBetweenSteps(app subject, change model.Change) (way, bool) {
+func moveBetweenSteps(app subject, change model.Change) (alternative, bool) {
 	if !movesStage(change) {
-		return way{}, false
+		return alternative{}, false
 	}
 	label, value := fmt.Sprint(change.Path[2]), fmt.Sprint(change.Value)
 	own := app.obj.Label(label)
 	if !app.isGenerated() || own == "" {
-		return way{}, false
+		return alternative{}, false
 	}
-	set := setOf(app.world, app.is.Set)
-	if slices.ContainsFunc(app.is.Set.Apps, func(a *model.App) bool { return a != app.is && a.Object.Label(label) == own }) {
-		return way{}, false
+	set := setOf(app.world, app.defines.Set)
+	sharesLabel := func(a *model.App) bool { return a != app.defines && a.Object.Label(label) == own }
+	if slices.ContainsFunc(app.defines.Set.Apps, sharesLabel) {
+		return alternative{}, false
 	}
-	w := way{on: &set, touches: []leaf{leafAt(stepsKeys()...)}}
+	alt := alternative{on: &set, touches: []leaf{leafAt(stepsKeys()...)}}
 	arrives := false
-	for step := range app.is.Set.Steps {
+	for step := range app.defines.Set.Steps {
 		path, values := selector(set.obj, step, label)
 		if !arrives && slices.Contains(values, value) {
 			arrives = true
-			w.fields = append(w.fields, field{verb: splice.Insert, path: path, value: splice.String(own), index: splice.End, outline: values, word: own})
+			alt.fields = append(alt.fields, field{
+				verb: splice.Insert, path: path, value: splice.String(own), index: splice.End,
+				outline: values, word: own,
+			})
 		} else if slices.Contains(values, own) {
-			w.fields = append(w.fields, field{verb: splice.Remove, path: path, old: own, had: true, outline: values})
+			alt.fields = append(alt.fields, field{verb: splice.Remove, path: path, old: own, hasOld: true, outline: values})
 		}
 	}
-	w.met = func(after subject) bool {
-		return after.isGenerated() && len(after.is.Steps) == 1 && after.obj.Label(label) == own &&
-			selects(after.is.Set.Object, after.is.Steps[0], label, value)
+	alt.met = func(after subject) bool {
+		return after.isGenerated() && len(after.defines.Steps) == 1 && after.obj.Label(label) == own &&
+			selects(after.defines.Set.Object, after.defines.Steps[0], label, value)
 	}
-	return w, arrives
+	return alt, arrives
 }
 
 // outlineOfSteps gives one word for a new step and for each old one, since a chart may make its steps from such a list.

@@ -14,26 +14,26 @@ type subject struct {
 	// app is nil for what is applied by hand.
 	app *model.App
 	obj *model.Object
-	// is is the app that obj defines, if obj is an Application.
-	is *model.App
+	// defines is the app that obj stands for, if obj is an Application.
+	defines *model.App
 }
 
 func applicationOf(world *model.World, app *model.App) subject {
-	return subject{world: world, app: app.Parent, obj: app.Object, is: app}
+	return subject{world: world, app: app.Parent, obj: app.Object, defines: app}
 }
 
 func setOf(world *model.World, set *model.AppSet) subject {
 	return subject{world: world, app: set.Parent, obj: set.Object}
 }
 
-func (s subject) isGenerated() bool { return s.is != nil && s.is.Set != nil }
+func (s subject) isGenerated() bool { return s.defines != nil && s.defines.Set != nil }
 
-// makers lists the Applications and sets that bring the subject about, nearest first.
-func (s subject) makers() []subject {
+// creators lists the Applications and sets that bring the subject about, nearest first.
+func (s subject) creators() []subject {
 	var chain []subject
 	for s.isGenerated() || s.app != nil {
 		if s.isGenerated() {
-			s = setOf(s.world, s.is.Set)
+			s = setOf(s.world, s.defines.Set)
 		} else {
 			s = applicationOf(s.world, s.app)
 		}
@@ -122,7 +122,8 @@ func (x *index) add(s subject) {
 	for x.subjects[key].obj != nil {
 		key.nth++
 	}
-	x.ids, x.subjects[key] = append(x.ids, key), s
+	x.ids = append(x.ids, key)
+	x.subjects[key] = s
 }
 
 // find returns the id of an object, as the given app applies it if it does.

@@ -21,26 +21,27 @@ func syntaxOf(obj *model.Object) splice.Syntax {
 }
 
 // texts returns the documents that may be an object's own text, likeliest first.
-func (f *finder) texts(s subject) []holder {
+func (f *finder) texts(s subject) []editable {
 	origin := s.obj.Origin
-	var found []holder
+	var found []editable
 	switch {
 	case origin.File == "":
 	case origin.Kind == model.FromManifest:
 		name := cmp.Or(origin.Name, s.obj.Name)
-		found = slices.DeleteFunc(manifestsIn(f.fileHolders(s, origin.File, splice.YAML, s.obj.Kind, name), s.obj.Kind), func(h holder) bool {
-			return cmp.Or(h.root.Get("metadata", "name").Text(), h.root.Get("metadata", "generateName").Text()) != name
+		ofKind := manifestsIn(f.fileDocuments(s, origin.File, splice.YAML, s.obj.Kind, name), s.obj.Kind)
+		found = slices.DeleteFunc(ofKind, func(doc editable) bool {
+			return cmp.Or(doc.root.Get("metadata", "name").Text(), doc.root.Get("metadata", "generateName").Text()) != name
 		})
 	case origin.Kind == model.FromTemplate:
-		found = manifestsIn(f.fileHolders(s, origin.File, splice.Template), s.obj.Kind)
+		found = manifestsIn(f.fileDocuments(s, origin.File, splice.Template), s.obj.Kind)
 	}
 	if len(found) > 1 {
 		line := f.locator.Object(s.app, s.obj).Line
-		distance := func(h holder) int {
-			first, last := h.root.Lines()
+		distance := func(doc editable) int {
+			first, last := doc.root.Lines()
 			return max(first-line, line-last, 0)
 		}
-		slices.SortStableFunc(found, func(a, b holder) int { return cmp.Compare(distance(a), distance(b)) })
+		slices.SortStableFunc(found, func(a, b editable) int { return cmp.Compare(distance(a), distance(b)) })
 	}
 	if len(found) == 0 && origin.Kind == model.FromTemplate {
 		found = manifestsIn(f.helpers(s), s.obj.Kind)
@@ -49,10 +50,11 @@ func (f *finder) texts(s subject) []holder {
 }
 
 // manifestsIn returns the documents, and the items of Lists, that are or may render to a kind.
-func manifestsIn(documents []holder, kind string) []holder {
-	var found []holder
+func manifestsIn(documents []editable, kind string) []editable {
+	mayBeKind := func(n splice.Node) bool { return n.Text() == kind || n.IsTemplated() }
+	var found []editable
 	for _, doc := range documents {
-		if slices.ContainsFunc(doc.root.All("kind"), func(n splice.Node) bool { return n.Text() == kind || n.IsTemplated() }) {
+		if slices.ContainsFunc(doc.root.All("kind"), mayBeKind) {
 			found = append(found, doc)
 			continue
 		}
@@ -77,31 +79,31 @@ func (f *finder) helperFiles(obj *model.Object) []string {
 }
 
 // helpers returns the bodies of the chart's named templates.
-func (f *finder) helpers(s subject, holding ...string) []holder {
-	var found []holder
+func (f *finder) helpers(s subject, holding ...string) []editable {
+	var found []editable
 	for _, file := range f.helperFiles(s.obj) {
-		found = append(found, f.fileHolders(s, file, splice.Template, holding...)...)
+		found = append(found, f.fileDocuments(s, file, splice.Template, holding...)...)
 	}
 	return found
 }
 
-func (f *finder) textSites(s subject, texts []holder, fd field) kinds[site] {
-	var sites kinds[site]
+func (f *finder) textSites(s subject, texts []editable, want field) byEffect[site] {
+	var sites byEffect[site]
 	for _, text := range texts {
-		text.place(&sites, fd)
+		text.place(&sites, want)
 	}
-	if s.obj.Origin.Kind == model.FromGenerator && fd.path[0] == "metadata" {
+	if s.obj.Origin.Kind == model.FromGenerator && want.path[0] == "metadata" {
 		if entry, ok := f.generatorEntry(s); ok {
-			entry.place(&sites, fd.at(splice.Path{"options"}.With(fd.path[1:]...)))
+			entry.place(&sites, want.at(splice.Path{"options"}.With(want.path[1:]...)))
 		}
 	}
 	if s.obj.Origin.Kind == model.FromTemplate && len(sites.existing) == 0 {
 		// A named template may hold the end of the path. Many objects can include it, so it comes last.
-		var included kinds[site]
-		for _, helper := range f.helpers(s, fd.lastKey()) {
-			for start := 1; start < len(fd.path); start++ {
-				if helper.root.Get(fd.path[start]).Exists() {
-					helper.place(&included, fd.at(fd.path[start:]))
+		var included byEffect[site]
+		for _, helper := range f.helpers(s, want.lastKey()) {
+			for start := 1; start < len(want.path); start++ {
+				if helper.root.Get(want.path[start]).Exists() {
+					helper.place(&included, want.at(want.path[start:]))
 				}
 			}
 		}
@@ -111,16 +113,17 @@ func (f *finder) textSites(s subject, texts []holder, fd field) kinds[site] {
 }
 
 // generatorEntry finds the entry of a kustomization that makes a ConfigMap or Secret.
-func (f *finder) generatorEntry(s subject) (holder, bool) {
+func (f *finder) generatorEntry(s subject) (editable, bool) {
 	section := "configMapGenerator"
 	if s.obj.Kind == "Secret" {
 		section = "secretGenerator"
 	}
-	var best holder
+	var best editable
 	longest := 0
-	for _, doc := range f.fileHolders(s, s.obj.Origin.File, splice.YAML) {
+	for _, doc := range f.fileDocuments(s, s.obj.Origin.File, splice.YAML) {
 		for _, entry := range doc.root.Get(section).Children() {
-			if name := entry.Get("name").Text(); len(name) > longest && strings.Contains(cmp.Or(s.obj.Origin.Name, s.obj.Name), name) {
+			name := entry.Get("name").Text()
+			if len(name) > longest && strings.Contains(cmp.Or(s.obj.Origin.Name, s.obj.Name), name) {
 				best, longest = doc.at(entry), len(name)
 			}
 		}

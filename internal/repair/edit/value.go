@@ -69,7 +69,7 @@ func anyIncludes(rendered []any, wanted any) bool {
 	return slices.ContainsFunc(rendered, func(item any) bool { return includes(item, wanted) })
 }
 
-// withValue sets a path in a tree that is being built, where no other type can be in the way.
+// withValue sets a path in a tree that is being built, where no other type can block the path.
 func withValue(tree *splice.Value, path splice.Path, value *splice.Value) *splice.Value {
 	if changed, err := tree.Changed(splice.Op{Path: path, Value: value}); err == nil {
 		return changed

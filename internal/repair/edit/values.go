@@ -16,14 +16,15 @@ func takesValues(obj *model.Object) bool {
 }
 
 // valueSites lists the values that a field may come from, or be passed on from.
-func (f *finder) valueSites(s subject, texts []holder, fd field) []site {
+func (f *finder) valueSites(s subject, texts []editable, want field) []site {
 	if !takesValues(s.obj) {
 		return nil
 	}
-	layers, clues := f.layers(s), f.cluesOf(s, texts, fd)
-	sites := f.parameterSites(s, func(name, value string) bool { return fd.had && value == fd.old && clues.suggests(name, fd) }, fd.value)
-	sites = append(sites, sameValueSites(layers, clues, fd)...)
-	return append(sites, f.guessedSites(s, layers, clues, fd)...)
+	layers, refs := f.layers(s), f.templateRefsOf(s, texts, want)
+	isSource := func(name, value string) bool { return want.hasOld && value == want.old && refs.suggests(name, want) }
+	sites := f.parameterSites(s, isSource, want.value)
+	sites = append(sites, sameValueSites(layers, refs, want)...)
+	return append(sites, f.guessedSites(s, layers, refs, want)...)
 }
 
 // parameterSites changes the Application's Helm parameters that match.
@@ -32,7 +33,8 @@ func (f *finder) parameterSites(s subject, matches func(name, value string) bool
 	var sites []site
 	for _, parameter := range source.root.Get("helm", "parameters").Children() {
 		if old := parameter.Get("value"); value != nil && matches(parameter.Get("name").Text(), old.Text()) {
-			sites = append(sites, source.write(field{path: old.Path, value: splice.String(value.Text()), old: old.Text(), had: true})...)
+			replacement := field{path: old.Path, value: splice.String(value.Text()), old: old.Text(), hasOld: true}
+			sites = append(sites, source.write(replacement)...)
 		}
 	}
 	return sites
@@ -42,7 +44,7 @@ func (f *finder) parameterSites(s subject, matches func(name, value string) bool
 const maxMatches = 4
 
 // sameValueSites changes a value that equals what the field renders to now.
-func sameValueSites(layers []layer, clues clues, fd field) []site {
+func sameValueSites(layers []layer, refs templateRefs, want field) []site {
 	type match struct {
 		layer layer
 		node  splice.Node
@@ -51,10 +53,10 @@ func sameValueSites(layers []layer, clues clues, fd field) []site {
 	var matches []match
 	for _, l := range layers {
 		walk(l.root, func(node splice.Node, parents []splice.Node) {
-			if !holds(node, fd) {
+			if !holds(node, want) {
 				return
 			}
-			if score := clues.score(node, parents, fd); score > 0 {
+			if score := refs.score(node, parents, want); score > 0 {
 				matches = append(matches, match{l, node, score})
 			}
 		})
@@ -62,11 +64,11 @@ func sameValueSites(layers []layer, clues clues, fd field) []site {
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 	var sites []site
 	for _, m := range matches[:min(len(matches), maxMatches)] {
-		for _, variant := range spellings(m.node, fd) {
+		for _, variant := range spellings(m.node, want) {
 			direct := m.layer.write(variant.at(m.node.Path))
 			sites = append(sites, direct...)
 			path, isOwn := m.layer.relative(m.node.Path)
-			if isOwn && fd.verb == splice.Set && (len(direct) == 0 || direct[0].reach > 0) {
+			if isOwn && want.verb == splice.Set && (len(direct) == 0 || direct[0].reach > 0) {
 				sites = append(sites, narrowest(layers, variant.at(path))...)
 			}
 		}
@@ -83,32 +85,33 @@ func (l layer) relative(path splice.Path) (splice.Path, bool) {
 	return path[len(root):], !slices.ContainsFunc(path[len(root):], isIndex)
 }
 
-func holds(node splice.Node, fd field) bool {
-	if len(fd.outline) > 0 {
-		return slices.EqualFunc(node.Children(), fd.outline, func(item splice.Node, word string) bool { return item.Text() == word })
+func holds(node splice.Node, want field) bool {
+	if len(want.outline) > 0 {
+		isWord := func(item splice.Node, word string) bool { return item.Text() == word }
+		return slices.EqualFunc(node.Children(), want.outline, isWord)
 	}
-	if fd.verb != splice.Set {
-		return fd.had && node.IsList() && itemIndex(node, fd.old) >= 0
+	if want.verb != splice.Set {
+		return want.hasOld && node.IsList() && itemIndex(node, want.old) >= 0
 	}
-	return fd.had && !node.IsMap() && !node.IsList() && node.Text() == fd.old
+	return want.hasOld && !node.IsMap() && !node.IsList() && node.Text() == want.old
 }
 
-// spellings lists the ways to write a field over a value. A number stays one where the template quotes it, but
-// "with" and "default" swallow the number 0, so the string is tried too.
-func spellings(old splice.Node, fd field) []field {
-	if fd.word != "" {
-		fd.value = splice.String(fd.word)
+// spellings lists the forms in which to write a field over a value. A number stays one where the template
+// quotes it, but "with" and "default" swallow the number 0, so the string is tried too.
+func spellings(old splice.Node, want field) []field {
+	if want.word != "" {
+		want.value = splice.String(want.word)
 	}
-	if fd.verb != splice.Set || old.IsString() {
-		return []field{fd}
+	if want.verb != splice.Set || old.IsString() {
+		return []field{want}
 	}
-	n, err := strconv.Atoi(fd.value.Text())
+	n, err := strconv.Atoi(want.value.Text())
 	if err != nil {
-		return []field{fd}
+		return []field{want}
 	}
-	asNumber := fd
+	asNumber := want
 	asNumber.value = splice.Int(n)
-	return []field{asNumber, fd}
+	return []field{asNumber, want}
 }
 
 // maxWalked bounds a walk through values, which merge keys could otherwise multiply.
@@ -133,13 +136,13 @@ func walk(root splice.Node, visit func(node splice.Node, parents []splice.Node))
 
 // switchSites sets the value that turns a chart's hook off.
 func (f *finder) switchSites(s subject, change model.Change) []site {
-	fd := field{path: splice.Path(change.Path), value: valueOf(change.Value)}
+	want := field{path: splice.Path(change.Path), value: valueOf(change.Value)}
 	var name []string
-	for _, key := range f.subchartOf(s).With(fd.path...) {
+	for _, key := range f.subchartOf(s).With(want.path...) {
 		name = append(name, fmt.Sprint(key))
 	}
-	sites := f.parameterSites(s, func(parameter, _ string) bool { return parameter == dotted(name) }, fd.value)
-	if sites = append(sites, narrowest(f.layers(s), fd)...); len(sites) == 0 {
+	sites := f.parameterSites(s, func(parameter, _ string) bool { return parameter == dotted(name) }, want.value)
+	if sites = append(sites, narrowest(f.layers(s), want)...); len(sites) == 0 {
 		f.explain(s)
 	}
 	return sites

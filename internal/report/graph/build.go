@@ -36,7 +36,8 @@ func newView(scan *engine.Result, opts Options) *view {
 	}
 	reported, worlds := map[appKey]model.AppReport{}, map[string]bool{}
 	for _, app := range scan.Report.Apps {
-		reported[appKey{app.World, app.Name}], worlds[app.World] = app, true
+		reported[appKey{app.World, app.Name}] = app
+		worlds[app.World] = true
 	}
 	for _, graph := range scan.Graphs {
 		for _, app := range graph.World.Apps {
@@ -144,7 +145,8 @@ func (b *builder) addNeeds(waiter *model.Node, needs ...*model.Need) {
 		provider := need.Providers[max(own, 0)].Node
 		to, ok := b.boxOf[provider]
 		// An arrow from every object to its own app's Namespace would hide the rest.
-		if !ok || to == from || need.Kind == model.NeedNamespace && own >= 0 {
+		isOwnNamespace := need.Kind == model.NeedNamespace && own >= 0
+		if !ok || to == from || isOwnNamespace {
 			continue
 		}
 		a, isNew := b.arrow(from, to)
@@ -170,7 +172,10 @@ func (b *builder) addFault(finding *model.Finding) {
 	if !ok {
 		return
 	}
-	f := fault{Verdict: finding.Verdict, Rule: finding.Rule, Message: finding.Message, Lane: own, Place: b.place(finding.Location)}
+	f := fault{
+		Verdict: finding.Verdict, Rule: finding.Rule, Message: finding.Message,
+		Lane: own, Place: b.place(finding.Location),
+	}
 	if finding.Fix != nil {
 		f.Fix = cmp.Or(finding.Fix.Summary, finding.Fix.Advice)
 	}

@@ -29,6 +29,11 @@ type edge struct {
 	soft            bool
 }
 
+// mergedWith joins two edges between the same shapes. It drops the label, which would describe only one of them.
+func (e edge) mergedWith(other edge) edge {
+	return edge{from: e.from, to: e.to, verdict: stronger(e.verdict, other.verdict), soft: e.soft && other.soft}
+}
+
 func newDiagram(v *view) diagram {
 	var d diagram
 	idOf := func(box int) string {
@@ -45,25 +50,28 @@ func newDiagram(v *view) diagram {
 	for _, a := range v.Arrows {
 		e := edge{from: idOf(a.From), to: idOf(a.To), label: a.Via, verdict: a.Verdict, soft: a.Soft}
 		if at, ok := edgeAt[[2]string{e.from, e.to}]; ok {
-			d.edges[at] = edge{from: e.from, to: e.to, verdict: stronger(d.edges[at].verdict, e.verdict), soft: d.edges[at].soft && e.soft}
+			d.edges[at] = d.edges[at].mergedWith(e)
 		} else if e.from != e.to {
-			edgeAt[[2]string{e.from, e.to}], linked[e.from], linked[e.to] = len(d.edges), true, true
+			edgeAt[[2]string{e.from, e.to}] = len(d.edges)
+			linked[e.from] = true
+			linked[e.to] = true
 			d.edges = append(d.edges, e)
 		}
 	}
-	apart := 0
+	unrelatedApps := 0
 	for index, l := range v.Lanes {
 		app := shape{id: fmt.Sprint("app", index), label: l.title() + tag(l.Verdict), verdict: l.Verdict}
 		if !l.Folded {
 			app.parts = stepShapes(v, l, app.id)
 		} else if !linked[app.id] && l.Verdict == "" {
-			apart++
+			unrelatedApps++
 			continue
 		}
 		d.shapes = append(d.shapes, app)
 	}
-	if apart > 0 {
-		d.shapes = append(d.shapes, shape{id: "rest", label: text.Count(apart, "app") + " with no finding and no need across apps"})
+	if unrelatedApps > 0 {
+		label := text.Count(unrelatedApps, "app") + " with no finding and no need across apps"
+		d.shapes = append(d.shapes, shape{id: "rest", label: label})
 	}
 	return d
 }
@@ -74,7 +82,8 @@ func stepShapes(v *view, l *lane, laneID string) []shape {
 		group := shape{id: fmt.Sprint(laneID, "s", i), label: s.Name}
 		boxes, rest := v.shown(s)
 		for _, id := range boxes {
-			group.parts = append(group.parts, shape{id: fmt.Sprint("n", id), label: v.Boxes[id].title(), verdict: v.Boxes[id].Verdict})
+			object := shape{id: fmt.Sprint("n", id), label: v.Boxes[id].title(), verdict: v.Boxes[id].Verdict}
+			group.parts = append(group.parts, object)
 		}
 		if rest > 0 {
 			group.parts = append(group.parts, shape{id: group.id + "rest", label: restLabel(boxes, rest)})
@@ -142,12 +151,14 @@ func asDOT(v *view) string {
 				fmt.Fprintf(&out, "%s%s [%s];\n", indent, s.id, dotAttributes(s.label, s.verdict))
 				continue
 			}
-			fmt.Fprintf(&out, "%ssubgraph cluster_%s {\n%s  graph [%s];\n", indent, s.id, indent, dotAttributes(s.label, s.verdict))
+			fmt.Fprintf(&out, "%ssubgraph cluster_%s {\n", indent, s.id)
+			fmt.Fprintf(&out, "%s  graph [%s];\n", indent, dotAttributes(s.label, s.verdict))
 			write(s.parts, indent+"  ")
 			fmt.Fprintf(&out, "%s}\n", indent)
 		}
 	}
-	out.WriteString("digraph boot {\n  graph [rankdir=RL, fontname=\"sans-serif\"];\n  node [shape=box, fontname=\"sans-serif\"];\n")
+	out.WriteString("digraph boot {\n  graph [rankdir=RL, fontname=\"sans-serif\"];\n")
+	out.WriteString("  node [shape=box, fontname=\"sans-serif\"];\n")
 	write(d.shapes, "  ")
 	for _, e := range d.edges {
 		attributes := dotAttributes(e.label, e.verdict)

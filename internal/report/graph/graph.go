@@ -1,4 +1,3 @@
-// Package graph draws a boot as lanes of steps, with needs as arrows and the stuck chains marked.
 package graph
 
 import (
@@ -22,7 +21,8 @@ const (
 // Options says how to draw a boot.
 type Options struct {
 	Format Format
-	// All draws every object. Otherwise a crowded step is thinned out, and in a large repo an app that no fault touches is folded.
+	// All draws every object. Otherwise a crowded step is thinned out, and in a large repo an app that no fault
+	// touches is folded.
 	All bool
 	// After is the scan with the fixes laid over it, which HTML shows too. It may be nil.
 	After *engine.Result

@@ -31,7 +31,10 @@ func writePage(w io.Writer, views []*view) error {
 	// A browser hashes the text after it has normalised line ends, which a checkout may have changed.
 	style, script := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(arrowsJS+pageJS, "\r", "")
 	policy := fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'", digest(style), digest(script))
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{data}}", string(data), "{{script}}", script).WriteString(w, pageHTML)
+	slots := strings.NewReplacer(
+		"{{policy}}", policy, "{{style}}", style, "{{data}}", string(data), "{{script}}", script,
+	)
+	_, err = slots.WriteString(w, pageHTML)
 	return err
 }
 

@@ -25,19 +25,21 @@ const (
 // thinOut hides the least telling boxes of each crowded step.
 func (b *builder) thinOut() {
 	interests := b.interests()
+	mostInterestingFirst := func(x, y int) int { return cmp.Compare(interests[y], interests[x]) }
 	for _, l := range b.Lanes {
 		for _, s := range l.Steps {
 			if len(s.Boxes) <= fewBoxes {
 				continue
 			}
-			ranked := slices.SortedStableFunc(slices.Values(s.Boxes), func(x, y int) int { return cmp.Compare(interests[y], interests[x]) })
+			ranked := slices.SortedStableFunc(slices.Values(s.Boxes), mostInterestingFirst)
 			// Boxes that only need each other are shown all or none, since some of them would be an arbitrary few.
 			least := linkedInStep
 			if len(ranked) > maxBoxes && interests[ranked[maxBoxes]] > unlinked {
 				least = linkedAcrossSteps
 			}
 			for rank, id := range ranked {
-				b.Boxes[id].Hidden = interests[id] < least || rank >= maxBoxes && interests[id] < marked
+				isOverLimit := rank >= maxBoxes && interests[id] < marked
+				b.Boxes[id].Hidden = interests[id] < least || isOverLimit
 			}
 		}
 	}
@@ -57,7 +59,8 @@ func (b *builder) interests() []interest {
 		if from, to := b.Boxes[a.From], b.Boxes[a.To]; from.Lane == to.Lane && from.Step == to.Step {
 			link = linkedInStep
 		}
-		interests[a.From], interests[a.To] = max(interests[a.From], link), max(interests[a.To], link)
+		interests[a.From] = max(interests[a.From], link)
+		interests[a.To] = max(interests[a.To], link)
 	}
 	return interests
 }

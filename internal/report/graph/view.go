@@ -6,7 +6,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// view is one boot as every format draws it. The page's script reads it as JSON, so its parts refer to each other by index.
+// view is one boot as every format draws it. The page's script reads it as JSON, so its parts refer to each other
+// by index.
 type view struct {
 	Lanes  []*lane  `json:"lanes"`
 	Boxes  []*box   `json:"boxes"`

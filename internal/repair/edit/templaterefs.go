@@ -15,8 +15,8 @@ type reference struct {
 	absolute bool
 }
 
-// clues are what a template's text tells of where a field comes from.
-type clues struct {
+// templateRefs is what a template's text tells of where a field comes from.
+type templateRefs struct {
 	// names are those by which an entry for the object may go.
 	names []string
 	// exact are read by the field's own value, near by the lines around it, and scopes by the with and := of the file.
@@ -31,8 +31,9 @@ var (
 	actionText    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	referenceText = regexp.MustCompile(`(?:\.\w+)+|"\w+"|^\{\{\s*[\w.]+\s*\}\}$`)
 	scopeText     = regexp.MustCompile(`(?:with|(\$\w+)\s*:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
-	printedText   = regexp.MustCompile(`\bannotations:\s*\{\{-?\s*(?:toYaml\s+\$?(\.Values(?:\.\w+)+)|\$?(\.Values(?:\.\w+)+)\s*\|\s*toYaml)`)
-	includeText   = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
+	printedText   = regexp.MustCompile(`\bannotations:\s*\{\{-?\s*` +
+		`(?:toYaml\s+\$?(\.Values(?:\.\w+)+)|\$?(\.Values(?:\.\w+)+)\s*\|\s*toYaml)`)
+	includeText = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
 )
 
 func referencesIn(text string) []reference {
@@ -50,36 +51,36 @@ func referencesIn(text string) []reference {
 	return references
 }
 
-func (f *finder) cluesOf(s subject, texts []holder, fd field) clues {
-	var c clues
-	for _, link := range append([]subject{f.goal.subject}, f.goal.subject.makers()...) {
-		if c.names = append(c.names, link.obj.Name); link.obj == s.obj {
+func (f *finder) templateRefsOf(s subject, texts []editable, want field) templateRefs {
+	var refs templateRefs
+	for _, link := range append([]subject{f.goal.subject}, f.goal.subject.creators()...) {
+		if refs.names = append(refs.names, link.obj.Name); link.obj == s.obj {
 			break
 		}
 	}
 	around := ""
 	for _, text := range texts[:min(len(texts), 1)] {
-		for _, node := range text.root.All(fd.path...) {
-			c.exact = append(c.exact, referencesIn(node.Source())...)
+		for _, node := range text.root.All(want.path...) {
+			refs.exact = append(refs.exact, referencesIn(node.Source())...)
 		}
-		for _, section := range text.root.All(fd.path[0]) {
+		for _, section := range text.root.All(want.path[0]) {
 			around += section.Source() + f.included(s.obj, section.Source())
 		}
 	}
-	c.near = referencesIn(around)
-	if match := printedText.FindStringSubmatch(around); match != nil && isAnnotation(fd) {
-		c.annotations = referencesIn("{{ (" + match[1] + match[2] + ") }}")
+	refs.near = referencesIn(around)
+	if match := printedText.FindStringSubmatch(around); match != nil && isAnnotation(want) {
+		refs.annotations = referencesIn("{{ (" + match[1] + match[2] + ") }}")
 	}
 	if data, err := f.tree.ReadFile(s.obj.Origin.File); err == nil && s.obj.Origin.Kind == model.FromTemplate {
 		for _, match := range scopeText.FindAllSubmatch(data, -1) {
 			value := referencesIn("{{ (" + string(match[2]) + ") }}")
-			c.scopes = append(c.scopes, value...)
+			refs.scopes = append(refs.scopes, value...)
 			if len(match[1]) > 0 && strings.Contains(around, string(match[1])) {
-				c.variables = append(c.variables, value...)
+				refs.variables = append(refs.variables, value...)
 			}
 		}
 	}
-	return c
+	return refs
 }
 
 // included returns the bodies of the chart's named templates that a text includes.
@@ -101,8 +102,9 @@ func (f *finder) included(obj *model.Object, text string) string {
 func keyword(key string) string { return strings.ToLower(key[strings.LastIndexAny(key, "-/._")+1:]) }
 
 // suggests reports whether a value of this name could well be the field's source.
-func (c clues) suggests(name string, fd field) bool {
-	return strings.Contains(strings.ToLower(name), keyword(fd.lastKey())) || reads(c.exact, name[strings.LastIndex(name, ".")+1:])
+func (refs templateRefs) suggests(name string, want field) bool {
+	hasKeyword := strings.Contains(strings.ToLower(name), keyword(want.lastKey()))
+	return hasKeyword || reads(refs.exact, name[strings.LastIndex(name, ".")+1:])
 }
 
 func reads(references []reference, key string) bool {
@@ -110,20 +112,20 @@ func reads(references []reference, key string) bool {
 }
 
 // score rates a value that equals a field as its source. It is 0 or less if nothing speaks for it.
-func (c clues) score(node splice.Node, parents []splice.Node, fd field) int {
+func (refs templateRefs) score(node splice.Node, parents []splice.Node, want field) int {
 	score := 0
-	if c.suggests(node.Key(), fd) || len(fd.outline) > 0 {
+	if refs.suggests(node.Key(), want) || len(want.outline) > 0 {
 		score += 3
 	}
-	if reads(c.exact, node.Key()) || reads(c.near, node.Key()) {
+	if reads(refs.exact, node.Key()) || reads(refs.near, node.Key()) {
 		score += 2
 	}
-	if slices.ContainsFunc(c.exact, func(r reference) bool { return endsWith(node.Path, r.keys) }) {
+	if slices.ContainsFunc(refs.exact, func(r reference) bool { return endsWith(node.Path, r.keys) }) {
 		score += 3
 	}
 	named := 0
 	for _, parent := range parents {
-		named = max(named, c.naming(parent))
+		named = max(named, refs.nameMatch(parent))
 	}
 	return score + 2*named
 }
@@ -132,14 +134,14 @@ func endsWith(path splice.Path, keys []string) bool {
 	return len(path) >= len(keys) && slices.Equal(path[len(path)-len(keys):], pathOf(keys))
 }
 
-// naming is 2 for a map that goes by the object's name, 1 for one that goes by a part of it, else 0.
-func (c clues) naming(entry splice.Node) int {
+// nameMatch is 2 for a map that goes by the object's name, 1 for one that goes by a part of it, else 0.
+func (refs templateRefs) nameMatch(entry splice.Node) int {
 	if !entry.IsMap() && (entry.IsList() || entry.Text() != "") {
 		return 0
 	}
 	best := 0
 	for _, own := range []string{entry.Key(), entry.Get("name").Text(), entry.Get("metadata", "name").Text()} {
-		for _, name := range c.names {
+		for _, name := range refs.names {
 			if own == name {
 				return 2
 			}
@@ -152,7 +154,7 @@ func (c clues) naming(entry splice.Node) int {
 }
 
 // passedOn turns the references that may pass a field on into the fields to write, from where each reference starts.
-func (c clues) passedOn(fd field) (absolute, relative []field) {
+func (refs templateRefs) passedOn(want field) (absolute, relative []field) {
 	add := func(r reference, guess field) {
 		list := &relative
 		if r.absolute {
@@ -162,44 +164,44 @@ func (c clues) passedOn(fd field) (absolute, relative []field) {
 			*list = append(*list, guess)
 		}
 	}
-	for _, r := range c.annotations {
-		add(r, fd.at(pathOf(r.keys).With(fd.lastKey())))
+	for _, r := range refs.annotations {
+		add(r, want.at(pathOf(r.keys).With(want.lastKey())))
 	}
-	for _, r := range slices.Concat(c.exact, c.near, c.variables) {
+	for _, r := range slices.Concat(refs.exact, refs.near, refs.variables) {
 		for length := len(r.keys); length > 0; length-- {
-			if guess, ok := aligned(r.keys[:length], fd); ok && runTogether(guess.path, pathOf(r.keys)) {
+			if guess, ok := aligned(r.keys[:length], want); ok && isEitherPrefix(guess.path, pathOf(r.keys)) {
 				add(r, guess)
 				break
 			}
 		}
 	}
-	if fd.verb == splice.Set && fd.value.Text() != "" && len(c.exact) == 1 {
-		add(c.exact[0], fd.at(pathOf(c.exact[0].keys)))
+	if want.verb == splice.Set && want.value.Text() != "" && len(refs.exact) == 1 {
+		add(refs.exact[0], want.at(pathOf(refs.exact[0].keys)))
 	}
 	return absolute, relative
 }
 
-// runTogether reports whether one path is the start of the other.
-func runTogether(a, b splice.Path) bool {
+// isEitherPrefix reports whether one path is the start of the other.
+func isEitherPrefix(a, b splice.Path) bool {
 	shared := min(len(a), len(b))
 	return slices.Equal(a[:shared], b[:shared])
 }
 
 // aligned matches the name of a value with a key on the field's path: what follows that key goes under the value.
-func aligned(keys []string, fd field) (field, bool) {
+func aligned(keys []string, want field) (field, bool) {
 	name := strings.ToLower(keys[len(keys)-1])
-	if fd.value != nil {
+	if want.value != nil {
 		// A chart may offer a sync option as a switch of the same name.
-		option, isOn := strings.CutSuffix(fd.value.Text(), "=true")
+		option, isOn := strings.CutSuffix(want.value.Text(), "=true")
 		if isOn && strings.HasSuffix(name, strings.ToLower(option)) {
 			return field{path: pathOf(keys), value: splice.Bool(true)}, true
 		}
 	}
-	for i, step := range slices.Backward(fd.path) {
+	for i, step := range slices.Backward(want.path) {
 		key, isKey := step.(string)
 		if isKey && strings.HasSuffix(name, keyword(strings.TrimSuffix(key, "Object"))) {
-			rest := slices.DeleteFunc(slices.Clone(fd.path[i+1:]), func(step any) bool { return step == splice.Inside{} })
-			return fd.at(pathOf(keys).With(rest...)), true
+			rest := slices.DeleteFunc(slices.Clone(want.path[i+1:]), func(step any) bool { return step == splice.Inside{} })
+			return want.at(pathOf(keys).With(rest...)), true
 		}
 	}
 	return field{}, false
