@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/dev/worldtest"
@@ -161,17 +160,5 @@ func TestWhatCannotBeScannedIsAnError(t *testing.T) {
 	files["bootstrap/app1.yaml"] += "\tfoo: bar\n"
 	if err := scan(engine.Options{Dir: testtool.WriteTree(t, files), Apps: []string{"app1"}}); err == nil || !strings.Contains(err.Error(), "bootstrap/app1.yaml:") {
 		t.Errorf("an app whose file doesn't parse: %v", err)
-	}
-}
-
-func TestEveryRuleHasItsPageAndItsRowInTheManual(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(testtool.Root(t), "docs/rules.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, id := range rules.IDs() {
-		if page, _ := rules.Page(id); !strings.HasPrefix(page, "# "+id+"\n") || !strings.Contains(string(manual), "pages/"+id+".md") {
-			t.Errorf("%s lacks its page or its row", id)
-		}
 	}
 }

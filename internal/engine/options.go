@@ -4,7 +4,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a child process.
+// Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a
+// child process.
 type Options struct {
 	Dir string
 	// RepoURLs name this repo. Empty means the git remotes, else whatever the Applications imply.

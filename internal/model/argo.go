@@ -20,8 +20,8 @@ type ArgoSettings struct {
 	Version argo.Version
 	// AppHealthCheck is what a parent's wave waits for in a child Application.
 	AppHealthCheck AppHealthCheck
-	// Holds says, for each other kind with a health check of the repo's own, whether an object with no status holds its wave.
-	// A key's group or kind may be a glob.
+	// Holds says, for each other kind with a health check of the repo's own, whether an object with no status holds its
+	// wave. A key's group or kind may be a glob.
 	Holds map[kube.GroupKind]bool
 	// ProgressiveSyncs says whether RollingSync is honoured.
 	ProgressiveSyncs      Switch

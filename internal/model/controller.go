@@ -39,7 +39,8 @@ type ControlledKind struct {
 // Reference says how an object names another. Name, Namespace and Kind are texts in which {a.b|c} stands for the
 // first of those fields that is set; a path that starts with a dot is read from the object's root, and 'x' is literal.
 type Reference struct {
-	// At is the path of the fields that hold the reference: a.b, with [] for each item, * for each key and ** for any depth.
+	// At is the path of the fields that hold the reference: a.b, with [] for each item, * for each key and **
+	// for any depth.
 	At        string `json:"at,omitempty"`
 	Group     string `json:"group,omitempty"`
 	Kind      string `json:"kind"`

@@ -57,7 +57,7 @@ type LayerKind string
 const (
 	LayerChart         LayerKind = "chart"         // the Chart.yaml of the chart that is rendered
 	LayerValues        LayerKind = "values"        // a values file; these run from the lowest precedence to the highest
-	LayerKustomization LayerKind = "kustomization" // a kustomization that includes the object; the Application's own is last
+	LayerKustomization LayerKind = "kustomization" // includes the object; the Application's own is last
 	LayerParameters    LayerKind = "parameters"    // the file that a git files generator read
 )
 

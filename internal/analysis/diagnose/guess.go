@@ -14,7 +14,8 @@ import (
 // maxSuspects bounds the list in the advice.
 const maxSuspects = 5
 
-// outsideSuspects are the needs that were assumed to be met from outside the repo, and whose lack would give this status.
+// outsideSuspects are the needs that were taken to be met from outside the repo, and
+// whose lack would give this status.
 func (q *inquiry) outsideSuspects() []candidate {
 	var found []candidate
 	seen := map[kube.Ref]bool{}

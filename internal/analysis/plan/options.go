@@ -21,25 +21,27 @@ func optionName(option string) string {
 	return strings.TrimSpace(name)
 }
 
-// AddObjectOption adds a sync option to one object's annotation. It gives no change if the object has the option.
-func AddObjectOption(app *model.App, object *model.Object, option string) []model.Change {
-	if object.HasOption(option) {
+// AddObjectOptions adds sync options to one object. They share one annotation, so they make one change, or none.
+func AddObjectOptions(app *model.App, object *model.Object, options ...string) []model.Change {
+	added := slices.DeleteFunc(slices.Clone(options), object.HasOption)
+	if len(added) == 0 {
 		return nil
 	}
-	written := strings.TrimRight(object.Annotation(argo.OptionsAnnotation), ", \n")
 	change := model.Change{
 		App: app, Object: object, Path: kube.AnnotationPath(argo.OptionsAnnotation),
-		Value: strings.TrimLeft(written+","+option, ","),
-		What:  fmt.Sprintf("add %s to %s", option, object.Ref),
+		What: fmt.Sprintf("add %s to %s", strings.Join(added, " and "), object.Ref),
 	}
-	if opposite := TurnedOff(option); object.HasOption(opposite) {
-		others := slices.DeleteFunc(object.Annotations().List(argo.OptionsAnnotation), func(other string) bool {
-			return other == opposite
-		})
-		change.Value = strings.Join(append(others, option), ",")
-		change.Objection = fmt.Sprintf("%s sets %s, which is a decision that only its owner should reverse",
-			object.Ref, opposite)
+	written := strings.TrimRight(object.Annotation(argo.OptionsAnnotation), ", \n")
+	kept := object.Annotations().List(argo.OptionsAnnotation)
+	for _, option := range added {
+		if opposite := TurnedOff(option); object.HasOption(opposite) {
+			kept = slices.DeleteFunc(kept, func(other string) bool { return other == opposite })
+			written = strings.Join(kept, ",")
+			change.Objection = fmt.Sprintf("%s sets %s, which is a decision that only its owner should reverse",
+				object.Ref, opposite)
+		}
 	}
+	change.Value = strings.TrimLeft(written+","+strings.Join(added, ","), ",")
 	return []model.Change{change}
 }
 
@@ -67,7 +69,7 @@ func (p Planner) OptionOnObjects(summary, option string, nodes []*model.Node) []
 	}
 	plan := Of(summary)
 	for _, node := range nodes {
-		plan.Changes = append(plan.Changes, AddObjectOption(node.App, node.Object, option)...)
+		plan.Changes = append(plan.Changes, AddObjectOptions(node.App, node.Object, option)...)
 	}
 	return []Plan{plan}
 }

@@ -76,7 +76,7 @@ func (o Order) links() []model.ChainLink {
 	return links
 }
 
-// unwrittenTarget is the link for what no manifest holds: something that a controller makes, or that comes from outside.
+// unwrittenTarget is the link for what no manifest holds: a controller makes it, or it comes from outside.
 func unwrittenTarget(wait model.Wait) (model.Link, bool) {
 	if wait.Need == nil {
 		return model.Link{}, false

@@ -119,7 +119,8 @@ func idleNeeds(node *model.Node) remarks {
 		case need.Unserved != nil:
 			idle.add("apiVersion", "its CRD doesn't serve version "+node.Object.Version)
 		case !node.Hook && node.RunsPods() && need.MetOnlyByDeletedHooks():
-			idle.add(need.Target.Name, "no new pod can start between syncs, because "+need.Target.String()+" is a hook that is deleted")
+			idle.add(need.Target.Name,
+				"no new pod can start between syncs, because "+need.Target.String()+" is a hook that is deleted")
 		}
 	}
 	return idle

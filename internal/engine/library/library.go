@@ -24,7 +24,9 @@ type Options struct {
 
 // For checks the options and reads the evidence.
 func (o Options) For(dir string) (opts engine.Options, err error) {
-	opts = engine.Options{Dir: dir, Roots: o.Roots, Apps: o.Apps, Worlds: o.Worlds, Level: model.Verdict(o.Level), Offline: o.Offline}
+	opts = engine.Options{
+		Dir: dir, Roots: o.Roots, Apps: o.Apps, Worlds: o.Worlds, Level: model.Verdict(o.Level), Offline: o.Offline,
+	}
 	if o.Level != "" && opts.Level.Strength() == 0 {
 		return opts, fmt.Errorf("the level is %q; it must be blocks, latches or heals", o.Level)
 	}

@@ -168,7 +168,14 @@ func setting(obj *model.Object, path kube.Path, value any) alternative {
 			}
 		}
 	}
-	met := func(after subject) bool { return includes(after.obj.Body.At(path), value) }
+	setsWaveZero := slices.Equal(path, kube.AnnotationPath(argo.WaveAnnotation)) && value == "0"
+	met := func(after subject) bool {
+		annotations := after.obj.Annotations()
+		if setsWaveZero && !annotations.Has(argo.WaveAnnotation) && !annotations.Has(argo.HelmWeightAnnotation) {
+			return true // 0 is the default, and a template may leave it out
+		}
+		return includes(after.obj.Body.At(path), value)
+	}
 	return alternative{fields: []field{want}, touches: []leaf{leafOf(path)}, met: met}
 }
 

@@ -80,12 +80,12 @@ func syncHook(about string, waves ...int) ask {
 	}}
 }
 
-func option(about, text string) ask {
+func option(about string, options ...string) ask {
 	return ask{about, func(app *model.App, obj *model.Object) []model.Change {
 		if obj != nil {
-			return plan.AddObjectOption(app, obj, text)
+			return plan.AddObjectOptions(app, obj, options...)
 		}
-		return []model.Change{plan.AddAppOption(app, text)}
+		return []model.Change{plan.AddAppOption(app, options[0])}
 	}}
 }
 

@@ -50,7 +50,7 @@ shop/all.yaml
 +    argocd.argoproj.io/sync-wave: "3"
 `},
 		{name: "options append", files: plainApp("", configMap+"  annotations:\n    argocd.argoproj.io/sync-options: 'Prune=false'\n"),
-			asks: []ask{option("shop ConfigMap db", argo.ServerSideApply), option("shop ConfigMap db", argo.SkipDryRun)}, changed: `
+			asks: []ask{option("shop ConfigMap db", argo.ServerSideApply, argo.SkipDryRun)}, changed: `
 shop/all.yaml
 -    argocd.argoproj.io/sync-options: 'Prune=false'
 +    argocd.argoproj.io/sync-options: 'Prune=false,ServerSideApply=true,SkipDryRunOnMissingResource=true'
