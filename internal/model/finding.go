@@ -70,6 +70,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Location Location `json:"location"`
 	Chain    []Link   `json:"chain"`
+	// Also lists the other ids of this root cause: those of faults that earlier releases reported apart.
+	Also []string `json:"also,omitempty"`
 	// Worlds lists every world that has the fault, if there are several.
 	Worlds []string `json:"worlds,omitempty"`
 	// Effect says what happens on a cold boot.
