@@ -127,11 +127,9 @@ func newInquiry(world World, app *model.App, evidence model.Evidence) *inquiry {
 	return q
 }
 
-// explain goes by the error texts where they say something, and by the status where they don't.
-func (q *inquiry) explain() []candidate {
-	var found []candidate
-	var vague []model.Symptom
-	for _, symptom := range q.Evidence.Symptoms {
+// fromTexts explains the error texts that name a cause, and returns the rest.
+func (q *inquiry) fromTexts(symptoms []model.Symptom) (found []candidate, vague []model.Symptom) {
+	for _, symptom := range symptoms {
 		switch confirmed := q.confirmedBy(symptom); {
 		case len(confirmed) > 0:
 			found = append(found, confirmed...)
@@ -144,14 +142,14 @@ func (q *inquiry) explain() []candidate {
 		}
 	}
 	if len(found) == 0 {
-		return q.fromStatus(vague)
+		return nil, vague
 	}
 	// An ordering fault goes ahead of the errors that follow from it.
 	slices.SortStableFunc(found, func(a, b candidate) int { return b.Fault.Strength() - a.Fault.Strength() })
 	if found[0].Fault.Strength() > 0 {
 		found = slices.DeleteFunc(found, func(c candidate) bool { return c.Fault.Verdict == model.Unknown })
 	}
-	return found
+	return found, vague
 }
 
 // confirmedBy returns the strongest faults that a symptom confirms.

@@ -28,6 +28,8 @@ type Rule struct {
 	// Explain makes the fault that an error text shows, when no fault of the repo accounts for that text.
 	// It returns nil for a text that isn't this rule's.
 	Explain func(*Stuck, model.Symptom) *model.Fault
+	// Inspect looks at a stuck app as a whole: its status, its error texts if it has any, and the snapshot.
+	Inspect func(*Stuck) []Cause
 
 	Cure Cure
 }
