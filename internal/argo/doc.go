@@ -4,6 +4,7 @@
 // In go decoded manifests. Out come:
 //
 //   - a typed [Application], from [DecodeApplication]: its sources, destination, sync policy and status;
+//   - a typed [Project], from [DecodeProject], and what it permits;
 //   - the hook phases, wave and sync options of any object, from its [Annotations];
 //   - the order of a sync ([Phase], [Step]) and how a failed one is repeated ([Retry]);
 //   - the commands that we suggest, such as [SyncCommand].

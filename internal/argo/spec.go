@@ -75,7 +75,7 @@ func decodeSpec(spec field) Spec {
 	automated := policy.key("automated")
 	return Spec{
 		Present:           spec.object() != nil,
-		Project:           cmp.Or(spec.key("project").text(), "default"),
+		Project:           cmp.Or(spec.key("project").text(), DefaultProject),
 		Destination:       decodeDestination(spec.key("destination")),
 		IgnoreDifferences: decodeList(spec.key("ignoreDifferences"), decodeIgnoreDifference),
 		SyncOptions:       policy.key("syncOptions").texts(),
