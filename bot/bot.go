@@ -75,9 +75,12 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 		return result, err
 	}
 	if opts.Evidence != nil {
-		if trigger.Evidence, err = evidence.Read(bytes.NewReader(opts.Evidence)); err != nil {
+		found, err := evidence.ReadOne(bytes.NewReader(opts.Evidence))
+		if err != nil {
 			return result, err
 		}
+		trigger.Evidence = found.Apps
+		trigger.Snapshot = found.Snapshot
 	}
 	bot, err := checkout.Bot(client, engine.Options{Dir: opts.Dir, Offline: opts.Offline})
 	if err != nil {

@@ -41,49 +41,58 @@ func (f *evidenceFlags) add(cmd *cobra.Command) {
 }
 
 // gather reads the files and asks the cluster. apps are those that --app names.
-func (f *evidenceFlags) gather(cmd *cobra.Command, apps []string) ([]model.Evidence, error) {
+func (f *evidenceFlags) gather(cmd *cobra.Command, apps []string) (evidence.Observed, error) {
 	err := cmp.Or(
 		refuseWithout(cmd, "live", "kubeconfig", "context", "app-namespace", "argocd-server", "stuck-after"),
 		refuseWithout(cmd, "argocd-server", "argocd-ca"),
 		refuseTogether(cmd, "ask either Argo CD or the cluster", "argocd-server", "kubeconfig", "context"),
 	)
 	if err != nil {
-		return nil, err
+		return evidence.Observed{}, err
 	}
 	if f.ask && f.live.StuckAfter <= 0 {
-		return nil, errors.New("--stuck-after must be more than zero, such as 1s or 15m")
+		return evidence.Observed{}, errors.New("--stuck-after must be more than zero, such as 1s or 15m")
 	}
-	return await(cmd.Context(), func() ([]model.Evidence, error) {
-		var all []model.Evidence
-		for _, file := range f.files {
-			found, err := readEvidence(file, cmd.InOrStdin())
-			if err != nil {
-				return nil, fmt.Errorf("--evidence %s: %w", file, source.WithoutPath(err))
-			}
-			all = append(all, found...)
+	return await(cmd.Context(), func() (evidence.Observed, error) {
+		found, err := f.readFiles(cmd, apps)
+		switch {
+		case err != nil:
+		case f.ask:
+			found.Apps, err = f.withLive(cmd, found.Apps)
+		case len(f.files) > 0 && found.IsEmpty():
+			err = fmt.Errorf("--evidence %s: %w", f.files[0], evidence.ErrNoApp)
 		}
-		if len(apps) == 1 {
-			for i := range all {
-				all[i].App = cmp.Or(all[i].App, apps[0])
-			}
-		}
-		if f.ask {
-			return f.withLive(cmd, all)
-		}
-		return evidence.Gather(all), nil
+		return found, err
 	})
 }
 
-func readEvidence(name string, stdin io.Reader) ([]model.Evidence, error) {
+func (f *evidenceFlags) readFiles(cmd *cobra.Command, apps []string) (evidence.Observed, error) {
+	var sources []evidence.Observed
+	for _, file := range f.files {
+		found, err := readEvidence(file, cmd.InOrStdin())
+		if err != nil {
+			return evidence.Observed{}, fmt.Errorf("--evidence %s: %w", file, source.WithoutPath(err))
+		}
+		if len(apps) == 1 {
+			for i := range found.Apps {
+				found.Apps[i].App = cmp.Or(found.Apps[i].App, apps[0])
+			}
+		}
+		sources = append(sources, found)
+	}
+	return evidence.Together(sources...), nil
+}
+
+func readEvidence(name string, stdin io.Reader) (evidence.Observed, error) {
 	if name == "-" {
-		return evidence.Read(stdin)
+		return evidence.ReadAll(stdin)
 	}
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return evidence.Observed{}, err
 	}
 	defer file.Close()
-	return evidence.Read(file)
+	return evidence.ReadAll(file)
 }
 
 // withLive adds what the cluster says. It asks about the apps of the files too, even if they are not yet stuck.

@@ -76,9 +76,12 @@ func (f *inputFlags) options(cmd *cobra.Command, args []string) (engine.Options,
 	if err == nil {
 		opts.Checkouts, err = parseCheckouts(f.checkouts)
 	}
-	if err == nil {
-		opts.Evidence, err = f.evidence.gather(cmd, opts.Apps)
+	if err != nil {
+		return opts, err
 	}
+	found, err := f.evidence.gather(cmd, opts.Apps)
+	opts.Evidence = found.Apps
+	opts.Snapshot = found.Snapshot
 	return opts, err
 }
 

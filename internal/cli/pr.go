@@ -41,7 +41,9 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlag
 		}
 		bot.Base = p.base
 		bot.Explain = explainer(cmd)
-		query := incident.Query{Evidence: opts.Evidence, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots}
+		query := incident.Query{
+			Evidence: opts.Evidence, Snapshot: opts.Snapshot, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots,
+		}
 		return bot.Handle(ctx, incident.Trigger{Query: query})
 	})
 	switch {

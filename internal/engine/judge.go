@@ -68,7 +68,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 
 // Pass is a world as the rules see it.
 func (s *Session) Pass(graph *model.Graph) *rules.Pass {
-	return &rules.Pass{Graph: graph, Known: s.known, Budget: s.settings.Budget()}
+	return &rules.Pass{Graph: graph, Known: s.known, Budget: s.settings.Budget(), Snapshot: s.opts.Snapshot}
 }
 
 func (s *Session) play(world *model.World, chosen selection) diagnose.World {

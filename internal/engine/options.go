@@ -16,6 +16,8 @@ type Options struct {
 	Worlds []string
 	// Evidence selects and ranks the findings.
 	Evidence []model.Evidence
+	// Snapshot is what was seen of the running cluster. Nil means nothing.
+	Snapshot *model.Snapshot
 	// Level is the weakest verdict that is actionable. Empty means the settings' level, else blocks.
 	Level model.Verdict
 	// Baseline is a file of accepted findings. Empty means the one that the settings name, if any.

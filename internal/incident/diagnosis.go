@@ -10,6 +10,7 @@ import (
 // Query says what to diagnose. Pull requests store it, so that it can be asked again of a later commit.
 type Query struct {
 	Evidence []model.Evidence `json:"evidence,omitempty"`
+	Snapshot *model.Snapshot  `json:"snapshot,omitempty"`
 	Apps     []string         `json:"apps,omitempty"`
 	Level    model.Verdict    `json:"level,omitempty"`
 	Roots    []string         `json:"roots,omitempty"`

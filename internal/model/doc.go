@@ -3,6 +3,7 @@
 // A scan makes these types in this order:
 //
 //	Repo, World, App, Object   what the checkout renders to
+//	Evidence, Snapshot         what an alert says, and what the cluster holds
 //	Graph, Node, Need          what each object needs, and what provides it
 //	BrokenOrder                a need that a sync can't meet in time
 //	Fault                      what is wrong, in a rule's words

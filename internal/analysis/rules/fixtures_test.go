@@ -54,7 +54,9 @@ func check(t *testing.T, rule, path string) {
 	for _, file := range archive.Files {
 		switch file.Name {
 		case "evidence":
-			opts.Evidence, err = evidence.Read(bytes.NewReader(file.Data))
+			found, err := evidence.ReadOne(bytes.NewReader(file.Data))
+			opts.Evidence = found.Apps
+			opts.Snapshot = found.Snapshot
 			opts.Level = ""
 			testtool.Must(t, err)
 		case "want":

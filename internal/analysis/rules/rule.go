@@ -89,6 +89,8 @@ type Advice struct {
 type Pass struct {
 	Graph *model.Graph
 	Known *needs.Knowledge
+	// Snapshot is what was seen of the running cluster, and may be nil. An app's objects are in Snapshot.Of(app).
+	Snapshot *model.Snapshot
 	// Budget is how long a provider may take.
 	Budget time.Duration
 	// Pinned reports whether an object of an app can't be edited. Nil means that all can.

@@ -34,7 +34,10 @@ func (o Options) For(dir string) (opts engine.Options, err error) {
 		opts.RepoURLs = []string{o.RepoURL}
 	}
 	if o.Evidence != nil {
-		opts.Evidence, err = evidence.Read(bytes.NewReader(o.Evidence))
+		var found evidence.Observed
+		found, err = evidence.ReadOne(bytes.NewReader(o.Evidence))
+		opts.Evidence = found.Apps
+		opts.Snapshot = found.Snapshot
 	}
 	return opts, err
 }

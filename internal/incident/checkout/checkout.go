@@ -15,6 +15,7 @@ import (
 // Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
 func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
 	opts.Evidence = query.Evidence
+	opts.Snapshot = query.Snapshot
 	opts.Apps = query.Apps
 	opts.Roots = query.Roots
 	opts.Level = cmp.Or(query.Level, opts.Level)

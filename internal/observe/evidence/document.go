@@ -27,32 +27,43 @@ var (
 
 // fromDocument reads text as JSON or YAML. malformed is set only when the text is plainly meant to be one of them.
 func fromDocument(text string, depth int) (all []model.Evidence, known bool, malformed error) {
+	values, malformed := decodeDocuments(text)
+	if all, known = fromValues(values, depth); known {
+		return all, true, nil
+	}
+	return nil, false, malformed
+}
+
+func decodeDocuments(text string) (values []any, err error) {
 	if skipped := preamble().FindString(text); skipped != "" {
 		text = strings.Repeat("\n", strings.Count(skipped, "\n")) + text[len(skipped):]
 	}
-	var values []any
-	var err error
 	switch {
 	case jsonStart().MatchString(text):
 		if values, err = decodeJSON([]byte(text)); err != nil {
 			// YAML forgives what people do to JSON by hand, such as a trailing comma.
 			if values, _ = decodeYAML(text); values == nil {
-				return nil, false, err
+				return nil, err
 			}
+			err = nil
 		}
 	case yamlKey().MatchString(text[:min(len(text), 64<<10)]):
 		if values, err = decodeYAML(text); !yamlResource().MatchString(text) {
 			err = nil
 		}
 	}
+	return values, err
+}
+
+func fromValues(values []any, depth int) (all []model.Evidence, known bool) {
 	alerts, known := fromValue(values, depth)
 	if !known || values == nil {
-		return nil, false, err
+		return nil, false
 	}
 	for _, alert := range alerts {
 		all = append(all, alert.Evidence)
 	}
-	return combine(all), true, nil
+	return combine(all), true
 }
 
 // decodeJSON reads one or more JSON values.

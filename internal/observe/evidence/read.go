@@ -43,31 +43,48 @@ func (e *MalformedError) Error() string {
 	return fmt.Sprintf("the evidence is not valid %s: line %d: %s", e.Format, e.Line, e.Cause)
 }
 
-// Read reads evidence of any shape, and gives at least one entry or an error.
+// Read is ReadAll for a caller that needs an app. It gives at least one entry or an error.
 func Read(r io.Reader) ([]model.Evidence, error) {
+	found, err := ReadAll(r)
+	if err == nil && len(found.Apps) == 0 {
+		return nil, ErrNoApp
+	}
+	return found.Apps, err
+}
+
+// ReadAll reads evidence of any shape. It gives apps, a snapshot or both, or else an error.
+func ReadAll(r io.Reader) (Observed, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
-		return nil, fmt.Errorf("read the evidence: %w", err)
+		return Observed{}, fmt.Errorf("read the evidence: %w", err)
 	}
 	text, err := decodeText(data)
 	if err != nil {
-		return nil, err
+		return Observed{}, err
 	}
-	all, known, malformed := fromDocument(text, 0)
+	documents, malformed := decodeDocuments(text)
+	snapshot, err := snapshotIn(documents)
+	if err != nil {
+		return Observed{}, err
+	}
+	all, known := fromValues(documents, 0)
+	if snapshot != nil {
+		return Observed{Apps: all, Snapshot: snapshot}, nil
+	}
 	if !known {
 		if len(text) > MaxTextSize {
-			return nil, cmp.Or(malformed, ErrTooLarge)
+			return Observed{}, cmp.Or(malformed, ErrTooLarge)
 		}
 		all = fromLooseText(text)
 		// A document that is cut off or badly quoted still counts, if an error can be read in it.
 		if malformed != nil && !slices.ContainsFunc(all, func(e model.Evidence) bool { return e.Symptoms != nil }) {
-			return nil, malformed
+			return Observed{}, malformed
 		}
 	}
 	if len(all) == 0 {
-		return nil, ErrNoApp
+		return Observed{}, ErrNoApp
 	}
-	return all, nil
+	return Observed{Apps: all}, nil
 }
 
 // fromLooseText reads text that is no document of a known shape.
