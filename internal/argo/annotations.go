@@ -19,6 +19,13 @@ const (
 // Group is the API group of Applications, ApplicationSets and AppProjects.
 const Group = "argoproj.io"
 
+// LooksLikeWaveKey reports whether a key is the sync-wave annotation, or a slip for it such as argoproj.io/syncWave.
+func LooksLikeWaveKey(key string) bool {
+	prefix, name, _ := strings.Cut(strings.ToLower(key), "/")
+	name = strings.NewReplacer("-", "", "_", "", ".", "").Replace(name)
+	return strings.Contains(prefix, "argo") && slices.Contains([]string{"syncwave", "syncwaves", "wave"}, name)
+}
+
 // Annotations are an object's metadata.annotations, read as Argo CD reads them.
 type Annotations map[string]any
 

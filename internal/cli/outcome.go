@@ -47,7 +47,7 @@ func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivere
 		return errFindings
 	}
 	remains := func(finding *model.Finding) bool {
-		return (finding.Actionable || finding.Cause) && (!delivered || !isPatched(result, finding))
+		return (finding.Actionable || finding.Cause) && (!delivered || !isPatched(finding))
 	}
 	if slices.ContainsFunc(result.Findings, remains) {
 		return errFindings
@@ -55,11 +55,8 @@ func (f *reportFlags) outcome(cmd *cobra.Command, result *model.Report, delivere
 	return nil
 }
 
-func isPatched(result *model.Report, finding *model.Finding) bool {
-	return slices.ContainsFunc(result.Findings, func(other *model.Finding) bool {
-		hasPatch := other.Fix != nil && other.Fix.State == model.Patch
-		return hasPatch && (other == finding || slices.Contains(other.Fix.Cures, finding.ID))
-	})
+func isPatched(finding *model.Finding) bool {
+	return finding.Fix != nil && finding.Fix.State == model.Patch && len(finding.Fix.Unpatched) == 0
 }
 
 func countUnseen(result *model.Report) int {

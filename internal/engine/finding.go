@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/locate"
 )
@@ -17,7 +18,8 @@ func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
 	finding := &model.Finding{
 		ID: fault.ID, Rule: fault.Rule, Verdict: fault.Verdict, Basis: model.Inferred,
 		App: fault.App.Name, World: fault.Graph.World.Name, Affects: affected(ruling), Worlds: worldsOf(ruling),
-		Message: fault.Message, Effect: fault.Effect, Assumptions: fault.Assumptions,
+		Also: otherIDs(ruling), Message: rules.MessageForAll(ruling.Faults()),
+		Effect: fault.Effect, Assumptions: fault.Assumptions,
 		Location: resolve(lines, fault.At), Chain: []model.Link{},
 		Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
 	}
@@ -56,7 +58,7 @@ func (r *Ruling) TwinFindings(lines *locate.Locator) []*model.Finding {
 // affected names the other apps that a root cause holds up.
 func affected(ruling *Ruling) []string {
 	names := []string{}
-	for _, fault := range append([]*model.Fault{ruling.Fault}, ruling.Twins...) {
+	for _, fault := range ruling.Faults() {
 		names = append(names, fault.App.Name)
 		if fault.Order != nil {
 			for _, app := range fault.Order.Affects {
@@ -66,6 +68,17 @@ func affected(ruling *Ruling) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == ruling.Fault.App.Name })
+}
+
+func otherIDs(ruling *Ruling) []string {
+	var ids []string
+	for _, twin := range ruling.Twins {
+		if twin.ID != ruling.Fault.ID {
+			ids = append(ids, twin.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // worldsOf names the worlds that have a root cause, if there are several.

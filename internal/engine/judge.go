@@ -83,12 +83,10 @@ func (s *Session) play(world *model.World, chosen selection) diagnose.World {
 
 // standing lists the faults that stand without evidence and bear on the chosen apps, the strongest first.
 func standing(worlds []diagnose.World, chosen selection, scope map[*model.App]bool) []*model.Fault {
-	isChosen := func(app *model.App) bool { return chosen.apps[app] }
 	var faults []*model.Fault
 	for _, world := range worlds {
 		for _, fault := range world.Faults {
-			holdsChosen := fault.Order != nil && slices.ContainsFunc(fault.Order.Affects, isChosen)
-			if !fault.IsTentative() && (scope[fault.App] || holdsChosen) {
+			if !fault.IsTentative() && chosen.bearsOn(fault, scope) {
 				faults = append(faults, fault)
 			}
 		}

@@ -34,11 +34,14 @@ type Ruling struct {
 	model.Diagnosis
 	// IsCause is set when the fault explains an app that the evidence names. Without it, Diagnosis has only its Fault.
 	IsCause bool
-	// Twins are the same fault in other apps that are made from the same files.
+	// Twins are the other faults of the finding: the same one in other apps and worlds, and those of its family.
 	Twins    []*model.Fault
 	Decision Decision
 	Finding  *model.Finding
 }
+
+// Faults lists the fault that leads, and then its twins.
+func (r *Ruling) Faults() []*model.Fault { return append([]*model.Fault{r.Fault}, r.Twins...) }
 
 // rule drops the ignored faults, merges those with one root cause, and decides on each. The causes come first.
 func (s *Session) rule(lines *locate.Locator, causes []model.Diagnosis, others []*model.Fault) []*Ruling {
@@ -61,6 +64,9 @@ func (s *Session) rule(lines *locate.Locator, causes []model.Diagnosis, others [
 	}
 	for _, ruling := range rulings {
 		ruling.Decision = s.decide(ruling)
+	}
+	rulings = mergeFamilies(rulings)
+	for _, ruling := range rulings {
 		ruling.Finding = findingOf(lines, ruling)
 	}
 	return rulings

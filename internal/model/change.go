@@ -20,6 +20,10 @@ type Change struct {
 	// Or is another change of the same object to the same effect, for where this one can't be made.
 	Or *Change
 
+	// Shareable is set when the change does other objects of the kind no harm. Where many get it, it is then written
+	// once for all, and one object that can't get it doesn't stop the others.
+	Shareable bool
+
 	// What is an imperative phrase for a reviewer, such as "move Secret db to wave 0".
 	What string
 	// SideEffect is what a reviewer may not expect, such as that a Job now runs on every sync.

@@ -8,6 +8,8 @@ type Fault struct {
 	ID string
 	// ExactID is made like ID, but from whole names. It tells faults apart from one render to the next.
 	ExactID string
+	// Family, if set, is the same for the faults that one change cures. They are reported as one finding.
+	Family  string
 	Rule    string
 	Verdict Verdict
 	Graph   *Graph

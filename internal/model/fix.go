@@ -12,7 +12,8 @@ const (
 // Fix is a checked patch, or advice.
 type Fix struct {
 	State FixState `json:"state"`
-	// Diff applies to the scanned tree by itself, without the diffs of other findings.
+	// Diff applies to the scanned tree by itself. Findings that one patch cures have the same diff. No two different
+	// diffs edit one file, so together they give what --write writes.
 	Diff string `json:"diff,omitempty"`
 	// DiffMasked says that a credential in Diff was replaced, so git apply refuses it.
 	DiffMasked bool   `json:"diffMasked,omitempty"`
@@ -32,6 +33,8 @@ type Fix struct {
 	NotChecked []string `json:"notChecked,omitempty"`
 	// ChainAfter is the finding's chain with the steps that the patch gives it.
 	ChainAfter []Link `json:"chainAfter,omitempty"`
+	// Unpatched names the apps of the finding that keep the fault, because no edit there was possible.
+	Unpatched []string `json:"unpatched,omitempty"`
 	// Cures lists the ids of the other findings that the same patch cures.
 	Cures []string `json:"cures,omitempty"`
 

@@ -5,6 +5,12 @@ import "slices"
 // HasOption reports whether the app's syncOptions hold an option.
 func (a *App) HasOption(option string) bool { return slices.Contains(a.Options, option) }
 
+// SyncsByItself reports whether Argo CD starts the app's syncs, by automated sync or by a RollingSync step.
+func (a *App) SyncsByItself() bool {
+	hasRollingSync := a.Set != nil && a.Set.Steps > 0
+	return a.Automated || hasRollingSync
+}
+
 // Within reports whether the app is ancestor or one of its descendants.
 func (a *App) Within(ancestor *App) bool {
 	for app := a; app != nil; app = app.Parent {

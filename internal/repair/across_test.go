@@ -57,7 +57,7 @@ func TestParentsAndChildren(t *testing.T) {
 	ownCRD["apps/crds.yaml"] = strings.Replace(crd("a.example.com", "Widget"), "spec:", "  annotations: {argocd.argoproj.io/sync-wave: '1'}\nspec:", 1)
 	run(t, []repairCase{
 		{name: "waves gate with the health check", files: pair(worldtest.AppOfApps, 1, 0)},
-		{name: "but not through a parent in between", files: nested, want: "inert-wave latches patch", told: []string{"a boot played with it has no deadlock"}},
+		{name: "but not through a parent in between", files: nested, want: "inert-wave latches patch", told: []string{"a boot played with it has no new deadlock"}},
 		{name: "what the parent applies next comes in time", files: with(ownCRD, ".syncmend.yaml", "argocd: {applicationHealthCheck: none}"), want: "crd-order heals advice"},
 		{
 			name: "with unknown settings the patch works either way", files: withoutSettings(pair(worldtest.AppOfApps, 0, 1)),

@@ -3,8 +3,10 @@ package repair
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
@@ -21,24 +23,38 @@ func (r *repairer) advise(ruling *engine.Ruling, failure error) {
 	changes := advice.Unproven
 	var text []string
 	plans := pass.Plans(fault)
+	if group := rules.Groups(ruling.Faults())[0]; len(group) > 1 && group[0].Order.Mechanism == model.Race {
+		plans = pass.PlansForAll(group)
+	}
 	hasCure := len(plans) > 0 && fault.Verdict != model.Heals
 	if hasCure {
-		best := append(r.editablePlans(r.pins, fault), plans[0])[0]
+		best := plans[0]
+		if editable, err := r.candidates(r.before, rules.Groups(ruling.Faults())[0]); err == nil {
+			best = editable[0]
+		}
 		text = append(text, "The cure would be to "+best.Summary+".")
-		changes = best.Changes
+		changes = ofFirstApp(best.Changes)
 	}
 	fix.Snippet = advice.Snippet
 	if len(changes) > 0 {
 		fix.Snippet = strings.TrimSpace(edit.Snippet(changes)+"\n"+advice.Snippet) + "\n"
 	}
+	command := "" // it comes last, so that nothing runs into it
 	switch {
 	case failure != nil && (hasCure || advice.Text == ""):
 		text = append(text, "No patch was made: "+asSentenceEnd(r.whyNot(fault, changes, failure)))
 	case hasCure && fix.Advice == "" && ruling.Decision != engine.Accept:
-		text = append(text, r.howToGetIt(fault, changes))
+		command = r.howToGetIt(ruling, changes)
 	}
-	fix.Advice = strings.Join(strings.Fields(strings.Join(append(text, advice.Text, fix.Advice), " ")), " ")
+	fix.Advice = strings.Join(strings.Fields(strings.Join(append(text, advice.Text, fix.Advice, command), " ")), " ")
 	ruling.Finding.Fix = fix
+}
+
+// ofFirstApp keeps a snippet short where many apps would get the same change.
+func ofFirstApp(changes []model.Change) []model.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(change model.Change) bool {
+		return change.Shareable && change.App != changes[0].App
+	})
 }
 
 func asSentenceEnd(clause string) string { return strings.TrimSuffix(clause, ".") + "." }
@@ -53,11 +69,15 @@ func (r *repairer) whyNot(fault *model.Fault, changes []model.Change, failure er
 	return strings.ReplaceAll(failure.Error(), "\n", ": ")
 }
 
-func (r *repairer) howToGetIt(fault *model.Fault, changes []model.Change) string {
+func (r *repairer) howToGetIt(ruling *engine.Ruling, changes []model.Change) string {
+	fault := ruling.Fault
 	if reason := r.pinnedReason(fault, changes); reason != "" {
 		return "It can't be patched here: " + asSentenceEnd(reason)
 	}
-	command := "For the patch, run: syncmend fix --app " + escape.Shell(fault.App.Name)
+	command := "For the patch, run: syncmend fix"
+	if !slices.ContainsFunc(ruling.Twins, func(twin *model.Fault) bool { return twin.App.Name != fault.App.Name }) {
+		command += " --app " + escape.Shell(fault.App.Name)
+	}
 	switch {
 	case fault.Order != nil:
 		return command + " --level " + string(fault.Verdict)

@@ -72,7 +72,7 @@ func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 			name:     "the fault behind the first is cured too",
 			files:    shop(config, migrate, pods("Deployment", "web", "", "shop", reads("Secret", "key"), ""), object("v1 Secret key", "sync-wave=3", "")),
 			evidence: bareAlert(`"sync": "OutOfSync"`),
-			want:     "hook-deadlock blocks patch", steps: map[string]string{"Job migrate": "wave -1", "Secret key": "wave 0"},
+			want:     "hook-deadlock blocks patch", steps: map[string]string{"Job migrate": "wave 1", "Secret key": "wave 3", "Deployment web": "wave 3"},
 		},
 		{
 			name: "a webhook's Service moves with its server",

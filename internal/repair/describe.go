@@ -1,49 +1,109 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/diff"
-	"github.com/syncmend/syncmend/internal/repair/edit"
+	"github.com/syncmend/syncmend/internal/text"
 )
 
-// describe gives a finding, and the others that the same patch cures, all that a reviewer needs to merge it.
-func (r *repairer) describe(found *patch) {
-	fault, finding := found.ruling.Fault, found.ruling.Finding
-	edits := edit.WithoutLinks(r.before.Tree, r.edits(found.state))
+// describeAll gives each patch's findings their fix. after is the scan with all patches.
+func (r *repairer) describeAll(patches []*patch, after *engine.Result) {
+	claimed := map[*engine.Ruling]bool{}
+	all := union(patches...)
+	for _, ruling := range slices.Concat(all.leads, all.alsoCures) {
+		claimed[ruling] = true
+	}
+	// Some findings go only with several patches, or with one that was never judged alone.
+	for _, ruling := range r.before.Rulings {
+		if claimed[ruling] || !needsCure(ruling) || len(patches) == 0 || !r.isGone(after, ruling) {
+			continue
+		}
+		reachesIt := func(p *patch) bool {
+			return slices.ContainsFunc(p.reach(), func(app model.Reached) bool { return app.App == ruling.Fault.App.Name })
+		}
+		nearest := patches[max(slices.IndexFunc(patches, reachesIt), 0)]
+		nearest.alsoCures = append(nearest.alsoCures, ruling)
+	}
+	for _, p := range patches {
+		r.describe(p, after, len(patches))
+	}
+}
+
+// describe gives the findings that one patch cures all that a reviewer needs to merge it.
+func (r *repairer) describe(found *patch, after *engine.Result, patches int) {
+	lead := found.leads[0]
+	edits := r.edits(found.files)
 	shown := diff.Of(edits)
 	fix := model.Fix{
-		State: model.Patch, Edits: edits, Diff: shown.Text, DiffMasked: shown.Masked,
-		Reach: found.reach(), SideEffects: sideEffects(found), AfterMerge: afterMerge(fault, found.changes()),
-		Checked: r.checked(fault, found.state), NotChecked: notChecked(fault.App),
+		State: model.Patch, Edits: edits, Diff: shown.Text, DiffMasked: shown.Masked, Summary: summaryOf(found.plans),
+		Reach: found.reach(), SideEffects: sideEffects(found),
+		Checked: r.checked(lead.Fault, after, patches), NotChecked: notChecked(lead.Fault.App),
 	}
-	if advice := r.session.Pass(fault.Graph).Advise(fault); advice.BesidePatch {
+	for _, edited := range found.edited {
+		fix.Changes = append(fix.Changes, edited.Lines...)
+	}
+	changes := found.changes()
+	for _, ruling := range found.leads {
+		fix.AfterMerge = appendNew(fix.AfterMerge, afterMerge(ruling.Fault, changes)...)
+		ruling.Finding.Actionable = true
+	}
+	if advice := r.session.Pass(lead.Fault.Graph).Advise(lead.Fault); advice.BesidePatch {
 		fix.Advice = advice.Text
 		fix.Snippet = advice.Snippet
 	}
-	var summaries []string
-	for i, edited := range found.edited {
-		summaries = appendNew(summaries, found.plans[i].Summary)
-		fix.Changes = append(fix.Changes, edited.Lines...)
+	give := func(ruling *engine.Ruling) {
+		own := fix
+		own.ChainAfter = chainAfter(ruling.Finding, after)
+		r.noteUnpatched(&own, ruling, after)
+		ruling.Finding.Fix = &own
 	}
-	fix.Summary = strings.Join(summaries, "; ")
-
-	for _, other := range r.before.Rulings {
-		needsPatch := other.Fault.Strength() > model.Heals.Strength() || other.Fault.Curable
-		if other != found.ruling && needsPatch && !isPatched(other) && r.isGone(found.state, other) {
-			shared := fix
-			shared.ChainAfter = chainAfter(other.Finding, found.state)
-			other.Finding.Fix = &shared
-			found.alsoCures = append(found.alsoCures, other.Fault.ID)
+	give(lead)
+	for _, ruling := range slices.Concat(found.leads[1:], found.alsoCures) {
+		if slices.Contains(found.leads, ruling) || r.isGone(after, ruling) {
+			give(ruling)
+			lead.Finding.Fix.Cures = append(lead.Finding.Fix.Cures, ruling.Fault.ID)
 		}
 	}
-	fix.Cures = found.alsoCures
-	fix.ChainAfter = chainAfter(finding, found.state)
-	finding.Fix = &fix
+}
+
+// noteUnpatched names the apps of a finding that its patch leaves as they are.
+func (r *repairer) noteUnpatched(fix *model.Fix, ruling *engine.Ruling, after *engine.Result) {
+	reason := ""
+	for _, fault := range ruling.Faults() {
+		if r.remaining(after, fault) == nil {
+			continue
+		}
+		fix.Unpatched = appendNew(fix.Unpatched, fault.App.Name)
+		if reason == "" {
+			reason, _ = r.pins.Pinned(fault.Graph.World, fault.App, nil)
+		}
+	}
+	if len(fix.Unpatched) > 0 {
+		note := "The patch leaves the fault in " + strings.Join(fix.Unpatched, ", ") + ": " +
+			asSentenceEnd(cmp.Or(reason, "no safe edit was found there"))
+		fix.Advice = strings.TrimSpace(note + " " + fix.Advice)
+	}
+}
+
+// maxSummaries bounds the plans that a patch's title names.
+const maxSummaries = 3
+
+func summaryOf(plans []plan.Plan) string {
+	var summaries []string
+	for _, applied := range plans {
+		summaries = appendNew(summaries, applied.Summary)
+	}
+	if more := len(summaries) - maxSummaries; more > 0 {
+		summaries = append(summaries[:maxSummaries], "and "+text.Count(more, "more change"))
+	}
+	return strings.Join(summaries, "; ")
 }
 
 func appendNew[T comparable](list []T, items ...T) []T {
@@ -72,7 +132,7 @@ func chainAfter(finding *model.Finding, after *engine.Result) []model.Link {
 	return chain
 }
 
-func (r *repairer) checked(fault *model.Fault, after *engine.Result) []string {
+func (r *repairer) checked(fault *model.Fault, after *engine.Result, patches int) []string {
 	const rendered = "rendered again with the patch, only the intended fields differ"
 	if fault.Order == nil {
 		return []string{rendered, "the same check no longer finds the fault, and a simulated cold boot has no new one"}
@@ -82,8 +142,19 @@ func (r *repairer) checked(fault *model.Fault, after *engine.Result) []string {
 	if fault.Verdict != model.Blocks {
 		outcome = "completes, even with slow providers,"
 	}
-	boot := fmt.Sprintf("a simulated cold boot %s %d of %d apps before this change and %d after it, with no new fault",
-		outcome, total-unfinished(r.before, fault), total, total-unfinished(after, fault))
+	was, is := total-unfinished(r.before, fault), total-unfinished(after, fault)
+	var boot string
+	switch {
+	case is <= was:
+		boot = fmt.Sprintf("a simulated cold boot no longer has this fault, and has no new one; other faults still hold "+
+			"up %d of %d apps", total-is, total)
+	case patches > 1:
+		boot = fmt.Sprintf("a simulated cold boot %s %d of %d apps today, and %d with the %d patches of this run, with no "+
+			"new fault", outcome, was, total, is, patches)
+	default:
+		boot = fmt.Sprintf("a simulated cold boot %s %d of %d apps before this change and %d after it, with no new fault",
+			outcome, was, total, is)
+	}
 	return []string{rendered, boot}
 }
 

@@ -44,9 +44,8 @@ func (r *repairer) remaining(state *engine.Result, fault *model.Fault) *model.Fa
 	if cured != nil && cured(r.session.Pass(graphNamed(state, fault.Graph.World.Name)), fault) {
 		return nil
 	}
-	key := keyOf(fault)
-	for _, now := range state.Faults {
-		if keyOf(now) == key && now.Verdict != model.Heals {
+	for _, now := range r.indexOf(state)[fault.ExactID] {
+		if keyOf(now) == keyOf(fault) {
 			return now
 		}
 	}
@@ -56,27 +55,52 @@ func (r *repairer) remaining(state *engine.Result, fault *model.Fault) *model.Fa
 	return nil
 }
 
+// isCuredIn returns a test for the faults that a later state no longer has.
+func (r *repairer) isCuredIn(state *engine.Result) func(*model.Fault) bool {
+	return func(fault *model.Fault) bool { return r.remaining(state, fault) == nil }
+}
+
 // isGone reports whether a root cause has left every app that had it, also one that the report leaves out.
 func (r *repairer) isGone(state *engine.Result, ruling *engine.Ruling) bool {
-	faults := append([]*model.Fault{ruling.Fault}, ruling.Twins...)
-	if ruling.Fault.Order == nil {
-		return !slices.ContainsFunc(faults, func(fault *model.Fault) bool { return r.remaining(state, fault) != nil })
-	}
-	return !slices.ContainsFunc(state.Faults, func(now *model.Fault) bool {
-		isOneOfThem := slices.ContainsFunc(faults, func(fault *model.Fault) bool { return fault.ExactID == now.ExactID })
-		return isOneOfThem && now.Verdict != model.Heals
+	return !slices.ContainsFunc(ruling.Faults(), func(fault *model.Fault) bool {
+		isInAnyApp := fault.Order != nil && len(r.indexOf(state)[fault.ExactID]) > 0
+		return isInAnyApp || r.remaining(state, fault) != nil
 	})
 }
 
-// firstNew returns a fault that the checkout doesn't have, or has in a weaker form.
-func (r *repairer) firstNew(state *engine.Result) *model.Fault {
+// faultIndex holds the faults that can leave an app stuck, by their exact ids.
+type faultIndex map[string][]*model.Fault
+
+func (r *repairer) indexOf(state *engine.Result) faultIndex {
+	index, known := r.indexes[state]
+	if known {
+		return index
+	}
+	// An index keeps its whole state in memory, and most states are only tried once.
+	const maxIndexes = 8
+	if len(r.indexes) >= maxIndexes {
+		clear(r.indexes)
+	}
+	index = faultIndex{}
+	for _, fault := range state.Faults {
+		if fault.Verdict != model.Heals {
+			index[fault.ExactID] = append(index[fault.ExactID], fault)
+		}
+	}
+	r.indexes[state] = index
+	return index
+}
+
+// allNew lists the faults that the checkout doesn't have, or has in a weaker form.
+func (r *repairer) allNew(state *engine.Result) []*model.Fault {
+	var fresh []*model.Fault
 	for _, fault := range state.Faults {
 		isUnprovenRace := fault.IsTentative() && fault.Verdict != model.Blocks
 		if fault.Verdict != model.Heals && !isUnprovenRace && harm(fault) > r.known[keyOf(fault)] {
-			return fault
+			fresh = append(fresh, fault)
 		}
 	}
-	return nil
+	return fresh
 }
 
 func graphNamed(state *engine.Result, world string) *model.Graph {

@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -29,28 +28,26 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &repairer{session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree)}
-	var patches []*patch
-	for _, ruling := range before.Rulings {
-		if isPatched(ruling) {
-			continue // by the patch of an earlier finding
-		}
-		if opts.Progress != nil && ruling.Decision == engine.Patch {
-			opts.Progress("mending " + ruling.Fault.App.Name)
-		}
-		if found := r.fix(ctx, ruling); found != nil {
-			patches = append(patches, found)
-		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
+	r := &repairer{
+		session: session, before: before, known: strengths(before), pins: edit.NewPins(before.Tree),
+		failures: map[*engine.Ruling]error{}, indexes: map[*engine.Result]faultIndex{},
 	}
-	all, err := r.merge(ctx, patches)
+	patches, err := r.findPatches(ctx, opts.Progress)
 	if err != nil {
 		return nil, err
 	}
-	before.Report.Edits = edit.WithoutLinks(before.Tree, r.edits(all.state))
-	return &Result{Before: before, After: all.state}, nil
+	patches, after, err := r.merge(ctx, patches)
+	if err != nil {
+		return nil, err
+	}
+	r.describeAll(patches, after)
+	for _, ruling := range before.Rulings {
+		if !isPatched(ruling) {
+			r.advise(ruling, r.failures[ruling])
+		}
+	}
+	before.Report.Edits = r.edits(after.Tree.Overlay())
+	return &Result{Before: before, After: after}, nil
 }
 
 // repairer holds what every patch of one run is checked against.
@@ -60,32 +57,73 @@ type repairer struct {
 	// known gives the strength of each fault that the checkout has.
 	known map[faultKey]int
 	pins  edit.Pins
+	// failures says why a ruling that was to be patched is not.
+	failures map[*engine.Ruling]error
+	indexes  map[*engine.Result]faultIndex
 }
 
 func isPatched(ruling *engine.Ruling) bool {
 	return ruling.Finding.Fix != nil && ruling.Finding.Fix.State == model.Patch
 }
 
-// fix gives a finding its patch and returns that, or gives it advice.
-func (r *repairer) fix(ctx context.Context, ruling *engine.Ruling) *patch {
-	isDue := ruling.Decision == engine.Patch || ruling.Decision == engine.PatchIfShared
-	if !isDue || rules.CureOf(ruling.Fault).Plans == nil {
-		r.advise(ruling, nil)
-		return nil
+// findPatches cures each ruling that is due, from the checkout as it is, unless an earlier patch has cured it.
+func (r *repairer) findPatches(ctx context.Context, progress func(string)) ([]*patch, error) {
+	due := slices.DeleteFunc(slices.Clone(r.before.Rulings), func(ruling *engine.Ruling) bool {
+		isDue := ruling.Decision == engine.Patch || ruling.Decision == engine.PatchIfShared
+		return !isDue || rules.CureOf(ruling.Fault).Plans == nil
+	})
+	patches := r.inBulk(ctx, due)
+	covered := map[*engine.Ruling]bool{}
+	for _, ruling := range union(patches...).leads {
+		covered[ruling] = true
 	}
-	found, err := r.cure(ctx, r.before, ruling.Fault, ruling.Twins)
-	if err != nil {
-		r.advise(ruling, err)
-		return nil
+	for _, ruling := range due {
+		if covered[ruling] {
+			continue
+		}
+		if progress != nil {
+			progress("mending " + ruling.Fault.App.Name)
+		}
+		found, err := r.cure(ctx, &patch{state: r.before}, r.withoutCured(ruling, patches))
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case err != nil:
+			r.failures[ruling] = err
+		case len(found.plans) > 0 && (ruling.Decision == engine.Patch || r.curesEveryWorld(found)):
+			found.leads = []*engine.Ruling{ruling}
+			covered[ruling] = true
+			for _, other := range r.before.Rulings {
+				if !covered[other] && needsCure(other) && r.isGone(found.state, other) {
+					found.alsoCures = append(found.alsoCures, other)
+					covered[other] = true
+				}
+			}
+			patches = append(patches, found)
+		}
 	}
-	if ruling.Decision == engine.PatchIfShared && !r.curesEveryWorld(found) {
-		r.advise(ruling, nil)
-		return nil
+	return patches, context.Cause(ctx)
+}
+
+func needsCure(ruling *engine.Ruling) bool {
+	return ruling.Fault.Strength() > model.Heals.Strength() || ruling.Fault.Curable
+}
+
+// withoutCured leaves out of a ruling the faults that other patches cure, so that no edit of it is needless.
+func (r *repairer) withoutCured(ruling *engine.Ruling, patches []*patch) *engine.Ruling {
+	faults := ruling.Faults()
+	for _, p := range patches {
+		if p.state != nil && len(faults) > 1 {
+			faults = slices.DeleteFunc(faults, r.isCuredIn(p.state))
+		}
 	}
-	found.ruling = ruling
-	ruling.Finding.Actionable = true
-	r.describe(found)
-	return found
+	if len(faults) == 0 {
+		return ruling
+	}
+	rest := *ruling
+	rest.Fault = faults[0]
+	rest.Twins = faults[1:]
+	return &rest
 }
 
 func (r *repairer) curesEveryWorld(found *patch) bool {
@@ -94,82 +132,15 @@ func (r *repairer) curesEveryWorld(found *patch) bool {
 	})
 }
 
-// merge lays all patches over one tree. Those that edit different files and get on are simply joined. The others are
-// planned again on top of the rest.
-func (r *repairer) merge(ctx context.Context, patches []*patch) (*patch, error) {
-	switch len(patches) {
-	case 0:
-		return &patch{state: r.before}, nil
-	case 1:
-		return patches[0], nil
-	}
-	all, rest, err := r.joinDisjoint(ctx, patches)
-	if err != nil {
-		return nil, err
-	}
-	for _, alone := range rest {
-		pending := r.remaining(all.state, alone.ruling.Fault)
-		if pending == nil {
-			continue
-		}
-		next, err := r.cure(ctx, all.state, pending, nil)
-		switch {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case err != nil:
-			r.withdraw(alone, err)
-		default:
-			all = next
-		}
-	}
-	return all, nil
-}
-
-func (r *repairer) joinDisjoint(ctx context.Context, patches []*patch) (all *patch, rest []*patch, err error) {
-	files := map[string][]byte{}
-	for _, alone := range patches {
-		edits := r.edits(alone.state)
-		if slices.ContainsFunc(edits, func(e model.Edit) bool { return files[e.Path] != nil }) {
-			continue
-		}
-		for _, e := range edits {
-			files[e.Path] = e.After
-		}
-	}
-	tree := r.before.Tree.With(files)
-	repo, err := r.session.Load(ctx, tree)
-	if err != nil {
-		return nil, nil, err
-	}
-	state, err := r.session.Judge(tree, repo)
-	if err != nil {
-		return nil, nil, err
-	}
-	if r.firstNew(state) != nil {
-		return patches[0], patches[1:], nil
-	}
-	return &patch{state: state}, patches, nil
-}
-
-// withdraw takes back a patch that works alone and not together with the others.
-func (r *repairer) withdraw(alone *patch, why error) {
-	for _, ruling := range r.before.Rulings {
-		if ruling == alone.ruling || slices.Contains(alone.alsoCures, ruling.Fault.ID) {
-			ruling.Finding.Fix = nil
-			r.advise(ruling, errors.Join(errConflict, why))
-		}
-	}
-}
-
-// edits lists the files in which a state differs from the checkout.
-func (r *repairer) edits(state *engine.Result) []model.Edit {
+// edits lists the files that differ from the checkout.
+func (r *repairer) edits(files map[string][]byte) []model.Edit {
 	var edits []model.Edit
-	for path, after := range state.Tree.Overlay() {
+	for path, after := range files {
 		before, err := r.before.Tree.ReadFile(path)
 		if err != nil || !slices.Equal(before, after) {
 			edits = append(edits, model.Edit{Path: path, Before: before, After: after})
 		}
 	}
 	slices.SortFunc(edits, func(a, b model.Edit) int { return strings.Compare(a.Path, b.Path) })
-	return edits
+	return edit.WithoutLinks(r.before.Tree, edits)
 }

@@ -24,64 +24,59 @@ var (
 	errAttempts = fmt.Errorf("no patch was found in %d attempts", maxAttempts)
 )
 
-// patch is a tree with some plans applied, each of them checked.
-type patch struct {
-	state  *engine.Result
-	plans  []plan.Plan
-	edited []*edit.Result
-	// ruling is what the patch was made for, and alsoCures the ids of the other findings that are gone too.
-	ruling    *engine.Ruling
-	alsoCures []string
-}
-
-func (p *patch) changes() []model.Change {
-	var all []model.Change
-	for _, applied := range p.plans {
-		all = append(all, applied.Changes...)
-	}
-	return all
-}
-
-func (p *patch) reach() []model.Reached {
-	var all []model.Reached
-	for _, edited := range p.edited {
-		all = appendNew(all, edited.Reach...)
-	}
-	return all
-}
-
-func (p *patch) isSmallerThan(other *patch) bool {
-	return cmp.Or(len(p.reach())-len(other.reach()), len(p.changes())-len(other.changes())) < 0
-}
-
 // search is the hunt for one finding's patch.
 type search struct {
 	*repairer
 	attempts int
 }
 
-// cure mends a fault, its twins in other apps, and whatever else blocks the same app.
-func (r *repairer) cure(
-	ctx context.Context, state *engine.Result, fault *model.Fault, twins []*model.Fault,
-) (*patch, error) {
-	s, start := &search{repairer: r}, &patch{state: state}
-	best, err := s.bestPlan(ctx, start, fault, twins)
-	if err != nil && len(twins) > 0 {
+// cure mends a ruling's faults on top of a patch, with whatever else blocks the same app.
+func (r *repairer) cure(ctx context.Context, from *patch, ruling *engine.Ruling) (*patch, error) {
+	own := r.allRemaining(from.state, ruling.Faults())
+	if len(own) == 0 {
+		return from, nil
+	}
+	along := r.allRemaining(from.state, r.alongWith(ruling.Fault))
+	inSameGroup := slices.DeleteFunc(slices.Clone(along), func(other *model.Fault) bool {
+		return rules.GroupKey(other) != rules.GroupKey(own[0]) || other.IsTentative() || slices.Contains(own, other)
+	})
+	// One plan for all is best. Failing that, fewer faults are tried, and the others follow one by one.
+	choices := slices.CompactFunc([][]*model.Fault{slices.Concat(own, inSameGroup), own, own[:1]}, slices.Equal)
+	s := &search{repairer: r}
+	var best *patch
+	var err error
+	for _, faults := range choices {
 		s.attempts = 0
-		best, err = s.bestPlan(ctx, start, fault, nil)
+		if best, err = s.bestPlan(ctx, from, faults); err == nil {
+			break
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range slices.Concat(twins, r.alongWith(fault)) {
+	for _, other := range slices.Concat(own, along) {
 		if next := r.remaining(best.state, other); next != nil {
-			// What stays keeps its own finding, so a failure here costs nothing.
-			if further, err := s.bestPlan(ctx, best, next, nil); err == nil {
+			// What stays is reported as such, so a failure here costs nothing.
+			if further, err := s.bestPlan(ctx, best, []*model.Fault{next}); err == nil {
 				best = further
 			}
 		}
 	}
 	return best, nil
+}
+
+// allRemaining returns faults as a later state has them, without those that are cured there.
+func (r *repairer) allRemaining(state *engine.Result, faults []*model.Fault) []*model.Fault {
+	if state == r.before {
+		return faults
+	}
+	var left []*model.Fault
+	for _, fault := range faults {
+		if now := r.remaining(state, fault); now != nil {
+			left = append(left, now)
+		}
+	}
+	return left
 }
 
 // alongWith lists the other faults that would keep the same app stuck.
@@ -104,25 +99,31 @@ func (r *repairer) alongWith(fault *model.Fault) []*model.Fault {
 		other := ruling.Fault
 		isHidden := other.Order != nil && other.Verdict == model.Blocks && other.Order.Mechanism != model.Absent
 		isSameApp := other.App.Name == fault.App.Name && other.Graph.World.Name == fault.Graph.World.Name
-		if other != fault && isHidden && isSameApp && ruling.Decision != engine.Accept {
-			faults = append(faults, other)
+		// Two deadlocks among one parent's waves have one solution.
+		sharesParent := ruling.Decision == engine.Patch && own.Misordered != nil && rules.GroupKey(other) == own.Misordered
+		if other != fault && isHidden && ruling.Decision != engine.Accept && (isSameApp || sharesParent) {
+			faults = append(faults, ruling.Faults()...)
 		}
 	}
 	return faults
 }
 
-// bestPlan tries a fault's plans in turn. The first that needs no further edit and reaches no other app wins.
+// bestPlan tries the plans for some faults. The first that needs no further edit and reaches no other app wins.
 // Failing that, the one that reaches the fewest apps does, and then the one with the fewest changes.
-func (s *search) bestPlan(ctx context.Context, from *patch, fault *model.Fault, twins []*model.Fault) (*patch, error) {
+func (s *search) bestPlan(ctx context.Context, from *patch, faults []*model.Fault) (*patch, error) {
+	candidates, err := s.candidates(from.state, faults)
+	if err != nil {
+		return nil, err
+	}
 	var best *patch
 	var failure error
 	step := len(from.plans)
 	tookOnePlan := func(p *patch) bool { return p != nil && len(p.plans) == step+1 }
-	for _, candidate := range s.candidates(from.state, fault, twins) {
+	for _, candidate := range candidates {
 		if tookOnePlan(best) && best.plans[step].DiffersOnlyInWaves(candidate) {
 			continue // other numbers in the same places can't be smaller, and a try may render a whole fleet
 		}
-		next, err := s.try(ctx, from, fault, candidate)
+		next, err := s.try(ctx, from, faults, candidate)
 		switch {
 		case err != nil:
 			failure = cmp.Or(failure, err)
@@ -132,76 +133,99 @@ func (s *search) bestPlan(ctx context.Context, from *patch, fault *model.Fault, 
 			best = next
 		}
 	}
-	switch {
-	case best != nil:
-		return best, nil
-	case fault.Order == nil:
-		return nil, cmp.Or(failure, errNoCure)
+	if best == nil {
+		return nil, failure
 	}
-	return nil, cmp.Or(failure, errNoPlan)
+	return best, nil
 }
 
-// candidates returns a fault's plans, each joined with the plan of the same rank for every twin.
-func (r *repairer) candidates(state *engine.Result, fault *model.Fault, twins []*model.Fault) []plan.Plan {
+// candidates returns the plans for the first fault's group, each joined with the plan of the same rank for every
+// other group. There is at least one.
+func (r *repairer) candidates(state *engine.Result, faults []*model.Fault) ([]plan.Plan, error) {
 	pins := r.pins
 	if state != r.before {
 		pins = edit.NewPins(state.Tree)
 	}
-	plans := r.editablePlans(pins, fault)
-	for _, twin := range twins {
-		for i, more := range r.editablePlans(pins, twin) {
-			if i < len(plans) {
-				plans[i].Changes = slices.Concat(plans[i].Changes, more.Changes)
+	var joined []plan.Plan
+	for n, group := range rules.Groups(faults) {
+		for rank, next := range r.passWithPins(pins, group[0].Graph).PlansForAll(group) {
+			if err := checkLimits(group[0], next); err != nil {
+				return nil, err
+			}
+			if n == 0 {
+				joined = append(joined, next)
+			} else if rank < len(joined) {
+				joined[rank].Changes = slices.Concat(joined[rank].Changes, next.Changes)
 			}
 		}
 	}
-	return plans
+	switch {
+	case len(joined) > 0:
+		return joined, nil
+	case faults[0].Order == nil:
+		return nil, errNoCure
+	}
+	return nil, errNoPlan
 }
 
-// editablePlans lists the plans that leave alone what can't be edited.
-func (r *repairer) editablePlans(pins edit.Pins, fault *model.Fault) []plan.Plan {
-	pass := r.session.Pass(fault.Graph)
+func checkLimits(fault *model.Fault, offered plan.Plan) error {
+	limits := rules.CureOf(fault).MayEdit
+	for _, change := range offered.Changes {
+		if !limits.Allow(change) {
+			return fmt.Errorf("the rule %s may not %s", fault.Rule, change.What)
+		}
+	}
+	return nil
+}
+
+// passWithPins is a pass whose plans leave alone what can't be edited.
+func (r *repairer) passWithPins(pins edit.Pins, graph *model.Graph) *rules.Pass {
+	pass := r.session.Pass(graph)
 	pass.Pinned = func(app *model.App, object *model.Object) bool {
-		_, pinned := pins.Pinned(fault.Graph.World, app, object)
+		_, pinned := pins.Pinned(graph.World, app, object)
 		return pinned
 	}
-	return pass.Plans(fault)
+	return pass
 }
 
 // try applies one plan, judges the tree again, and mends whatever the plan brought out.
-func (s *search) try(ctx context.Context, from *patch, fault *model.Fault, candidate plan.Plan) (*patch, error) {
+func (s *search) try(ctx context.Context, from *patch, faults []*model.Fault, candidate plan.Plan) (*patch, error) {
 	if s.attempts++; s.attempts > maxAttempts {
 		return nil, errAttempts
 	}
-	for _, change := range candidate.Changes {
-		if !rules.CureOf(fault).MayEdit.Allow(change) {
-			return nil, fmt.Errorf("the rule %s may not %s", fault.Rule, change.What)
-		}
-	}
-	start := edit.State{Tree: from.state.Tree, Repo: from.state.Repo}
-	edited, err := edit.Apply(ctx, start, s.session.Load, candidate.Changes)
+	edited, state, err := s.apply(ctx, from.state, candidate.Changes)
 	if err != nil {
 		return nil, err
 	}
-	state, err := s.session.Judge(edited.State.Tree, edited.State.Repo)
-	if err != nil {
-		return nil, err
+	// A plan for many apps may leave out one that can't be edited. Any other must cure the fault that leads.
+	targets := faults[:1]
+	if slices.ContainsFunc(candidate.Changes, func(change model.Change) bool { return change.Shareable }) {
+		targets = faults
 	}
-	if len(edited.Edits) == 0 || s.remaining(state, fault) != nil {
+	if len(edited.Edits) == 0 || !slices.ContainsFunc(targets, s.isCuredIn(state)) {
 		return nil, fmt.Errorf("the fault is still there after this change: %s", candidate.Summary)
 	}
-	next := &patch{
-		state:  state,
-		plans:  append(slices.Clip(from.plans), candidate),
-		edited: append(slices.Clip(from.edited), edited),
-	}
-	for fresh := s.firstNew(next.state); fresh != nil; fresh = s.firstNew(next.state) {
-		if next, err = s.bestPlan(ctx, next, fresh, nil); err != nil {
-			return nil, fmt.Errorf("this change would bring a new fault: %s; then %s", candidate.Summary, fresh.Message)
+	next := from.with(candidate, edited, state)
+	for fresh := s.allNew(next.state); len(fresh) > 0; fresh = s.allNew(next.state) {
+		group := rules.Groups(fresh)[0]
+		if next, err = s.bestPlan(ctx, next, group); err != nil {
+			return nil, fmt.Errorf("this change would bring a new fault: %s; then %s", candidate.Summary, group[0].Message)
 		}
 	}
-	if s.remaining(next.state, fault) != nil {
+	if !slices.ContainsFunc(targets, s.isCuredIn(next.state)) {
 		return nil, fmt.Errorf("the fault comes back once the consequences of this change are mended: %s", candidate.Summary)
 	}
 	return next, nil
+}
+
+// apply makes changes real on top of a state, and judges the result.
+func (r *repairer) apply(
+	ctx context.Context, from *engine.Result, changes []model.Change,
+) (*edit.Result, *engine.Result, error) {
+	edited, err := edit.Apply(ctx, edit.State{Tree: from.Tree, Repo: from.Repo}, r.session.Load, changes)
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := r.session.Judge(edited.State.Tree, edited.State.Repo)
+	return edited, state, err
 }

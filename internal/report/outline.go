@@ -43,6 +43,8 @@ func newOutline(report *model.Report, verbose bool) *outline {
 		case verbose, finding.Cause, patched(finding):
 			o.detailed = append(o.detailed, finding)
 		case finding.Baselined:
+		case finding.Verdict == model.Latches && len(finding.Also) > 0: // it stands for many races already
+			o.detailed = append(o.detailed, finding)
 		case finding.Verdict == model.Latches, finding.Verdict == model.Heals:
 			races[finding.Verdict] = append(races[finding.Verdict], finding)
 		default:
@@ -118,7 +120,9 @@ func (o *outline) inWorld(app, world string) string {
 // about says which app a finding concerns, and which others it holds up.
 func (o *outline) about(finding *model.Finding) string {
 	text := o.inWorld(finding.App, cmp.Or(o.list(finding.Worlds), finding.World))
-	if len(finding.Affects) > 0 {
+	if len(finding.Affects) > 0 && len(finding.Also) > 0 {
+		text += "; it also concerns " + o.list(finding.Affects)
+	} else if len(finding.Affects) > 0 {
 		text += ", which holds up " + o.list(finding.Affects)
 	}
 	if finding.Baselined {

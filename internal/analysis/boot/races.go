@@ -254,8 +254,8 @@ func (r *raceFinder) degradeParent(holds state, fault model.BrokenOrder) {
 // record gives a race its verdict. It keeps one fault for each consumer and provider, with the worst chain first.
 func (r *raceFinder) record(holds state, fault *model.BrokenOrder) {
 	provider, enough := fault.ProviderApp(), r.budget
-	if provider == fault.App || r.followsAtOnce(fault) {
-		enough = min(enough, argo.DefaultRetry().Window()) // the same attempt has applied the provider already
+	if provider == fault.App || r.followsAtOnce(fault) || r.hasHeadStart(fault) {
+		enough = min(enough, argo.DefaultRetry().Window()) // the provider is applied already, or is about to be
 	}
 	fault.Graph = r.graph
 	fault.Verdict = model.Heals
@@ -288,6 +288,27 @@ func (r *raceFinder) followsAtOnce(fault *model.BrokenOrder) bool {
 	}
 	return !slices.ContainsFunc(r.graph.Nodes[creator.App], func(node *model.Node) bool {
 		return r.awaitsHealth(node) && node.Step.Compare(creator.Step) >= 0 && node.Step.Compare(last.Provider.Step) < 0
+	})
+}
+
+// hasHeadStart reports whether the provider's app is created a wave before the consumer, by the same parent, and has
+// nothing to wait for before it applies the provider. That takes seconds.
+func (r *raceFinder) hasHeadStart(fault *model.BrokenOrder) bool {
+	last := fault.Last()
+	provider := last.Provider.App
+	own, theirs := r.graph.Branches(fault.App, provider)
+	isCreatedFirst := theirs != nil && theirs.Child == provider && theirs.Step.Compare(own.Step) < 0
+	if !isCreatedFirst || !provider.Automated || provider.Rendered != model.Full || last.Need.Providers[0].Ready {
+		return false
+	}
+	if need := r.graph.Project[provider]; need != nil && len(need.Providers) > 0 {
+		return false
+	}
+	waitsForOtherApp := func(need *model.Need) bool {
+		return slices.ContainsFunc(need.Providers, func(p model.Provider) bool { return p.Node.App != provider })
+	}
+	return !slices.ContainsFunc(r.graph.Nodes[provider], func(node *model.Node) bool {
+		return node.Hook || node.RunsPods() || node.IsJob() || slices.ContainsFunc(node.Needs, waitsForOtherApp)
 	})
 }
 

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
@@ -38,7 +37,7 @@ func (q *inquiry) fromStatus(vague []model.Symptom) []candidate {
 		return []candidate{found}
 	}
 	if len(candidates) > 0 && candidates[0].JustifiesPatch() {
-		return []candidate{withOtherRaces(candidates[0], candidates[1:])}
+		return candidates[:1] // the app's other races join it as its family
 	}
 	return []candidate{q.bestGuess(candidates, vague)}
 }
@@ -53,22 +52,6 @@ func (q *inquiry) fromBrokenRender() (candidate, bool) {
 		"Mend that file. Until then Argo CD can't compare the app, and shows its sync status as Unknown.")
 	fault.At.Location = gap.Location
 	return likely(fault, certain), true
-}
-
-// withOtherRaces widens a race's message, because a bare alert doesn't say which of an app's races was lost.
-func withOtherRaces(first candidate, others []candidate) candidate {
-	var providers []string
-	for _, other := range others {
-		if provider := other.Fault.RacesWith(); other.rank == latching && provider != nil {
-			providers = append(providers, provider.Name)
-		}
-	}
-	if len(providers) > 0 {
-		widened := *first.Fault
-		widened.Message += "; it also races with " + strings.Join(providers, ", ")
-		first.Fault = &widened
-	}
-	return first
 }
 
 // fitting ranks the faults that would give the reported status.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
@@ -35,7 +36,20 @@ func (p Planner) createNamespace() []Plan {
 	if name := p.lackedNamespace(); name == "" || name != p.App.Namespace {
 		return nil
 	}
+	// Pods would start in the namespace before it has its owner's labels, such as those for Pod Security.
+	if owner := p.Last().Provider; owner != nil && !owner.Implied && hasMetadata(owner.Object) && p.retryWouldHelp() {
+		return nil
+	}
 	return p.OptionOnApp("create the namespace "+p.App.Namespace, argo.CreateNamespace, "")
+}
+
+func hasMetadata(namespace *model.Object) bool {
+	for key := range namespace.Annotations() {
+		if !strings.HasPrefix(key, "argocd.argoproj.io/") {
+			return true
+		}
+	}
+	return len(namespace.Body.Map("metadata", "labels")) > 0
 }
 
 func (p Planner) addNamespace() []Plan {

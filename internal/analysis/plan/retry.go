@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -20,20 +21,20 @@ func RetryPath() kube.Path { return kube.Path{"spec", "syncPolicy", "retry"} }
 // Retry gives the app retries that outlast a slow provider. That is no cure where Argo CD starts no sync by itself,
 // or where the retries already last.
 func (p Planner) Retry() []Plan {
-	hasRollingSync := p.App.Set != nil && p.App.Set.Steps > 0
-	syncsByItself := p.App.Automated || hasRollingSync
-	if !syncsByItself || p.Window >= p.Budget {
+	if !p.retryWouldHelp() {
 		return nil
 	}
 	retry := p.longRetry()
 	return []Plan{Of("retry the sync for "+text.Duration(retry.Window().Round(time.Minute)), SetRetry(p.App, retry)...)}
 }
 
+func (p Planner) retryWouldHelp() bool { return p.App.SyncsByItself() && p.Window < p.Budget }
+
 // longRetry spans about twice the budget. It keeps the app's own backoff, or copies a sibling's block, where it can.
 func (p Planner) longRetry() argo.Retry {
 	longestWait := max(5*time.Minute, (p.Budget / 4).Round(time.Minute))
 	retry := argo.Retry{Duration: 15 * time.Second, Factor: 2, MaxDuration: longestWait}
-	if own := p.App.Retry; own != nil && p.lengthened(*own).Limit < maxRetries {
+	if own := cmp.Or(p.App.Retry, strayRetry(p.App)); own != nil && p.lengthened(*own).Limit < maxRetries {
 		retry = *own
 	} else if sibling := p.siblingRetry(); sibling != nil {
 		retry = *sibling
@@ -71,7 +72,7 @@ func (p Planner) siblingRetry() *argo.Retry {
 // SetRetry writes a new retry block whole, and changes in an existing one only the values that differ.
 func SetRetry(app *model.App, retry argo.Retry) []model.Change {
 	set := func(path kube.Path, value any, what string) model.Change {
-		return model.Change{App: app, Target: model.OnApplication, Path: RetryPath().With(path...), Value: value, What: what}
+		return model.Change{App: app, Target: model.OnApplication, Shareable: true, Path: RetryPath().With(path...), Value: value, What: what}
 	}
 	block := retryBlock(retry)
 	written := kube.AsFields(app.Object.Body.At(RetryPath()))

@@ -14,7 +14,9 @@ const maxMoves = 500
 type solution struct {
 	Planner
 	constraints []constraint
+	involving   map[*model.Node][]int
 	spacing     int
+	lastMoved   *model.Node
 	// relaxed lets a moved node share a wave with what it would rather follow.
 	relaxed bool
 	moved   map[*model.Node]argo.Step
@@ -51,17 +53,39 @@ func (o *solution) demand(c constraint) (counts, before bool) {
 	return !isLate, false
 }
 
+// solve satisfies the first violated constraint until there is none. A constraint that held is checked again only once
+// one of its nodes has moved, since an app with many hooks has very many constraints.
 func (o *solution) solve() bool {
-	for range maxMoves {
-		at := slices.IndexFunc(o.constraints, o.violated)
-		if at < 0 {
+	holds := make([]bool, len(o.constraints))
+	for range maxMoves + len(o.involving) {
+		at := slices.Index(holds, false)
+		for at >= 0 && at < len(holds) && (holds[at] || !o.violated(o.constraints[at])) {
+			holds[at] = true
+			at++
+		}
+		if at < 0 || at == len(holds) {
 			return true
 		}
 		if !o.satisfy(o.constraints[at]) {
 			return false
 		}
+		for _, i := range o.involving[o.lastMoved] {
+			holds[i] = false
+		}
 	}
 	return false
+}
+
+// byNode lists, for each node, the indexes of the constraints that it has a part in.
+func byNode(constraints []constraint) map[*model.Node][]int {
+	involving := map[*model.Node][]int{}
+	for i, c := range constraints {
+		involving[c.waiter] = append(involving[c.waiter], i)
+		for _, node := range c.anyOf {
+			involving[node] = append(involving[node], i)
+		}
+	}
+	return involving
 }
 
 func (o *solution) violated(c constraint) bool {
@@ -102,6 +126,7 @@ func (o *solution) move(node *model.Node, to argo.Step) bool {
 		return false
 	}
 	o.moved[node] = to
+	o.lastMoved = node
 	return true
 }
 

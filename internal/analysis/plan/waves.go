@@ -17,12 +17,12 @@ func (p Planner) reorder(app *model.App, broken []constraint) []Plan {
 	nodes := p.Graph.Nodes[app]
 	constraints := slices.Concat(broken, constraintsOf(p.Graph, app))
 	constraints = append(constraints, aroundHooks(nodes, constraints)...)
-	spacing := spacingOf(nodes)
+	spacing, involving := spacingOf(nodes), byNode(constraints)
 	var solved []*solution
 	for _, relaxed := range []bool{false, true} {
 		for _, start := range starts(constraints, len(broken), spacing) {
 			o := &solution{
-				Planner: p, constraints: constraints, spacing: spacing, relaxed: relaxed,
+				Planner: p, constraints: constraints, involving: involving, spacing: spacing, relaxed: relaxed,
 				moved: map[*model.Node]argo.Step{}, delayed: map[*model.Node]bool{},
 			}
 			if start(o) && o.solve() && len(o.movedNodes(app)) > 0 {

@@ -59,11 +59,19 @@ resource.customizations.health.argoproj.io_Application: |
 // adviseOnHealthCheck tells how to get the order that the author wanted. The patch is only a retry.
 func adviseOnHealthCheck(p *Pass, fault *model.Fault) Advice {
 	_, awaited := p.Graph.Branches(fault.App, fault.Order.ProviderApp())
+	if isUnparented := awaited == nil || awaited.Child == nil; isUnparented && p.Graph.World.Argo.Version.Before(2, 6) {
+		// RollingSync came with Argo CD 2.6.
+		return Advice{BesidePatch: true, Text: "For an order that Argo CD keeps, put both apps under one parent that has " +
+			"a health check for Applications."}
+	}
 	if awaited == nil || awaited.Child == nil {
 		return Advice{BesidePatch: true, Text: "For an order that Argo CD keeps, put both apps in one ApplicationSet with " +
 			"RollingSync steps, or under one parent that has a health check for Applications."}
 	}
 	settings := p.Graph.World.Argo
+	if check := settings.AppHealthCheck; check.Waits == model.On {
+		return adviseOnExistingCheck(p, check, awaited.Child)
+	}
 	settings.AppHealthCheck = model.AppHealthCheck{Waits: model.On, NeedsSynced: true}
 	if deadlock := p.deadlockUnder(settings); deadlock != "" {
 		return Advice{BesidePatch: true, Text: "Don't turn on a health check that makes these waves count yet: it wakes " +
@@ -74,6 +82,27 @@ func adviseOnHealthCheck(p *Pass, fault *model.Fault) Advice {
 		Text: "To make the waves count, give Argo CD this health check" + p.settingsPlace() + ". It wakes every dormant " +
 			"wave; a boot played with it has no deadlock. Its price is that a child which never turns Synced holds its " +
 			"parent for good.",
+		Snippet: applicationHealthCheck,
+	}
+}
+
+// adviseOnExistingCheck is for a repo whose waves count already, and whose check lets this provider through.
+func adviseOnExistingCheck(p *Pass, check model.AppHealthCheck, provider *model.App) Advice {
+	if check.Exempt[provider.Name] {
+		return Advice{BesidePatch: true, Text: "The health check for Applications" + p.settingsPlace() + " lets " +
+			provider.Name + " through whatever its state. For a strict order, have the check cover that app."}
+	}
+	gap := "The waves count already, but the health check for Applications" + p.settingsPlace() + " passes a child " +
+		"that is Healthy and not yet Synced. "
+	today, strict := p.Graph.World.Argo, p.Graph.World.Argo
+	strict.AppHealthCheck.NeedsSynced = true
+	if deadlock := p.deadlockUnder(strict); deadlock != "" && deadlock != p.deadlockUnder(today) {
+		return Advice{BesidePatch: true, Text: gap + "Leave it so for now: under a stricter one, " + deadlock + "."}
+	}
+	return Advice{
+		BesidePatch: true,
+		Text: gap + "This stricter one waits for both; a boot played with it has no new deadlock. Its price is that a " +
+			"child which never turns Synced holds its parent for good.",
 		Snippet: applicationHealthCheck,
 	}
 }

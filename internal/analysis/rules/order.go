@@ -21,7 +21,7 @@ func (p *Pass) name(broken *model.BrokenOrder) *model.Fault {
 	rule, message := o.claim()
 	return &model.Fault{
 		ID: orderID(broken, stableName), ExactID: orderID(broken, wholeName),
-		Rule: rule, Verdict: broken.Verdict, Graph: broken.Graph, App: broken.App, Order: broken,
+		Family: o.family(rule), Rule: rule, Verdict: broken.Verdict, Graph: broken.Graph, App: broken.App, Order: broken,
 		Message: message + o.others(), Effect: o.effect(), Assumptions: o.assumptions(),
 		At: o.anchor(), Chain: o.links(),
 	}

@@ -76,7 +76,7 @@ func explainOversized(s *Stuck, symptom model.Symptom) *model.Fault {
 func applyServerSide(p *Pass, fault *model.Fault) []plan.Plan {
 	nodes := fault.Order.Waiters()
 	optsOut := func(node *model.Node) bool { return node.Object.HasOption(plan.TurnedOff(argo.ServerSideApply)) }
-	if slices.ContainsFunc(nodes, isTooLargeToStore) || slices.ContainsFunc(nodes, optsOut) {
+	if lacksServerSideApply(p) || slices.ContainsFunc(nodes, isTooLargeToStore) || slices.ContainsFunc(nodes, optsOut) {
 		return nil
 	}
 	planner := p.planner(fault)
@@ -108,6 +108,8 @@ func withSameAnnotationsValue(nodes, ofApp []*model.Node) []*model.Node {
 	return nodes
 }
 
+func lacksServerSideApply(p *Pass) bool { return p.Graph.World.Argo.Version.Before(2, 5) }
+
 func isTooLargeToStore(node *model.Node) bool {
 	if node.Ref.Group != "" && node.Object.Size > maxObjectBytes {
 		return true
@@ -127,6 +129,9 @@ func adviseOnSize(p *Pass, fault *model.Fault) Advice {
 	switch {
 	case slices.ContainsFunc(fault.Order.Waiters(), isTooLargeToStore):
 		return Advice{Text: "The object is too large to be stored at all, so ServerSideApply can't help. Split it."}
+	case lacksServerSideApply(p):
+		return Advice{Text: "ServerSideApply=true would cure it, but needs Argo CD 2.5, and this repo's is older. Upgrade " +
+			"it, or make the object smaller. Replace=true also works, and overwrites what controllers have written."}
 	case len(applyServerSide(p, fault)) == 0:
 		return Advice{Text: "Someone set ServerSideApply=false here, which is a decision that syncmend leaves alone. " +
 			"Reverse it, or make the object smaller."}

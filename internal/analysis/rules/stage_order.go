@@ -10,9 +10,11 @@ import (
 //go:embed pages/stage-order.md
 var stageOrderDoc string
 
+const stageOrderID = "stage-order"
+
 func stageOrder() Rule {
 	return Rule{
-		ID: "stage-order", Doc: stageOrderDoc, Describe: describeStageOrder, Cure: orderCure(adviseOnProgressiveSyncs),
+		ID: stageOrderID, Doc: stageOrderDoc, Describe: describeStageOrder, Cure: orderCure(adviseOnProgressiveSyncs),
 	}
 }
 

@@ -39,7 +39,9 @@ func Marshal(report *model.Report) []byte {
 	out := file{Version: formatVersion, Findings: []entry{}}
 	for _, f := range report.Findings {
 		if f.Verdict.Strength() > 0 || f.Actionable || f.Baselined {
-			out.Findings = append(out.Findings, entry{f.ID, f.Verdict, f.Rule, f.App})
+			for _, id := range append([]string{f.ID}, f.Also...) {
+				out.Findings = append(out.Findings, entry{id, f.Verdict, f.Rule, f.App})
+			}
 		}
 	}
 	slices.SortFunc(out.Findings, func(a, b entry) int {

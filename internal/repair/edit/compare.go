@@ -173,7 +173,8 @@ func (c *comparison) judge(s subject, l leaf, made difference) judgement {
 	for _, i := range c.intended {
 		// A stage move that takes the app's neighbours along orders nothing.
 		movesNeighbour := movesStage(i.goal.change) && s.world.Name == i.on.world.Name && s.isGenerated()
-		if i.on.sharesTextWith(s) && i.covers(l) && reflect.DeepEqual(i.changes[l], made) && !movesNeighbour {
+		mayRepeat := i.on.sharesTextWith(s) || (i.goal.change.Shareable && s.obj.Kind == i.on.obj.Kind)
+		if mayRepeat && i.covers(l) && reflect.DeepEqual(i.changes[l], made) && !movesNeighbour {
 			return repeated
 		}
 	}

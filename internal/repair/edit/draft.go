@@ -32,7 +32,10 @@ type draft struct {
 	links     map[string]string
 	fileLinks func() map[string]string
 	changes   []model.ChangedLine
-	what      string
+	// owners holds, for each of those lines, the app whose change it is.
+	owners []*model.App
+	// making is the change whose site is being applied.
+	making model.Change
 	// spliced keeps two goals that share a list from both adding to it.
 	spliced []fileOp
 }
@@ -48,12 +51,13 @@ func newDraft(base *source.Tree) *draft {
 }
 
 // with returns a new draft that has the site's edit too.
-func (d *draft) with(s site, what string) (*draft, error) {
+func (d *draft) with(s site, change model.Change) (*draft, error) {
 	next := *d
 	next.files = maps.Clone(d.files)
 	next.links = maps.Clone(d.links)
 	next.changes = slices.Clone(d.changes)
-	next.what = what
+	next.owners = slices.Clip(d.owners)
+	next.making = change
 	return &next, s.apply(&next)
 }
 
@@ -111,7 +115,8 @@ func (d *draft) put(name string, before, after []byte) {
 			d.changes[i].Line += grown
 		}
 	}
-	d.changes = append(d.changes, model.ChangedLine{Location: model.Location{File: target, Line: line}, What: d.what})
+	d.changes = append(d.changes, model.ChangedLine{Location: model.Location{File: target, Line: line}, What: d.making.What})
+	d.owners = append(d.owners, d.making.App)
 }
 
 func firstChangedLine(before, after []byte) int {

@@ -28,6 +28,8 @@ type Result struct {
 	Others int
 	// Restarts names the workloads whose pods restart, because a checksum in their template follows from the edit.
 	Restarts []string
+
+	draft *draft
 }
 
 // Refusal says why a change was not made real, and what a person should change instead.
@@ -43,7 +45,8 @@ func (r *Refusal) Error() string { return r.Reason }
 // maxTries is the most sites that are rendered for one change.
 const maxTries = 14
 
-// Apply makes all of the changes real in an overlay, or returns a *Refusal. The changes name objects of state.Repo.
+// Apply makes the changes real in an overlay, or returns a *Refusal. The changes name objects of state.Repo.
+// A shareable change that can't be made is left out, as long as any other is made.
 func Apply(
 	ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error),
 	changes []model.Change,
@@ -55,14 +58,18 @@ func Apply(
 		return nil, err
 	}
 	if len(goals) == 0 {
-		return &Result{State: state}, nil
+		return &Result{State: state, draft: newDraft(state.Tree)}, nil
 	}
-	s.all = goals
 	s.finder.goals = goals
 	for _, g := range goals {
-		if g.sites = s.finder.sitesOf(g); len(g.sites) == 0 {
+		if g.sites = s.finder.sitesOf(g); len(g.sites) > 0 {
+			s.all = append(s.all, g)
+		} else if !g.change.Shareable {
 			return nil, s.refuse(g)
 		}
+	}
+	if len(s.all) == 0 {
+		return nil, s.refuse(goals[0])
 	}
 	best, err := s.run(ctx, newDraft(state.Tree))
 	if err != nil {
@@ -70,7 +77,7 @@ func Apply(
 	}
 	return &Result{
 		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
-		Reach: best.reach, Others: best.others, Restarts: best.restarts,
+		Reach: best.reach, Others: best.others, Restarts: best.restarts, draft: best.draft,
 	}, nil
 }
 
@@ -84,49 +91,65 @@ type search struct {
 	tried map[string]*outcome
 }
 
-// run tries the likeliest site of every goal in one render, which nearly always settles it, and then goal by goal.
+// run first writes once what many objects share. Then it tries the likeliest site of every other goal in one render,
+// which nearly always settles it, and then goal by goal.
 func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
-	current, err := s.firstSites(ctx, start, s.all)
+	base, err := s.writeSharedChanges(ctx, &outcome{draft: start})
 	if err != nil {
 		return nil, err
 	}
-	met := slices.DeleteFunc(slices.Clone(s.all), func(g *goal) bool { return !current.met[g] })
-	if len(met) < len(s.all) {
-		if current, err = s.firstSites(ctx, start, met); err != nil {
+	open := slices.DeleteFunc(slices.Clone(s.all), func(g *goal) bool { return base.met[g] })
+	current, err := s.firstSites(ctx, base, open)
+	if err != nil {
+		return nil, err
+	}
+	met := slices.DeleteFunc(slices.Clone(open), func(g *goal) bool { return !current.met[g] })
+	if len(met) < len(open) {
+		if current, err = s.firstSites(ctx, base, met); err != nil {
 			return nil, err
 		}
 	}
-	if current.problem != "" || s.mayBeNarrower(current) {
-		current = &outcome{draft: start}
+	if current.problem != "" || mayBeNarrower(current.others-base.others, open) {
+		current = base
 	}
+	var leftOut error
 	for _, g := range s.all {
 		if current.met[g] {
 			continue
 		}
-		if current, err = s.bestSite(ctx, current, g); err != nil {
+		next, err := s.bestSite(ctx, current, g)
+		switch {
+		case err == nil:
+			current = next
+		case g.change.Shareable && ctx.Err() == nil:
+			leftOut = cmp.Or(leftOut, err)
+		default:
 			return nil, err
 		}
+	}
+	if len(current.met) == 0 {
+		return nil, leftOut
 	}
 	return current, nil
 }
 
 // mayBeNarrower is true if the first sites changed more objects than was expected, and others remain to be tried.
-func (s *search) mayBeNarrower(first *outcome) bool {
+func mayBeNarrower(others int, goals []*goal) bool {
 	expected := 0
-	for _, g := range s.all {
+	for _, g := range goals {
 		expected += g.sites[0].reach
 	}
-	return first.others > expected && slices.ContainsFunc(s.all, func(g *goal) bool { return len(g.sites) > 1 })
+	return others > expected && slices.ContainsFunc(goals, func(g *goal) bool { return len(g.sites) > 1 })
 }
 
-func (s *search) firstSites(ctx context.Context, start *draft, goals []*goal) (*outcome, error) {
+func (s *search) firstSites(ctx context.Context, base *outcome, goals []*goal) (*outcome, error) {
 	if len(goals) == 0 {
-		return &outcome{draft: start}, nil
+		return base, nil
 	}
-	d := start
+	d := base.draft
 	for _, g := range goals {
 		for _, site := range g.sites {
-			if next, err := d.with(site, g.change.What); err == nil {
+			if next, err := d.with(site, g.change); err == nil {
 				d = next
 				break
 			}
@@ -142,7 +165,7 @@ func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outc
 		if best != nil && best.others-current.others <= site.reach {
 			break
 		}
-		d, err := current.draft.with(site, g.change.What)
+		d, err := current.draft.with(site, g.change)
 		if err != nil {
 			g.failed(err.Error())
 			continue

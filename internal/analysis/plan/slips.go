@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// correctWaves gives objects the waves that their author wrote where Argo CD doesn't read them. That is the real slip
+// if it moves a late provider ahead, or a waiting object back. The re-check shows whether it is enough.
+func correctWaves(deadlocks ...Planner) []Plan {
+	var changes []model.Change
+	var corrected []*model.Node
+	for _, p := range deadlocks {
+		for _, node := range p.withWhatTheyNeed() {
+			wave, at, found := strayWave(node.Object)
+			helps := wave < node.Step.Wave
+			if node == p.Waiting {
+				helps = wave > node.Step.Wave
+			}
+			if !found || !helps || slices.Contains(corrected, node) || p.isPinned(node) {
+				continue
+			}
+			change := SetWave(node.App, node.Object, wave)
+			change.What = fmt.Sprintf("give %s the wave %d, which has no effect as %s", node.Ref, wave, at)
+			changes = append(changes, change)
+			corrected = append(corrected, node)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return []Plan{Of("write the sync-wave of "+NameFirst(corrected)+" where Argo CD reads it", changes...)}
+}
+
+// withWhatTheyNeed lists the objects of the misordered app on a deadlock's chains, and all that those need there.
+func (p Planner) withWhatTheyNeed() []*model.Node {
+	var nodes []*model.Node
+	add := func(node *model.Node) {
+		if node = nodeOfParent(p.Graph, p.Misordered, node); node != nil && !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	add(p.Waiting)
+	add(p.AppliedTooLate)
+	for i := 0; i < len(nodes); i++ {
+		for _, need := range nodes[i].Needs {
+			for _, provider := range need.Providers {
+				add(provider.Node)
+			}
+		}
+	}
+	return nodes
+}
+
+// strayWave finds a wave that an object with none has in the wrong place, or under a misspelt key.
+func strayWave(object *model.Object) (wave int, at kube.Path, found bool) {
+	if object.Annotations().Has(argo.WaveAnnotation) {
+		return 0, nil, false
+	}
+	places := []kube.Path{{"metadata", "annotations"}, {"metadata", "labels"}}
+	// An ApplicationSet's template is for the apps that it generates.
+	if !object.Is(argo.Group, "ApplicationSet") {
+		places = append(places, kube.Path{"spec", "template", "metadata", "annotations"},
+			kube.Path{"spec", "target", "template", "metadata", "annotations"})
+	}
+	for _, place := range places {
+		entries := kube.AsFields(object.Body.At(place))
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			wave, err := strconv.Atoi(strings.TrimSpace(fmt.Sprint(entries[key])))
+			if err == nil && argo.LooksLikeWaveKey(key) {
+				return wave, place.With(key), true
+			}
+		}
+	}
+	return 0, nil, false
+}
+
+// strayRetry returns the retry block that an app has where Argo CD doesn't read it, or nil.
+func strayRetry(app *model.App) *argo.Retry {
+	at := strayRetryPath(app)
+	if at == nil {
+		return nil
+	}
+	moved := kube.Fields{"spec": map[string]any{"syncPolicy": map[string]any{"retry": app.Object.Body.At(at)}}}
+	return argo.DecodeApplication(moved).Spec.Retry()
+}
+
+// StrayRetryPaths are the places at which people put a retry block by mistake.
+func StrayRetryPaths() []kube.Path {
+	return []kube.Path{{"spec", "retry"}, {"spec", "syncPolicy", "automated", "retry"}}
+}
+
+func strayRetryPath(app *model.App) kube.Path {
+	for _, place := range StrayRetryPaths() {
+		if kube.AsFields(app.Object.Body.At(place)) != nil {
+			return place
+		}
+	}
+	return nil
+}

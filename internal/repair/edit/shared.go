@@ -1,0 +1,196 @@
+package edit
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repair/splice"
+)
+
+const (
+	// minPeers is how many objects must need one shareable change before it is written once for all.
+	minPeers = 3
+	// maxSharedTries is the most sites that are rendered for one such change.
+	maxSharedTries = 8
+)
+
+// writeSharedChanges meets as many goals as it can with edits that serve many objects at once: a default in the
+// template that makes them, or one patch in the kustomization that lists them.
+func (s *search) writeSharedChanges(ctx context.Context, current *outcome) (*outcome, error) {
+	settled := map[*goal]bool{}
+	for _, g := range s.all {
+		if !g.change.Shareable || current.met[g] || settled[g] {
+			continue
+		}
+		alike := slices.DeleteFunc(slices.Clone(s.all), func(other *goal) bool {
+			return current.met[other] || !other.isLike(g) || !reflect.DeepEqual(other.change.Value, g.change.Value)
+		})
+		peers, sites := s.finder.sharedSites(g, alike)
+		if len(peers) < minPeers {
+			continue
+		}
+		for _, peer := range peers {
+			settled[peer] = true
+		}
+		next, err := s.widestSite(ctx, current, peers, sites)
+		if err != nil {
+			return nil, err
+		}
+		current = next
+	}
+	return current, nil
+}
+
+// widestSite takes the site that meets the most peers, or none if each serves only a few.
+func (s *search) widestSite(ctx context.Context, current *outcome, peers []*goal, sites []site) (*outcome, error) {
+	best, most := current, minPeers-1
+	change := peers[0].change
+	change.What += ", and the same for the others that this place reaches"
+	for _, site := range sites[:min(len(sites), maxSharedTries)] {
+		d, err := current.draft.with(site, change)
+		if err != nil {
+			continue
+		}
+		next, err := s.try(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		met := len(slices.DeleteFunc(slices.Clone(peers), func(peer *goal) bool { return !next.met[peer] }))
+		if met > most && next.shortfall(peers[0], current) == "" {
+			best, most = next, met
+		}
+		if most == len(peers) {
+			break
+		}
+	}
+	return best, nil
+}
+
+// sharedSites finds the goals whose objects are made in the same place as that of g, and the sites in that place.
+// The goal g comes first among them.
+func (f *finder) sharedSites(g *goal, alike []*goal) (peers []*goal, sites []site) {
+	f.goal = g
+	s, want := g.subject, g.alternatives[0].fields[0]
+	among := func(isPeer func(subject) bool) []*goal {
+		others := slices.DeleteFunc(slices.Clone(alike), func(other *goal) bool { return other == g || !isPeer(other.subject) })
+		return append([]*goal{g}, others...)
+	}
+	if s.isGenerated() {
+		// The set's own template comes last among the sites of one app.
+		sites = slices.Clone(g.sites)
+		slices.Reverse(sites)
+		return among(func(other subject) bool {
+			return other.isGenerated() && other.sharesTextWith(s) && other.defines.Set.Name == s.defines.Set.Name
+		}), sites
+	}
+	if s.obj.Origin.Kind == model.FromTemplate {
+		return among(s.sharesTextWith), append(f.elseBranch(s, want), g.sites...)
+	}
+	// Of the kustomizations that include the most of them, the innermost also serves the other overlays.
+	for _, k := range slices.Backward(f.kustomizations(s)) {
+		included := among(func(other subject) bool { return isIncludedBy(other.obj, k) })
+		if len(included) > len(peers) && f.mayEdit(s, k.file) {
+			peers, sites = included, []site{f.patchForAll(k, included, want)}
+		}
+	}
+	return peers, sites
+}
+
+func isIncludedBy(obj *model.Object, k kustomization) bool {
+	return slices.ContainsFunc(obj.Origin.Layers, func(layer model.Layer) bool { return layer.File == k.file })
+}
+
+// patchForAll is one Kustomize patch for a whole kind, which then covers the next object too. It names its objects
+// only where it would otherwise overwrite a value that another one has.
+func (f *finder) patchForAll(k kustomization, peers []*goal, want field) site {
+	first := peers[0]
+	wanting := map[*model.Object]bool{}
+	var names []string
+	for _, peer := range peers {
+		obj := peer.subject.obj
+		wanting[obj] = true
+		names = append(names, regexp.QuoteMeta(cmp.Or(obj.Origin.Name, obj.Name)))
+	}
+	// A change to one value of a block must not start a block in an object that has none.
+	wouldHarm := func(other *model.Object) bool {
+		isSelected := other.GroupKind() == first.subject.obj.GroupKind() && isIncludedBy(other, k)
+		_, setsWholeBlock := first.change.Value.(model.Map)
+		return isSelected && !wanting[other] && (!setsWholeBlock || other.Body.At(first.change.Path) != nil)
+	}
+	target := splice.Map().With("group", splice.String(first.subject.obj.Group)).
+		With("kind", splice.String(first.subject.obj.Kind))
+	if slices.ContainsFunc(peers, func(peer *goal) bool { return slices.ContainsFunc(peer.subject.app.Objects, wouldHarm) }) {
+		slices.Sort(names)
+		target = target.With("name", splice.Quoted("("+strings.Join(slices.Compact(names), "|")+")"))
+	}
+	// Kustomize wants a name in the patch, and goes by the target.
+	body := withValue(identity(first.subject.obj, "any"), want.path, want.value)
+	entry := splice.Map().With("target", target).With("patch", splice.Block(splice.Format(body)))
+	return site{apply: func(d *draft) error {
+		op := splice.Op{Verb: splice.Insert, Path: k.root.Path.With("patches"), Value: entry, Index: splice.End}
+		return d.splice(k.file, splice.YAML, op)
+	}}
+}
+
+var (
+	opensCondition = regexp.MustCompile(`^\s*\{\{-?\s*(if|with)\b[^{}]*\}\}\s*$`)
+	endsCondition  = regexp.MustCompile(`^\s*\{\{-?\s*end\s*-?\}\}\s*$`)
+)
+
+// elseBranch gives a default to a key that a template writes only for the objects that set it. They keep their own.
+func (f *finder) elseBranch(s subject, want field) []site {
+	file, key := s.obj.Origin.File, []byte(want.lastKey()+":")
+	if file == "" || want.hasOld || !f.mayEdit(s, file) {
+		return nil
+	}
+	return []site{{apply: func(d *draft) error {
+		before, err := d.read(file)
+		if err != nil {
+			return err
+		}
+		lines := bytes.SplitAfter(before, []byte("\n"))
+		for i := 1; i < len(lines); i++ {
+			if !bytes.HasPrefix(bytes.TrimSpace(lines[i]), key) || !opensCondition.Match(lines[i-1]) {
+				continue
+			}
+			end := closingLine(lines, i)
+			if end < 0 {
+				break
+			}
+			indent := string(lines[i][:bytes.Index(lines[i], key)])
+			added := strings.Replace(string(lines[end]), "end", "else", 1)
+			for line := range strings.Lines(splice.Format(splice.Map().With(want.lastKey(), want.value))) {
+				if bytes.HasSuffix(lines[end], []byte("\r\n")) {
+					line = strings.TrimSuffix(line, "\n") + "\r\n"
+				}
+				added += indent + line
+			}
+			d.put(file, before, bytes.Join(slices.Insert(lines, end, []byte(added)), nil))
+			return nil
+		}
+		return errors.New("the template has no condition around " + want.lastKey())
+	}}}
+}
+
+// closingLine finds the end of the condition that a line stands in, or gives -1.
+func closingLine(lines [][]byte, from int) int {
+	depth := 1
+	for i := from; i < len(lines); i++ {
+		switch {
+		case opensCondition.Match(lines[i]):
+			depth++
+		case endsCondition.Match(lines[i]) && depth == 1:
+			return i
+		case endsCondition.Match(lines[i]):
+			depth--
+		}
+	}
+	return -1
+}
