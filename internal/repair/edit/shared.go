@@ -79,8 +79,8 @@ func (f *finder) sharedSites(g *goal, alike []*goal) (peers []*goal, sites []sit
 	f.goal = g
 	s, want := g.subject, g.alternatives[0].fields[0]
 	among := func(isPeer func(subject) bool) []*goal {
-		others := slices.DeleteFunc(slices.Clone(alike), func(other *goal) bool { return other == g || !isPeer(other.subject) })
-		return append([]*goal{g}, others...)
+		isNoPeer := func(other *goal) bool { return other == g || !isPeer(other.subject) }
+		return append([]*goal{g}, slices.DeleteFunc(slices.Clone(alike), isNoPeer)...)
 	}
 	if s.isGenerated() {
 		// The set's own template comes last among the sites of one app.
@@ -126,7 +126,7 @@ func (f *finder) patchForAll(k kustomization, peers []*goal, want field) site {
 	}
 	target := splice.Map().With("group", splice.String(first.subject.obj.Group)).
 		With("kind", splice.String(first.subject.obj.Kind))
-	if slices.ContainsFunc(peers, func(peer *goal) bool { return slices.ContainsFunc(peer.subject.app.Objects, wouldHarm) }) {
+	if slices.ContainsFunc(objectsBeside(peers), wouldHarm) {
 		slices.Sort(names)
 		target = target.With("name", splice.Quoted("("+strings.Join(slices.Compact(names), "|")+")"))
 	}
@@ -137,6 +137,25 @@ func (f *finder) patchForAll(k kustomization, peers []*goal, want field) site {
 		op := splice.Op{Verb: splice.Insert, Path: k.root.Path.With("patches"), Value: entry, Index: splice.End}
 		return d.splice(k.file, splice.YAML, op)
 	}}
+}
+
+// objectsBeside lists the Applications of the peers' worlds, and all objects of the apps that apply the peers.
+func objectsBeside(peers []*goal) []*model.Object {
+	var objects []*model.Object
+	seen := map[any]bool{}
+	for _, peer := range peers {
+		if world := peer.subject.world; !seen[world] {
+			seen[world] = true
+			for _, app := range world.Apps {
+				objects = append(objects, app.Object)
+			}
+		}
+		if app := peer.subject.app; app != nil && !seen[app] {
+			seen[app] = true
+			objects = append(objects, app.Objects...)
+		}
+	}
+	return objects
 }
 
 var (
