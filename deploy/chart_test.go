@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
@@ -38,6 +40,7 @@ githubApiUrl: https://github.example/api/v3
 settings: {grace: 10m, app-repo: ["shop-*=acme/gitops"]}
 ingress: {enabled: true, host: bot.example, tlsSecretName: bot-tls, alerts: true}
 nodeSelector: {pool: tools}
+argocdCA: {pem: text}
 extraEnv: [{name: SYNCMEND_DEBUG, value: "true"}]
 `
 
@@ -95,12 +98,52 @@ func TestHelmRendersItAndOurScanIsClean(t *testing.T) {
 
 func TestWrongValuesAreRefused(t *testing.T) {
 	for values, want := range map[string]string{
-		"replicas: 2":              "needs database.type=postgres",
-		"database: {type: mysql}":  "must be sqlite or postgres",
-		"ingress: {enabled: true}": "ingress.host is needed",
+		"argocdCA: {pem: a, secretName: b}": "takes only one of",
+		"replicas: 2":                       "needs database.type=postgres",
+		"database: {type: mysql}":           "must be sqlite or postgres",
+		"ingress: {enabled: true}":          "ingress.host is needed",
 	} {
 		if out, err := helmTemplate(t, repoWith(t, values)); err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("%s: got %v %s", values, err, out)
 		}
 	}
+}
+
+func TestTheServerFindsArgoCDsCertificateWhereItIsTold(t *testing.T) {
+	for values, want := range map[string]string{
+		"argocdCA: {pem: my-certificate}":            "my-certificate",
+		"argocdCA: {configMapName: trust}":           "configMap trust ca.crt",
+		"argocdCA: {secretName: argo, key: tls.crt}": "secret argo tls.crt",
+	} {
+		rendered, err := helmTemplate(t, repoWith(t, values))
+		testtool.Must(t, err)
+		objects, err := manifest.Parse("rendered", rendered)
+		testtool.Must(t, err)
+		pod := objects[len(objects)-1].Body.Map("spec", "template", "spec")
+		container := pod.List("containers")[0]
+		folder, name := path.Split(entry(container.List("env"), "name", "SYNCMEND_ARGOCD_CA_FILE").String("value"))
+		mount := entry(container.List("volumeMounts"), "mountPath", path.Clean(folder))
+		volume := entry(pod.List("volumes"), "name", mount.String("name"))
+		var got string
+		if volume.String("configMap", "name") == objects[0].Name {
+			got = objects[0].Body.String("data", name)
+		}
+		for kind, nameKey := range map[string]string{"configMap": "name", "secret": "secretName"} {
+			if item := entry(volume.List(kind, "items"), "path", name); item != nil {
+				got = kind + " " + volume.String(kind, nameKey) + " " + item.String("key")
+			}
+		}
+		if got != want {
+			t.Errorf("%s: the file is %q, want %q", values, got, want)
+		}
+	}
+}
+
+func entry(list []kube.Fields, key, value string) kube.Fields {
+	for _, item := range list {
+		if item.String(key) == value {
+			return item
+		}
+	}
+	return nil
 }

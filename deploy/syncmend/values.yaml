@@ -23,6 +23,16 @@ replicas: 1
 settings:
   workers: 2
 extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# The certificate of settings.argocd-server, which Argo CD signs itself by default. Give the PEM text, or name a
+# ConfigMap or a Secret in this namespace that holds it under key.
+argocdCA:
+  pem: ""
+  configMapName: ""
+  secretName: ""
+  key: ca.crt
 
 # Room for checkouts and fetched charts.
 workSize: 10Gi

@@ -5,6 +5,11 @@
 {{- if and $sqlite (gt (int .Values.replicas) 1) }}
 {{- fail "more than one replica needs database.type=postgres" }}
 {{- end }}
+{{- $ca := .Values.argocdCA | default dict }}
+{{- if gt (len (compact (list $ca.pem $ca.configMapName $ca.secretName))) 1 }}
+{{- fail "argocdCA takes only one of pem, configMapName and secretName" }}
+{{- end }}
+{{- $mountCA := or $ca.configMapName $ca.secretName }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -55,6 +60,10 @@ spec:
               value: /etc/syncmend/settings/settings.yaml
             - name: SYNCMEND_PRIVATE_KEY_FILE
               value: /etc/syncmend/key/private-key.pem
+            {{- if or $ca.pem $mountCA }}
+            - name: SYNCMEND_ARGOCD_CA_FILE
+              value: /etc/syncmend/{{ if $ca.pem }}settings{{ else }}ca{{ end }}/argocd-ca.crt
+            {{- end }}
             {{- with .Values.githubApiUrl }}
             - name: GITHUB_API_URL
               value: {{ quote . }}
@@ -101,6 +110,12 @@ spec:
             {{- if $sqlite }}
             - {name: data, mountPath: /data}
             {{- end }}
+            {{- if $mountCA }}
+            - {name: argocd-ca, mountPath: /etc/syncmend/ca, readOnly: true}
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: settings
           configMap:
@@ -118,4 +133,19 @@ spec:
         - name: data
           persistentVolumeClaim:
             claimName: {{ include "syncmend.name" . }}
+        {{- end }}
+        {{- if $mountCA }}
+        - name: argocd-ca
+          {{- if $ca.secretName }}
+          secret:
+            secretName: {{ quote $ca.secretName }}
+          {{- else }}
+          configMap:
+            name: {{ quote $ca.configMapName }}
+          {{- end }}
+            items:
+              - {key: {{ $ca.key | default "ca.crt" | quote }}, path: argocd-ca.crt}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

@@ -5,3 +5,6 @@ metadata:
 data:
   settings.yaml: |
     {{- toYaml .Values.settings | nindent 4 }}
+  {{- with (.Values.argocdCA | default dict).pem }}
+  argocd-ca.crt: {{ quote . }}
+  {{- end }}
