@@ -35,15 +35,17 @@ inputs:
     description: The Argo CD to ask which apps are stuck and which are healthy. Without it, schedule uses the kubeconfig.
   argocd-token:
     description: A token for argocd-server that may get applications.
+  argocd-ca:
+    description: The certificate of argocd-server, if the runner doesn't trust it. Give the PEM text, or a file's path.
   stuck-after:
     description: On schedule, how long an app may be unsynced or unhealthy before it counts as stuck.
   explain:
     description: Add a language model's explanation. It needs SYNCMEND_EXPLAIN_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL, in env.
     default: "false"
   version:
-    description: The release to run. The default is the tag at which the Action is used; at any other ref it is built from source.
+    description: The release to run. The default is the tag at which the Action is used; at any other ref it is built from source, once.
   releases-url:
-    description: Where releases are downloaded from, for a mirror.
+    description: Where releases are downloaded from, for a mirror. A fork or a copy of the Action uses its own releases.
     default: https://github.com/syncmend/syncmend/releases/download
 
 outputs:
@@ -75,16 +77,33 @@ runs:
       env:
         SYNCMEND_VERSION: ${{ inputs.version }}
         SYNCMEND_ACTION_REF: ${{ github.action_ref }}
+        SYNCMEND_ACTION_REPOSITORY: ${{ github.action_repository }}
         SYNCMEND_RELEASES_URL: ${{ inputs.releases-url }}
-    - if: steps.download.outputs.binary == ''
-      uses: actions/setup-go@v6
+    # An organization that demands pinned actions refuses this whole Action over one that isn't, even in a skipped step.
+    - id: cache
+      if: steps.download.outputs.binary == ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        go-version-file: ${{ github.action_path }}/go.mod
+        path: ${{ steps.download.outputs.cache-path }}
+        key: ${{ steps.download.outputs.cache-key }}
+    - if: steps.download.outputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@924ae3a1cded613372ab5595356fb5720e22ba16 # v6.5.0
+      with:
+        go-version: "1.26"
+        check-latest: true
         cache: false
     - id: build
       if: steps.download.outputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" build
+      env:
+        SYNCMEND_CACHE_PATH: ${{ steps.download.outputs.cache-path }}
+    # It is saved before the run, so that a check that fails doesn't cost the next job a build.
+    - if: steps.download.outputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.download.outputs.cache-path }}
+        key: ${{ steps.download.outputs.cache-key }}
     - id: run
       shell: bash
       run: '"$SYNCMEND_BINARY" action'
@@ -103,5 +122,6 @@ runs:
         INPUT_EVIDENCE: ${{ inputs.evidence }}
         INPUT_ARGOCD_SERVER: ${{ inputs.argocd-server }}
         INPUT_ARGOCD_TOKEN: ${{ inputs.argocd-token }}
+        INPUT_ARGOCD_CA: ${{ inputs.argocd-ca }}
         INPUT_STUCK_AFTER: ${{ inputs.stuck-after }}
         INPUT_EXPLAIN: ${{ inputs.explain }}

@@ -32,7 +32,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
           cache: false
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - name: Publish the release

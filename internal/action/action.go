@@ -39,6 +39,8 @@ type job struct {
 	runner runner
 	inputs inputs
 	event  event
+	// argoCAFile holds the input argocd-ca.
+	argoCAFile string
 
 	// top is the checkout, of which engine.Dir is a part.
 	top      string
@@ -80,7 +82,7 @@ func (j *job) run(ctx context.Context) (int, error) {
 	if j.inputs, err = readInputs(j.Getenv); err != nil {
 		return 0, err
 	}
-	if err := j.openCheckout(); err != nil {
+	if err := errors.Join(j.placeArgoCA(), j.openCheckout()); err != nil {
 		return 0, err
 	}
 	if err := j.makeBot(); err != nil {

@@ -20,8 +20,8 @@ type inputs struct {
 	allowedBots              []string
 	dryRun, offline, explain bool
 
-	argoServer, argoToken string
-	stuckAfter            time.Duration
+	argoServer, argoToken, argoCA string
+	stuckAfter                    time.Duration
 }
 
 // inputReader collects what is wrong with the inputs that it reads.
@@ -37,7 +37,7 @@ func readInputs(getenv func(string) string) (inputs, error) {
 		app: r.text("app"), evidence: r.text("evidence"),
 		allowedBots: strings.FieldsFunc(r.text("allowed-bots"), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }),
 		dryRun:      r.flag("dry-run"), offline: r.flag("offline"), explain: r.flag("explain"),
-		argoServer: r.text("argocd-server"), argoToken: r.text("argocd-token"),
+		argoServer: r.text("argocd-server"), argoToken: r.text("argocd-token"), argoCA: r.text("argocd-ca"),
 	}
 	in.level = parsed(r, "level", "blocks, latches or heals", func(text string) (model.Verdict, bool) {
 		return model.Verdict(text), model.Verdict(text).Strength() > 0

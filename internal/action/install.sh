@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gets the syncmend binary for action.yml, and sets the step's output "binary" to its path.
-#   install.sh download   from a release; sets nothing if the Action's ref has none
-#   install.sh build      from the Action's own source
+#   install.sh download   from a release; if the Action's ref has none, sets "cache-key" and "cache-path" instead
+#   install.sh build      from the Action's own source, unless SYNCMEND_CACHE_PATH holds it already
 set -euo pipefail
 
 fail() {
@@ -17,8 +17,31 @@ fetch() {
   echo "$status"
 }
 
+if command -v sha256sum > /dev/null; then hasher=(sha256sum); else hasher=(shasum -a 256); fi
+
 sha256() {
-  if command -v sha256sum > /dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+  "${hasher[@]}" | cut -d ' ' -f 1
+}
+
+# releases prints where the releases are. A fork or a copy must not run the original's binary.
+releases() {
+  local original=syncmend/syncmend repository=${SYNCMEND_ACTION_REPOSITORY:-}
+  if [[ $SYNCMEND_RELEASES_URL == "https://github.com/$original/releases/download" && ${repository:-$original} != "$original" ]]; then
+    echo "$GITHUB_SERVER_URL/$repository/releases/download"
+  else
+    echo "${SYNCMEND_RELEASES_URL%/}"
+  fi
+}
+
+# from_source names the place of a build in the cache. A branch moves, so the key is a hash of the source.
+from_source() {
+  echo "$1, so the Action is built from its source."
+  local key
+  key=syncmend-$os-$RUNNER_ARCH-$(
+    cd "$GITHUB_ACTION_PATH"
+    find . \( -name .git -o -name testdata -o -path ./docs \) -prune -o -type f -print0 | LC_ALL=C sort -z | xargs -0 "${hasher[@]}" | sha256
+  )
+  printf 'cache-key=%s\ncache-path=%s\n' "$key" "$RUNNER_TEMP/$key" >> "$GITHUB_OUTPUT"
 }
 
 download() {
@@ -26,19 +49,19 @@ download() {
   version=${version#v}
   if [[ ! $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]]; then
     [[ -z ${SYNCMEND_VERSION:-} ]] || fail "The input version must be a release, such as 1.2.3."
-    echo "The Action is not used at a release's tag, so it is built from its source."
+    from_source "The Action is not used at a release's tag"
     return
   fi
   case $RUNNER_ARCH in
     X64) arch=amd64 ;;
     ARM64) arch=arm64 ;;
-    *) echo "There is no release for this processor, so the Action is built from its source." && return ;;
+    *) from_source "There is no release for this processor"; return ;;
   esac
 
-  release=${SYNCMEND_RELEASES_URL%/}/v$version
+  release=$(releases)/v$version
   status=$(fetch checksums.txt)
   if [[ $status == 404 && -z ${SYNCMEND_VERSION:-} ]]; then
-    echo "There is no release $version, so the Action is built from its source."
+    from_source "There is no release $version"
     return
   fi
   [[ $status == 200 ]] || fail "Can't download checksums.txt of release $version (HTTP status $status)."
@@ -59,7 +82,8 @@ download() {
 }
 
 build() {
-  (cd "$GITHUB_ACTION_PATH" && CGO_ENABLED=0 GOWORK=off go build -buildvcs=false -trimpath -ldflags '-s -w' -o "$dir/$name" ./cmd/syncmend) ||
+  dir=${SYNCMEND_CACHE_PATH:-$dir}
+  [[ -x $dir/$name ]] || (cd "$GITHUB_ACTION_PATH" && CGO_ENABLED=0 GOWORK=off go build -buildvcs=false -trimpath -ldflags '-s -w' -o "$dir/$name" ./cmd/syncmend) ||
     fail "Can't build syncmend from the Action's source."
   echo "binary=$dir/$name" >> "$GITHUB_OUTPUT"
 }

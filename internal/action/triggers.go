@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,8 +104,24 @@ func typedEvidence(app, text string) ([]model.Evidence, error) {
 func (j *job) liveOptions() live.Options {
 	return live.Options{
 		ArgoServer: j.inputs.argoServer, Token: cmp.Or(j.inputs.argoToken, j.Getenv("ARGOCD_AUTH_TOKEN")),
-		StuckAfter: j.inputs.stuckAfter, Warn: j.runner.warn,
+		CAFile: j.argoCAFile, StuckAfter: j.inputs.stuckAfter, Warn: j.runner.warn,
 	}
+}
+
+// placeArgoCA takes the input argocd-ca as a certificate, or else as the path of one.
+func (j *job) placeArgoCA() (err error) {
+	switch given := j.inputs.argoCA; {
+	case strings.Contains(given, "-----BEGIN"):
+		j.argoCAFile, err = j.runner.file("argocd-ca-*.pem", func(file io.Writer) error {
+			_, err := fmt.Fprintln(file, given)
+			return err
+		})
+	case given == "" || filepath.IsAbs(given):
+		j.argoCAFile = given
+	default:
+		j.argoCAFile = filepath.Join(j.Getenv("GITHUB_WORKSPACE"), given)
+	}
+	return err
 }
 
 // verified checks a report against Argo CD, if the workflow names a server.
