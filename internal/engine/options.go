@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/remote"
 )
 
 // Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a
@@ -24,6 +25,11 @@ type Options struct {
 	Baseline string
 	// ArgoVersion outranks the version in the settings and the repo.
 	ArgoVersion string
+
+	// Branches say which branches Dir stands for, and where the files of others are. Without them the checkout decides.
+	Branches remote.Branches
+	// Borrowed are files to read as if Dir had them: the root Applications of another branch.
+	Borrowed map[string][]byte
 
 	Offline bool
 	// CacheDir holds fetched sources. Empty means the user's cache folder.

@@ -57,12 +57,15 @@ func Open(opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(opts.Borrowed) > 0 {
+		tree = tree.With(opts.Borrowed)
+	}
 	s := &Session{Tree: tree, opts: opts}
 	if err := s.readSettings(); err != nil {
 		return nil, err
 	}
 	fetcher, err := remote.New(remote.Options{
-		Offline: opts.Offline, CacheDir: opts.CacheDir, Checkouts: opts.Checkouts,
+		Offline: opts.Offline, CacheDir: opts.CacheDir, Checkouts: opts.Checkouts, Branches: opts.Branches,
 		Hosted: opts.Hosted, AllowedNetworks: opts.AllowedNetworks, Progress: opts.Progress,
 	})
 	if err != nil {
@@ -73,8 +76,9 @@ func Open(opts Options) (*Session, error) {
 		s.pool = worker.NewPool(worker.Limits{})
 		runner = s.pool
 	}
+	renderer := render.New(render.Options{Runner: runner, Fetcher: fetcher, Branches: opts.Branches.WorkTree})
 	s.loader = discover.New(discover.Options{
-		Renderer: render.New(render.Options{Runner: runner, Fetcher: fetcher}), Runner: runner, Fetcher: fetcher,
+		Renderer: renderer, Runner: runner, Fetcher: fetcher,
 		Config: s.settings, RepoURLs: opts.RepoURLs, Roots: opts.Roots, ArgoVersion: opts.ArgoVersion,
 		Evidence: opts.Evidence, Progress: opts.Progress,
 	})

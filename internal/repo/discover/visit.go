@@ -164,7 +164,7 @@ func (ld *load) wanted() []string {
 func (ld *load) open(ctx context.Context, repoURL, revision string) (*source.Tree, error) {
 	local := ld.repo.isLocal(repoURL)
 	switch {
-	case local && (ld.opts.Fetcher == nil || revision == "" || revision == "HEAD"):
+	case local && ld.opts.Fetcher == nil:
 		return ld.tree, nil
 	case local:
 		if dir, same, err := ld.opts.Fetcher.Revision(ctx, ld.tree.Dir(), revision); err == nil && !same {

@@ -19,7 +19,36 @@ import (
 // tree stands for that revision: it is the work tree's own branch or commit, or the default branch, into which the work
 // is to be merged. It never fetches: a revision that the checkout lacks gives ErrNoRevision.
 func (f *Fetcher) Revision(ctx context.Context, checkoutDir, revision string) (dir string, same bool, err error) {
-	if revision = strings.TrimSpace(revision); revision == "" || revision == "HEAD" {
+	revision = strings.TrimSpace(revision)
+	name := BranchName(revision)
+	if dir, ok := f.branches.Folders[name]; ok {
+		return dir, false, nil
+	}
+	if slices.Contains(f.branches.WorkTree, name) {
+		return checkoutDir, true, nil
+	}
+	return f.revisionOfCheckout(ctx, checkoutDir, revision)
+}
+
+// Branches is what a caller knows of the scanned repo's branches. It outranks the checkout's .git files, which in CI
+// name neither the default branch nor the one that a pull request goes into.
+type Branches struct {
+	// WorkTree lists the branches that the work tree stands for.
+	WorkTree []string
+	// Folders holds the files of other branches, by their BranchName.
+	Folders map[string]string
+}
+
+// BranchName is the name that a targetRevision gives to a branch. It is HEAD for the default one.
+func BranchName(revision string) string {
+	return cmp.Or(strings.TrimPrefix(strings.TrimSpace(revision), "refs/heads/"), "HEAD")
+}
+
+// revisionOfCheckout is Revision for any checkout, by its own .git files alone.
+func (f *Fetcher) revisionOfCheckout(
+	ctx context.Context, checkoutDir, revision string,
+) (dir string, same bool, err error) {
+	if revision == "" || revision == "HEAD" {
 		return checkoutDir, true, nil
 	}
 	dir, same, err = f.revision(ctx, checkoutDir, revision)

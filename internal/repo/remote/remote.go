@@ -44,6 +44,7 @@ type Options struct {
 	CacheDir string
 	// Checkouts maps the URL of a git repo to a local folder.
 	Checkouts map[string]string
+	Branches  Branches
 	// Hosted uses none of the user's credentials or proxies, and reaches only public addresses and AllowedNetworks.
 	Hosted bool
 	// AllowedNetworks are CIDR ranges or single addresses.
@@ -57,6 +58,7 @@ type Fetcher struct {
 	offline   bool
 	hosted    bool
 	checkouts map[string]string
+	branches  Branches
 	network   *network
 	cache     *diskCache
 	limits    limits
@@ -90,6 +92,7 @@ func New(opts Options) (*Fetcher, error) {
 		hosted:    opts.Hosted,
 		network:   network,
 		checkouts: map[string]string{},
+		branches:  opts.Branches,
 		cache:     &diskCache{dir: opts.CacheDir, maxSize: MaxCacheSize, now: time.Now},
 		limits: limits{
 			file: MaxFileSize, index: MaxIndexSize, tree: MaxTreeSize, files: MaxTreeFiles,

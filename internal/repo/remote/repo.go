@@ -40,7 +40,7 @@ func (f *Fetcher) fromCheckout(ctx context.Context, checkout, revision string) (
 	if info, err := os.Stat(checkout); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("its checkout %s is not a folder", checkout)
 	}
-	dir, _, err := f.Revision(ctx, checkout, revision)
+	dir, _, err := f.revisionOfCheckout(ctx, checkout, revision)
 	if err != nil && ctx.Err() == nil {
 		f.progress(fmt.Sprintf("using the work tree of %s: %v", checkout, err))
 		return checkout, nil

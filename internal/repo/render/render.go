@@ -33,13 +33,16 @@ type Options struct {
 	Runner worker.Runner
 	// Fetcher may be nil, and then nothing is fetched.
 	Fetcher Fetcher
+	// Branches are those that the work tree stands for. A merge moves them, even if they are named like versions.
+	Branches []string
 }
 
 // Renderer renders Applications, and is safe for concurrent use. It remembers what it has read, so it serves one run:
 // it notices edits that are laid over a tree, but not changes on disk.
 type Renderer struct {
-	runner  worker.Runner
-	fetcher Fetcher
+	runner   worker.Runner
+	fetcher  Fetcher
+	branches []string
 
 	fetches   cache.Map[job.Want, job.Fetched]
 	revisions cache.Map[revisionKey, revision]
@@ -52,7 +55,7 @@ func New(options Options) *Renderer {
 	if options.Runner == nil {
 		options.Runner = Jobs()
 	}
-	return &Renderer{runner: options.Runner, fetcher: options.Fetcher}
+	return &Renderer{runner: options.Runner, fetcher: options.Fetcher, branches: options.Branches}
 }
 
 // Request is one Application to render.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,9 +47,7 @@ func (a *application) checkout(ctx context.Context, described *model.Source, out
 }
 
 func (r *Renderer) resolve(ctx context.Context, dir, name string) revision {
-	if name == "" || name == "HEAD" {
-		return revision{}
-	}
+	name = cmp.Or(name, "HEAD")
 	// The only error is the context's, which App returns.
 	resolved, _ := r.revisions.Get(ctx, revisionKey{dir, name}, func() (revision, error) {
 		return r.lookUpRevision(ctx, dir, name), ctx.Err()
@@ -60,13 +59,17 @@ func (r *Renderer) lookUpRevision(ctx context.Context, dir, name string) revisio
 	if r.fetcher != nil {
 		switch other, same, err := r.fetcher.Revision(ctx, dir, name); {
 		case err == nil && same:
-			return revision{pinned: isFixed(name) && !isCheckedOut(dir, name)}
+			isBranch := isCheckedOut(dir, name) || slices.Contains(r.branches, remote.BranchName(name))
+			return revision{pinned: isFixed(name) && !isBranch}
 		case err == nil:
 			return revision{dir: other, pinned: true}
 		case errors.Is(err, remote.ErrOffline):
 			fallback := "reading revision " + name + " needs git, which --offline doesn't start"
 			return revision{fallback: fallback, pinned: true}
 		}
+	}
+	if name == "HEAD" {
+		return revision{}
 	}
 	pinned := !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))
 	return revision{fallback: "the checkout has no revision " + name, pinned: pinned}
