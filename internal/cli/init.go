@@ -38,6 +38,8 @@ Then print the Argo CD Notifications settings and the Prometheus rules that repo
 		"the `NAME` of the label that hands an issue to syncmend (default argo-autofix)")
 	cmd.Flags().StringVar(&setup.opts.Server, "server", "",
 		"send alerts to the syncmend server at this `URL`, and write no workflow")
+	cmd.Flags().DurationVar(&setup.opts.StuckAfter, "stuck-after", scaffold.DefaultStuckAfter,
+		"how long an app may be unsynced or unhealthy before the alerting reports it")
 	addChoice(cmd, &setup.only, "print", "print only this, and write nothing",
 		string(scaffold.Workflow), string(scaffold.Settings), string(scaffold.Notifications), string(scaffold.Prometheus))
 	return cmd

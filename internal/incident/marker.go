@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -103,6 +104,13 @@ func evidenceToStore(all []model.Evidence, finding *model.Finding) (kept []model
 	}
 	// That an app is healthy is true only for now, and a cluster may have thousands.
 	kept = slices.DeleteFunc(slices.Clone(all), func(e model.Evidence) bool { return e.Recovered })
+	for i := range kept {
+		// These say where and when, which a later diagnosis doesn't ask.
+		kept[i].TargetRevision = ""
+		kept[i].Compared = nil
+		kept[i].Attempted = nil
+		kept[i].Since = time.Time{}
+	}
 	if fits() {
 		return kept, false
 	}

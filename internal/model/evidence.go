@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
@@ -19,6 +20,8 @@ type Evidence struct {
 	Namespace string   `json:"namespace,omitempty"`
 	Paths     []string `json:"paths,omitempty"`
 	Repo      string   `json:"repo,omitempty"`
+	// TargetRevision is the branch, tag or commit of Repo that the app tracks.
+	TargetRevision string `json:"targetRevision,omitempty"`
 
 	Sync   argo.SyncStatus `json:"sync,omitempty"`
 	Health argo.Health     `json:"health,omitempty"`
@@ -29,6 +32,12 @@ type Evidence struct {
 	// RetriesSpent is set when Argo CD has given up on the revision.
 	RetriesSpent bool   `json:"retriesSpent,omitempty"`
 	Revision     string `json:"revision,omitempty"`
+	// Compared are the commits that the app is compared with, and Attempted those of its last operation. Where it is
+	// known, a hydrated commit is replaced by the dry one that it was made from.
+	Compared  []string `json:"compared,omitempty"`
+	Attempted []string `json:"attempted,omitempty"`
+	// Since is when the last operation began, or when the metrics first showed the app's recovery.
+	Since time.Time `json:"since,omitzero"`
 	// Stale is set when the operation belongs to an older revision than the one the app now compares with.
 	Stale bool `json:"stale,omitempty"`
 	// Recovered is set for a resolved alert, and for an app that is Synced and Healthy with no failed or running

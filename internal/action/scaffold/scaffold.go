@@ -3,11 +3,13 @@ package scaffold
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
@@ -21,6 +23,9 @@ var (
 	// plainName has nothing that YAML, a workflow's expression or a branch filter would act on.
 	plainName = regexp.MustCompile(`^[\pL\pN_.][\pL\pN_ ./:-]*$`)
 )
+
+// DefaultStuckAfter is how long a state must last before the alerting reports it.
+const DefaultStuckAfter = 15 * time.Minute
 
 // Part is one of the texts.
 type Part string
@@ -44,6 +49,8 @@ type Options struct {
 	Version string
 	// Server is the address of `syncmend serve`, if alerts go there and not to a workflow.
 	Server string
+	// StuckAfter is how long a state must last before it is reported.
+	StuckAfter time.Duration
 }
 
 // Render returns one part.
@@ -53,6 +60,7 @@ func Render(part Part, opts Options) (string, error) {
 	opts.Branch = cmp.Or(opts.Branch, "main")
 	opts.Label = cmp.Or(opts.Label, incident.DefaultLabel)
 	opts.Folder = cmp.Or(opts.Folder, ".")
+	opts.StuckAfter = cmp.Or(opts.StuckAfter, DefaultStuckAfter)
 	opts.Server = strings.TrimRight(opts.Server, "/")
 	if err := opts.check(); err != nil {
 		return "", err
@@ -62,7 +70,7 @@ func Render(part Part, opts Options) (string, error) {
 		ref = "v" + opts.Version
 	}
 	// The texts are full of other programs' {{ }}.
-	functions := template.FuncMap{"quote": quote, "indent": indent}
+	functions := template.FuncMap{"quote": quote, "indent": indent, "lasted": opts.lasted, "period": period}
 	parsed, err := template.New("").Delims("<<", ">>").Funcs(functions).ParseFS(templates, "*.tmpl")
 	if err != nil {
 		return "", err
@@ -70,9 +78,9 @@ func Render(part Part, opts Options) (string, error) {
 	var text strings.Builder
 	err = parsed.ExecuteTemplate(&text, string(part)+".yaml.tmpl", struct {
 		Options
-		Ref, Body  string
-		MaxOpenPRs int
-	}{opts, ref, evidence.NotificationBody, incident.DefaultMaxOpenPRs})
+		Ref, Body, RecoveryAlert string
+		MaxOpenPRs               int
+	}{opts, ref, evidence.NotificationBody, evidence.RecoveryAlert, incident.DefaultMaxOpenPRs})
 	return text.String(), err
 }
 
@@ -87,12 +95,29 @@ func (o Options) check() error {
 			return fmt.Errorf("the %s %q may hold only letters, digits, spaces and _ . / : -", name[0], name[1])
 		}
 	}
+	if o.StuckAfter < time.Second {
+		return errors.New("--stuck-after must be a second or more, such as 15m")
+	}
 	server, err := url.Parse(o.Server)
 	isURL := err == nil && server.Host != "" && strings.HasPrefix(server.Scheme, "http")
 	if o.Server != "" && !isURL {
 		return fmt.Errorf("the server %q must be a URL, such as https://syncmend.example.com", o.Server)
 	}
 	return nil
+}
+
+// lasted is a condition of Argo CD Notifications: the time that an expression gives is StuckAfter ago, or is unknown.
+func (o Options) lasted(since string) string {
+	return fmt.Sprintf("time.Now().Sub(time.Parse(%s ?? '2000-01-01T00:00:00Z')).Seconds() >= %.0f",
+		since, o.StuckAfter.Seconds())
+}
+
+// period writes a duration as Prometheus does.
+func period(duration time.Duration) string {
+	if duration%time.Minute == 0 {
+		return fmt.Sprintf("%dm", duration/time.Minute)
+	}
+	return fmt.Sprintf("%ds", duration/time.Second)
 }
 
 // quote suits both YAML and a workflow's expressions.

@@ -145,7 +145,7 @@ func TestTheNotificationReachesItsReader(t *testing.T) {
 	}
 }
 
-func TestThePrometheusRulesFireForAStuckAppAndAHangingSync(t *testing.T) {
+func TestThePrometheusRulesFireForWhatLastsAndForARecovery(t *testing.T) {
 	dir := testtool.WriteTree(t, map[string]string{
 		"rules.yaml": render(t, Prometheus, Options{}),
 		"test.yaml":  read(t, "testdata", "prometheus_test.yaml"),

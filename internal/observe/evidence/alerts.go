@@ -54,7 +54,9 @@ func (s status) alert() Alert {
 
 // plainAlert keys an alert that has no identity of its own on the state that it reports.
 func plainAlert(e model.Evidence) Alert {
-	key := digest([]any{e.AppNamespace, e.App, e.Text, e.Cluster, e.Repo, e.Revision, e.Sync, e.Health, e.Phase})
+	key := digest([]any{
+		e.AppNamespace, e.App, e.Text, e.Cluster, e.Repo, e.Revision, e.Compared, e.Sync, e.Health, e.Phase,
+	})
 	return Alert{Evidence: e, Key: "app:" + key, Resolved: e.Recovered}
 }
 
@@ -85,6 +87,13 @@ func fromAlertmanager(post kube.Fields) []Alert {
 			continue
 		}
 		resolved := cmp.Or(alert.String("status"), post.String("status")) == "resolved"
+		if alert.String("labels", "alertname") == RecoveryAlert {
+			// Its end says nothing: it ends after a while, and also when the app is stuck again.
+			if !resolved {
+				alerts = append(alerts, recoveryAlert(e, timeOf(alert["startsAt"])))
+			}
+			continue
+		}
 		e.Recovered = resolved
 		identity := []any{alert["fingerprint"], alert["startsAt"]}
 		if alert.String("fingerprint") == "" {
@@ -95,6 +104,15 @@ func fromAlertmanager(post kube.Fields) []Alert {
 		})
 	}
 	return alerts
+}
+
+// RecoveryAlert names the Prometheus rule that fires when an app that was stuck is Synced and Healthy.
+const RecoveryAlert = "ArgoCDAppRecovered"
+
+func recoveryAlert(e model.Evidence, since time.Time) Alert {
+	e.Recovered = true
+	e.Since = since
+	return Alert{Evidence: e, Key: "alert:" + digest(e), Resolved: true, Since: since}
 }
 
 // synthetic recognises Grafana's test notifications, and its alerts about a query that failed or returned nothing.

@@ -152,3 +152,33 @@ func TestTheNotificationOfANewAndOfAHugeApp(t *testing.T) {
 		t.Errorf("got %+v from %s", alert, body)
 	}
 }
+
+func TestTheNotificationOfAHydratedAppNamesItsDrySource(t *testing.T) {
+	var app map[string]any
+	testtool.Must(t, json.Unmarshal([]byte(`{"metadata": {"name": "shop"},
+		"spec": {"sourceHydrator": {"drySource": {"repoURL": "https://example.com/a.git", "path": "shop", "targetRevision": "dry"}}},
+		"status": {"sync": {"status": "Synced", "revision": "bbbbbbb"}, "health": {"status": "Healthy"},
+			"sourceHydrator": {"lastSuccessfulOperation": {"drySHA": "aaaaaaa", "hydratedSHA": "bbbbbbb"}}}}`), &app))
+	for _, e := range []model.Evidence{FromApplication(app), alertsOf(t, notify(t, app))[0].Evidence} {
+		got := []any{e.Repo, e.Paths, e.TargetRevision, e.Compared, e.Healthy()}
+		if diff := cmp.Diff([]any{"https://example.com/a.git", []string{"shop"}, "dry", []string{"aaaaaaa"}, true}, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestOnlyTheStartOfOurRecoveryAlertShowsHealth(t *testing.T) {
+	post := func(name, status string) []Alert {
+		return alertsOf(t, `{"alerts": [{"status": "`+status+`", "startsAt": "2026-01-01T00:00:00Z",
+			"labels": {"alertname": "`+name+`", "name": "shop", "sync_status": "Synced", "health_status": "Healthy"}}]}`)
+	}
+	if got := post(RecoveryAlert, "firing"); len(got) != 1 || !got[0].Evidence.Healthy() || got[0].Evidence.Since.Year() != 2026 {
+		t.Errorf("its start gave %+v", got)
+	}
+	if got := post(RecoveryAlert, "resolved"); len(got) != 0 {
+		t.Errorf("its end gave %+v", got)
+	}
+	if got := post("ArgoCDAutoSyncDisabled", "firing"); got[0].Evidence.Recovered {
+		t.Errorf("another rule gave %+v", got)
+	}
+}

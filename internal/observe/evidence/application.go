@@ -27,6 +27,7 @@ func applicationStatus(manifest kube.Fields) status {
 	s.remarks = []string{app.Status.HealthMessage}
 	s.conditions = app.Status.Conditions
 	s.readOperation(app.Status.Operation)
+	s.lastHydration = hydrationOf(manifest.Map("status", "sourceHydrator"))
 	for _, r := range app.Status.Resources {
 		r.Ref = redactedRef(r.Ref)
 		s.resources = append(s.resources, r)
@@ -69,6 +70,7 @@ func (s *status) readSpec(spec argo.Spec) {
 	// A git repo says more about where the app is defined than a chart repository does.
 	git := slices.IndexFunc(sources, func(source argo.Source) bool { return source.Chart == "" })
 	s.Repo = word(sources[max(git, 0)].RepoURL)
+	s.TargetRevision = word(sources[max(git, 0)].TargetRevision)
 }
 
 func (s *status) readOperation(operation argo.OperationState) {

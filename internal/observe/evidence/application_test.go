@@ -3,6 +3,7 @@ package evidence
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -19,7 +20,10 @@ func TestAWholeApplication(t *testing.T) {
 		Paths: []string{"manifests/alerting"}, Repo: "https://github.com/example/gitops.git",
 		Sync: "OutOfSync", Health: "Healthy", Phase: "Failed", Detailed: true, RetriesSpent: true, Revision: "6b347170986a1e9fcddff3f367de3c0a93db9b92",
 		Live: []kube.Ref{{Group: "apps", Kind: "Deployment", Namespace: "alerting", Name: "rule-operator"}}, OutOfSync: []kube.Ref{crd},
+		TargetRevision: "main", Since: time.Date(2026, 12, 25, 5, 21, 24, 0, time.UTC),
 	}
+	want.Compared = []string{want.Revision}
+	want.Attempted = []string{want.Revision}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -102,6 +106,7 @@ status:
 	want := model.Evidence{
 		App: "shop", Cluster: "edge", Repo: "https://REDACTED@example.com/a.git", Paths: []string{"extra"},
 		Sync: "OutOfSync", Phase: "Running", Revision: "aaaaaaa", Detailed: true,
+		Compared: []string{"aaaaaaa"}, Attempted: []string{"aaaaaaa"},
 	}
 	if diff := cmp.Diff(want, e); diff != "" {
 		t.Error(diff)

@@ -14,13 +14,12 @@ import (
 var (
 	alertTitle = lazy("(?i)Argo ?CD unhealthy: +`?([\\w./-]+)`?(?: +\\((\\w*)/(\\w*)\\))?")
 	bullet     = lazy("(?im)^ *[-*+] +[*_]*(app|application|sync|health|repo|revision|phase)[*_]*:[*_]* *`?([^`\n]*)")
-	ownMarker  = lazy(`<!--\s*syncmend\b`)
 	hidden     = lazy(`(?s)<!--.*?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>`)
 	guideStart = lazy(`(?i)(?:common|possible|typical|usual|likely) (?:root )?(?:causes|reasons)` +
 		`|^\W*(?:runbook|troubleshooting)`)
 )
 
-// FromIssue reads an issue or a comment. It gives nothing for text that syncmend wrote.
+// FromIssue reads an issue or a comment. It passes over HTML comments, and so over our own markers.
 func FromIssue(title, body string) []model.Evidence {
 	title = redact.Printable(text.Shorten(title, maxWord))
 	body = redact.Printable(text.Shorten(body, MaxTextSize))
@@ -29,9 +28,6 @@ func FromIssue(title, body string) []model.Evidence {
 
 func fromIssue(title, body string, depth int) []model.Evidence {
 	prose, fences := splitMarkdown(body)
-	if ownMarker().MatchString(prose) {
-		return nil
-	}
 	prose = hidden().ReplaceAllString(prose, "")
 	if all := fromAlertIssue(title, prose, fences, depth); all != nil {
 		return all

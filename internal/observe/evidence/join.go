@@ -74,12 +74,17 @@ func absorb(e *model.Evidence, more model.Evidence) {
 		e.Phase = cmp.Or(e.Phase, more.Phase)
 		e.RetriesSpent = e.RetriesSpent || more.RetriesSpent
 		e.Stale = e.Stale || more.Stale
+		if e.Attempted == nil && e.Since.IsZero() {
+			e.Attempted = more.Attempted
+			e.Since = more.Since
+		}
 	}
 	e.App = cmp.Or(e.App, more.App)
 	e.AppNamespace = cmp.Or(e.AppNamespace, more.AppNamespace)
 	e.Cluster = cmp.Or(e.Cluster, more.Cluster)
 	e.Namespace = cmp.Or(e.Namespace, more.Namespace)
 	e.Repo = cmp.Or(e.Repo, more.Repo)
+	e.TargetRevision = cmp.Or(e.TargetRevision, more.TargetRevision)
 	e.Sync = cmp.Or(e.Sync, more.Sync)
 	e.Health = cmp.Or(e.Health, more.Health)
 	e.Revision = cmp.Or(e.Revision, more.Revision)
@@ -87,6 +92,9 @@ func absorb(e *model.Evidence, more model.Evidence) {
 	e.Symptoms = Merge(slices.Clone(e.Symptoms), more.Symptoms)
 	if e.Paths == nil {
 		e.Paths = more.Paths
+	}
+	if e.Compared == nil {
+		e.Compared = more.Compared
 	}
 	absorbObjects(e, more)
 }

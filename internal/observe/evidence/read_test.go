@@ -159,14 +159,13 @@ func TestWhatIsNoEvidence(t *testing.T) {
 		input io.Reader
 		want  error
 	}{
-		"nothing":        {strings.NewReader(""), ErrEmpty},
-		"blanks":         {strings.NewReader("\ufeff \r\n\t"), ErrEmpty},
-		"a screenshot":   {strings.NewReader("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"), ErrBinary},
-		"endless":        {endless{}, ErrTooLarge},
-		"a long log":     {io.LimitReader(endless{}, 2*MaxTextSize), ErrTooLarge},
-		"an empty list":  {strings.NewReader(`{"kind": "List", "items": []}`), ErrNoApp},
-		"no fields":      {strings.NewReader(`{}`), ErrNoApp},
-		"our own report": {strings.NewReader("shop: ImagePullBackOff\n<!-- syncmend:id=1 -->"), ErrNoApp},
+		"nothing":       {strings.NewReader(""), ErrEmpty},
+		"blanks":        {strings.NewReader("\ufeff \r\n\t"), ErrEmpty},
+		"a screenshot":  {strings.NewReader("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"), ErrBinary},
+		"endless":       {endless{}, ErrTooLarge},
+		"a long log":    {io.LimitReader(endless{}, 2*MaxTextSize), ErrTooLarge},
+		"an empty list": {strings.NewReader(`{"kind": "List", "items": []}`), ErrNoApp},
+		"no fields":     {strings.NewReader(`{}`), ErrNoApp},
 	} {
 		if _, err := Read(c.input); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)

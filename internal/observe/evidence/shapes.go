@@ -136,6 +136,8 @@ func payloadStatus(doc kube.Fields) status {
 	s.Cluster = cmp.Or(s.Cluster, word(field(doc, "cluster", "dest_server")))
 	s.Namespace = cmp.Or(s.Namespace, word(doc["dest_namespace"]))
 	s.Repo = cmp.Or(word(field(doc, "repo", "repoURL", "repo_url")), s.Repo)
+	s.TargetRevision = cmp.Or(s.TargetRevision, word(field(doc, "targetRevision", "target_revision")))
+	s.lastHydration = hydrationOf(doc.Map("operationState", "sourceHydrator"))
 	s.Sync = payloadSync(doc)
 	s.Health = payloadHealth(doc)
 	s.compared = revisions(doc)

@@ -17,6 +17,7 @@ type status struct {
 	model.Evidence
 	// compared are the revisions that the app is compared with, and synced those of its last operation.
 	compared, synced []string
+	lastHydration    hydration
 	// sourceChanged is set when the app's sources are no longer those of its last operation.
 	sourceChanged bool
 	// manual is set when automated sync is known to be off, and generated when an ApplicationSet owns the app.
@@ -49,6 +50,9 @@ func operationUnfinished(e model.Evidence) bool {
 func (s status) evidence() model.Evidence {
 	s.Stale = s.Phase != "" && (s.sourceChanged || differ(s.compared, s.synced))
 	s.Revision = cmp.Or(commitAmong(s.synced), commitAmong(s.compared))
+	s.Compared = s.lastHydration.dryCommits(s.compared)
+	s.Attempted = s.lastHydration.dryCommits(s.synced)
+	s.Since = s.started
 	if s.Sync == argo.Synced && s.Health == argo.Healthy && !operationUnfinished(s.Evidence) {
 		s.Recovered = true
 	}
