@@ -11,7 +11,7 @@ type Change struct {
 
 	Op   Op
 	Path kube.Path
-	// Value is a string, a number, a boolean, a []any or a Map.
+	// Value is any decoded JSON value, or a Map where the order of the keys matters. Remove takes none.
 	Value any
 	// Index is where Insert puts the item. AtEnd appends it.
 	Index int
@@ -60,6 +60,8 @@ const (
 	Insert
 	// Create adds a manifest, which Value holds. Its target is OnManifests.
 	Create
+	// Remove takes the key or the list item at Path away. A map or list that this empties stays, as {} or [].
+	Remove
 )
 
 // AtEnd is the Index that appends.

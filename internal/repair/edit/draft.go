@@ -36,7 +36,7 @@ type draft struct {
 	owners []*model.App
 	// making is the change whose site is being applied.
 	making model.Change
-	// spliced keeps two goals that share a list from both adding to it.
+	// spliced keeps two goals that share a list from both adding to it, or removing from it.
 	spliced []fileOp
 }
 
@@ -83,7 +83,7 @@ func (d *draft) get(name string, syntax splice.Syntax, path splice.Path) splice.
 func (d *draft) splice(name string, syntax splice.Syntax, op splice.Op) error {
 	this := fileOp{realName(d.base, name), op}
 	isSame := func(done fileOp) bool { return reflect.DeepEqual(done, this) }
-	if op.Verb == splice.Insert && slices.ContainsFunc(d.spliced, isSame) {
+	if op.Verb != splice.Set && op.Verb != splice.Extend && slices.ContainsFunc(d.spliced, isSame) {
 		return nil
 	}
 	before, err := d.read(name)

@@ -41,10 +41,17 @@ func (doc editable) place(sites *byEffect[site], want field) {
 // placed gives a field its full path under root, once for each branch of a template that it could be in.
 func placed(root splice.Node, want field) byEffect[field] {
 	var out byEffect[field]
-	nodes, rest := deepest(root, want.path)
+	nodes, rest := deepest(root, want)
 	for _, node := range nodes {
 		full := want.at(node.Path.With(rest...))
 		switch isThere := len(rest) == 0; {
+		case want.removesPath():
+			if isThere {
+				out.existing = append(out.existing, full)
+			}
+		case isThere && node.IsTemplated() && want.onlyQuotes():
+			full.verb = splice.Quote
+			out.existing = append(out.existing, full)
 		case isThere && want.verb != splice.Set:
 			if !want.hasOld || itemIndex(node, want.old) >= 0 {
 				out.existing = append(out.existing, full)
@@ -65,16 +72,6 @@ func isIndex(step any) bool {
 	return ok
 }
 
-// deepest follows a path as far as the text has it.
-func deepest(root splice.Node, path splice.Path) (nodes []splice.Node, rest splice.Path) {
-	for depth := len(path); depth >= 0; depth-- {
-		if nodes = root.All(path[:depth]...); len(nodes) > 0 {
-			return nodes, path[depth:]
-		}
-	}
-	return nil, nil
-}
-
 func itemIndex(list splice.Node, text string) int {
 	return slices.IndexFunc(list.Children(), func(item splice.Node) bool { return item.Text() == text })
 }
@@ -90,7 +87,7 @@ func (f *finder) fileWriter(s subject, file string, syntax splice.Syntax) func(f
 				Verb: want.verb, Path: want.path, Value: want.value, Index: want.index,
 				Beside: want.beside, Early: s.obj.Is("", "Secret"),
 			}
-			if want.hasOld && want.verb != splice.Set {
+			if namesItem := want.verb == splice.Insert || want.verb == splice.Remove; namesItem && want.hasOld {
 				index := itemIndex(d.get(file, syntax, want.path), want.old)
 				if index < 0 {
 					return fmt.Errorf("%s: the list has no item %s", file, want.old)
@@ -106,7 +103,13 @@ func (f *finder) fileWriter(s subject, file string, syntax splice.Syntax) func(f
 
 // renderedObject reads an object as it is rendered, and writes wherever its fields come from.
 func (f *finder) renderedObject(s subject) editable {
-	doc := editable{write: func(want field) []site { return f.sites(s, want.at(want.path[1:])) }}
+	doc := editable{write: func(want field) []site {
+		want.holders = nil // they are those of another object
+		if want.verb == splice.Quote {
+			return nil
+		}
+		return f.sites(s, want.at(want.path[1:]))
+	}}
 	if roots, _ := splice.Read(s.obj.JSON, splice.YAML); len(roots) > 0 {
 		doc.root = roots[0]
 	}

@@ -128,6 +128,11 @@ func (f *finder) sites(s subject, want field) []site {
 	if len(own.existing) == 0 || want.verb != splice.Set {
 		values = f.valueSites(s, texts, want)
 	}
+	if len(own.added) > 0 && slices.ContainsFunc(want.path, isIndex) {
+		// The template spells the item out, so the field belongs there rather than in a value that nothing reads.
+		values = slices.Concat(own.added, values)
+		own.added = nil
+	}
 	if len(own.all())+len(patches.all())+len(values) == 0 {
 		f.explain(s)
 	}

@@ -24,6 +24,16 @@ type field struct {
 	outline []string
 	// word stands for the new item in such a value.
 	word string
+	// holders are the rendered maps and lists on the way to the value, the nearest first.
+	holders []any
+}
+
+// removesPath is true if the path itself is removed, rather than an item that old names in the list there.
+func (want field) removesPath() bool { return want.verb == splice.Remove && !want.hasOld }
+
+// onlyQuotes is true if a number or boolean becomes the same text as a string.
+func (want field) onlyQuotes() bool {
+	return want.verb == splice.Set && want.hasOld && want.value.IsString() && want.value.Text() == want.old
 }
 
 func (want field) at(path splice.Path) field {
@@ -101,7 +111,7 @@ func (g *goal) isLike(other *goal) bool {
 
 func (s *search) goals() ([]*goal, error) {
 	var goals []*goal
-	for _, change := range s.changes {
+	for _, change := range itemRemovalsLast(s.changes) {
 		key, ok := s.before.find(subjectOf(change))
 		if !ok {
 			return nil, fmt.Errorf("can't %s: the object is not in the rendered repo", change.What)
@@ -112,7 +122,7 @@ func (s *search) goals() ([]*goal, error) {
 		}
 		g.alternatives = alternativesOf(change, g.subject)
 		isRepeated := slices.ContainsFunc(goals, func(other *goal) bool {
-			return other.id == key && other.change.What == change.What
+			return other.id == key && other.change.What == change.What && other.isLike(g)
 		})
 		if !isRepeated && !g.isMet(s.before) {
 			goals = append(goals, g)
@@ -141,6 +151,8 @@ func alternativesOf(change model.Change, s subject) []alternative {
 		return nil
 	case change.Op == model.Insert:
 		alternatives = append(alternatives, inserting(s.obj, change))
+	case change.Op == model.Remove:
+		alternatives = append(alternatives, removing(s.obj, change.Path))
 	default:
 		alternatives = append(alternatives, setting(s.obj, change.Path, change.Value))
 		if byStep, ok := moveBetweenSteps(s, change); ok {
@@ -155,8 +167,8 @@ func alternativesOf(change model.Change, s subject) []alternative {
 
 // setting is the alternative that gives one field of an object a value.
 func setting(obj *model.Object, path kube.Path, value any) alternative {
-	want := field{path: splice.Path(path), value: valueOf(value)}
-	if old := obj.Body.At(path); old != nil && kube.AsFields(old) == nil {
+	want := field{path: splice.Path(path), value: valueOf(value), holders: holdersOf(obj, path)}
+	if old := valueAt(obj, path); old != nil && kube.AsFields(old) == nil {
 		want.old = scalarText(old)
 		want.hasOld = true
 	}
@@ -174,7 +186,7 @@ func setting(obj *model.Object, path kube.Path, value any) alternative {
 		if setsWaveZero && !annotations.Has(argo.WaveAnnotation) && !annotations.Has(argo.HelmWeightAnnotation) {
 			return true // 0 is the default, and a template may leave it out
 		}
-		return includes(after.obj.Body.At(path), value)
+		return includes(valueAt(after.obj, path), value)
 	}
 	return alternative{fields: []field{want}, touches: []leaf{leafOf(path)}, met: met}
 }
@@ -189,7 +201,7 @@ func inserting(obj *model.Object, change model.Change) alternative {
 	before, _ := obj.Body.At(change.Path).([]any)
 	want := field{
 		verb: splice.Insert, path: splice.Path(change.Path), value: valueOf(change.Value), index: splice.End,
-		old: change.Replaces, hasOld: change.Replaces != "",
+		old: change.Replaces, hasOld: change.Replaces != "", holders: holdersOf(obj, change.Path),
 	}
 	if change.Index != model.AtEnd {
 		want.index = min(max(change.Index, 0), len(before))
@@ -204,6 +216,9 @@ func inserting(obj *model.Object, change model.Change) alternative {
 	}
 	met := func(after subject) bool {
 		items, _ := after.obj.Body.At(change.Path).([]any)
+		if !want.hasOld && len(items) <= len(before) && !anyIncludes(before, change.Value) {
+			return false // the new item took the place of others
+		}
 		if want.index != splice.End {
 			// The items that other changes insert may push this one back.
 			added := max(len(items)-len(before), 1)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/splice"
 )
@@ -117,17 +118,13 @@ func withWholeList(obj *model.Object, want, guess field) []field {
 	return []field{guess, {path: guess.path, value: whole}}
 }
 
-// wholeList returns the list of strings that an object has once an item is inserted.
+// wholeList returns the list that an object has once an item is inserted.
 func wholeList(obj *model.Object, want field) (list *splice.Value, length int) {
-	var keys []string
-	for _, step := range want.path {
-		key, _ := step.(string)
-		keys = append(keys, key)
-	}
+	before, _ := obj.Body.At(kube.Path(want.path)).([]any)
 	var items []*splice.Value
-	for _, item := range obj.Body.Strings(keys...) {
+	for _, item := range before {
 		if !want.hasOld || item != want.old {
-			items = append(items, splice.String(item))
+			items = append(items, valueOf(item))
 		}
 	}
 	return splice.List(append(items, want.value)...), len(items) + 1

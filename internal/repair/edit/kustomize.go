@@ -160,7 +160,12 @@ func operationSites(doc editable, want field) []site {
 	var sites []site
 	for _, operation := range slices.Backward(doc.root.Children()) {
 		for length := 1; length <= len(want.path); length++ {
-			if operation.Get("path").Text() == pointer(want.path[:length]) {
+			if operation.Get("path").Text() != pointer(want.path[:length]) {
+				continue
+			}
+			if want.removesPath() && length == len(want.path) {
+				sites = append(sites, doc.write(want.at(operation.Path))...)
+			} else {
 				sites = append(sites, doc.writeAll(placed(operation.Get("value"), want.at(want.path[length:])).all())...)
 			}
 		}

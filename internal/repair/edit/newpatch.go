@@ -40,7 +40,7 @@ func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string
 	wanting := map[*model.Object]bool{}
 	for _, g := range f.goals {
 		isComparable := g.subject.app == s.app && len(g.alternatives) > 0
-		if isComparable && reflect.DeepEqual(g.alternatives[0].fields, f.goal.alternatives[0].fields) {
+		if isComparable && slices.EqualFunc(g.alternatives[0].fields, f.goal.alternatives[0].fields, isSameField) {
 			wanting[g.subject.obj] = true
 		}
 	}
@@ -58,15 +58,23 @@ func (f *finder) isWantedByItsKind(s subject, k kustomization, annotation string
 	return selected >= minForKindPatch
 }
 
+// isSameField compares two changes, whatever their objects.
+func isSameField(a, b field) bool {
+	a.holders = nil
+	b.holders = nil
+	return reflect.DeepEqual(a, b)
+}
+
 // newPatch adds an inline patch for one object to a kustomization, or adds to the one that another goal just wrote.
 func (f *finder) newPatch(s subject, k kustomization, want field) []site {
 	merged, mergeable := asMerge(s.obj, want)
-	body, hasOperation := operationFor(want)
+	operation, hasOperation := operationFor(want)
 	isPatchable := mergeable || hasOperation
 	if !isPatchable || !f.mayEdit(s, k.file) {
 		return nil
 	}
 	name := cmp.Or(s.obj.Origin.Name, s.obj.Name)
+	body := splice.List(operation)
 	if mergeable {
 		body = withValue(identity(s.obj, name), merged.path, merged.value)
 	}
@@ -76,6 +84,11 @@ func (f *finder) newPatch(s subject, k kustomization, want field) []site {
 		patches := k.root.Path.With("patches")
 		for _, earlier := range d.get(k.file, splice.YAML, patches).Children()[listed:] {
 			inner := earlier.Get("patch", splice.Inside{})
+			isSameTarget := earlier.Get("target", "kind").Text() == s.obj.Kind && earlier.Get("target", "name").Text() == name
+			if !mergeable && inner.IsList() && isSameTarget && len(earlier.Get("target").Children()) == 2 {
+				return d.splice(k.file, splice.YAML,
+					splice.Op{Verb: splice.Insert, Path: inner.Path, Value: operation, Index: splice.End})
+			}
 			if !mergeable || inner.Get("kind").Text() != s.obj.Kind || inner.Get("metadata", "name").Text() != name {
 				continue
 			}
@@ -89,7 +102,7 @@ func (f *finder) newPatch(s subject, k kustomization, want field) []site {
 	}}}
 }
 
-// operationFor writes a field as a JSON patch, which can reach into a list.
+// operationFor writes a field as an operation of a JSON patch, which can reach into a list.
 func operationFor(want field) (*splice.Value, bool) {
 	at := want.path
 	if want.verb == splice.Insert {
@@ -97,15 +110,18 @@ func operationFor(want field) (*splice.Value, bool) {
 			at = want.path.With("-")
 		}
 	}
-	if want.verb == splice.Remove || pointer(at) == "" {
+	operation := func(verb string) *splice.Value {
+		return splice.Map().With("op", splice.String(verb)).With("path", splice.String(pointer(at)))
+	}
+	switch {
+	case pointer(at) == "":
 		return nil, false
+	case want.verb == splice.Remove:
+		return operation("remove"), want.removesPath()
+	case want.verb == splice.Set && want.hasOld:
+		return operation("replace").With("value", want.value), true
 	}
-	verb := "add"
-	if want.verb == splice.Set && want.hasOld {
-		verb = "replace"
-	}
-	operation := splice.Map().With("op", splice.String(verb)).With("path", splice.String(pointer(at)))
-	return splice.List(operation.With("value", want.value)), true
+	return operation("add").With("value", want.value), true
 }
 
 // identity is the start of a manifest.

@@ -12,6 +12,7 @@ import (
 func Snippet(changes []model.Change) string {
 	var objects []*model.Object
 	fields := map[*model.Object]*splice.Value{}
+	notes := map[*model.Object]string{}
 	var others []string
 	for _, change := range changes {
 		path, value := splice.Path(change.Path), valueOf(change.Value)
@@ -30,14 +31,28 @@ func Snippet(changes []model.Change) string {
 			if change.Op == model.Insert {
 				op.Verb = splice.Insert
 			}
-			if changed, err := fields[obj].Changed(op); err == nil {
+			if change.Op == model.Remove || slices.ContainsFunc(path, isIndex) {
+				notes[obj] += noteOf(change)
+			} else if changed, err := fields[obj].Changed(op); err == nil {
 				fields[obj] = changed
 			}
 		}
 	}
 	var documents []string
 	for _, obj := range objects {
-		documents = append(documents, splice.Format(fields[obj]))
+		documents = append(documents, splice.Format(fields[obj])+notes[obj])
 	}
 	return strings.Join(slices.Compact(append(documents, others...)), "---\n")
+}
+
+// noteOf writes as a comment what a merge can't say: a removal, or a change inside a list item.
+func noteOf(change model.Change) string {
+	note := "remove " + change.Path.String() + "\n"
+	if change.Op == model.Insert {
+		note = "add to " + change.Path.String() + ":\n" + splice.Format(splice.List(valueOf(change.Value)))
+	} else if change.Op == model.Set {
+		entry := splice.Format(splice.Map().With("value", valueOf(change.Value)))
+		note = "set " + change.Path.String() + strings.TrimPrefix(entry, "value")
+	}
+	return "# " + strings.ReplaceAll(strings.TrimSuffix(note, "\n"), "\n", "\n# ") + "\n"
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,14 @@ func valueOf(value any) *splice.Value {
 			entries = entries.With(entry.Key, valueOf(entry.Value))
 		}
 		return entries
+	case map[string]any:
+		return valueOf(sortedMap(value))
+	case kube.Fields:
+		return valueOf(sortedMap(value))
+	case nil:
+		return splice.Null()
+	case int64:
+		return splice.Int(int(value))
 	case []any:
 		var items []*splice.Value
 		for _, item := range value {
@@ -31,13 +40,36 @@ func valueOf(value any) *splice.Value {
 	case int:
 		return splice.Int(value)
 	case float64:
-		return splice.Int(int(value))
+		return splice.Number(value)
 	}
 	text := fmt.Sprint(value)
 	if _, err := strconv.Atoi(text); err == nil {
 		return splice.Quoted(text)
 	}
 	return splice.String(text)
+}
+
+func sortedMap(fields map[string]any) model.Map {
+	entries := model.Map{}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		entries = append(entries, model.Entry{Key: key, Value: fields[key]})
+	}
+	return entries
+}
+
+// bodyFor returns an object's fields, with a CRD's schemas if the path may lead into them.
+func bodyFor(obj *model.Object, path kube.Path) kube.Fields {
+	if obj.Kind == "CustomResourceDefinition" && path.IsUnder(kube.Path{"spec", "versions"}) {
+		return wholeBody(obj)
+	}
+	return obj.Body
+}
+
+func valueAt(obj *model.Object, path kube.Path) any { return bodyFor(obj, path).At(path) }
+
+func isScalar(value any) bool {
+	_, isList := value.([]any)
+	return value != nil && !isList && kube.AsFields(value) == nil
 }
 
 // scalarText writes a rendered scalar as YAML would, without quotes.
@@ -59,10 +91,15 @@ func includes(rendered, wanted any) bool {
 	case []any:
 		items, isList := rendered.([]any)
 		return isList && !slices.ContainsFunc(wanted, func(item any) bool { return !anyIncludes(items, item) })
-	case string:
+	case map[string]any:
+		return includes(rendered, sortedMap(wanted))
+	case kube.Fields:
+		return includes(rendered, sortedMap(wanted))
+	case string, nil:
 		return rendered == wanted
 	}
-	return rendered != nil && scalarText(rendered) == scalarText(wanted)
+	_, isQuoted := rendered.(string)
+	return rendered != nil && !isQuoted && scalarText(rendered) == scalarText(wanted)
 }
 
 func anyIncludes(rendered []any, wanted any) bool {

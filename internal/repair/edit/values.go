@@ -23,6 +23,9 @@ func (f *finder) valueSites(s subject, texts []editable, want field) []site {
 	layers, refs := f.layers(s), f.templateRefsOf(s, texts, want)
 	isSource := func(name, value string) bool { return want.hasOld && value == want.old && refs.suggests(name, want) }
 	sites := f.parameterSites(s, isSource, want.value)
+	if want.removesPath() || slices.ContainsFunc(want.path, isIndex) {
+		sites = append(sites, copiedSites(layers, want)...)
+	}
 	sites = append(sites, sameValueSites(layers, refs, want)...)
 	return append(sites, f.guessedSites(s, layers, refs, want)...)
 }
@@ -90,6 +93,9 @@ func holds(node splice.Node, want field) bool {
 		isWord := func(item splice.Node, word string) bool { return item.Text() == word }
 		return slices.EqualFunc(node.Children(), want.outline, isWord)
 	}
+	if want.removesPath() {
+		return node.Key() != "" && node.Text() == want.old && (want.old != "" || node.Key() == want.lastKey())
+	}
 	if want.verb != splice.Set {
 		return want.hasOld && node.IsList() && itemIndex(node, want.old) >= 0
 	}
@@ -102,7 +108,7 @@ func spellings(old splice.Node, want field) []field {
 	if want.word != "" {
 		want.value = splice.String(want.word)
 	}
-	if want.verb != splice.Set || old.IsString() {
+	if want.verb != splice.Set || old.IsString() || want.onlyQuotes() {
 		return []field{want}
 	}
 	n, err := strconv.Atoi(want.value.Text())

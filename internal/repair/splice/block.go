@@ -72,20 +72,6 @@ func (d *document) addItem(at *cursor, index int, value *Value) []attempt {
 	return []attempt{{d.linesBefore(d.beforeComments(dash), d.column(dash), lines)}}
 }
 
-func (d *document) removeItem(at *cursor) []attempt {
-	if at.parent == nil || len(at.parent.node.Content) < 2 {
-		return nil
-	}
-	if at.inFlow() {
-		return d.removeFromFlow(at)
-	}
-	start, end := d.lineStart(d.dashOf(at.node)), d.lineEnd(d.end(at.node))
-	if end == len(d.data) && start > 0 {
-		return []attempt{{{d.lineEnd(d.lineStart(start - 1)), end, ""}}}
-	}
-	return []attempt{{{start, d.nextLine(end), ""}}}
-}
-
 // extend adds lines to a literal string, at the indentation of its first.
 func (d *document) extend(at *cursor, text string) []attempt {
 	if at.node.Style&yaml.LiteralStyle == 0 {

@@ -2,7 +2,6 @@ package splice
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -67,19 +66,4 @@ func (d *document) addToFlow(at *cursor, index int, addition *Value) []attempt {
 		return []attempt{{{lineEnd, lineEnd, margin + text + ","}}, direct}
 	}
 	return []attempt{direct}
-}
-
-func (d *document) removeFromFlow(at *cursor) []attempt {
-	members := at.parent.node.Content
-	index := slices.Index(members, at.node)
-	var start, end int
-	if index == 0 {
-		start, end = d.start(at.node), d.start(members[1])
-	} else {
-		start, end = d.end(members[index-1]), d.end(at.node)
-	}
-	if start > end || bytes.Contains(d.masked[start:end], []byte(" #")) {
-		return nil // the comment may be about the neighbour
-	}
-	return []attempt{{{start, end, ""}}}
 }

@@ -45,10 +45,12 @@ const (
 	Set Verb = iota
 	// Insert adds an item to the list at the path, before Op.Index or, if that is past the end, last.
 	Insert
-	// Remove takes the item at the path out of its list.
+	// Remove takes the item at the path out of its list, or the key out of its map.
 	Remove
 	// Extend adds the lines of a Block to the literal string at the path.
 	Extend
+	// Quote makes a string of the unquoted scalar at the path, which template actions print.
+	Quote
 )
 
 // End is the Index that appends.
@@ -87,9 +89,15 @@ func Apply(data []byte, syntax Syntax, op Op) ([]byte, error) {
 	if len(rest) > 0 && rest[0] == (Inside{}) && !isEmpty(at.node) {
 		return doc.applyInside(at, rest, op)
 	}
+	if op.Verb == Quote {
+		return doc.firstProvenAround(doc.quote(at, rest), op.Path[1:])
+	}
 	want, err := doc.value.changed(op.Path[1:], op)
 	if err != nil {
 		return nil, err
+	}
+	if op.Verb == Remove {
+		return doc.remove(at, rest, want)
 	}
 	if op.Verb == Set && want.equal(doc.value) && !doc.hidesAction(at) {
 		return data, nil
@@ -130,21 +138,18 @@ func (a attempt) apply(data []byte) []byte {
 
 // attempts lists the ways to make the node at the cursor hold want, best first.
 func (d *document) attempts(at *cursor, rest Path, op Op, want *Value) []attempt {
-	fillsEmptyNode := isEmpty(at.node) && op.Verb != Remove
 	switch {
-	case at.node.Kind == yaml.AliasNode && op.Verb != Remove:
+	case at.node.Kind == yaml.AliasNode:
 		return append(d.mergeAlias(at, rest, want), d.replace(at, want)...)
 	case len(rest) > 0 && at.node.Kind == yaml.MappingNode && !isEmpty(at.node):
 		key, _ := keyOf(rest[0])
 		return d.addEntry(at, key, want.at(rest[:1]), op)
-	case len(rest) > 0 || fillsEmptyNode || op.Verb == Set:
+	case len(rest) > 0 || isEmpty(at.node) || op.Verb == Set:
 		return d.replace(at, want)
 	case op.Verb == Insert:
 		return d.addItem(at, op.Index, op.Value)
-	case op.Verb == Extend:
-		return d.extend(at, op.Value.text)
 	default:
-		return d.removeItem(at)
+		return d.extend(at, op.Value.text)
 	}
 }
 

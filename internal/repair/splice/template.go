@@ -193,3 +193,16 @@ func (d *document) holdsOnly(b *block, keyLines map[int]bool, indent int) bool {
 	}
 	return true
 }
+
+// quote pipes a lone action through quote, as a chart's author would, and puts quotes around any other scalar.
+func (d *document) quote(at *cursor, rest Path) []attempt {
+	if len(rest) > 0 || at.node.Style != 0 || !d.hidesAction(at) {
+		return nil
+	}
+	start, end := d.start(at.node), d.end(at.node)
+	if first := d.actionsIn(start, end)[0]; first.start == start && first.end == end {
+		afterBody := start + bytes.Index(d.data[start:end], []byte(first.body)) + len(first.body)
+		return []attempt{{{afterBody, afterBody, " | quote"}}}
+	}
+	return []attempt{{{start, start, `"`}, {end, end, `"`}}}
+}

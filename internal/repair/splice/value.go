@@ -40,6 +40,14 @@ func Block(s string) *Value { return &Value{kind: text, text: s, style: yaml.Lit
 // Int is a number.
 func Int(n int) *Value { return &Value{kind: literal, text: strconv.Itoa(n)} }
 
+// Number is a number that need not be whole.
+func Number(n float64) *Value {
+	return &Value{kind: literal, text: strconv.FormatFloat(n, 'f', -1, 64)}
+}
+
+// Null is null.
+func Null() *Value { return &Value{} }
+
 // Bool is true or false.
 func Bool(b bool) *Value { return &Value{kind: literal, text: strconv.FormatBool(b)} }
 
@@ -56,6 +64,9 @@ func (v *Value) With(key string, value *Value) *Value {
 
 // Text is a scalar's text, without quotes.
 func (v *Value) Text() string { return v.text }
+
+// IsString reports whether the value is a text.
+func (v *Value) IsString() bool { return v.kind == text }
 
 // Changed returns the tree with the change made. The path starts at v, with no document index.
 func (v *Value) Changed(op Op) (*Value, error) { return v.changed(op.Path, op) }
@@ -195,8 +206,11 @@ func (v *Value) changed(path Path, op Op) (*Value, error) {
 		return v.With(key, child), err
 	}
 	out := &Value{kind: v.kind, keys: v.keys, items: slices.Clone(v.items)}
-	if op.Verb == Remove && len(path) == 1 && v.kind == sequence {
+	if op.Verb == Remove && len(path) == 1 {
 		out.items = slices.Delete(out.items, index, index+1)
+		if v.kind == mapping {
+			out.keys = slices.Delete(slices.Clone(v.keys), index, index+1)
+		}
 		return out, nil
 	}
 	var err error
@@ -206,7 +220,7 @@ func (v *Value) changed(path Path, op Op) (*Value, error) {
 
 func (v *Value) changedHere(op Op) (*Value, error) {
 	switch {
-	case op.Verb == Set && (!v.isCollection() || len(v.items) == 0):
+	case op.Verb == Set && (!v.isCollection() || len(v.items) == 0 || op.Value.kind == anything):
 		return op.Value, nil
 	case op.Verb == Insert && (v.kind == sequence || v.kind == null):
 		return List(slices.Insert(slices.Clone(v.items), min(max(op.Index, 0), len(v.items)), op.Value)...), nil
