@@ -8,7 +8,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 DIST ?= dist
 BINARY ?= bin/syncmend
 
-.PHONY: build demo test lint bench dist clean
+.PHONY: build demo test test-argocd lint bench dist clean
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION:v%=%)' -o $(BINARY) ./cmd/syncmend
@@ -19,6 +19,11 @@ demo: build
 
 test:
 	go test -p 2 -timeout 30m ./...
+
+# The tests that run real Argo CD. Linux only; they install their programs from conda-forge.
+test-argocd:
+	SYNCMEND_TEST_ARGOCD=1 go test -p 2 -timeout 30m -run '^TestArgoCD' \
+		$$(grep -rl --include='*_test.go' '^func TestArgoCD' . | xargs dirname | sort -u)
 
 lint:
 	go vet ./...

@@ -26,11 +26,8 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 	root := node.Object.Body
 	for _, d := range described {
 		for _, at := range selectAll(map[string]any(root), strings.Split(d.At, ".")) {
-			read := func(text string) string { return expand(text, root, at) }
-			target := kube.Ref{Group: read(d.Group), Kind: read(d.Kind), Namespace: read(d.Namespace), Name: read(d.Name)}
-			switchedOn := d.OnlyIf == "" || isTrue(read(d.OnlyIf))
-			switchedOff := isTrue(read(d.Unless))
-			if target.Kind == "" || target.Name == "" || !switchedOn || switchedOff {
+			target, counts := readReference(d, root, at)
+			if !counts {
 				continue
 			}
 			if target.Namespace == anyNamespace {
@@ -40,6 +37,15 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 		}
 	}
 	return found
+}
+
+// readReference reads the object that is named at one of a reference's places, and whether it counts.
+func readReference(d model.Reference, root kube.Fields, at any) (kube.Ref, bool) {
+	read := func(text string) string { return expand(text, root, at) }
+	target := kube.Ref{Group: read(d.Group), Kind: read(d.Kind), Namespace: read(d.Namespace), Name: read(d.Name)}
+	switchedOn := d.OnlyIf == "" || isTrue(read(d.OnlyIf))
+	switchedOff := isTrue(read(d.Unless))
+	return target, target.Kind != "" && target.Name != "" && switchedOn && !switchedOff
 }
 
 // namespaceProviding finds where an object of this kind and name is provided, if that is in one namespace only.

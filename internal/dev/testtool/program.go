@@ -26,6 +26,14 @@ type program struct {
 
 func describe(name string) program {
 	helmVersion := []string{"version", "--short"}
+	if version, ok := strings.CutPrefix(name, "argocd-"); ok {
+		return program{
+			aliases:     []string{"argocd"},
+			versionArgs: []string{"version", "--client", "--short"},
+			version:     "argocd: v" + version,
+			conda:       "argocd-cli=" + version,
+		}
+	}
 	switch name {
 	case "helm":
 		return program{versionArgs: helmVersion, version: "v4.", conda: "kubernetes-helm=4"}
@@ -35,7 +43,7 @@ func describe(name string) program {
 		return program{conda: "kustomize=5.8.1"}
 	case "golangci-lint":
 		return program{conda: "golangci-lint=2.12.2"}
-	case "actionlint", "etcd":
+	case "actionlint", "etcd", "valkey-server":
 		return program{conda: name}
 	case "kube-apiserver", "kube-controller-manager":
 		return program{conda: "kubernetes-server"}
@@ -62,7 +70,8 @@ func describe(name string) program {
 }
 
 // Path returns the path of a program. It looks in the folder SYNCMEND_TEST_TOOLS, on PATH and where Debian puts it,
-// and otherwise installs it into the user's cache folder. "helm" is Helm 4, and "helm3" is Helm 3.
+// and otherwise installs it into the user's cache folder. "helm" is Helm 4, and "helm3" is Helm 3. Argo CD is named
+// with its version, as in "argocd-3.4.3".
 func Path(t testing.TB, name string) string {
 	t.Helper()
 	wanted := describe(name)
