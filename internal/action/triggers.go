@@ -39,7 +39,7 @@ func (j *job) onIssue(ctx context.Context) error {
 	if len(found) == 0 {
 		return ignored("The issue tells of no application.")
 	}
-	return j.handle(ctx, j.verified(ctx, found), issue.Number)
+	return j.handle(ctx, j.verified(ctx, evidence.Observed{Apps: found}), issue.Number)
 }
 
 func (j *job) requireWriter(ctx context.Context) error {
@@ -62,12 +62,12 @@ func (j *job) onDispatch(ctx context.Context) error {
 			return err
 		}
 	}
-	var found []model.Evidence
+	var found evidence.Observed
 	var err error
 	if j.event.name == "workflow_dispatch" {
 		app := cmp.Or(j.inputs.app, j.event.input("app"))
 		found, err = typedEvidence(app, cmp.Or(j.inputs.evidence, j.event.input("evidence")))
-	} else if found, err = evidence.Read(bytes.NewReader(j.event.ClientPayload)); err != nil || !namesApp(found) {
+	} else if found, err = evidence.ReadOne(bytes.NewReader(j.event.ClientPayload)); !namesApp(found.Apps) {
 		err = j.event.malformed(errors.New(`its client_payload must name an application, as {"app": "NAME"} does`))
 	}
 	if err != nil {
@@ -81,22 +81,22 @@ func namesApp(found []model.Evidence) bool {
 }
 
 // typedEvidence gives nothing for two empty inputs, which asks for a scan of the whole repo.
-func typedEvidence(app, text string) ([]model.Evidence, error) {
-	var found []model.Evidence
+func typedEvidence(app, text string) (evidence.Observed, error) {
+	var found evidence.Observed
 	if text != "" {
 		var err error
-		if found, err = evidence.Read(strings.NewReader(text)); err != nil {
-			return nil, fmt.Errorf("the input evidence: %w", err)
+		if found, err = evidence.ReadOne(strings.NewReader(text)); err != nil {
+			return found, fmt.Errorf("the input evidence: %w", err)
 		}
 	}
 	if app == "" {
 		return found, nil
 	}
-	for i := range found {
-		found[i].App = cmp.Or(found[i].App, app)
+	for i := range found.Apps {
+		found.Apps[i].App = cmp.Or(found.Apps[i].App, app)
 	}
-	if !slices.ContainsFunc(found, func(e model.Evidence) bool { return e.App == app }) {
-		found = append(found, model.Evidence{App: app})
+	if !slices.ContainsFunc(found.Apps, func(e model.Evidence) bool { return e.App == app }) {
+		found.Apps = append(found.Apps, model.Evidence{App: app})
 	}
 	return found, nil
 }
@@ -125,11 +125,12 @@ func (j *job) placeArgoCA() (err error) {
 }
 
 // verified checks a report against Argo CD, if the workflow names a server.
-func (j *job) verified(ctx context.Context, reported []model.Evidence) []model.Evidence {
+func (j *job) verified(ctx context.Context, reported evidence.Observed) evidence.Observed {
 	if j.inputs.argoServer == "" {
 		return reported
 	}
-	found, err := live.Verify(ctx, j.liveOptions(), reported)
+	found, err := live.Verify(ctx, j.liveOptions(), reported.Apps)
+	found.Snapshot = model.MergeSnapshots(found.Snapshot, reported.Snapshot)
 	if err != nil {
 		j.runner.warn(fmt.Sprintf("Argo CD can't be asked, so the report alone is used: %v.", err))
 	}
@@ -142,7 +143,7 @@ func (j *job) onSchedule(ctx context.Context) error {
 		const need = "a scheduled run asks which apps are stuck, through the input argocd-server or a kubeconfig"
 		return fmt.Errorf("%s: %w", need, err)
 	}
-	if !model.AnyStuck(found) {
+	if !model.AnyStuck(found.Apps) {
 		return j.refresh(ctx)
 	}
 	return j.handle(ctx, found, 0)
@@ -158,8 +159,8 @@ func (j *job) onPush(ctx context.Context) error {
 	return j.refresh(ctx)
 }
 
-func (j *job) handle(ctx context.Context, found []model.Evidence, issue int) error {
-	query := incident.Query{Evidence: found, Level: j.inputs.level}
+func (j *job) handle(ctx context.Context, found evidence.Observed, issue int) error {
+	query := incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot, Level: j.inputs.level}
 	result, err := j.bot.Handle(ctx, incident.Trigger{Query: query, Issue: issue})
 	return j.publish(result, err)
 }

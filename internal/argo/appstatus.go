@@ -24,6 +24,15 @@ type Status struct {
 	ReconciledAt time.Time
 	// SourceChanged is set when the app's sources are no longer those that Operation synced.
 	SourceChanged bool
+	// ControllerNamespace is where Argo CD itself runs, and so where it looks for projects.
+	ControllerNamespace string
+	Hydration           Hydration
+}
+
+// Hydration is status.sourceHydrator.currentOperation. While it has failed, no new commit reaches the app.
+type Hydration struct {
+	Failed  bool
+	Message string
 }
 
 // ResourceStatus is an entry of status.resources: one object, as it was last compared.
@@ -94,6 +103,7 @@ func decodeStatus(status field) Status {
 	sync := status.key("sync")
 	health := status.key("health")
 	operation := status.key("operationState")
+	hydration := status.key("sourceHydrator").key("currentOperation")
 	return Status{
 		Compared:      sync.object() != nil,
 		Sync:          SyncStatus(sync.key("status").text()),
@@ -105,6 +115,12 @@ func decodeStatus(status field) Status {
 		Operation:     decodeOperationState(operation),
 		ReconciledAt:  status.key("reconciledAt").timestamp(),
 		SourceChanged: sourcesDiffer(operation.key("syncResult").object(), sync.key("comparedTo").object()),
+
+		ControllerNamespace: status.key("controllerNamespace").text(),
+		Hydration: Hydration{
+			Failed:  hydration.key("phase").text() == "Failed",
+			Message: hydration.key("message").text(),
+		},
 	}
 }
 

@@ -43,6 +43,7 @@ func commands() []*cobra.Command {
 		newScanCommand(),
 		newFixCommand(),
 		newRenderCommand(),
+		newSnapshotCommand(),
 		newGraphCommand(),
 		newExplainCommand(),
 		newInitCommand(),

@@ -58,7 +58,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 		Schema:   schema,
 		Apps:     appReports(result.Graphs, scope),
 		Findings: []*model.Finding{},
-		Notes:    notes(lines, result, scope, chosen.notes),
+		Notes:    notes(lines, result, scope, append(chosen.notes, unseenNotes(s.opts.Snapshot, chosen.subjects)...)),
 	}
 	for _, ruling := range result.Rulings {
 		result.Report.Findings = append(result.Report.Findings, ruling.Finding)

@@ -61,6 +61,10 @@ func (c *selection) addSubjects(opts Options) error {
 	found := match(c.worlds, all)
 	subjects, undefined := found.subjects, found.undefined
 	c.healthy = found.healthy
+	if opts.Snapshot != nil {
+		// A cluster has events of much that no app of this repo made.
+		undefined = slices.DeleteFunc(undefined, func(name string) bool { return name == "" })
+	}
 	if len(subjects) == 0 && slices.Contains(undefined, "") {
 		text := all[slices.IndexFunc(all, func(e model.Evidence) bool { return e.App == "" })].Text
 		return &UnknownAppError{Nearest: evidence.MatchApps(text, appNames(c.worlds))}
@@ -80,7 +84,8 @@ func (c *selection) addSubjects(opts Options) error {
 		}
 		c.subjects = append(c.subjects, subject)
 	}
-	if len(subjects) > 0 && len(c.subjects) == 0 && len(subjects) == 1 && len(undefined) == 0 {
+	isAboutOneApp := len(subjects) == 1 && len(undefined) == 0 && !found.anyRecovered
+	if isAboutOneApp && len(c.subjects) == 0 {
 		return fmt.Errorf("the evidence is about %q, which is not among the apps asked for", subjects[0].Evidence.App)
 	}
 	for app := range diagnose.StuckApps(c.subjects) {

@@ -21,6 +21,8 @@ type Snapshot struct {
 	Listed []Scope
 	// Forbidden is what was asked for and refused.
 	Forbidden []Refusal
+	// Undiagnosed are the Applications that have not recovered, and yet were neither stuck nor asked about.
+	Undiagnosed []kube.Ref
 
 	objects map[kube.GroupKind]map[kube.Ref]*LiveObject
 	// The indexes: Applications by name, objects by owner, and events by the object that they are about.
@@ -125,6 +127,22 @@ func (s *Snapshot) PermissionFor(ref kube.Ref) string {
 		}
 	}
 	return ""
+}
+
+// MissingPermissions lists what was refused on any cluster, sorted.
+func (s *Snapshot) MissingPermissions() []string {
+	if s == nil {
+		return nil
+	}
+	var all []string
+	for _, refusal := range s.Forbidden {
+		all = append(all, refusal.Permission)
+	}
+	for _, remote := range s.remote {
+		all = append(all, remote.MissingPermissions()...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // List returns the objects of a kind in a namespace, sorted. An empty namespace means all.

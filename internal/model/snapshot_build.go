@@ -138,6 +138,9 @@ func (s *Snapshot) absorb(more *Snapshot) {
 			s.put(object)
 		}
 	}
+	s.Undiagnosed = append(s.Undiagnosed, more.Undiagnosed...)
+	slices.SortFunc(s.Undiagnosed, compareRefs)
+	s.Undiagnosed = slices.Compact(s.Undiagnosed)
 	s.Listed = append(s.Listed, more.Listed...)
 	slices.SortFunc(s.Listed, func(a, b Scope) int { return compareRefs(kube.Ref(a), kube.Ref(b)) })
 	s.Listed = slices.Compact(s.Listed)

@@ -21,7 +21,8 @@ type snapshotList struct {
 }
 
 type snapshotHeader struct {
-	TakenAt time.Time `json:"takenAt,omitzero"`
+	TakenAt     time.Time  `json:"takenAt,omitzero"`
+	Undiagnosed []kube.Ref `json:"undiagnosed,omitempty"`
 	clusterHeader
 	Clusters map[string]clusterHeader `json:"clusters,omitempty"`
 }
@@ -40,6 +41,7 @@ type itemHeader struct {
 func (s *Snapshot) MarshalJSON() ([]byte, error) {
 	list := snapshotList{APIVersion: "v1", Kind: "List", Items: s.items("")}
 	list.Header.TakenAt = s.TakenAt
+	list.Header.Undiagnosed = s.Undiagnosed
 	list.Header.clusterHeader = clusterHeader{s.Listed, s.Forbidden}
 	list.Header.Clusters = map[string]clusterHeader{}
 	for _, name := range slices.Sorted(maps.Keys(s.remote)) {
@@ -78,7 +80,9 @@ func (s *Snapshot) AddList(list kube.Fields) error {
 	if err := convert(list[SnapshotKey], &header); err != nil {
 		return err
 	}
-	s.absorb(&Snapshot{TakenAt: header.TakenAt, Listed: header.Listed, Forbidden: header.Forbidden})
+	s.absorb(&Snapshot{
+		TakenAt: header.TakenAt, Listed: header.Listed, Forbidden: header.Forbidden, Undiagnosed: header.Undiagnosed,
+	})
 	for name, remote := range header.Clusters {
 		s.remoteNamed(name).absorb(&Snapshot{Listed: remote.Listed, Forbidden: remote.Forbidden})
 	}

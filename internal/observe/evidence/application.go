@@ -26,6 +26,7 @@ func applicationStatus(manifest kube.Fields) status {
 	s.sourceChanged = app.Status.SourceChanged
 	s.remarks = []string{app.Status.HealthMessage}
 	s.conditions = app.Status.Conditions
+	s.hydration = app.Status.Hydration
 	s.readOperation(app.Status.Operation)
 	s.lastHydration = hydrationOf(manifest.Map("status", "sourceHydrator"))
 	for _, r := range app.Status.Resources {

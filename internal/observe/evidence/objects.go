@@ -59,11 +59,11 @@ func listsIn(value any, depth int) []kube.Fields {
 	return lists
 }
 
-// asObject returns nil for what is no Kubernetes object. The items of a typed list, such as a PodList, take its kind.
-func asObject(item, list kube.Fields) map[string]any {
-	if item.String("metadata", "name") == "" {
-		return nil
-	}
+// typeMeta is what an object says it is.
+type typeMeta struct{ APIVersion, Kind string }
+
+// kindOf is false for what is no Kubernetes object. The items of a typed list, such as a PodList, take its kind.
+func kindOf(item, list kube.Fields) (typeMeta, bool) {
 	kind := cmp.Or(item.String("kind"), strings.TrimSuffix(list.String("kind"), "List"))
 	apiVersion := cmp.Or(item.String("apiVersion"), list.String("apiVersion"))
 	// Argo CD's API leaves out both.
@@ -73,12 +73,18 @@ func asObject(item, list kube.Fields) map[string]any {
 		kind = argo.ApplicationKind
 		apiVersion = argo.Group + "/v1alpha1"
 	}
-	if kind == "" || apiVersion == "" {
+	return typeMeta{apiVersion, kind}, kind != "" && apiVersion != "" && item.String("metadata", "name") != ""
+}
+
+// asObject copies an object, with its kind filled in. It returns nil for anything else.
+func asObject(item, list kube.Fields) map[string]any {
+	kind, isObject := kindOf(item, list)
+	if !isObject {
 		return nil
 	}
 	object := kube.AsFields(asJSON(map[string]any(item)))
-	object["kind"] = kind
-	object["apiVersion"] = apiVersion
+	object["kind"] = kind.Kind
+	object["apiVersion"] = kind.APIVersion
 	return object
 }
 
@@ -110,4 +116,26 @@ func asJSON(value any) any {
 		return v.Format(time.RFC3339Nano)
 	}
 	return value
+}
+
+// withoutPlainObjects takes out of decoded documents the objects that only the snapshot reads, which is all but Argo
+// CD's own.
+func withoutPlainObjects(documents []any, list kube.Fields) []any {
+	var rest []any
+	for _, document := range documents {
+		doc := kube.AsFields(document)
+		kind, isObject := kindOf(doc, list)
+		nested, isArray := document.([]any)
+		items, isList := doc["items"].([]any)
+		switch {
+		case isObject && kind.Kind != argo.ApplicationKind && kind.Kind != argo.ApplicationSetKind:
+		case isArray:
+			rest = append(rest, withoutPlainObjects(nested, nil))
+		case isList:
+			rest = append(rest, withoutPlainObjects(items, doc))
+		default:
+			rest = append(rest, document)
+		}
+	}
+	return rest
 }

@@ -46,13 +46,15 @@ func (e *MalformedError) Error() string {
 // Read is ReadAll for a caller that needs an app. It gives at least one entry or an error.
 func Read(r io.Reader) ([]model.Evidence, error) {
 	found, err := ReadAll(r)
-	if err == nil && len(found.Apps) == 0 {
+	apps := withEvents(found.Apps, found.Snapshot)
+	if err == nil && len(apps) == 0 {
 		return nil, ErrNoApp
 	}
-	return found.Apps, err
+	return apps, err
 }
 
-// ReadAll reads evidence of any shape. It gives apps, a snapshot or both, or else an error.
+// ReadAll reads evidence of any shape. It gives apps, a snapshot or both, or else an error. [Together] then adds
+// what the events say of the apps.
 func ReadAll(r io.Reader) (Observed, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
@@ -67,10 +69,14 @@ func ReadAll(r io.Reader) (Observed, error) {
 	if err != nil {
 		return Observed{}, err
 	}
-	all, known := fromValues(documents, 0)
-	if snapshot != nil {
-		return Observed{Apps: all, Snapshot: snapshot}, nil
+	if snapshot != nil && !snapshot.TakenAt.IsZero() {
+		return FromSnapshot(snapshot), nil
 	}
+	if snapshot != nil {
+		apps, _ := fromValues(withoutPlainObjects(documents, nil), 0)
+		return Observed{Apps: apps, Snapshot: snapshot}, nil
+	}
+	all, known := fromValues(documents, 0)
 	if !known {
 		if len(text) > MaxTextSize {
 			return Observed{}, cmp.Or(malformed, ErrTooLarge)

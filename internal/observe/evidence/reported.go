@@ -99,6 +99,18 @@ func (s status) waits() []model.Symptom {
 	return list
 }
 
+func (s status) hydrationFailure() []model.Symptom {
+	if !s.hydration.Failed {
+		return nil
+	}
+	summary := "the source hydrator failed, so no new commit reaches the app: " + oneLine(clean(s.hydration.Message))
+	return []model.Symptom{{
+		Sign: model.SignNotOrdering, Topic: "hydration", Text: text.Shorten(summary, maxSymptomText),
+		Advice: "Mend what the message names: the dry source must render, and Argo CD needs a repository-write " +
+			"credential that may push to the hydrated branch.",
+	}}
+}
+
 func conditionSymptoms(c argo.Condition) []model.Symptom {
 	switch {
 	case c.Type == "DeletionError":

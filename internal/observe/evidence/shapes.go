@@ -144,6 +144,8 @@ func payloadStatus(doc kube.Fields) status {
 	_, s.Detailed = doc["operationState"]
 	pieces := decodeStatus(doc)
 	s.conditions = pieces.Conditions
+	// A dispatch takes only ten keys, so our Notifications body has the hydrator's status beside the operation's.
+	s.hydration = cmp.Or(pieces.Hydration, decodeStatus(doc.Map("operationState")).Hydration)
 	s.readOperation(pieces.Operation)
 	failedResults := kube.Fields{"syncResult": kube.Fields{"resources": doc["failed_resources"]}}
 	s.readResults(decodeStatus(kube.Fields{"operationState": failedResults}).Operation.Results)

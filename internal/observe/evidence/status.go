@@ -33,6 +33,7 @@ type status struct {
 	remarks    []string
 	conditions []argo.Condition
 	resources  []argo.ResourceStatus
+	hydration  argo.Hydration
 }
 
 func failed(phase argo.OperationPhase) bool { return phase == argo.Failed || phase == argo.Errored }
@@ -54,7 +55,7 @@ func (s status) evidence() model.Evidence {
 	s.Attempted = s.lastHydration.dryCommits(s.synced)
 	s.Since = s.started
 	if s.Sync == argo.Synced && s.Health == argo.Healthy && !operationUnfinished(s.Evidence) {
-		s.Recovered = true
+		s.Recovered = !s.hydration.Failed
 	}
 	s.results = s.withScopes(s.results)
 	s.Live = s.liveObjects()
@@ -63,7 +64,7 @@ func (s status) evidence() model.Evidence {
 		return s.Evidence
 	}
 	s.RetriesSpent = !active(s.Phase) && slices.ContainsFunc(s.texts(), gaveUp().in)
-	s.Symptoms = s.reported()
+	s.Symptoms = Merge(s.reported(), s.hydrationFailure())
 	s.Symptoms = Merge(s.Symptoms, s.implied())
 	if len(s.Symptoms) == 0 {
 		s.Symptoms = withoutReason(strings.Join(s.texts(), "\n"))

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -14,15 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
 )
 
-const (
-	applicationsPath = "api/v1/applications"
-	// maxEventRequests bounds the objects of one app whose events are read, since each takes a request.
-	maxEventRequests = 20
-)
+const applicationsPath = "api/v1/applications"
 
 // argoAPI reads through the Argo CD API. It never passes refresh, which sets the controller to work even for a
 // read-only token.
@@ -57,63 +52,32 @@ func inNamespace(namespace string) url.Values {
 	return url.Values{"appNamespace": {namespace}}
 }
 
-func (a *argoAPI) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error {
-	return a.client.list(ctx, applicationsPath, inNamespace(namespace), visit)
+// eachApp claims no scope, since Argo CD silently leaves out the apps that the token may not read.
+func (a *argoAPI) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) ([]model.Scope, error) {
+	return nil, a.client.list(ctx, applicationsPath, inNamespace(namespace), visit)
 }
 
 func (a *argoAPI) app(ctx context.Context, namespace, name string) (kube.Fields, error) {
 	var app kube.Fields
 	err := a.client.get(ctx, applicationsPath+"/"+name, inNamespace(namespace), &app)
 	// Argo CD answers 403 for an app that doesn't exist, so as not to reveal which do.
-	if hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound) {
+	if hasStatus(err, http.StatusForbidden) || isNotFound(err) {
 		return nil, fmt.Errorf("%w, or the token may not read it", ErrNotFound)
 	}
 	return app, err
 }
 
-func (a *argoAPI) observe(ctx context.Context, app kube.Fields) (observation, error) {
-	seen := observation{health: map[kube.Ref]kube.Fields{}}
-	path := applicationsPath + "/" + url.PathEscape(app.String("metadata", "name"))
-	namespace := app.String("metadata", "namespace")
-	failure := a.client.list(ctx, path+"/events", inNamespace(namespace), func(event kube.Fields) {
-		seen.addEvent(event, kube.Ref{})
-	})
-
-	var tree kube.Fields
-	failure = cmp.Or(failure, a.client.get(ctx, path+"/resource-tree", inNamespace(namespace), &tree))
-	nodes := map[string]kube.Fields{}
-	for _, node := range tree.List("nodes") {
-		nodes[node.String("uid")] = node
-	}
-	requests := 0
-	for _, node := range tree.List("nodes") {
-		ref, health := refOf(node), node.Map("health")
-		seen.health[ref] = health
-		if node.String("uid") == "" || health == nil || argo.Health(health.String("status")) == argo.Healthy {
-			continue
-		}
-		owner := refOf(topOwner(nodes, node))
-		seen.remarks = append(seen.remarks, remark{about: owner, text: health.String("message")})
-		if requests++; requests <= maxEventRequests {
-			query := inNamespace(namespace)
-			query.Set("resourceName", ref.Name)
-			query.Set("resourceNamespace", ref.Namespace)
-			query.Set("resourceUID", node.String("uid"))
-			err := a.client.list(ctx, path+"/events", query, func(event kube.Fields) { seen.addEvent(event, owner) })
-			failure = cmp.Or(failure, err)
-		}
-	}
-	return seen, failure
+func appPath(app kube.Fields, below string) string {
+	return applicationsPath + "/" + url.PathEscape(app.String("metadata", "name")) + "/" + below
 }
 
-// topOwner follows a node's parents to the object that is in Git. Owner references can form a loop.
-func topOwner(nodes map[string]kube.Fields, node kube.Fields) kube.Fields {
-	for range len(nodes) {
-		parents := node.List("parentRefs")
-		if len(parents) == 0 || nodes[parents[0].String("uid")] == nil {
-			break
-		}
-		node = nodes[parents[0].String("uid")]
-	}
-	return node
+func (a *argoAPI) appEvents(ctx context.Context, app kube.Fields, visit func(kube.Fields)) error {
+	return a.events(ctx, app, inNamespace(app.String("metadata", "namespace")), visit)
+}
+
+func (a *argoAPI) events(ctx context.Context, app kube.Fields, query url.Values, visit func(kube.Fields)) error {
+	return a.client.list(ctx, appPath(app, "events"), query, func(event kube.Fields) {
+		setKind(event, "v1", "Event")
+		visit(event)
+	})
 }

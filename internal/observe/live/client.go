@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,7 +59,13 @@ func hasStatus(err error, code int) bool {
 	return ok && status.code == code
 }
 
+func isNotFound(err error) bool { return hasStatus(err, http.StatusNotFound) }
+
 func (c *client) get(ctx context.Context, path string, query url.Values, into any) error {
+	return c.read(ctx, path, query, func(body *json.Decoder) error { return body.Decode(into) })
+}
+
+func (c *client) read(ctx context.Context, path string, query url.Values, decode func(*json.Decoder) error) error {
 	u := c.base.JoinPath(path)
 	u.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
@@ -86,7 +93,7 @@ func (c *client) get(ctx context.Context, path string, query url.Values, into an
 		return &statusError{host: u.Host, code: response.StatusCode, message: redact.Text(status.Message)}
 	}
 	body := &io.LimitedReader{R: response.Body, N: MaxResponseSize}
-	if err := json.NewDecoder(body).Decode(into); body.N == 0 {
+	if err := decode(json.NewDecoder(body)); body.N == 0 {
 		return fmt.Errorf("the answer of %s is larger than the limit of %d MiB", u.Host, MaxResponseSize>>20)
 	} else if err != nil {
 		return fmt.Errorf("%s doesn't answer with the API's JSON; a login page or a proxy may be in the way: %w", u.Host, err)
@@ -94,26 +101,61 @@ func (c *client) get(ctx context.Context, path string, query url.Values, into an
 	return nil
 }
 
-// list visits the items of every page. They are decoded one at a time, since most are dropped at once.
+// list visits the items of every page.
 func (c *client) list(ctx context.Context, path string, query url.Values, visit func(kube.Fields)) error {
 	for range maxPages {
-		var page struct {
-			Metadata struct{ Continue string }
-			Items    []json.RawMessage
-		}
-		if err := c.get(ctx, path, query, &page); err != nil {
+		var next string
+		err := c.read(ctx, path, query, func(body *json.Decoder) (err error) {
+			next, err = decodePage(body, visit)
+			return err
+		})
+		if err != nil || next == "" {
 			return err
 		}
-		for _, raw := range page.Items {
-			var item kube.Fields
-			if json.Unmarshal(raw, &item) == nil && item != nil {
-				visit(item)
-			}
-		}
-		if page.Metadata.Continue == "" {
-			return nil
-		}
-		query.Set("continue", page.Metadata.Continue)
+		query.Set("continue", next)
 	}
 	return fmt.Errorf("the list is longer than the limit of %d pages", maxPages)
+}
+
+// decodePage decodes one item at a time, since Argo CD's API puts all its apps on one page. It returns the token of
+// the next page.
+func decodePage(body *json.Decoder, visit func(kube.Fields)) (next string, err error) {
+	if start, err := body.Token(); start != json.Delim('{') {
+		return "", cmp.Or(err, errors.New("it is no list"))
+	}
+	for body.More() {
+		key, err := body.Token()
+		if err != nil {
+			return "", err
+		}
+		var value any
+		if key == "items" {
+			err = decodeItems(body, visit)
+		} else if err = body.Decode(&value); key == "metadata" {
+			next = kube.AsFields(value).String("continue")
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	_, err = body.Token()
+	return next, err
+}
+
+func decodeItems(body *json.Decoder, visit func(kube.Fields)) error {
+	// An empty list may be null.
+	if start, err := body.Token(); start != json.Delim('[') {
+		return err
+	}
+	for body.More() {
+		var item any
+		if err := body.Decode(&item); err != nil {
+			return err
+		}
+		if object := kube.AsFields(item); object != nil {
+			visit(object)
+		}
+	}
+	_, err := body.Token()
+	return err
 }

@@ -1,29 +1,29 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
-	"sync"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/kube"
-	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/model"
 )
+
+var applications = groupResource(argo.Group, "v1alpha1", argo.ApplicationKind, "applications")
 
 type kubernetes struct {
 	client *client
 	// fallbacks are where to look when the identity may not list across namespaces.
 	fallbacks []string
-	// events maps a namespace to a function that lists its events once.
-	events sync.Map
+	// discovery holds what the API server says of its groups, by path.
+	discovery cache.Map[string, kube.Fields]
 }
 
 func newKubernetes(opts Options) (*kubernetes, error) {
@@ -55,43 +55,44 @@ func newKubernetes(opts Options) (*kubernetes, error) {
 	return k, nil
 }
 
-func (k *kubernetes) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error {
+func (k *kubernetes) eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) ([]model.Scope, error) {
 	return k.listApps(ctx, namespace, "", visit)
 }
 
-func (k *kubernetes) listApps(ctx context.Context, namespace, selector string, visit func(kube.Fields)) error {
-	list := func(scope string) error {
-		query := url.Values{"limit": {pageSize}, "fieldSelector": {selector}}
-		err := k.client.list(ctx, "apis/argoproj.io/v1alpha1/"+scope+"/applications", query, visit)
-		if hasStatus(err, http.StatusNotFound) {
+func (k *kubernetes) listApps(
+	ctx context.Context, namespace, selector string, visit func(kube.Fields),
+) (listed []model.Scope, err error) {
+	list := func(namespace string) error {
+		err := k.list(ctx, applications, namespace, url.Values{"fieldSelector": {selector}}, visit)
+		if isNotFound(err) {
 			return fmt.Errorf("the cluster at %s has no Argo CD; is this the right context?", k.client.base.Host)
+		}
+		if err == nil {
+			listed = append(listed, model.Scope{Group: argo.Group, Kind: argo.ApplicationKind, Namespace: namespace})
 		}
 		return err
 	}
-	if namespace != "" {
-		if !isNamespace(namespace) {
-			return fmt.Errorf("%q is not a namespace's name", namespace)
-		}
-		return list("namespaces/" + namespace)
+	if namespace != "" && !isNamespace(namespace) {
+		return nil, fmt.Errorf("%q is not a namespace's name", namespace)
 	}
-	everywhere := list("")
-	if !hasStatus(everywhere, http.StatusForbidden) {
-		return everywhere
+	err = list(namespace)
+	if namespace != "" || !hasStatus(err, http.StatusForbidden) {
+		return listed, err
 	}
 	for _, fallback := range k.fallbacks {
-		if err := list("namespaces/" + fallback); err == nil {
-			everywhere = nil
-		} else if !hasStatus(err, http.StatusForbidden) {
-			return err
+		if failure := list(fallback); failure == nil {
+			err = nil
+		} else if !hasStatus(failure, http.StatusForbidden) {
+			return nil, failure
 		}
 	}
-	return everywhere
+	return listed, err
 }
 
 func (k *kubernetes) app(ctx context.Context, namespace, name string) (kube.Fields, error) {
 	var found []kube.Fields
 	collect := func(app kube.Fields) { found = append(found, app) }
-	if err := k.listApps(ctx, namespace, "metadata.name="+name, collect); err != nil {
+	if _, err := k.listApps(ctx, namespace, "metadata.name="+name, collect); err != nil {
 		return nil, err
 	}
 	switch len(found) {
@@ -103,64 +104,19 @@ func (k *kubernetes) app(ctx context.Context, namespace, name string) (kube.Fiel
 	return nil, fmt.Errorf("%d namespaces have one of this name; write it as namespace/name", len(found))
 }
 
-func (k *kubernetes) observe(ctx context.Context, manifest kube.Fields) (observation, error) {
-	app := argo.DecodeApplication(manifest)
-	self := kube.Ref{Group: argo.Group, Kind: argo.ApplicationKind, Namespace: app.Namespace, Name: app.Name}
-	objects := localObjects(app)
-	namespaces := []string{self.Namespace}
-	for ref := range objects {
-		// The events of cluster-scoped objects go to the namespace default.
-		namespaces = append(namespaces, cmp.Or(ref.Namespace, "default"))
-	}
-	slices.Sort(namespaces)
-	var seen observation
-	var failure error
-	for _, namespace := range slices.Compact(namespaces) {
-		events, err := k.eventsIn(ctx, namespace)
-		if failure == nil {
-			failure = err
-		}
-		for _, event := range events {
-			object := evidence.EventObject(event)
-			if object == self {
-				seen.addEvent(event, kube.Ref{})
-			} else if owner, ok := ownerAmong(objects, object); ok {
-				seen.addEvent(event, owner)
-			}
-		}
-	}
-	return seen, failure
+func (k *kubernetes) appEvents(ctx context.Context, app kube.Fields, visit func(kube.Fields)) error {
+	self := refOfApp(app)
+	selector := url.Values{"fieldSelector": {"involvedObject.kind=Application,involvedObject.name=" + self.Name}}
+	return k.list(ctx, events, self.Namespace, selector, visit)
 }
 
-// localObjects is empty for an app on another cluster: its objects have no events here, and namesakes must not be
-// taken for them.
-func localObjects(app argo.Application) map[kube.Ref]bool {
-	objects := map[kube.Ref]bool{}
-	if !app.Spec.Destination.InCluster() {
-		return objects
-	}
-	for _, resource := range app.Status.Resources {
-		objects[resource.Ref] = true
-	}
-	for _, result := range app.Status.Operation.Results {
-		objects[result.Ref] = true
-	}
-	return objects
-}
-
-func (k *kubernetes) eventsIn(ctx context.Context, namespace string) ([]kube.Fields, error) {
-	if !isNamespace(namespace) {
-		return nil, nil
-	}
-	once, _ := k.events.LoadOrStore(namespace, sync.OnceValues(func() ([]kube.Fields, error) {
-		var events []kube.Fields
-		path := "api/v1/namespaces/" + namespace + "/events"
-		err := k.client.list(ctx, path, url.Values{"limit": {pageSize}}, func(event kube.Fields) {
-			if isTrouble(event) {
-				events = append(events, event)
-			}
-		})
-		return events, err
-	}))
-	return once.(func() ([]kube.Fields, error))()
+// list visits the objects of a kind, a page at a time. An empty namespace means all.
+func (k *kubernetes) list(
+	ctx context.Context, kind resource, namespace string, query url.Values, visit func(kube.Fields),
+) error {
+	query.Set("limit", pageSize)
+	return k.client.list(ctx, kind.path(namespace), query, func(item kube.Fields) {
+		setKind(item, kind.apiVersion(), kind.Kind)
+		visit(item)
+	})
 }

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -26,7 +25,6 @@ func (c *cluster) addApp(namespace string, app kube.Fields) {
 func (c *cluster) addEvent(namespace string, e kube.Fields) {
 	c.t.Helper()
 	e.Map("involvedObject")["namespace"] = namespace
-	e["metadata"] = kube.Fields{"name": strings.ToLower(rand.Text())}
 	c.create("/api/v1/namespaces/"+namespace+"/events", e)
 }
 
@@ -69,11 +67,15 @@ func TestKubernetes(t *testing.T) {
 		}
 	})
 	t.Run("an identity confined to one namespace and no events", func(t *testing.T) {
-		opts, warnings := c.as("tenant"), ""
-		opts.Warn = func(message string) { warnings += message }
-		got, err := Stuck(t.Context(), opts)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" || !strings.Contains(warnings, `cannot list resource "events"`) {
-			t.Errorf("%v, warned %q\n%s", err, warnings, diff)
+		found, err := Survey(t.Context(), c.as("tenant"))
+		testtool.Must(t, err)
+		stuck := slices.DeleteFunc(found.Apps, func(e model.Evidence) bool { return e.Recovered })
+		missing := found.Snapshot.MissingPermissions()
+		if diff := cmp.Diff(want, stuck); diff != "" || !slices.Contains(missing, "list events in namespace accounts") {
+			t.Errorf("the missing permissions are %q\n%s", missing, diff)
+		}
+		if found.Snapshot.Absent(kube.Ref{Group: "apps", Kind: "Deployment", Namespace: "accounts", Name: "accounts"}) {
+			t.Error("an object that may not be read is called absent")
 		}
 	})
 	t.Run("events", func(t *testing.T) { testEvents(t, c) })
@@ -109,10 +111,10 @@ func testEvents(t *testing.T, c *cluster) {
 		"presync-needs-serviceaccount":  "waiting-hook Job ledger-migrate; service-account Job ledger-migrate ServiceAccount migrator",
 		"wave-pvc-first-consumer":       "waiting-health PersistentVolumeClaim uploads; first-consumer PersistentVolumeClaim uploads",
 		"bad-image":                     "progress-deadline Deployment reviews; terminated",
-		"team/accounts":                 "waiting-health Deployment accounts",
+		"accounts":                      "waiting-health Deployment accounts",
 	} {
-		if e, err := App(t.Context(), c.as("reader"), name); err != nil || describe(e) != want {
-			t.Errorf("%s: %v\n got %s\nwant %s", name, err, describe(e), want)
+		if got := describe(surveyed(t, c.as("reader"), name)); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 		}
 	}
 }

@@ -14,15 +14,18 @@ import (
 	"github.com/syncmend/syncmend/internal/observe/evidence"
 )
 
-// maxParallel is how many apps' events are read at once.
+// maxParallel is how many requests are under way at once.
 const maxParallel = 8
 
 // A backend is Kubernetes or the Argo CD API.
 type backend interface {
-	eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) error
+	// eachApp returns the scopes in which it has visited every Application.
+	eachApp(ctx context.Context, namespace string, visit func(kube.Fields)) ([]model.Scope, error)
 	app(ctx context.Context, namespace, name string) (kube.Fields, error)
-	// observe returns what it could read of an app's objects and events, even with an error.
-	observe(ctx context.Context, app kube.Fields) (observation, error)
+	// appEvents visits the Application's own events.
+	appEvents(ctx context.Context, app kube.Fields, visit func(kube.Fields)) error
+	// collect reads what the apps need. What it can't read stays unseen.
+	collect(ctx context.Context, apps []kube.Fields, into *collector)
 }
 
 // A session is one look at Argo CD. All its apps are judged by the same time.
@@ -67,49 +70,72 @@ func onceEach(warn func(message string)) func(message string) {
 	}
 }
 
-// list lists the Applications once, and returns the evidence of those that are wanted. Only those that have not
-// recovered cost further requests.
-func (s *session) list(ctx context.Context, wanted func(e model.Evidence, stuck bool) bool) ([]model.Evidence, error) {
-	var healthy []model.Evidence
-	var troubled []kube.Fields
-	err := s.backend.eachApp(ctx, s.namespace, func(app kube.Fields) {
-		e := freshEvidence(app)
-		switch {
-		case !wanted(e, isStuck(app, e, s.now, s.stuckAfter)):
-		case e.Recovered:
-			healthy = append(healthy, e)
-		default:
-			troubled = append(troubled, app)
-		}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list Applications: %w", err)
-	}
-	all := make([]model.Evidence, len(troubled))
-	var group errgroup.Group
-	group.SetLimit(maxParallel)
-	for i, app := range troubled {
-		group.Go(func() error {
-			all[i] = s.withEvents(ctx, app)
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return append(all, healthy...), nil
+// A listedApp is one Application of the list. The manifest of a recovered one is trimmed.
+type listedApp struct {
+	manifest kube.Fields
+	evidence model.Evidence
+	stuck    bool
 }
 
-func (s *session) withEvents(ctx context.Context, app kube.Fields) model.Evidence {
-	seen, err := s.backend.observe(ctx, app)
-	if err != nil && ctx.Err() == nil {
-		s.warn("some events are left out: " + err.Error())
+// listing is all the Applications that may be read.
+type listing struct {
+	apps   []*listedApp
+	scopes []model.Scope
+}
+
+func (s *session) list(ctx context.Context) (listing, error) {
+	var all listing
+	var err error
+	all.scopes, err = s.backend.eachApp(ctx, s.namespace, func(manifest kube.Fields) {
+		setKind(manifest, "argoproj.io/v1alpha1", "Application")
+		e := freshEvidence(manifest)
+		if e.Recovered {
+			trimRecovered(manifest)
+		}
+		all.apps = append(all.apps, &listedApp{manifest: manifest, evidence: e})
+	})
+	switch {
+	case err != nil:
+		return listing{}, fmt.Errorf("list Applications: %w", err)
+	case len(all.apps) == 0:
+		return listing{}, ErrNoApplications
 	}
-	return seen.evidence(app, s.now)
+	return all, nil
+}
+
+// markStuck decides which apps are stuck.
+func (s *session) markStuck(ctx context.Context, apps []*listedApp) {
+	inParallel(apps, func(app *listedApp) {
+		ownEvents := func() []kube.Fields {
+			var events []kube.Fields
+			// Without its events, the app's status has to do.
+			_ = s.backend.appEvents(ctx, app.manifest, func(event kube.Fields) { events = append(events, event) })
+			return events
+		}
+		app.stuck = deadline{s.now, s.stuckAfter}.isStuck(app.manifest, app.evidence, ownEvents)
+	})
+}
+
+func inParallel[T any](items []T, do func(T)) {
+	var group errgroup.Group
+	group.SetLimit(maxParallel)
+	for _, item := range items {
+		group.Go(func() error {
+			do(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
 }
 
 func freshEvidence(app kube.Fields) model.Evidence {
 	e := evidence.FromApplication(app)
 	e.Fresh = true
 	return e
+}
+
+// setKind fills in what the items of a list, and all answers of Argo CD's API, leave out.
+func setKind(object kube.Fields, apiVersion, kind string) {
+	object["apiVersion"] = apiVersion
+	object["kind"] = kind
 }

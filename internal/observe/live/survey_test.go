@@ -2,6 +2,7 @@ package live
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -17,8 +18,12 @@ import (
 // threeApps serves a healthy broker, a stuck checkout, and a search whose rollout has just begun.
 func threeApps(t *testing.T) Options {
 	app := func(name string, sync argo.SyncStatus, health argo.Health) kube.Fields {
+		created := later().Add(-time.Hour)
+		if health == argo.Progressing {
+			created = later()
+		}
 		return kube.Fields{
-			"metadata": kube.Fields{"name": name, "namespace": "gitops", "creationTimestamp": later().Format(time.RFC3339)},
+			"metadata": kube.Fields{"name": name, "namespace": "gitops", "creationTimestamp": created.Format(time.RFC3339)},
 			"spec":     kube.Fields{"destination": kube.Fields{"server": "https://east.example"}},
 			"status":   kube.Fields{"sync": kube.Fields{"status": sync}, "health": kube.Fields{"status": health}},
 		}
@@ -52,11 +57,16 @@ func states(all []model.Evidence) string {
 
 func TestSurveyHasTheHealthyAndTheNamedApps(t *testing.T) {
 	opts := threeApps(t)
-	all, err := Survey(t.Context(), opts)
+	found, err := Survey(t.Context(), opts)
+	all := found.Apps
 	if err != nil || states(all) != "checkout:Missing broker:Healthy" || !all[1].Healthy() || !all[0].Fresh {
 		t.Errorf("got %+v, %v", all, err)
 	}
-	all, err = Survey(t.Context(), opts, "search")
+	if _, seen := found.Snapshot.Application("gitops", "search"); !seen {
+		t.Error("the snapshot lacks the app that is neither stuck nor healthy")
+	}
+	found, err = Survey(t.Context(), opts, "search")
+	all = found.Apps
 	if err != nil || states(all) != "checkout:Missing search:Progressing broker:Healthy" {
 		t.Errorf("with search named, got %s, %v", states(all), err)
 	}
@@ -74,16 +84,32 @@ func TestVerify(t *testing.T) {
 		"an app of another Argo CD":   {model.Evidence{App: "blog"}, "blog:"},
 		"a namesake elsewhere":        {model.Evidence{App: "broker", Cluster: "https://west.example"}, "broker:"},
 		"a namesake of another team":  {model.Evidence{App: "broker", AppNamespace: "team"}, "broker:"},
-		"an app that was just read": {
-			model.Evidence{App: "checkout", Health: argo.Degraded, Fresh: true}, "checkout:Degraded broker:Healthy",
+		"an app that was read a moment ago": {
+			model.Evidence{App: "checkout", Health: argo.Degraded, Fresh: true}, "checkout:Missing broker:Healthy",
 		},
 	} {
-		if all, err := Verify(t.Context(), opts, []model.Evidence{test.reported}); err != nil || states(all) != test.want {
-			t.Errorf("%s: got %q, %v; want %q", name, states(all), err, test.want)
+		if all, err := Verify(t.Context(), opts, []model.Evidence{test.reported}); err != nil || states(all.Apps) != test.want {
+			t.Errorf("%s: got %q, %v; want %q", name, states(all.Apps), err, test.want)
 		}
 	}
 	all, err := Verify(t.Context(), Options{ArgoServer: "ftp://127.0.0.1"}, []model.Evidence{{App: "shop"}})
-	if err == nil || states(all) != "shop:" {
-		t.Errorf("a failure gives %q, %v; want the report and an error", states(all), err)
+	if err == nil || states(all.Apps) != "shop:" {
+		t.Errorf("a failure gives %q, %v; want the report and an error", states(all.Apps), err)
+	}
+}
+
+func TestAnEmptyListIsNotHealth(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"metadata": {}, "items": null}`)
+	}))
+	t.Cleanup(server.Close)
+	opts := Options{ArgoServer: server.URL}
+	_, polled := Stuck(t.Context(), opts)
+	_, surveyed := Survey(t.Context(), opts)
+	_, verified := Verify(t.Context(), opts, []model.Evidence{{App: "shop"}})
+	for _, err := range []error{polled, surveyed, verified} {
+		if !errors.Is(err, ErrNoApplications) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

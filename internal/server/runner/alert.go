@@ -102,10 +102,10 @@ func (r *Runner) withLiveStatus(ctx context.Context, alert model.Evidence) model
 	return now
 }
 
-// verified checks a report against the live source, and adds the healthy apps. The job never stores them.
-func (r *Runner) verified(ctx context.Context, reported []model.Evidence) []model.Evidence {
+// verified checks a report against the live source, and adds the healthy apps and a snapshot. The job stores neither.
+func (r *Runner) verified(ctx context.Context, reported []model.Evidence) evidence.Observed {
 	if r.Live == nil {
-		return reported
+		return evidence.Observed{Apps: reported}
 	}
 	ctx, cancel := context.WithTimeout(ctx, liveTimeout)
 	defer cancel()

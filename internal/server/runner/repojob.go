@@ -108,11 +108,12 @@ func (j *repoJob) handle(ctx context.Context, reasonToIgnore func(config.Bot) (s
 	bot := j.bot(j.repo.DefaultBranch, head)
 	bot.MaxOpenPRs = settings.MaxOpenPRs
 	found := j.verified(ctx, j.Evidence)
-	result, err := bot.Handle(ctx, incident.Trigger{Query: incident.Query{Evidence: found}, Issue: j.Number})
+	query := incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot}
+	result, err := bot.Handle(ctx, incident.Trigger{Query: query, Issue: j.Number})
 	switch {
 	case len(result.Outcomes) > 0:
 		return summarise(result), err
-	case !model.AnyStuck(found):
+	case !model.AnyStuck(found.Apps):
 		return queue.Result{Outcome: recovered, Reason: "The evidence shows no stuck app."}, err
 	case result.Report == nil:
 		return queue.Result{Outcome: unknownApp, Reason: "The repo doesn't define the app."}, err
