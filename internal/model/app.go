@@ -119,6 +119,8 @@ type Gap struct {
 	Broken bool
 	// Remote is what could not be fetched, if that is the reason.
 	Remote *Remote
+	// Unprocessed is set when the objects were rendered, but a plugin may yet change any of their values.
+	Unprocessed bool
 	// Covered is set when the catalog supplied stand-ins.
 	Covered bool
 	Source  int

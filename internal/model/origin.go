@@ -20,15 +20,16 @@ type OriginKind string
 
 // The ways in which an object comes about.
 const (
-	FromManifest  OriginKind = "manifest"  // a YAML or JSON document, read directly or through Kustomize
-	FromTemplate  OriginKind = "template"  // a Helm template
-	FromGenerator OriginKind = "generator" // a configMapGenerator or secretGenerator; File is the kustomization
-	FromEncrypted OriginKind = "encrypted" // a SOPS file, of which only the plain metadata is known
-	FromJsonnet   OriginKind = "jsonnet"
-	FromValues    OriginKind = "values" // an entry in the values of a chart such as argocd-apps, read without the chart
-	FromSet       OriginKind = "set"    // an ApplicationSet's template; File is the set's
-	FromCatalog   OriginKind = "catalog"
-	FromEvidence  OriginKind = "evidence" // unrendered, and known only from an error text
+	FromManifest   OriginKind = "manifest"  // a YAML or JSON document, read directly or through Kustomize
+	FromTemplate   OriginKind = "template"  // a Helm template
+	FromGenerator  OriginKind = "generator" // a configMapGenerator or secretGenerator; File is the kustomization
+	FromEncrypted  OriginKind = "encrypted" // a SOPS file, of which only the plain metadata is known
+	FromJsonnet    OriginKind = "jsonnet"
+	FromValues     OriginKind = "values" // an entry in the values of a chart such as argocd-apps, read without the chart
+	FromSet        OriginKind = "set"    // an ApplicationSet's template; File is the set's
+	FromCatalog    OriginKind = "catalog"
+	FromAssumption OriginKind = "assumption" // a parent app that no manifest holds; File is what suggests it
+	FromEvidence   OriginKind = "evidence"   // unrendered, and known only from an error text
 )
 
 // Origin is the chain of files that made an object. It is resolved to lines only for findings and edits.
@@ -46,6 +47,8 @@ type Origin struct {
 	Name string
 	// Remote describes text outside the repo, such as "chart cert-manager 1.16.2".
 	Remote string
+	// Assumption says why an object that nothing in the repo yields is taken to exist.
+	Assumption string
 	// Layers are the other files that shape the object, nearest to its text first.
 	Layers []Layer
 }

@@ -171,6 +171,9 @@ func (o Order) stopsAtWaiting() string {
 
 func (o Order) assumptions() []string {
 	texts := slices.Clone(o.Assumptions)
+	if o.Misordered != nil && o.Misordered.Object.Origin.Assumption != "" {
+		texts = append(texts, o.Misordered.Object.Origin.Assumption)
+	}
 	if o.Waiting != nil && o.Waiting.MayBeHealthChecked {
 		texts = append(texts, "Argo CD is recent enough to check the health of "+o.Waiting.Ref.Kind+" objects")
 	}

@@ -11,7 +11,7 @@ import (
 // newApp reads what an Application says of itself.
 func newApp(l appManifest, clusters []appset.Cluster) *model.App {
 	spec := argo.DecodeApplication(l.Object.Body).Spec
-	return &model.App{
+	app := &model.App{
 		Name:      l.Object.Name,
 		Pattern:   l.Pattern,
 		Object:    l.Object,
@@ -26,6 +26,10 @@ func newApp(l appManifest, clusters []appset.Cluster) *model.App {
 		Gaps:      slices.Clone(l.Gaps),
 		Remarks:   slices.Clone(l.Remarks),
 	}
+	if assumption := l.Object.Origin.Assumption; assumption != "" {
+		app.Remarks = append(app.Remarks, "it is assumed that "+assumption)
+	}
+	return app
 }
 
 // writtenSources describes the sources of an app that is not rendered.

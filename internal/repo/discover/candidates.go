@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -137,11 +138,17 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 			form: chart, path: dir, environment: folderEnvironment(dir), blanks: ld.blanksOf(dir),
 		})
 	}
+	environments := map[string]string{}
 	for _, name := range ld.tree.Files(dir) {
-		switch environment := valuesEnvironment(strings.TrimPrefix(name, dir+"/")); {
-		case sharedName.MatchString(environment):
+		if environment := valuesEnvironment(strings.TrimPrefix(name, dir+"/")); environment != "" {
+			environments[name] = environment
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(environments)) {
+		switch environment := environments[name]; {
+		case sharedName.MatchString(environment) && !ld.isPeerOfOthers(name, environments):
 			shared = append(shared, name)
-		case environment != "" && ld.inRoots(name):
+		case ld.inRoots(name):
 			all = append(all, &candidate{
 				form: chartEnvironment, path: dir, values: []string{name}, environment: environment,
 			})
@@ -154,6 +161,38 @@ func (ld *load) chartCandidates(dir string) []*candidate {
 		}
 	}
 	return all
+}
+
+// isPeerOfOthers reports whether a values file with a name such as base is one more site, and no layer under the
+// others. It is if it gives its own name under the same key as another site gives its own.
+func (ld *load) isPeerOfOthers(name string, environments map[string]string) bool {
+	own := ld.keysNaming(name, environments[name])
+	for other, environment := range environments {
+		isSite := !sharedName.MatchString(environment)
+		if isSite && len(own) > 0 && slices.ContainsFunc(ld.keysNaming(other, environment), func(key string) bool {
+			return slices.Contains(own, key)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// keysNaming lists the keys, at any depth, whose value in a file has a word in it.
+func (ld *load) keysNaming(name, word string) []string {
+	var keys []string
+	var search func(at string, fields kube.Fields)
+	search = func(at string, fields kube.Fields) {
+		for key := range fields {
+			if slices.Contains(nameWord.FindAllString(fields.String(key), -1), word) || fields.String(key) == word {
+				keys = append(keys, at+key)
+			}
+			search(at+key+".", fields.Map(key))
+		}
+	}
+	text, _ := ld.tree.ReadFile(name) // Its render reports a file that can't be read.
+	search("", firstDocument(name, text))
+	return keys
 }
 
 // valuesEnvironment returns the environment whose values a file of a chart holds, or "".

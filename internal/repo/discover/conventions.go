@@ -18,7 +18,7 @@ var (
 	retiredWord     = regexp.MustCompile(`(?i)(?:^|[-_.])(disabled?|archived?|archives|deprecated|retired|` +
 		`unused|inactive|obsolete|graveyard|attic|decommissioned|bak)(?:$|[-_.])`)
 	sampleName = regexp.MustCompile(`(?i)^[-_.]*(examples?|samples?|docs?|tests?|` +
-		`testdata|e2e|fixtures?|old|trash|skeletons?|\.github)_*$`)
+		`testdata|e2e|fixtures?|old|trash|skeletons?|starters?|scaffolds?|boilerplates?|\.github)_*$`)
 	sampleFile = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|` +
 		`^(example|sample|template)$`)
 )

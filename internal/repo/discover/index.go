@@ -40,6 +40,9 @@ type file struct {
 	kustomization *kustomization
 	dependencies  []dependency
 	declared      *argoconfig.Declaration
+	// plugins holds the command of each plugin that it defines, and commands what it applies, if it is a script.
+	plugins  map[string]string
+	commands []command
 }
 
 // fileKey has no content for a file on disk, which a Tree takes never to change.
@@ -60,7 +63,7 @@ type index struct {
 func (l *Loader) scan(ctx context.Context, tree *source.Tree) (*index, error) {
 	names := slices.DeleteFunc(tree.Files("."), func(name string) bool {
 		isText := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
-		mayMatter := isText || isKustomization(name) || isTemplateFile(name)
+		mayMatter := isText || isKustomization(name) || isTemplateFile(name) || isScript(name)
 		return !mayMatter || strings.Contains("/"+name, "/node_modules/")
 	})
 	const batchSize = 64
@@ -107,6 +110,10 @@ func inspect(tree *source.Tree, name string) *file {
 		return f // Whatever renders the file reports it.
 	}
 	text := text.Decode(data)
+	if isScript(name) {
+		f.commands = readCommands(name, text)
+		return f
+	}
 	if isTemplateFile(name) {
 		f.templatesApps = topLevelKind.Match(text) && hasArgoKind(text, "Application", "ApplicationSet")
 		// Only a .tpl file can be a part of a chart.
@@ -115,6 +122,7 @@ func inspect(tree *source.Tree, name string) *file {
 		}
 	}
 	f.declared = argoconfig.Read(name, text)
+	f.plugins = readPlugins(name, text)
 	switch {
 	case isKustomization(name):
 		f.kustomization = readKustomization(name, text)

@@ -13,7 +13,7 @@ var (
 	// placeholder matches what envsubst, make, Terraform, Jinja, sed or a person replaces before applying a file.
 	placeholder = regexp.MustCompile(strings.Join([]string{
 		`\$?\{\{.*?\}\}`, `\$\{[^}]*\}`, `\$\([^)]*\)`, `\$\w+`, `#\{[^}]*\}#?`, `<+[^<>]+>+`,
-		`__\w+?__`, `%+\w+%+`, `@+\w+@+`,
+		`__\w+?__`, `%+\w+%+`, `@+\w+@+`, `\b[A-Z][A-Z0-9_]{2,}\b`,
 	}, "|"))
 	nameWord = regexp.MustCompile(`[a-z0-9]+`)
 )

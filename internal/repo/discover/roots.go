@@ -83,7 +83,7 @@ func (s *survey) roots(ctx context.Context) ([]*topApp, error) {
 		})
 	}
 	s.noteUnused(unused)
-	return s.withoutChartDefaults(rootsAmong(topApps)), nil
+	return s.withUnwrittenParents(ctx, s.withoutChartDefaults(rootsAmong(topApps)))
 }
 
 func (r *topApp) yields(name string) bool {

@@ -52,17 +52,20 @@ func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, e
 		app.Sources = writtenSources(l.Object)
 		return visited{app: app}, nil
 	}
-	result, err := ld.render(ctx, l.Object.Name, rendered, s, nil)
+	rendered, read := ld.readable(rendered, l.Object.Name, s)
+	app.Remarks = append(app.Remarks, read.remarks...)
+	app.Gaps = append(app.Gaps, read.gaps...)
+	result, err := ld.render(ctx, l.Object.Name, rendered, read.setting, nil)
 	v := visited{app: app, readsCapabilities: result.ReadsCapabilities}
 	if provided := s.apiVersions[app.Cluster]; err == nil && result.ReadsCapabilities && len(provided) > 0 {
-		result, err = ld.render(ctx, l.Object.Name, rendered, s, provided)
+		result, err = ld.render(ctx, l.Object.Name, rendered, read.setting, provided)
 	}
 	if err != nil {
 		return visited{}, err
 	}
-	setRendered(app, result, l.Guessed)
+	setRendered(app, result, l.Guessed || read.isGuess)
 	for _, child := range appsAmong(app.Objects) {
-		found := appset.App{Object: child, Guessed: l.Guessed, Pattern: patternOf(child, l.Guessed)}
+		found := appset.App{Object: child, Guessed: l.Guessed || read.isGuess, Pattern: patternOf(child, l.Guessed)}
 		v.children = append(v.children, appManifest{found, app.Cluster})
 	}
 	return v, nil

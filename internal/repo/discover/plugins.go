@@ -1,0 +1,145 @@
+package discover
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
+)
+
+// readPlugins finds the command of each config management plugin that a file defines, by the plugin's name. A
+// definition may stand by itself, in a ConfigMap, or in the values of Argo CD's chart.
+func readPlugins(name string, text []byte) map[string]string {
+	mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	if !mentions("generate:") || !slices.ContainsFunc([]string{"onfigManagementPlugin", "cmp:"}, mentions) {
+		return nil
+	}
+	plugins := map[string]string{}
+	var search func(key string, value any)
+	searchText := func(key string, text []byte) {
+		documents, _ := manifest.Documents(name, text) // What doesn't parse defines nothing.
+		for _, document := range documents {
+			if _, isText := document.Value.(string); !isText {
+				search(key, document.Value)
+			}
+		}
+	}
+	search = func(key string, value any) {
+		fields := kube.AsFields(value)
+		if fields.Get("spec", "generate", "command") != nil || fields.Get("generate", "command") != nil {
+			addPlugin(plugins, key, fields)
+			return
+		}
+		for _, inner := range slices.Sorted(maps.Keys(fields)) {
+			search(inner, fields[inner])
+		}
+		switch value := value.(type) {
+		case []any:
+			for _, item := range value {
+				search(key, item)
+			}
+		case string:
+			if strings.Contains(value, "generate:") {
+				searchText(key, []byte(value))
+			}
+		}
+	}
+	searchText("", text)
+	return plugins
+}
+
+func addPlugin(plugins map[string]string, key string, definition kube.Fields) {
+	spec := definition
+	if definition.Map("spec") != nil {
+		spec = definition.Map("spec")
+	}
+	name := cmp.Or(definition.String("metadata", "name"), definition.String("name"), key)
+	command := strings.Join(slices.Concat(spec.Strings("generate", "command"), spec.Strings("generate", "args")), " ")
+	plugins[name] = command
+	if version := spec.String("version"); version != "" {
+		plugins[name+"-"+version] = command // an Application must name such a plugin with its version
+	}
+}
+
+var (
+	runsKustomize = regexp.MustCompile(`\b(kustomize\s+build|kubectl\s+kustomize)\b`)
+	runsHelm      = regexp.MustCompile(`\bhelm\s+template\b`)
+	kustomizeFlag = regexp.MustCompile(`--enable-helm|--load[-_]restrictor[= ]\w+`)
+	valuesFlag    = regexp.MustCompile(`(?:^|\s)(?:-f|--values)[= ]\s*["']?([\w./-]+)["']?`)
+)
+
+// unwrapPlugins renders with Kustomize or Helm a source whose plugin only wraps that tool. No plugin is ever run, so
+// whatever else it does is a gap.
+func (ld *load) unwrapPlugins(r *reading, at model.Location) {
+	for i, source := range argo.SourcesOf(r.body) {
+		plugin, dir := source.Fields.Map("plugin"), path.Clean(source.Path)
+		if plugin == nil || !ld.repo.isLocal(source.RepoURL) {
+			continue
+		}
+		name := plugin.String("name")
+		command, why := ld.pluginCommand(name)
+		var tool string
+		switch wrapsKustomize, wrapsHelm := runsKustomize.MatchString(command), runsHelm.MatchString(command); {
+		case wrapsKustomize && !wrapsHelm && ld.index.kustomizations[dir] != nil:
+			tool = "Kustomize"
+			r.setting.buildOptions = strings.Join(kustomizeFlag.FindAllString(command, -1), " ")
+		case wrapsHelm && !wrapsKustomize && ld.index.charts[dir] != nil:
+			tool = "Helm"
+			source.Fields["helm"] = ld.helmSettings(command, plugin, dir)
+		default:
+			continue
+		}
+		delete(source.Fields, "plugin")
+		r.isGuess = true
+		r.gaps = append(r.gaps, model.Gap{Location: at, Source: i, Unprocessed: true, Reason: fmt.Sprintf(
+			"the plugin %s is not run; %s, so the folder is rendered with %s, without what else the plugin does",
+			name, why+" "+tool, tool)})
+	}
+}
+
+// pluginCommand returns what a plugin runs, and how that is known.
+func (ld *load) pluginCommand(name string) (command, why string) {
+	for _, f := range ld.index.files {
+		if command, ok := f.plugins[name]; ok && name != "" {
+			return command, "it runs"
+		}
+	}
+	const byName = "the repo doesn't define it, and its name suggests"
+	switch words := nameWord.FindAllString(strings.ToLower(name), -1); {
+	case slices.Contains(words, "kustomize"):
+		return "kustomize build --enable-helm", byName
+	case slices.Contains(words, "helm"):
+		return "helm template --include-crds", byName
+	}
+	return "", ""
+}
+
+// helmSettings gathers the values that a plugin's command, or the Application's variables for it, hand to Helm.
+func (ld *load) helmSettings(command string, plugin kube.Fields, dir string) map[string]any {
+	settings := map[string]any{"skipCrds": !strings.Contains(command, "--include-crds")}
+	arguments := command
+	for _, variable := range plugin.List("env") {
+		if value := variable.String("value"); strings.EqualFold(variable.String("name"), "HELM_VALUES") {
+			settings["values"] = value
+		} else {
+			arguments += " " + value
+		}
+	}
+	var files []any
+	for _, flag := range valuesFlag.FindAllStringSubmatch(arguments, -1) {
+		if ld.tree.IsFile(path.Join(dir, flag[1])) {
+			files = append(files, flag[1])
+		}
+	}
+	settings["valueFiles"] = files
+	return settings
+}
