@@ -11,6 +11,7 @@ const (
 	HookAnnotation         = "argocd.argoproj.io/hook"
 	DeletePolicyAnnotation = "argocd.argoproj.io/hook-delete-policy"
 	OptionsAnnotation      = "argocd.argoproj.io/sync-options"
+	IgnoreHealthAnnotation = "argocd.argoproj.io/ignore-healthcheck"
 	HelmHookAnnotation     = "helm.sh/hook"
 	HelmWeightAnnotation   = "helm.sh/hook-weight"
 	HelmDeleteAnnotation   = "helm.sh/hook-delete-policy"

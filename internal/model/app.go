@@ -31,7 +31,9 @@ type World struct {
 	Sets []*AppSet
 	// Bootstrap holds what is applied by hand along with the roots, such as AppProjects. It exists from the start.
 	Bootstrap []*Object
-	Argo      ArgoSettings
+	// LooseProjects are the AppProjects of the repo's plain files. Nothing shows that they are on the cluster.
+	LooseProjects []*Object
+	Argo          ArgoSettings
 }
 
 // Coverage says how much of an app was rendered.
@@ -68,7 +70,9 @@ type App struct {
 	Retry     *argo.Retry
 	Options   []string // syncPolicy.syncOptions
 
-	Objects  []*Object
+	Objects []*Object
+	// Guarded holds the objects that a chart renders only once the cluster serves their own API.
+	Guarded  map[*Object]bool
 	Rendered Coverage
 	Gaps     []Gap
 	// Remarks qualify the render without leaving a gap, such as a revision that fell back to the work tree.

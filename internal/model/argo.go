@@ -23,6 +23,15 @@ type ArgoSettings struct {
 	// Holds says, for each other kind with a health check of the repo's own, whether an object with no status holds its
 	// wave. A key's group or kind may be a glob.
 	Holds map[kube.GroupKind]bool
+	// HoldsObject says the same of single objects of built-in kinds, as they are while their needs are unmet.
+	// It outranks Holds.
+	HoldsObject map[*Object]bool
+	// FailingChecks has the error of each health check that fails in Argo CD, by the kind that it is for.
+	FailingChecks map[kube.GroupKind]string
+	// Filter says which kinds Argo CD leaves out of a sync.
+	Filter argo.ResourceFilter
+	// NewGitFileGlobbing is set when a git generator's * stays within one folder.
+	NewGitFileGlobbing bool
 	// ProgressiveSyncs says whether RollingSync is honoured.
 	ProgressiveSyncs      Switch
 	KustomizeBuildOptions string

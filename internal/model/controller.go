@@ -39,6 +39,10 @@ type ControlledKind struct {
 // Reference says how an object names another. Name, Namespace and Kind are texts in which {a.b|c} stands for the
 // first of those fields that is set; a path that starts with a dot is read from the object's root, and 'x' is literal.
 type Reference struct {
+	// In is the path of a list's items, and Named a text like Name. If they are set, only the item with that name counts,
+	// and At starts there.
+	In    string `json:"in,omitempty"`
+	Named string `json:"named,omitempty"`
 	// At is the path of the fields that hold the reference: a.b, with [] for each item, * for each key and **
 	// for any depth.
 	At        string `json:"at,omitempty"`
@@ -52,6 +56,11 @@ type Reference struct {
 	OnlyIf string `json:"onlyIf,omitempty"`
 	// Late is set when the object turns healthy without the target, and only can't do its work.
 	Late bool `json:"late,omitempty"`
+	// Uses is set when the object puts the target to work, and so needs the target's late needs too.
+	Uses bool `json:"uses,omitempty"`
+	// ReadsSecretsIn is a text like Name. It is for a ServiceAccount that must be allowed to read the Secrets of that
+	// namespace.
+	ReadsSecretsIn string `json:"readsSecretsIn,omitempty"`
 }
 
 // External is something that is installed from outside the repo.

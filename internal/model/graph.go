@@ -48,6 +48,8 @@ type Node struct {
 	Deadline    time.Duration
 	// OversizedAnnotations is the size of the annotations after a client-side apply, if that is past the limit.
 	OversizedAnnotations int
+	// Datastore is set for a custom resource that stands for a database or a broker.
+	Datastore bool
 	// Implied marks a node that is no manifest and is in no app's list: the namespace that CreateNamespace makes,
 	// or a chart that wasn't seen. Its Object is the Application.
 	Implied bool
@@ -79,6 +81,8 @@ const (
 	NeedSecret     NeedKind = "secret"
 	NeedController NeedKind = "controller"
 	NeedConsumer   NeedKind = "consumer" // a claim that binds only once a pod uses it
+	NeedJob        NeedKind = "job"      // a pod that waits for a Job to complete
+	NeedAddress    NeedKind = "address"  // a LoadBalancer Service that takes its address from a pool
 	NeedObject     NeedKind = "object"
 )
 

@@ -32,6 +32,8 @@ const (
 	DeletedHook
 	// Absent: nothing in the repo provides the need.
 	Absent
+	// OnlyHooks: the provider's app has only hooks, so it reads Synced from the start and is never synced.
+	OnlyHooks
 )
 
 // BrokenOrder is something that a sync applies, or waits for, before what it needs. The boot finds it, a rule words it

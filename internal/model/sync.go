@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/argo"
+)
 
 // HasOption reports whether the app's syncOptions hold an option.
 func (a *App) HasOption(option string) bool { return slices.Contains(a.Options, option) }
@@ -49,6 +53,57 @@ func (n *Node) DeletedOnSuccess() bool { return n.Hook && n.Object.Annotations()
 
 // MetOnlyByDeletedHooks reports whether an object needs, to turn healthy, something that only such hooks provide.
 func (n *Need) MetOnlyByDeletedHooks() bool {
-	outlivesSync := func(p Provider) bool { return !p.Node.DeletedOnSuccess() }
+	// What a Job has done outlasts the Job.
+	outlivesSync := func(p Provider) bool { return !p.Node.DeletedOnSuccess() || p.Node.IsJob() }
 	return n.FailsAt == AtReadiness && len(n.Providers) > 0 && !slices.ContainsFunc(n.Providers, outlivesSync)
+}
+
+// CountsForAppHealth reports whether the node's health is part of its app's. A wave waits for it either way.
+func (n *Node) CountsForAppHealth() bool {
+	isIgnored := n.Object.Annotation(argo.IgnoreHealthAnnotation) == "true"
+	return !n.Hook && !isIgnored
+}
+
+// HasSeveralSteps reports whether a sync of the app has more than one step. A managed namespace is a PreSync step, and
+// a SyncFail hook counts though it may never run. It mirrors multiStep in gitops-engine of Argo CD 3.4.3.
+func (g *Graph) HasSeveralSteps(app *App) bool {
+	nodes := g.Nodes[app]
+	if len(nodes) == 0 {
+		return false
+	}
+	if nodes[0].Step != nodes[len(nodes)-1].Step || slices.ContainsFunc(app.Objects, isSyncFailHook) {
+		return true
+	}
+	isManaged := app.Object.Body.Map("spec", "syncPolicy", "managedNamespaceMetadata") != nil
+	isOwnNamespace := func(n *Node) bool { return n.Ref.Is("", "Namespace") && n.Ref.Name == app.Namespace && !n.Hook }
+	return isManaged && app.HasOption(argo.CreateNamespace) && !slices.ContainsFunc(nodes, isOwnNamespace)
+}
+
+func isSyncFailHook(object *Object) bool {
+	return slices.Contains(object.AnnotationList(argo.HookAnnotation), "SyncFail")
+}
+
+// SyncWaitsFor reports whether the sync goes on only once the node is healthy, if it has a health check. The last step
+// is awaited only if it holds a hook, and a sync of one step waits for its hooks alone.
+func (g *Graph) SyncWaitsFor(node *Node) bool {
+	nodes := g.Nodes[node.App]
+	if node.Hook || node.Step != nodes[len(nodes)-1].Step {
+		return true
+	}
+	for _, other := range slices.Backward(nodes) {
+		if other.Step != node.Step {
+			break
+		}
+		if other.Hook {
+			return g.HasSeveralSteps(node.App)
+		}
+	}
+	return false
+}
+
+// HasOnlyHooks reports whether automated sync never runs an app, because hooks don't make it OutOfSync.
+func (g *Graph) HasOnlyHooks(app *App) bool {
+	isOrdinary := func(node *Node) bool { return !node.Hook }
+	nodes := g.Nodes[app]
+	return app.Automated && app.Rendered == Full && len(nodes) > 0 && !slices.ContainsFunc(nodes, isOrdinary)
 }

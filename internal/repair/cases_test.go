@@ -30,7 +30,7 @@ func TestTheOrderIsSolvedAsAWhole(t *testing.T) {
 		},
 		{
 			name:  "a hook stays in PreSync when all that it needs is there",
-			files: shop(object("v1 ConfigMap config", "hook=PreSync sync-wave=5", ""), migrate), want: "hook-deadlock blocks patch",
+			files: shop(object("v1 ConfigMap config", "hook=PreSync sync-wave=5", ""), migrate, object("v1 ConfigMap other", "", "")), want: "hook-deadlock blocks patch",
 			steps: map[string]string{"ConfigMap config": "PreSync wave -1", "Job migrate": "PreSync wave 0"},
 		},
 		{
@@ -108,8 +108,8 @@ func TestNeedsAreFollowed(t *testing.T) {
 	run(t, []repairCase{
 		{name: "a pull secret", files: shop(early("", "imagePullSecrets: [{name: key}]"), secret), want: "wave-deadlock blocks patch"},
 		{name: "but not one of several", files: shop(early("", "imagePullSecrets: [{name: key}, {name: other}]"), secret)},
-		{name: "a projected volume", files: shop(early("", "volumes: [{projected: {sources: [{secret: {name: key}}]}}]"), secret), want: "wave-deadlock blocks patch"},
-		{name: "but not an optional one", files: shop(early("", "volumes: [{secret: {secretName: key, optional: true}}]"), secret)},
+		{name: "a projected volume", files: shop(early("volumeMounts: [{name: all}]", "volumes: [{name: all, projected: {sources: [{secret: {name: key}}]}}]"), secret), want: "wave-deadlock blocks patch"},
+		{name: "but not an optional one", files: shop(early("volumeMounts: [{name: key}]", "volumes: [{name: key, secret: {secretName: key, optional: true}}]"), secret)},
 		{name: "nor a namesake in another namespace", files: shop(early(reads("Secret", "key"), ""), object("v1 Secret key kube-system", "", ""))},
 		{
 			name:  "a database's Secret",

@@ -74,6 +74,9 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 				return []cause{{fault, c}}
 			case c.link == unselected:
 				return []cause{{&model.BrokenOrder{Mechanism: model.NoStage, App: c.app, Chain: []model.Wait{{}}}, c}}
+			case c.link == neverSynced:
+				chain := []model.Wait{waitOn(c.node, c.need)}
+				return []cause{{&model.BrokenOrder{Mechanism: model.OnlyHooks, App: c.app, Chain: chain}, c}}
 			case c.link == onNeed:
 				cycle, count := p.unavoidableCycle(holds, c, fewest)
 				if cycle != nil && count < fewest {

@@ -58,10 +58,8 @@ func faultsUnder(graph *model.Graph, assumed assumptions, budget time.Duration) 
 func deletedHookFaults(graph *model.Graph) []*model.BrokenOrder {
 	var faults []*model.BrokenOrder
 	for _, app := range graph.World.Apps {
-		nodes := graph.Nodes[app]
-		for _, node := range nodes {
-			inLastStep := node.Step == nodes[len(nodes)-1].Step
-			if node.Hook || !node.RunsPods() || !inLastStep {
+		for _, node := range graph.Nodes[app] {
+			if !node.RunsPods() || graph.SyncWaitsFor(node) {
 				continue
 			}
 			for _, need := range node.Needs {

@@ -9,14 +9,15 @@ type fact int32
 type link uint8
 
 const (
-	follows    link = iota // plain sequence
-	onStep                 // an object waits for its step
-	onHealth               // a step waits for one of its objects
-	onCreation             // an app waits for its Application
-	onStage                // an app waits for an earlier RollingSync step
-	onNeed                 // an object or an app waits for a provider
-	refused                // too large to apply
-	unselected             // no RollingSync step selects the app
+	follows     link = iota // plain sequence
+	onStep                  // an object waits for its step
+	onHealth                // a step waits for one of its objects
+	onCreation              // an app waits for its Application
+	onStage                 // an app waits for an earlier RollingSync step
+	onNeed                  // an object or an app waits for a provider
+	refused                 // too large to apply
+	neverSynced             // only an app that has nothing but hooks provides the need
+	unselected              // no RollingSync step selects the app
 )
 
 // A clause holds once any of its facts does. With none, it never holds.

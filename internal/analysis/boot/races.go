@@ -37,7 +37,11 @@ func (p *play) races(budget time.Duration) []*model.BrokenOrder {
 		}
 	}
 	for _, app := range p.graph.World.Apps {
-		if need := p.graph.Project[app]; need != nil && len(need.Providers) > 0 && !granted[need] {
+		if p.graph.HasOnlyHooks(app) {
+			continue
+		}
+		need := p.graph.Project[app]
+		if need != nil && len(need.Providers) > 0 && !granted[need] && !p.setWaitsFor(app, need) {
 			r.raceForProject(app, need)
 		}
 		for _, node := range p.graph.Nodes[app] {
@@ -49,6 +53,13 @@ func (p *play) races(budget time.Duration) []*model.BrokenOrder {
 		}
 	}
 	return r.faults
+}
+
+// setWaitsFor reports whether the ApplicationSet of an app has the same need, and so stands for the app in a race.
+func (p *play) setWaitsFor(app *model.App, project *model.Need) bool {
+	set := p.graph.Creator[app]
+	isSame := func(need *model.Need) bool { return need.Target == project.Target }
+	return app.Set != nil && set != nil && set.HealthChecked && slices.ContainsFunc(set.Needs, isSame)
 }
 
 // without replays the boot with a need unmet. An object that only has to exist is late along with its whole step.
@@ -122,8 +133,9 @@ func (r *raceFinder) race(node *model.Node, need *model.Need) {
 	}
 }
 
-// failedApply says what follows from an object that is refused. From Argo CD 3.4, an attempt with several steps
-// first waits for the rest of the wave, for ever if one of those needs the refused object and has no deadline.
+// failedApply says what follows from an object that is refused. From Argo CD 3.4, the attempt first waits for
+// the wave's hooks, or for all of the wave if there are several steps. It waits for ever if one of those needs the
+// refused object and has no deadline.
 func (r *raceFinder) failedApply(holds state, wait model.Wait) *model.BrokenOrder {
 	node, app := wait.Waiter, wait.Waiter.App
 	fault := newRace(app, r.windowAfter(0, app), wait)
@@ -135,12 +147,13 @@ func (r *raceFinder) failedApply(holds state, wait model.Wait) *model.BrokenOrde
 		fault.AppliedTooLate = wait.Provider
 		return fault
 	}
-	if len(r.apps[app].steps) == 1 || r.graph.World.Argo.Version.Before(3, 4) {
+	if r.graph.World.Argo.Version.Before(3, 4) {
 		return fault
 	}
+	waitsForAll := r.graph.HasSeveralSteps(app)
 	for _, sibling := range r.stepOf(node).nodes {
 		awaitedForEver := r.awaitsHealth(sibling) && !sibling.HasDeadline && holds[r.nodes[sibling].exists]
-		if sibling == node || !awaitedForEver {
+		if sibling == node || !awaitedForEver || (!waitsForAll && !sibling.Hook) {
 			continue
 		}
 		if chain, ok := r.chainTo(holds, sibling, node, map[*model.Node]bool{}); ok {
@@ -211,10 +224,10 @@ func (r *raceFinder) unready(holds state, wait model.Wait) {
 		case awaited.IsJob():
 			fault.Mechanism = model.FailedJob
 			fault.Window = awaited.Deadline
-		case at < len(steps)-1: // the last wave isn't awaited
+		case r.graph.SyncWaitsFor(awaited):
 			fault.Window = r.windowAfter(awaited.Deadline, app)
 		}
-		if degrades && !awaited.Hook {
+		if degrades && !awaited.Hook && !r.healthIsIgnored(awaited) {
 			r.degradeParent(holds, *fault)
 		}
 		r.record(holds, fault)
@@ -240,8 +253,8 @@ func (r *raceFinder) degradeParent(holds state, fault model.BrokenOrder) {
 		return
 	}
 	parent := creator.App
-	if r.nodes[creator].step == len(r.apps[parent].steps)-1 {
-		return // the last wave isn't awaited
+	if !r.graph.SyncWaitsFor(creator) {
+		return
 	}
 	fault.App = parent
 	fault.Mechanism = model.Race

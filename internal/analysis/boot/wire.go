@@ -98,25 +98,34 @@ func (p *play) wireApp(app *model.App) {
 		}
 		previous = step.passed
 	}
+	// If evidence shows such an app to be stuck, someone has synced it by hand.
+	if p.graph.HasOnlyHooks(app) && !p.stuck[app] {
+		previous = facts.eligible // it reads Synced and Healthy with no sync
+	}
 	p.after(facts.done, previous)
 	p.wireLooksDone(facts)
 }
 
-// wireLooksDone leaves out the child apps of the last step, which no wave awaits
-// (controller/health.go in Argo CD 3.5.1).
+// wireLooksDone leaves out what no wave awaits and the app's health doesn't show: the child apps of the last step, and
+// its objects that ignore their health check (controller/health.go in Argo CD 3.5.1).
 func (p *play) wireLooksDone(facts *appFacts) {
-	isChild := func(node *model.Node) bool { return node.Child != nil }
-	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, isChild) {
+	isUnseen := func(node *model.Node) bool { return node.Child != nil || p.healthIsIgnored(node) }
+	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, isUnseen) {
 		p.after(facts.looksDone, facts.done)
 		return
 	}
 	for _, node := range facts.steps[len(facts.steps)-1].nodes {
-		if p.awaitsHealth(node) && !isChild(node) {
+		if p.awaitsHealth(node) && !isUnseen(node) {
 			p.after(facts.looksDone, p.nodes[node].ready)
 		} else {
 			p.after(facts.looksDone, p.nodes[node].exists)
 		}
 	}
+}
+
+// healthIsIgnored reports whether an ordinary object is left out of its app's health, as it can be from Argo CD 2.14.
+func (p *play) healthIsIgnored(node *model.Node) bool {
+	return !node.Hook && !node.CountsForAppHealth() && !p.graph.World.Argo.Version.Before(2, 14)
 }
 
 func (p *play) wireNode(node *model.Node, in step) {
@@ -165,6 +174,14 @@ func (p *play) wireNeed(owner fact, app *model.App, node *model.Node, need *mode
 		return
 	}
 	c := clause{owner: owner, link: onNeed, app: app, node: node, need: need}
+	maySync := func(by model.Provider) bool {
+		return by.Node.App == app || by.Node.Implied || !p.graph.HasOnlyHooks(by.Node.App)
+	}
+	if !slices.ContainsFunc(need.Providers, maySync) {
+		c.link = neverSynced
+		p.add(c)
+		return
+	}
 	for _, provider := range need.Providers {
 		c.any = append(c.any, p.factThatMeets(provider))
 	}
@@ -204,9 +221,13 @@ func (p *play) wireChildHealth(healthy fact, child *model.App) {
 		}
 		// Before 3.4, an absent resource with a health check in Go made the whole app Missing.
 		countsWhileAbsent := p.graph.World.Argo.Version.Before(3, 4) && needs.HasBuiltInHealth(node.Ref.GroupKind())
-		countsOnceLive := inFirst && node.Child == nil && p.awaitsHealth(node)
-		if countsWhileAbsent || (countsOnceLive && !p.mayBeRefused(node)) {
+		countsOnceLive := inFirst && node.Child == nil
+		showsOnceLive := p.awaitsHealth(node) && !p.healthIsIgnored(node)
+		switch {
+		case showsOnceLive && countsWhileAbsent, showsOnceLive && countsOnceLive && !p.mayBeRefused(node):
 			p.after(healthy, p.nodes[node].ready)
+		case countsWhileAbsent:
+			p.after(healthy, p.nodes[node].exists)
 		}
 	}
 	p.add(anyLive)

@@ -60,7 +60,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []candidate {
 	for _, fault := range q.faults {
 		order := fault.Order
 		switch {
-		case fault.Refused && q.Evidence.Sync != argo.Synced:
+		case fault.Refused && q.Evidence.Sync != argo.Synced, order == nil && fault.Verdict == model.Blocks:
 			refused = append(refused, likely(fault, blocking))
 		case order == nil || order.Outranked || !q.fitsStatus(order):
 		case isDoubtful(order) && order.Verdict != model.Blocks:

@@ -52,6 +52,7 @@ func (k *Knowledge) Build(world *model.World, reported map[*model.App][]*model.O
 	}
 	linkChildren(graph)
 	k.linkProjects(graph)
+	needProjectsOfSets(graph)
 	return graph
 }
 
@@ -65,9 +66,12 @@ func (c *cluster) resolve() {
 			c.needPodInputs(node)
 			c.needBuiltInInputs(node)
 			c.needControlledInputs(node)
+			c.needAddress(node)
+			c.needAwaitedJobs(node)
 		}
 	}
 	for _, app := range c.apps {
+		c.provideByScripts(app)
 		c.needConsumers(app)
 		c.needDatastores(app)
 		c.suspectInstallers(app)
@@ -78,7 +82,11 @@ func (c *cluster) resolve() {
 // nodesOf makes a node for each phase that applies an object, in the order of their steps.
 func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node {
 	var nodes []*model.Node
+	settings, server := c.graph.World.Argo, serverOf(app)
 	for _, object := range objects {
+		if settings.Filter.Excludes(object.GroupKind(), server) {
+			continue
+		}
 		annotations := object.Annotations()
 		phases := annotations.Phases()
 		facts := c.factsOf(object.GroupKind())
@@ -86,17 +94,26 @@ func (c *cluster) nodesOf(app *model.App, objects []*model.Object) []*model.Node
 			node := &model.Node{
 				App: app, Object: object, Ref: c.place(object.Ref, app.Namespace),
 				Step: argo.Step{Phase: phase, Wave: annotations.Wave()}, Hook: annotations.IsHook(),
-				HealthChecked:      facts.healthCheck == model.On,
+				HealthChecked:      holdsItsWave(object, facts.healthCheck, settings),
 				MayBeHealthChecked: facts.healthCheck == model.Unset,
 			}
 			node.Deadline, node.HasDeadline = deadlineOf(object)
 			node.HasDeadline = node.HasDeadline || facts.described.Degrades
+			node.Datastore = facts.described.Datastore
 			node.OversizedAnnotations = refusedSize(node)
 			nodes = append(nodes, node)
 		}
 	}
 	pullForward(nodes)
 	return nodes
+}
+
+// serverOf is the address of an app's cluster, or "" if the app gives only a name.
+func serverOf(app *model.App) string {
+	if app.Cluster == argo.InCluster {
+		return argo.InClusterServer
+	}
+	return app.Object.Body.String("spec", "destination", "server")
 }
 
 // linkChildren ties each app to the node of its Application, or of the ApplicationSet that generates it.
@@ -155,6 +172,23 @@ func (k *Knowledge) linkProjects(graph *model.Graph) {
 			need.Providers = providers[app.Project]
 		}
 		graph.Project[app] = need
+	}
+}
+
+// needProjectsOfSets gives an ApplicationSet the needs of its apps for their projects. Its controller creates no app
+// whose project is absent, and the set is Degraded meanwhile.
+func needProjectsOfSets(graph *model.Graph) {
+	for _, app := range graph.World.Apps {
+		set, project := graph.Creator[app], graph.Project[app]
+		if app.Set == nil || set == nil || project == nil || len(project.Providers) == 0 {
+			continue
+		}
+		if !slices.ContainsFunc(set.Needs, func(need *model.Need) bool { return need.Target == project.Target }) {
+			need := *project
+			need.FailsAt = model.AtReadiness
+			set.Needs = append(set.Needs, &need)
+			set.HasDeadline = true
+		}
 	}
 }
 

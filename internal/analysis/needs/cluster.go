@@ -27,6 +27,10 @@ type cluster struct {
 	bindings  map[kube.Ref][]*model.Node  // by ServiceAccount
 	installs  map[string][]model.Provider // by controller name
 	webhooks  []webhook
+	pools     []*model.Node            // of load balancer addresses
+	jobs      map[string][]*model.Node // by namespace
+	// scripted holds what the scripts of Jobs create.
+	scripted map[kube.Ref][]model.Provider
 	// defaultClass is the default StorageClass, if the repo defines it.
 	defaultClass string
 }
@@ -52,6 +56,8 @@ func newCluster(
 		workloads:   map[string][]*model.Node{},
 		bindings:    map[kube.Ref][]*model.Node{},
 		installs:    map[string][]model.Provider{},
+		jobs:        map[string][]*model.Node{},
+		scripted:    map[kube.Ref][]model.Provider{},
 	}
 	for _, app := range apps {
 		for _, object := range app.Objects {
@@ -71,6 +77,7 @@ func newCluster(
 	for _, app := range apps {
 		for _, node := range graph.Nodes[app] {
 			c.indexWebhooks(node)
+			c.indexScript(node)
 		}
 	}
 	return c
@@ -117,6 +124,10 @@ func (c *cluster) index(node *model.Node) {
 		for _, account := range boundAccounts(node) {
 			c.bindings[account] = append(c.bindings[account], node)
 		}
+	case isAddressPool(node.Ref):
+		c.pools = append(c.pools, node)
+	case node.IsJob():
+		c.jobs[node.Ref.Namespace] = append(c.jobs[node.Ref.Namespace], node)
 	case node.RunsPods():
 		c.workloads[node.Ref.Namespace] = append(c.workloads[node.Ref.Namespace], node)
 	}

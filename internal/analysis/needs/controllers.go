@@ -143,7 +143,22 @@ func (c *cluster) needControlledInputs(node *model.Node) {
 		if reference.late {
 			failsAt = model.Soft
 		}
-		c.need(node, failsAt, reference.target)
+		need := c.need(node, failsAt, reference.target)
+		if reference.uses && len(need.Providers) > 0 {
+			c.needLateInputs(node, need.Providers[0].Node)
+		}
+		if reference.readsSecretsIn != "" {
+			c.needRightToSecrets(node, reference.target, reference.readsSecretsIn)
+		}
+	}
+}
+
+// needLateInputs gives a node the needs without which another object is healthy, and yet of no use.
+func (c *cluster) needLateInputs(node, used *model.Node) {
+	for _, reference := range c.references(used, c.factsOf(used.Ref.GroupKind()).described.Needs) {
+		if reference.late {
+			c.need(node, model.AtReadiness, reference.target)
+		}
 	}
 }
 

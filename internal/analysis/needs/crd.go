@@ -31,6 +31,10 @@ func (c *cluster) needKind(node *model.Node) {
 		return
 	}
 	need := c.need(node, model.AtValidation, kindRef(kind))
+	if node.App.Guarded[node.Object] {
+		markGiven(need) // until the CRD is there, the chart leaves the object out
+		return
+	}
 	servesVersion := func(p model.Provider) bool { return mayServe(p.Node, node.Object.Version) }
 	if len(need.Providers) > 0 && !slices.ContainsFunc(need.Providers, servesVersion) {
 		need.Unserved = need.Providers[0].Node

@@ -76,6 +76,16 @@ func (t healthTable) healthCheck(kind kube.GroupKind, settings model.ArgoSetting
 	return model.On
 }
 
+// holdsItsWave reports whether an object reads anything but Healthy while its needs are unmet.
+func holdsItsWave(object *model.Object, kindIsChecked model.Switch, settings model.ArgoSettings) bool {
+	if holds, probed := settings.HoldsObject[object]; probed {
+		return holds
+	}
+	// Argo CD doesn't look at the pods of such a DaemonSet. It does at those of such a StatefulSet.
+	isAlwaysHealthy := object.Is("apps", "DaemonSet") && object.Body.String("spec", "updateStrategy", "type") == "OnDelete"
+	return kindIsChecked == model.On && !isAlwaysHealthy
+}
+
 // lookupKind prefers an exact key, then the longest glob.
 func lookupKind[V any](exact, globs map[kube.GroupKind]V, kind kube.GroupKind) (V, bool) {
 	value, found := exact[kind]

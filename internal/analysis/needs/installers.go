@@ -29,8 +29,9 @@ func (c *cluster) suspectInstallers(app *model.App) {
 			if need.Kind != model.NeedCRD || !need.Assumed() {
 				continue
 			}
+			apiWords := c.wordsFor(node.Ref.GroupKind())
 			named := slices.DeleteFunc(slices.Clone(installers), func(p model.Provider) bool {
-				return !sharesWord(p.Node.Ref.Name+" "+packageOf(p.Node), node.Ref.Group)
+				return !sharesWord(p.Node.Ref.Name+" "+packageOf(p.Node)+" "+c.installedBy(p.Node), apiWords)
 			})
 			if len(named) == 0 && c.mayComeFromOutside(node) {
 				continue
@@ -46,6 +47,15 @@ func (c *cluster) suspectInstallers(app *model.App) {
 	}
 }
 
+// wordsFor gives the words by which an installer of a kind may be known: its group, and its controller's packages.
+func (c *cluster) wordsFor(kind kube.GroupKind) string {
+	words := []string{strings.TrimSuffix(kind.Group, ".openshift.io")}
+	for _, controller := range c.factsOf(kind).controllers {
+		words = append(words, controller.Name)
+	}
+	return strings.Join(words, " ")
+}
+
 // mayComeFromOutside reports whether something other than its own app is likely to install a node's API group.
 func (c *cluster) mayComeFromOutside(node *model.Node) bool {
 	return c.hasKnownController(node) || c.usedElsewhere(node.App, node.Ref.Group)
@@ -55,10 +65,11 @@ func (c *cluster) hasKnownController(node *model.Node) bool {
 	return len(c.factsOf(node.Ref.GroupKind()).controllers) > 0
 }
 
-// isInstaller reports whether a node installs objects that we can't see: a package, or a child app not fully rendered.
+// isInstaller reports whether a node installs objects that we can't see: a package, a Job that applies a URL or a
+// chart, or a child app that isn't fully rendered.
 func (c *cluster) isInstaller(node *model.Node) bool {
 	if !node.Ref.Is(argo.Group, "Application") {
-		return packageOf(node) != ""
+		return packageOf(node) != "" || c.installedBy(node) != ""
 	}
 	return slices.ContainsFunc(c.graph.World.Apps, func(child *model.App) bool {
 		return child.Object == node.Object && (child.Rendered == model.NotRendered || child.Rendered == model.Partial)
@@ -81,8 +92,17 @@ func packageOf(node *model.Node) string {
 	return ""
 }
 
+// comesWithPlatform knows the groups that are there before any package. Operators add OpenShift's other groups.
 func comesWithPlatform(group string) bool {
-	return strings.HasSuffix(group, ".openshift.io") || group == "operators.coreos.com" || group == "pkg.crossplane.io"
+	name, isOpenShift := strings.CutSuffix(group, ".openshift.io")
+	if !isOpenShift {
+		return group == "operators.coreos.com" || group == "pkg.crossplane.io"
+	}
+	return strings.HasSuffix(name, "operator") || slices.Contains([]string{
+		"apiserver", "apps", "authorization", "autoscaling", "build", "cloud.network", "cloudcredential", "config",
+		"console", "helm", "image", "machine", "machineconfiguration", "monitoring", "network", "oauth", "performance",
+		"project", "quota", "route", "security", "template", "tuned", "user",
+	}, name)
 }
 
 // usedElsewhere reports whether an unrelated app uses a group too, which suggests that it comes from outside.
@@ -102,7 +122,7 @@ func (c *cluster) usedElsewhere(app *model.App, group string) bool {
 
 // sharesWord reports whether a name and an API group have a telling word in common.
 func sharesWord(name, group string) bool {
-	isSeparator := func(r rune) bool { return r == '.' || r == '-' || r == ' ' }
+	isSeparator := func(r rune) bool { return strings.ContainsRune(".- /", r) }
 	words := strings.FieldsFunc(name, isSeparator)
 	return slices.ContainsFunc(strings.FieldsFunc(group, isSeparator), func(word string) bool {
 		return len(word) > 2 && slices.Contains(words, word) &&

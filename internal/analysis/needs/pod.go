@@ -48,7 +48,10 @@ func (c *cluster) needPodInputs(node *model.Node) {
 		inputs = append(inputs, environmentInputs(container)...)
 	}
 	for _, volume := range pod.List("volumes") {
-		inputs = append(inputs, volumeInputs(volume)...)
+		// A stand-in keeps its volumes without their mounts.
+		if node.Object.StandIn != nil || isInUse(volume, pod) {
+			inputs = append(inputs, volumeInputs(volume)...)
+		}
 	}
 	for _, claim := range node.Object.Body.List("spec", "volumeClaimTemplates") {
 		inputs = append(inputs, classInput(claim))
@@ -84,6 +87,18 @@ func environmentInputs(container kube.Fields) []podInput {
 		}
 	}
 	return inputs
+}
+
+// isInUse reports whether a pod waits for a volume. The kubelet skips one that no container mounts, but the scheduler
+// waits for every claim.
+func isInUse(volume, pod kube.Fields) bool {
+	if volume["persistentVolumeClaim"] != nil || volume["ephemeral"] != nil {
+		return true
+	}
+	isThisVolume := func(mount kube.Fields) bool { return mount.String("name") == volume.String("name") }
+	return slices.ContainsFunc(kube.Containers(pod), func(container kube.Fields) bool {
+		return slices.ContainsFunc(container.List("volumeMounts"), isThisVolume)
+	})
 }
 
 func volumeInputs(volume kube.Fields) []podInput {

@@ -54,3 +54,31 @@ func (c *cluster) needBindings(node *model.Node, pod kube.Fields, account kube.R
 		node.Needs = append(node.Needs, anyBinding)
 	}
 }
+
+// needRightToSecrets gives a node a need for any binding that lets an account read the Secrets of a namespace.
+func (c *cluster) needRightToSecrets(node *model.Node, account kube.Ref, namespace string) {
+	need := &model.Need{Kind: model.NeedObject, FailsAt: model.AtReadiness}
+	for _, binding := range c.bindings[account] {
+		reachesNamespace := binding.Ref.Namespace == "" || binding.Ref.Namespace == namespace
+		if reachesNamespace && c.mayGrantSecrets(binding) {
+			need.Providers = append(need.Providers, model.Provider{Node: binding, Ready: true})
+		}
+	}
+	if len(need.Providers) > 0 {
+		need.Target = need.Providers[0].Node.Ref
+		node.Needs = append(node.Needs, need)
+	}
+}
+
+// mayGrantSecrets is false only for a binding whose role is in the repo and has no rule for Secrets.
+func (c *cluster) mayGrantSecrets(binding *model.Node) bool {
+	named := binding.Object.Body.Map("roleRef")
+	ref := kube.Ref{Group: rbacGroup, Kind: named.String("kind"), Name: named.String("name")}
+	roles := c.providers[c.place(ref, binding.Ref.Namespace)]
+	if len(roles) == 0 || roles[0].Node.Object.Body["aggregationRule"] != nil {
+		return true
+	}
+	return slices.ContainsFunc(roles[0].Node.Object.Body.List("rules"), func(rule kube.Fields) bool {
+		return matchesAny(rule.Strings("resources"), "secrets")
+	})
+}

@@ -15,6 +15,10 @@ type reference struct {
 	target kube.Ref
 	// late is set when the object turns healthy without the target.
 	late bool
+	// uses is set when the target's own late needs count too.
+	uses bool
+	// readsSecretsIn is the namespace whose Secrets the target, a ServiceAccount, must be allowed to read.
+	readsSecretsIn string
 }
 
 // anyNamespace in a reference stands for a namespace that the controller's own settings choose.
@@ -25,7 +29,7 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 	var found []reference
 	root := node.Object.Body
 	for _, d := range described {
-		for _, at := range selectAll(map[string]any(root), strings.Split(d.At, ".")) {
+		for _, at := range placesOf(d, root) {
 			target, counts := readReference(d, root, at)
 			if !counts {
 				continue
@@ -33,7 +37,10 @@ func (c *cluster) references(node *model.Node, described []model.Reference) []re
 			if target.Namespace == anyNamespace {
 				target.Namespace = c.namespaceProviding(target, node.App)
 			}
-			found = append(found, reference{c.place(target, cmp.Or(node.Ref.Namespace, node.App.Namespace)), d.Late})
+			found = append(found, reference{
+				target: c.place(target, cmp.Or(node.Ref.Namespace, node.App.Namespace)),
+				late:   d.Late, uses: d.Uses, readsSecretsIn: expand(d.ReadsSecretsIn, root, at),
+			})
 		}
 	}
 	return found
@@ -46,6 +53,22 @@ func readReference(d model.Reference, root kube.Fields, at any) (kube.Ref, bool)
 	switchedOn := d.OnlyIf == "" || isTrue(read(d.OnlyIf))
 	switchedOff := isTrue(read(d.Unless))
 	return target, target.Kind != "" && target.Name != "" && switchedOn && !switchedOff
+}
+
+// placesOf returns the values of an object that hold a reference.
+func placesOf(described model.Reference, root kube.Fields) []any {
+	path := strings.Split(described.At, ".")
+	if described.In == "" {
+		return selectAll(map[string]any(root), path)
+	}
+	var places []any
+	wanted := expand(described.Named, root, root)
+	for _, item := range selectAll(map[string]any(root), strings.Split(described.In, ".")) {
+		if wanted != "" && kube.AsFields(item).String("name") == wanted {
+			places = append(places, selectAll(item, path)...)
+		}
+	}
+	return places
 }
 
 // namespaceProviding finds where an object of this kind and name is provided, if that is in one namespace only.

@@ -35,7 +35,7 @@ func (c *cluster) indexWebhooks(node *model.Node) {
 func (c *cluster) needWebhooks(node *model.Node) {
 	for _, hook := range c.webhooks {
 		c.needForPods(node, hook)
-		rule := hook.ruleFor(node.Ref.Group, c.plural(node.Ref.GroupKind()))
+		rule := hook.ruleFor(c.requestFor(node))
 		labels := node.Object.Body.Map("metadata", "labels")
 		if rule == nil || !c.selects(hook.spec, node, labels) || hook.appliedAfter(node) {
 			continue
@@ -68,7 +68,8 @@ func (c *cluster) needForPods(node *model.Node, hook webhook) {
 		return
 	}
 	podLabels := node.Object.Body.Map("spec", "template", "metadata", "labels")
-	matchesPods := hook.ruleFor("", "pods") != nil && c.selects(hook.spec, node, podLabels)
+	forPod := request{version: "v1", resource: "pods", served: []string{"v1"}, scope: "Namespaced"}
+	matchesPods := hook.ruleFor(forPod) != nil && c.selects(hook.spec, node, podLabels)
 	isItsServer := slices.ContainsFunc(hook.server[0].Providers, func(p model.Provider) bool { return p.Node == node })
 	if !matchesPods || isItsServer {
 		return
@@ -91,9 +92,53 @@ func (w webhook) appliedAfter(node *model.Node) bool {
 	return node.App == w.configuration.App && (order > 0 || goesFirstInWave)
 }
 
-// ruleFor returns the rule that matches the creation of a resource, or nil. No webhook is asked about webhooks.
-func (w webhook) ruleFor(group, resource string) kube.Fields {
-	if group == "admissionregistration.k8s.io" {
+// request is the creation of an object, as a webhook's rules see it.
+type request struct {
+	group, version, resource string
+	// served lists all versions of the resource, and scope is Cluster or Namespaced. Each is empty if it isn't known.
+	served []string
+	scope  string
+}
+
+func (c *cluster) requestFor(node *model.Node) request {
+	kind := node.Ref.GroupKind()
+	r := request{group: kind.Group, version: node.Object.Version, resource: c.plural(kind)}
+	if crd := c.definitions[kind]; crd != nil {
+		r.served = ServedVersions(crd)
+	}
+	switch {
+	case !c.scopeIsKnown(kind):
+	case c.clusterScoped(kind):
+		r.scope = "Cluster"
+	default:
+		r.scope = "Namespaced"
+	}
+	return r
+}
+
+// coversVersion mirrors matchPolicy. Unless that is Exact, a rule for any served version covers the others too.
+func (w webhook) coversVersion(rule kube.Fields, r request) bool {
+	listed := rule.Strings("apiVersions")
+	if len(listed) == 0 || r.version == "" || slices.Contains(listed, "*") || slices.Contains(listed, r.version) {
+		return true
+	}
+	policy := w.spec.String("matchPolicy")
+	isExactByDefault := policy == "" && w.configuration.Object.Version == "v1beta1"
+	if policy == "Exact" || isExactByDefault {
+		return false
+	}
+	isListed := func(version string) bool { return slices.Contains(listed, version) }
+	return len(r.served) == 0 || slices.ContainsFunc(r.served, isListed)
+}
+
+func coversScope(rule kube.Fields, r request) bool {
+	scope := rule.String("scope")
+	return scope == "" || scope == "*" || r.scope == "" || scope == r.scope
+}
+
+// ruleFor returns the rule that matches a request, or nil. No webhook is asked about webhooks.
+func (w webhook) ruleFor(r request) kube.Fields {
+	if r.group == "admissionregistration.k8s.io" {
 		return nil
 	}
 	lists := func(rule kube.Fields, key, value string) bool {
@@ -101,7 +146,8 @@ func (w webhook) ruleFor(group, resource string) kube.Fields {
 		return slices.ContainsFunc(items, func(item any) bool { return item == value || item == "*" || item == "*/*" })
 	}
 	for _, rule := range w.spec.List("rules") {
-		if lists(rule, "apiGroups", group) && lists(rule, "operations", "CREATE") && lists(rule, "resources", resource) {
+		coversResource := lists(rule, "apiGroups", r.group) && lists(rule, "resources", r.resource)
+		if coversResource && lists(rule, "operations", "CREATE") && coversScope(rule, r) && w.coversVersion(rule, r) {
 			return rule
 		}
 	}

@@ -53,16 +53,16 @@ func constraintFor(graph *model.Graph, parent *model.App, waiter *model.Node, ne
 }
 
 func wantsEarlier(waiter *model.Node, need *model.Need, provider model.Provider) bool {
+	degradesAtOnce := waiter.HasDeadline && waiter.Deadline == 0
 	switch node := provider.Node; {
 	case node.App != waiter.App || need.Kind == model.NeedProject:
 		return true
 	case node.Ref.Is("", "PersistentVolumeClaim") || need.Kind == model.NeedConsumer:
 		return false // a claim may bind only once its pod is there
 	case node.Hook && node.Step.Phase == argo.PostSync:
-		return false // it may need the very workload that needs it
+		return degradesAtOnce // otherwise it may need the very workload that needs it
 	}
 	isAwaitedHook := waiter.Hook && waiter.HealthChecked
-	degradesAtOnce := waiter.HasDeadline && waiter.Deadline == 0
 	return isAwaitedHook || degradesAtOnce || need.WouldFailAt() == model.AtApply
 }
 

@@ -108,3 +108,13 @@ func (p Planner) switchHookOff() []Plan {
 		change.Path, change.Value, p.Waiting.Ref)
 	return []Plan{Of(summary, change)}
 }
+
+// HoldsData reports whether deleting a node's object loses data. No patch makes such an object a hook, or moves it to
+// another phase as one: unless it has another delete policy, Argo CD deletes a hook before each sync.
+func HoldsData(node *model.Node) bool {
+	switch node.Ref.GroupKind().String() {
+	case "PersistentVolumeClaim", "PersistentVolume", "Namespace", "apps/StatefulSet":
+		return true
+	}
+	return node.Ref.IsCRD() || node.Datastore
+}

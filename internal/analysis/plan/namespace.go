@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -32,8 +33,27 @@ func (p Planner) lackedNamespace() string {
 	return target.Name
 }
 
+// ProjectForbiddingNamespace returns the app's project if that doesn't let the app create the namespace that it lacks.
+// Asking for it all the same would make every sync of the app invalid.
+func (p Planner) ProjectForbiddingNamespace() *model.Project {
+	name := p.lackedNamespace()
+	if name == "" {
+		return nil
+	}
+	projects := p.Graph.World.Projects().AllOf(p.App)
+	if len(projects) == 0 {
+		projects = (&model.World{Bootstrap: p.Graph.World.LooseProjects}).Projects().AllOf(p.App)
+	}
+	for _, project := range projects {
+		if !project.PermitsClusterResource(kube.Ref{Kind: "Namespace", Name: name}) {
+			return &project
+		}
+	}
+	return nil
+}
+
 func (p Planner) createNamespace() []Plan {
-	if name := p.lackedNamespace(); name == "" || name != p.App.Namespace {
+	if name := p.lackedNamespace(); name == "" || name != p.App.Namespace || p.ProjectForbiddingNamespace() != nil {
 		return nil
 	}
 	// Pods would start in the namespace before it has its owner's labels, such as those for Pod Security.
@@ -55,7 +75,7 @@ func hasMetadata(namespace *model.Object) bool {
 func (p Planner) addNamespace() []Plan {
 	name := p.lackedNamespace()
 	authorDeclined := name == p.App.Namespace && p.App.HasOption(TurnedOff(argo.CreateNamespace))
-	if name == "" || authorDeclined {
+	if name == "" || authorDeclined || p.ProjectForbiddingNamespace() != nil {
 		return nil
 	}
 	return []Plan{Of("add the Namespace "+name, AddNamespace(p.App, name))}

@@ -133,6 +133,8 @@ func (o *solution) move(node *model.Node, to argo.Step) bool {
 // mayChangePhase lets a hook into Sync, and lets into PreSync only what can be deleted and made anew on each sync.
 func (o *solution) mayChangePhase(node *model.Node, to argo.Phase) bool {
 	switch {
+	case HoldsData(node):
+		return false
 	case to != argo.PreSync:
 		return node.Hook && to == argo.Sync
 	case node.Hook:

@@ -5,6 +5,7 @@ package rules
 func All() []Rule {
 	return []Rule{
 		oversized(),
+		onlyHooks(),
 		stageOrder(),
 		projectMissing(),
 		inertWave(),
@@ -15,6 +16,8 @@ func All() []Rule {
 		secretOrder(),
 		crdOrder(),
 		waveDeadlock(),
+		suspendedWave(),
+		failingHealthCheck(),
 		perpetualDiff(),
 		other(),
 	}

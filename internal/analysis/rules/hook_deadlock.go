@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -12,7 +13,8 @@ var hookDeadlockDoc string
 
 func hookDeadlock() Rule {
 	return Rule{
-		ID: "hook-deadlock", Doc: hookDeadlockDoc, Describe: describeHookDeadlock, Cure: orderCure(adviseOnDeletedHook),
+		ID: "hook-deadlock", Doc: hookDeadlockDoc, Describe: describeHookDeadlock, Cure: orderCure(adviseOnHook),
+		Inspect: suspectHeldBackHook,
 	}
 }
 
@@ -31,7 +33,11 @@ func describeHookDeadlock(o Order) string {
 	return o.sentence()
 }
 
-func adviseOnDeletedHook(_ *Pass, fault *model.Fault) Advice {
+func adviseOnHook(_ *Pass, fault *model.Fault) Advice {
+	if hook := fault.Order.Waiting; hook != nil && hook.Hook && plan.HoldsData(hook) {
+		return Advice{Text: hook.Ref.String() + " holds data, so it must not stay a hook in any phase: Argo CD deletes a " +
+			"hook before each sync, and ignores a delete policy that it doesn't know. Remove its hook annotations."}
+	}
 	if fault.Order.Mechanism != model.DeletedHook {
 		return Advice{}
 	}

@@ -29,6 +29,8 @@ func orderID(fault *model.BrokenOrder, name naming) string {
 		return ID("no-rollout", fault.App.Set.Name)
 	case fault.Mechanism == model.NoStage:
 		return ID("no-stage", appKey(fault.App))
+	case fault.Mechanism == model.OnlyHooks:
+		return ID("only-hooks", appKey(last.Provider.App))
 	case fault.Mechanism == model.TooLarge:
 		return ID("size", nodeKey(first.Waiter, name))
 	case last.Provider == nil:

@@ -19,6 +19,8 @@ func orderCure(advise func(*Pass, *model.Fault) Advice) Cure {
 			Fields: []kube.Path{
 				kube.AnnotationPath(argo.WaveAnnotation), kube.AnnotationPath(argo.HelmWeightAnnotation),
 				kube.AnnotationPath(argo.HookAnnotation), kube.AnnotationPath(argo.OptionsAnnotation),
+				kube.AnnotationPath(argo.HelmHookAnnotation), kube.AnnotationPath(argo.HelmDeleteAnnotation),
+				kube.AnnotationPath(argo.DeletePolicyAnnotation),
 				plan.SyncOptionsPath(), plan.RetryPath(), plan.StepsPath(), {"metadata", "labels"},
 			},
 			NewKinds:     []kube.GroupKind{{Kind: "Namespace"}},
@@ -64,6 +66,11 @@ func adviseOnAbsence(p *Pass, fault *model.Fault) Advice {
 	wanted := Wanted(fault.Order.Last())
 	switch fault.Order.Last().Need.Kind {
 	case model.NeedNamespace:
+		if project := p.planner(fault).ProjectForbiddingNamespace(); project != nil {
+			return Advice{Text: "The app can't create " + wanted + ", because AppProject " + project.Name + " doesn't " +
+				"permit that. Create it outside this project, or add Namespace to the project's clusterResourceWhitelist " +
+				"and then have the app create it."}
+		}
 		return Advice{Text: "If " + wanted + " doesn't exist on the cluster, have the app create it."}
 	case model.NeedCRD, model.NeedWebhook:
 		advice := Advice{Text: "Check that whatever provides " + wanted + " is installed. If it is only slow to come, " +

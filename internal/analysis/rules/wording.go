@@ -27,6 +27,10 @@ func Wanted(wait model.Wait) string {
 		return "the " + target.Name + " controller"
 	case model.NeedWebhook:
 		return "an answer from the webhook behind " + target.String()
+	case model.NeedJob:
+		return target.String() + " to complete"
+	case model.NeedAddress:
+		return "an address from " + target.String()
 	case model.NeedConsumer:
 		return "a pod of " + target.String() + " to bind"
 	}
@@ -72,6 +76,9 @@ func (o Order) lateness() string {
 		return ", which " + o.Last().Need.External + " installs from outside the repo"
 	case o.Mechanism == model.Absent:
 		return ", which nothing in the repo provides, so it can only come from outside the repo"
+	case o.Mechanism == model.OnlyHooks:
+		return " from " + o.source() + ", which has only hooks. So it reads Synced from the start, and automated sync " +
+			"never runs it"
 	case o.Mechanism == model.Circular:
 		return ": a cycle that no order breaks"
 	case o.Mechanism == model.Validation:
@@ -139,6 +146,8 @@ func (o Order) effect() string {
 		return "the API server refuses the object on every attempt"
 	case model.DeletedHook:
 		return "the sync ends without waiting for the pods, which then never start"
+	case model.OnlyHooks:
+		return "the app waits until someone syncs " + o.ProviderApp().Name + " by hand"
 	case model.Absent:
 		return "the app can't finish until something else provides it"
 	case model.Race:

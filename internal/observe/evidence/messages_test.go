@@ -121,6 +121,7 @@ func otherExamples() [][2]string {
 		{`pods "api" is forbidden: exceeded quota: team, requested: cpu=1,memory=2Gi, used: cpu=4,memory=8Gi`, "quota"},
 		{`pods "api" is forbidden: failed quota: team: must specify limits.cpu,limits.memory for: api`, "quota"},
 		{`pods "api" is forbidden: violates PodSecurity "restricted:latest": runAsNonRoot != true`, "pod-security"},
+		{`error setting app health: failed to get resource health for "Widget" with name "w" in namespace "a": <string>:1: attempt to index a non-table object(nil)`, "health-check"},
 		{`admission webhook "policy.example.com" denied the request: secret "tls" not found; set one or ask the owner`, "admission-denied"},
 		{`Deployment.apps "api" is invalid: spec.selector: Required value`, "invalid apps/Deployment//api"},
 		{`pods "api" is forbidden: maximum cpu usage per Container is 1`, "forbidden"},

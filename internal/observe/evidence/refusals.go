@@ -79,6 +79,10 @@ func lookalikes() []message {
 		advice: "Argo CD can't read the repository. " +
 			"Check the URL and the credential that Argo CD holds for it (`argocd repo list`).",
 	}, {
+		sign: model.SignNotOrdering, topic: "health-check",
+		wordings: []string{`error setting app health.*`},
+		advice:   "A Lua health check in Argo CD's settings fails on one of the app's objects. Mend that check.",
+	}, {
 		sign: model.SignNotOrdering, topic: "render",
 		wordings: []string{
 			`Failed to load target state.*`, `failed to generate manifests? (?:for|in) .*`, `app path does not exist`,

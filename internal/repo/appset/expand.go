@@ -32,6 +32,8 @@ type Options struct {
 	// Open returns the files that a git generator reads.
 	Open     func(ctx context.Context, repoURL, revision string) (*source.Tree, error)
 	Clusters Clusters
+	// NewGitFileGlobbing is Argo CD's setting of that name.
+	NewGitFileGlobbing bool
 	// Wanted are the names of apps that are known to exist.
 	Wanted []string
 }

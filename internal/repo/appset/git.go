@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/yaml"
 
 	"github.com/syncmend/syncmend/internal/kube"
@@ -131,6 +132,9 @@ func (e *expansion) list(ctx context.Context, q query) listing {
 	}
 	found.Local = tree == e.Tree
 	names := Matching(tree, e.unknowns.withoutPrefix(q.Pattern), q.Folders)
+	if e.NewGitFileGlobbing && !q.Folders {
+		names = globbed(tree, e.unknowns.withoutPrefix(q.Pattern))
+	}
 	if len(names) == 0 && e.unknowns.in(q.RepoURL+q.Pattern) {
 		found.Failure = "a git generator's repo or path comes from a cluster's labels or annotations, " +
 			"which only a running Argo CD has"
@@ -167,6 +171,17 @@ func Matching(tree *source.Tree, pattern string, folders bool) []string {
 	}
 	selects, err := pathspec(pattern)
 	return slices.DeleteFunc(files, func(name string) bool { return err != nil || !selects.MatchString(name) })
+}
+
+// globbed lists the files that a pattern selects under the new globbing: a * stays in its folder, a ** stands for any
+// number of folders, and braces hold alternatives.
+func globbed(tree *source.Tree, pattern string) []string {
+	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
+	base, _ := doublestar.SplitPattern(pattern)
+	return slices.DeleteFunc(tree.Files(base), func(name string) bool {
+		matches, _ := doublestar.Match(pattern, name)
+		return !matches
+	})
 }
 
 func foldersOf(files []string) []string {

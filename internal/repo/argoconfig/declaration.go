@@ -24,6 +24,9 @@ const (
 	openLibsPrefix    = customizationsKey + ".useOpenLibs."
 	buildOptionsKey   = "kustomize.buildOptions"
 	progressiveKey    = "applicationsetcontroller.enable.progressive.syncs"
+	globbingKey       = "applicationsetcontroller.enable.new.git.file.globbing"
+	exclusionsKey     = "resource.exclusions"
+	inclusionsKey     = "resource.inclusions"
 
 	settingsMap   = "argocd-cm"
 	parametersMap = "argocd-cmd-params-cm"
@@ -36,6 +39,7 @@ const maxEmbedding = 3
 var (
 	progressiveFlag     = regexp.MustCompile(`^--enable-progressive-(?:syncs|rollouts)(?:=(\w+))?$`)
 	progressiveVariable = regexp.MustCompile(`^ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_(SYNCS|ROLLOUTS)$`)
+	globbingFlag        = regexp.MustCompile(`^--enable-new-git-file-globbing(?:=(\w+))?$`)
 	componentName       = regexp.MustCompile(`argo-?cd.*(server|application-controller|applicationset-controller)$`)
 )
 
@@ -65,6 +69,7 @@ func Read(file string, data []byte) *Declaration {
 	marks := []string{
 		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD",
 		buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
+		exclusionsKey, inclusionsKey, "globbing", "GLOBBING",
 	}
 	mentions := func(text []byte) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
@@ -99,14 +104,15 @@ func (c *Declaration) version() argo.Version {
 }
 
 func (c *Declaration) set(key string, value any) {
-	isRead := key == buildOptionsKey || key == progressiveKey || strings.HasPrefix(key, customizationsKey)
+	plainKeys := []string{buildOptionsKey, progressiveKey, globbingKey, exclusionsKey, inclusionsKey}
+	isRead := slices.Contains(plainKeys, key) || strings.HasPrefix(key, customizationsKey)
 	if value == nil || !isRead {
 		return
 	}
 	c.configures = true
 	c.settings[key] = fmt.Sprint(value)
-	if nested := kube.AsFields(value); nested != nil {
-		text, _ := yaml.Marshal(nested) // It was decoded from YAML.
+	if _, isList := value.([]any); isList || kube.AsFields(value) != nil {
+		text, _ := yaml.Marshal(value) // It was decoded from YAML.
 		c.settings[key] = string(text)
 	}
 }
@@ -141,6 +147,9 @@ func (c *Declaration) readText(text string) {
 	if flag := progressiveFlag.FindStringSubmatch(text); flag != nil {
 		c.set(progressiveKey, flag[1] == "" || flag[1] == "true")
 	}
+	if flag := globbingFlag.FindStringSubmatch(text); flag != nil {
+		c.set(globbingKey, flag[1] == "" || flag[1] == "true")
+	}
 	if version := installVersion(text); version.Known() {
 		c.release = version
 	}
@@ -164,6 +173,8 @@ func (c *Declaration) readShape(f kube.Fields) {
 		c.readGenerator(f)
 	case progressiveVariable.MatchString(name):
 		c.set(progressiveKey, f["value"])
+	case name == "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING":
+		c.set(globbingKey, f["value"])
 	case f.String("op") == "add" || f.String("op") == "replace":
 		c.patches = true
 		c.set(strings.TrimPrefix(f.String("path"), "/data/"), f["value"])
@@ -232,6 +243,8 @@ func (c *Declaration) readOperator(spec kube.Fields) {
 	c.configures = true
 	c.set(customizationsKey, spec["resourceCustomizations"])
 	c.set(buildOptionsKey, spec["kustomizeBuildOptions"])
+	c.set(exclusionsKey, spec["resourceExclusions"])
+	c.set(inclusionsKey, spec["resourceInclusions"])
 	for _, check := range spec.List("resourceHealthChecks") {
 		c.set(healthPrefix+strings.TrimPrefix(check.String("group")+"_"+check.String("kind"), "_"), check["check"])
 	}

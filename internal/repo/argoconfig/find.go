@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/worker"
@@ -32,6 +34,7 @@ func (f Finder) renderSettings(found *Declaration) model.ArgoSettings {
 	return model.ArgoSettings{
 		Version:               cmp.Or(versionIn(f.Stated.Version), found.version()),
 		KustomizeBuildOptions: cmp.Or(f.Stated.KustomizeBuildOptions, found.settings[buildOptionsKey]),
+		NewGitFileGlobbing:    found.settings[globbingKey] == "true",
 	}
 }
 
@@ -46,6 +49,9 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 
 	settings := f.renderSettings(found)
 	settings.Location, settings.Files = f.locations(deployed, owned, world)
+	// What Argo CD can't read filters nothing.
+	_ = yaml.Unmarshal([]byte(found.settings[exclusionsKey]), &settings.Filter.Exclusions)
+	_ = yaml.Unmarshal([]byte(found.settings[inclusionsKey]), &settings.Filter.Inclusions)
 	enabled, _ := strconv.ParseBool(found.settings[progressiveKey]) // Anything else is false.
 	switch {
 	case f.Stated.ProgressiveSyncs != nil:
@@ -100,7 +106,7 @@ func (f Finder) combine(deployed install, owned []*Declaration) *Declaration {
 	found := f.merge(declarations)
 	for key, value := range files.settings {
 		seen := deployed.seesSettings
-		if key == progressiveKey {
+		if key == progressiveKey || key == globbingKey {
 			seen = deployed.seesParameters
 		}
 		if _, set := found.settings[key]; !set && !seen {

@@ -111,7 +111,7 @@ return {status = s.health.status == "Healthy" and s.sync.status == "Synced" and 
 		"open libraries": {fixture: deployed(appCheckKey, usesString, openLibsPrefix+"argoproj.io_Application", "true"),
 			want: model.AppHealthCheck{Waits: model.On, NeedsSynced: true}},
 		"closed libraries": {fixture: deployed(appCheckKey, usesString), note: "can't be run"},
-		"no os":            {fixture: deployed(appCheckKey, `return {status = os.getenv("HOME")}`, openLibsPrefix+"argoproj.io_Application", "true"), note: "getenv"},
+		"no os":            {fixture: deployed(appCheckKey, `return {status = os.getenv("HOME")}`, openLibsPrefix+"argoproj.io_Application", "true"), note: "non-function"},
 		"no files":         {fixture: deployed(appCheckKey, `return dofile("health.lua")`), note: "non-function"},
 		"syntax":           {fixture: deployed(appCheckKey, "if then"), note: "health.lua"},
 		"endless":          {fixture: deployed(appCheckKey, "while true do end"), note: "past the limit of 3s"},

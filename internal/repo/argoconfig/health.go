@@ -63,9 +63,16 @@ func (f Finder) probe(
 		if matches, _ := path.Match(kind.String(), application.String()); matches && !found {
 			forApplications, found = checks[kind], true
 		}
+		if cause := f.failureOf(ctx, kind, checks[kind]); cause != "" {
+			if settings.FailingChecks == nil {
+				settings.FailingChecks = map[kube.GroupKind]string{}
+			}
+			settings.FailingChecks[kind] = cause
+		}
 		if kind == application {
 			continue
 		}
+		f.probeObjects(ctx, kind, checks[kind], world, settings)
 		// A check may fail on an object that is barer than any real one, which proves nothing.
 		fresh := kube.Fields{
 			"apiVersion": kind.Group + "/v1", "kind": kind.Kind,

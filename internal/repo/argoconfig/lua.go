@@ -58,7 +58,8 @@ func serveLua(ctx context.Context, encoded []byte) ([]byte, error) {
 	return json.Marshal(statuses)
 }
 
-// newSandbox has only libraries that can't reach outside the interpreter.
+// newSandbox has the libraries that Argo CD gives a check (util/lua/lua.go in 3.4.3), less those that can reach
+// outside the interpreter.
 func newSandbox(openLibs bool) *lua.LState {
 	state := lua.NewState(lua.Options{SkipOpenLibs: true})
 	libraries := []lua.LGFunction{lua.OpenBase, lua.OpenTable}
@@ -73,7 +74,43 @@ func newSandbox(openLibs bool) *lua.LState {
 		state.SetGlobal(name, lua.LNil)
 	}
 	state.SetGlobal("print", state.NewFunction(func(*lua.LState) int { return 0 }))
+	// The clock stands still, so that the same repo gives the same answer.
+	os := state.SetFuncs(state.NewTable(), map[string]lua.LGFunction{
+		"time": returning(lua.LNumber(1e9)),
+		"date": osDate,
+	})
+	if openLibs {
+		state.SetGlobal("os", os)
+	}
+	state.SetGlobal("require", state.NewFunction(func(state *lua.LState) int {
+		name := state.CheckString(1)
+		module := state.GetGlobal(name)
+		if name == "os" {
+			module = os
+		}
+		if module.Type() != lua.LTTable {
+			state.RaiseError("module %s not found", name)
+		}
+		state.Push(module)
+		return 1
+	}))
 	return state
+}
+
+func returning(value lua.LValue) lua.LGFunction {
+	return func(state *lua.LState) int {
+		state.Push(value)
+		return 1
+	}
+}
+
+// osDate gives a result of the right type: a table for the format *t, and otherwise a text.
+func osDate(state *lua.LState) int {
+	if !strings.HasSuffix(state.OptString(1, ""), "*t") {
+		return returning(lua.LString("2001-09-09T01:46:40Z"))(state)
+	}
+	date := map[string]any{"year": 2001., "month": 9., "day": 9., "hour": 1., "min": 46., "sec": 40., "wday": 1.}
+	return returning(toLua(state, date))(state)
 }
 
 func healthOf(state *lua.LState, script *lua.LFunction, object kube.Fields) (string, error) {

@@ -45,6 +45,23 @@ func (ld *load) bootstrap(g *group, world *model.World) []*model.Object {
 	return objects
 }
 
+// looseProjects returns the AppProjects of all plain files, whether or not anything applies them.
+func (ld *load) looseProjects() []*model.Object {
+	var projects []*model.Object
+	for _, f := range ld.index.files {
+		if !f.supports || ld.index.chartOf(f.name) != "" || ld.unusedPath(f.name) != "" {
+			continue
+		}
+		written, _ := f.objects() // What doesn't parse permits and forbids nothing.
+		for _, object := range written {
+			if object.Is(argo.Group, argo.AppProjectKind) {
+				projects = append(projects, object)
+			}
+		}
+	}
+	return projects
+}
+
 func rootOf(app *model.App) *model.App {
 	for app.Parent != nil {
 		app = app.Parent
@@ -96,13 +113,14 @@ func (ld *load) besideRoots(g *group, world *model.World) []*model.Object {
 	return objects
 }
 
-// isBeside also takes a folder of projects or clusters in one of dirs or next to it.
+// isBeside also takes a folder of projects, of clusters or for bootstrap, in one of dirs or next to it.
 func isBeside(name string, dirs map[string]bool) bool {
 	dir := path.Dir(name)
 	if dirs[dir] {
 		return true
 	}
-	if !slices.Contains([]string{"projects", "project", "appprojects", "app-projects", "clusters"}, path.Base(dir)) {
+	folders := []string{"projects", "project", "appprojects", "app-projects", "clusters", "bootstrap"}
+	if !slices.Contains(folders, path.Base(dir)) {
 		return false
 	}
 	for other := range dirs {

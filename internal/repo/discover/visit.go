@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
 	"github.com/syncmend/syncmend/internal/repo/render"
+	"github.com/syncmend/syncmend/internal/repo/render/job"
 	"github.com/syncmend/syncmend/internal/source"
 )
 
@@ -18,6 +20,7 @@ import (
 type setting struct {
 	version      argo.Version
 	buildOptions string
+	newGlobbing  bool
 	clusters     appset.Clusters
 	// apiVersions are what the CRDs of each cluster provide.
 	apiVersions map[string][]string
@@ -58,7 +61,9 @@ func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, e
 	result, err := ld.render(ctx, l.Object.Name, rendered, read.setting, nil)
 	v := visited{app: app, readsCapabilities: result.ReadsCapabilities}
 	if provided := s.apiVersions[app.Cluster]; err == nil && result.ReadsCapabilities && len(provided) > 0 {
+		first := result
 		result, err = ld.render(ctx, l.Object.Name, rendered, read.setting, provided)
+		app.Guarded = guardedObjects(first, result)
 	}
 	if err != nil {
 		return visited{}, err
@@ -69,6 +74,26 @@ func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, e
 		v.children = append(v.children, appManifest{found, app.Cluster})
 	}
 	return v, nil
+}
+
+// guardedObjects finds the objects that a chart renders only once the cluster serves their own API group. A chart that
+// fails without the API guards nothing.
+func guardedObjects(without, with render.Result) map[*model.Object]bool {
+	if len(without.Gaps) > len(with.Gaps) {
+		return nil
+	}
+	rendered := map[kube.Ref]bool{}
+	for _, object := range without.Objects {
+		rendered[object.Ref] = true
+	}
+	guarded := map[*model.Object]bool{}
+	for _, object := range with.Objects {
+		asksForGroup := func(api string) bool { return api == job.AnyAPI || strings.HasPrefix(api, object.Group+"/") }
+		if !rendered[object.Ref] && slices.ContainsFunc(with.AskedAPIs, asksForGroup) {
+			guarded[object] = true
+		}
+	}
+	return guarded
 }
 
 // patternOf follows the placeholder cluster's name from a parent's values into its child's name.
@@ -138,7 +163,7 @@ func (ld *load) render(
 func (ld *load) visitSet(ctx context.Context, l appManifest, s setting) (visited, error) {
 	opts := appset.Options{
 		Runner: ld.runner, Tree: ld.tree, URL: ld.repo.url(), IsLocal: ld.repo.isLocal, Open: ld.open,
-		Clusters: s.clusters, Wanted: ld.wanted(),
+		Clusters: s.clusters, Wanted: ld.wanted(), NewGitFileGlobbing: s.newGlobbing,
 	}
 	result, err := appset.Expand(ctx, l.Object, opts)
 	v := visited{set: &model.AppSet{Name: l.Object.Name, Object: l.Object, Steps: result.Steps, Gaps: result.Gaps}}

@@ -80,7 +80,7 @@ func (ld *load) finder(conflicts func(environment string) bool) argoconfig.Finde
 func (ld *load) firstSetting(finder argoconfig.Finder) setting {
 	settings := finder.ForRendering()
 	return setting{
-		version: settings.Version, buildOptions: settings.KustomizeBuildOptions,
+		version: settings.Version, buildOptions: settings.KustomizeBuildOptions, newGlobbing: settings.NewGitFileGlobbing,
 		clusters: ld.clusters(nil), apiVersions: map[string][]string{},
 	}
 }
@@ -100,6 +100,7 @@ func (ld *load) buildWorld(ctx context.Context, g *group, finder argoconfig.Find
 		world := rendered.world
 		world.Name = g.name
 		world.Bootstrap = ld.bootstrap(g, world)
+		world.LooseProjects = ld.looseProjects()
 		var notes []model.Note
 		if world.Argo, notes, err = finder.Find(ctx, world); err != nil {
 			return nil, err
@@ -126,7 +127,8 @@ func (ld *load) learn(rendered *worldPass, last setting) setting {
 	}
 	next := setting{
 		version: world.Argo.Version, buildOptions: world.Argo.KustomizeBuildOptions,
-		clusters: ld.clusters(objects), apiVersions: providedAPIs(world, rendered.readsCapabilities),
+		newGlobbing: world.Argo.NewGitFileGlobbing,
+		clusters:    ld.clusters(objects), apiVersions: providedAPIs(world, rendered.readsCapabilities),
 	}
 	next.clusters.Reported = last.clusters.Reported
 	if last.clusters.Reported.Name+last.clusters.Reported.Server == "" {

@@ -80,6 +80,8 @@ type Result struct {
 	Remarks  []string
 	// ReadsCapabilities is set when other APIVersions might give other objects.
 	ReadsCapabilities bool
+	// AskedAPIs are the APIs that its charts ask about.
+	AskedAPIs []string
 }
 
 // App renders each source of an Application. What goes wrong becomes a gap; the only error is the context's.
@@ -108,6 +110,7 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 	result.Gaps = out.Gaps
 	result.Remarks = out.Remarks
 	result.ReadsCapabilities = len(out.AskedAPIs) > 0
+	result.AskedAPIs = out.AskedAPIs
 	result.Rendered = coverage(result)
 	return result, nil
 }
@@ -133,7 +136,9 @@ func lastOfEach(out *job.Output, namespace string) []*model.Object {
 		if repeatsRealObject {
 			out.Remark(fmt.Sprintf("%s is rendered more than once; the last one counts", object.Ref))
 		}
-		winners[identity(object)] = i
+		if !repeatsRealObject || !isPrintedLater(out.Objects[earlier], object) {
+			winners[identity(object)] = i
+		}
 	}
 	var kept []*model.Object
 	for i, object := range out.Objects {
@@ -142,6 +147,14 @@ func lastOfEach(out *job.Output, namespace string) []*model.Object {
 		}
 	}
 	return kept
+}
+
+// isPrintedLater reports whether Helm prints one object after another that we rendered later. It prints hooks last.
+func isPrintedLater(object, other *model.Object) bool {
+	isHook := func(o *model.Object) bool {
+		return o.Origin.Kind == model.FromTemplate && o.Annotations().Has(argo.HelmHookAnnotation)
+	}
+	return object.Origin.Source == other.Origin.Source && isHook(object) && !isHook(other)
 }
 
 func coverage(result Result) model.Coverage {

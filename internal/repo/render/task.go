@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/directory"
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
@@ -63,10 +64,22 @@ func (a *application) cluster(own clusterSpec) helm.Cluster {
 		KubeVersion: cmp.Or(own.KubeVersion, a.KubeVersion, DefaultKubeVersion),
 		APIVersions: a.APIVersions,
 	}
+	if a.spec.Destination.InCluster() {
+		cluster.APIVersions = slices.Concat(argoCDAPIs(), a.APIVersions)
+	}
 	if len(own.APIVersions) > 0 {
 		cluster.APIVersions = own.APIVersions
 	}
 	return cluster
+}
+
+// argoCDAPIs lists what the cluster that runs Argo CD serves on that account.
+func argoCDAPIs() []string {
+	const version = argo.Group + "/v1alpha1"
+	return []string{
+		version, version + "/" + argo.ApplicationKind, version + "/" + argo.ApplicationSetKind,
+		version + "/" + argo.AppProjectKind,
+	}
 }
 
 // helmTask follows helmTemplate in Argo CD 3.5's reposerver/repository/repository.go.

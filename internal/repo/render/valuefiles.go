@@ -153,6 +153,7 @@ func (r *valuesReader) read(file valuesFile) (helm.Values, error) {
 }
 
 // glob returns the matches in the order of a walk that takes a folder's files before its subfolders.
+// Where the end of the pattern has alternatives, Argo CD's glob library sorts them by their whole path instead.
 func (f valuesFile) glob() []valuesFile {
 	var matches []valuesFile
 	var walk func(dir string)
@@ -172,6 +173,9 @@ func (f valuesFile) glob() []valuesFile {
 	}
 	if base, _ := doublestar.SplitPattern(f.name); doublestar.ValidatePattern(f.name) {
 		walk(base)
+	}
+	if strings.LastIndex(f.name, "}") > strings.LastIndex(f.name, "/") {
+		slices.SortFunc(matches, func(a, b valuesFile) int { return strings.Compare(a.name, b.name) })
 	}
 	return matches
 }

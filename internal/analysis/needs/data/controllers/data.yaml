@@ -10,6 +10,20 @@
         - {kind: Secret, name: "{spec.bootstrap.initdb.secret.name}"}
         - {kind: Secret, name: "{spec.superuserSecret.name}", onlyIf: "{spec.enableSuperuserAccess}"}
         - {at: "spec.plugins[]", group: barmancloud.cnpg.io, kind: ObjectStore, name: "{parameters.barmanObjectName}"}
+        - {kind: Secret, name: "{spec.bootstrap.recovery.secret.name|spec.bootstrap.pg_basebackup.secret.name}"}
+        - in: "spec.externalClusters[]"
+          named: "{spec.bootstrap.recovery.source|spec.bootstrap.pg_basebackup.source|\
+            spec.bootstrap.initdb.import.source.externalCluster}"
+          at: "**"
+          kind: Secret
+          name: "{name}"
+          onlyIf: "{key}"
+        - in: "spec.externalClusters[]"
+          named: "{spec.bootstrap.recovery.source}"
+          group: barmancloud.cnpg.io
+          kind: ObjectStore
+          name: "{plugin.parameters.barmanObjectName}"
+          uses: true
         - {at: spec.imageCatalogRef, group: postgresql.cnpg.io, kind: "{kind}", name: "{name}"}
         - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storage.storageClass}"}
         - {at: "spec.managed.roles[].passwordSecret", kind: Secret, name: "{name}", late: true}
@@ -51,6 +65,7 @@
   kinds:
     - kind: PostgresCluster
       datastore: true
+      needs: [{at: "spec.dataSource.pgbackrest.configuration[].secret", kind: Secret, name: "{name}"}]
       yields:
         - {kind: Secret, name: "{metadata.name}-pguser-{metadata.name}"}
         - {at: "spec.users[]", kind: Secret, name: "{.metadata.name}-pguser-{name}"}
@@ -62,7 +77,9 @@
   kinds:
     - kind: MariaDB
       datastore: true
-      needs: [{at: "spec.*asswordSecretKeyRef", kind: Secret, name: "{name}", unless: "{generate}"}]
+      needs:
+        - {at: "spec.*asswordSecretKeyRef", kind: Secret, name: "{name}", unless: "{generate}"}
+        - {at: "spec.bootstrapFrom.s3.**.*SecretKeyRef", kind: Secret, name: "{name}"}
       yields:
         - {at: "spec.*asswordSecretKeyRef", kind: Secret, name: "{name}", onlyIf: "{generate}"}
         - {kind: Service, name: "{metadata.name}"}

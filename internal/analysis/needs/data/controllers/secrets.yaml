@@ -35,7 +35,11 @@
       needs: &credentials
         - {at: "spec.provider.**.*", kind: Secret, name: "{name}", namespace: "{namespace}", onlyIf: "{key}", unless: "{type}"}
         - {at: "spec.provider.**.serviceAccountRef", kind: ServiceAccount, name: "{name}", namespace: "{namespace}"}
-        - {at: spec.provider.kubernetes.auth.serviceAccount, kind: ServiceAccount, name: "{name}", namespace: "{namespace}"}
+        - at: spec.provider.kubernetes.auth.serviceAccount
+          kind: ServiceAccount
+          name: "{name}"
+          namespace: "{namespace}"
+          readsSecretsIn: "{.spec.provider.kubernetes.remoteNamespace|'default'}"
     - kind: ClusterSecretStore
       clusterScoped: true
       degrades: true
