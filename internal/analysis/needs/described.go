@@ -3,7 +3,6 @@ package needs
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
@@ -47,7 +46,7 @@ func (k *Knowledge) Describe(object kube.Fields) Description {
 func namedBy(object kube.Fields, described []model.Reference) []kube.Ref {
 	var found []kube.Ref
 	for _, d := range described {
-		for _, at := range selectAll(map[string]any(object), strings.Split(d.At, ".")) {
+		for _, at := range placesOf(d, object) {
 			if target, counts := readReference(d, object, at); counts && !d.Late {
 				target.Namespace = cmp.Or(target.Namespace, object.String("metadata", "namespace"))
 				found = append(found, target)

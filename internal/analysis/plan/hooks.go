@@ -118,3 +118,35 @@ func HoldsData(node *model.Node) bool {
 	}
 	return node.Ref.IsCRD() || node.Datastore
 }
+
+// unhookData makes an ordinary object of a hook that holds data and is in the wrong phase.
+func (p Planner) unhookData() []Plan {
+	var changes []model.Change
+	var nodes []*model.Node
+	for _, chain := range p.Chains() {
+		for _, node := range []*model.Node{chain[0].Waiter, chain[len(chain)-1].Provider} {
+			isMisplaced := node != nil && node.Hook && HoldsData(node) && node.Step.Phase != argo.Sync
+			if isMisplaced && !p.isPinned(node) && !slices.Contains(nodes, node) {
+				nodes = append(nodes, node)
+			}
+		}
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	for _, node := range nodes {
+		for _, key := range []string{
+			argo.HookAnnotation, argo.DeletePolicyAnnotation,
+			argo.HelmHookAnnotation, argo.HelmDeleteAnnotation, argo.HelmWeightAnnotation,
+		} {
+			if node.Object.Annotations().Has(key) {
+				changes = append(changes, model.Change{
+					App: node.App, Object: node.Object, Op: model.Remove, Path: kube.AnnotationPath(key),
+					What:       fmt.Sprintf("remove %s from %s", key, node.Ref),
+					SideEffect: node.Ref.String() + " is an ordinary object, so no sync deletes it and makes it anew",
+				})
+			}
+		}
+	}
+	return []Plan{Of("make "+NameFirst(nodes)+" an ordinary object", changes...)}
+}

@@ -53,7 +53,7 @@ type Planner struct {
 func (p Planner) Plans() []Plan {
 	switch p.Mechanism {
 	case model.LateStep:
-		return slices.Concat(p.switchHookOff(), correctWaves(p), p.reorder(p.Misordered, p.lateSteps()))
+		return slices.Concat(p.switchHookOff(), p.unhookData(), correctWaves(p), p.reorder(p.Misordered, p.lateSteps()))
 	case model.LateStage:
 		return p.moveStages()
 	case model.NoStage:
