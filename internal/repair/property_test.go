@@ -3,10 +3,15 @@ package repair_test
 import (
 	"flag"
 	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
 	"github.com/syncmend/syncmend/internal/dev/worldtest"
@@ -40,6 +45,7 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, shown)
 			}
 		}
+		checkShownIsWritten(t, opts.Dir, report)
 		opts.Dir = patchedCopy(t, opts.Dir, report.Edits)
 		again := fix(t, opts).Before.Report
 		for _, f := range faults(again.Findings) {
@@ -54,6 +60,28 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 	t.Logf("%d of %d faults patched", patched, found)
 	if patched < found*9/10 || found < int(*generatedRepos)/2 {
 		t.Errorf("only %d of %d faults were patched", patched, found)
+	}
+}
+
+// checkShownIsWritten has git apply each distinct diff by itself, the last first, and compares that with --write.
+func checkShownIsWritten(t *testing.T, dir string, report *model.Report) {
+	t.Helper()
+	applied, seen := patchedCopy(t, dir, nil), map[string]bool{"": true}
+	for _, f := range slices.Backward(report.Findings) {
+		if seen[f.Fix.Diff] {
+			continue
+		}
+		seen[f.Fix.Diff] = true
+		git := exec.CommandContext(t.Context(), "git", "apply")
+		git.Dir, git.Stdin = applied, strings.NewReader(f.Fix.Diff)
+		git.Env = append(os.Environ(), "GIT_CEILING_DIRECTORIES="+filepath.Dir(applied))
+		if output, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git refuses a diff: %v: %s\n%s", err, output, f.Fix.Diff)
+		}
+	}
+	written := patchedCopy(t, dir, report.Edits)
+	if difference := cmp.Diff(testtool.ReadTree(t, written), testtool.ReadTree(t, applied)); difference != "" {
+		t.Errorf("-written +shown:\n%s", difference)
 	}
 }
 

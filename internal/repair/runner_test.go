@@ -45,6 +45,7 @@ func run(t *testing.T, cases []repairCase) {
 					t.Errorf("%q doesn't hold of:\n%s", text, told)
 				}
 			}
+			checkShownIsWritten(t, opts.Dir, result.Before.Report)
 			checkSteps(t, result, c.steps, told)
 		})
 	}

@@ -90,7 +90,7 @@ func scan(t *testing.T, opts engine.Options) []*model.Finding {
 }
 
 func faults(findings []*model.Finding) []*model.Finding {
-	return slices.DeleteFunc(findings, func(f *model.Finding) bool { return f.Verdict != model.Blocks && f.Verdict != model.Latches })
+	return slices.DeleteFunc(slices.Clone(findings), func(f *model.Finding) bool { return f.Verdict != model.Blocks && f.Verdict != model.Latches })
 }
 
 func fix(t *testing.T, opts engine.Options) *repair.Result {

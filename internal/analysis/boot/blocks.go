@@ -77,7 +77,7 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 			case c.link == neverSynced:
 				chain := []model.Wait{waitOn(c.node, c.need)}
 				return []cause{{&model.BrokenOrder{Mechanism: model.OnlyHooks, App: c.app, Chain: chain}, c}}
-			case c.link == onNeed:
+			case c.link == onNeed && !isInGoodOrder(c):
 				cycle, count := p.unavoidableCycle(holds, c, fewest)
 				if cycle != nil && count < fewest {
 					causes, fewest = nil, count
@@ -91,6 +91,19 @@ func (p *play) causesIn(holds state, members map[fact]bool) []cause {
 		}
 	}
 	return causes
+}
+
+// isInGoodOrder reports whether the waiter's own app applies a provider in time. Such a need can lie on a cycle, as
+// when its hook runs again in a later phase, but it is never the one at fault.
+func isInGoodOrder(need *clause) bool {
+	waiter := need.node
+	if waiter == nil || need.need.WouldFailAt() == model.AtValidation {
+		return false
+	}
+	return slices.ContainsFunc(need.need.Providers, func(provider model.Provider) bool {
+		node := provider.Node
+		return node.App == waiter.App && !provider.Ready && !node.Implied && node.Step.Compare(waiter.Step) <= 0
+	})
 }
 
 // unavoidableCycle returns a cycle only if every provider of a need leads back to that need. A provider that is merely

@@ -78,7 +78,14 @@ func SetRetry(app *model.App, retry argo.Retry) []model.Change {
 	written := kube.AsFields(app.Object.Body.At(RetryPath()))
 	if len(written) == 0 {
 		what := fmt.Sprintf("give %s a retry with a limit of %d", app.Object.Name, retry.Limit)
-		return []model.Change{set(nil, block, what)}
+		changes := []model.Change{set(nil, block, what)}
+		if stray := strayRetryPath(app); stray != nil {
+			changes = append(changes, model.Change{
+				App: app, Target: model.OnApplication, Op: model.Remove, Path: stray,
+				What: fmt.Sprintf("remove %s from %s, where it has no effect", stray, app.Object.Name),
+			})
+		}
+		return changes
 	}
 	// A block that is silent on them has no retries, and the default backoff.
 	defaults := argo.DefaultRetry()

@@ -15,7 +15,7 @@ import (
 // correctWaves gives objects the waves that their author wrote where Argo CD doesn't read them. That is the real slip
 // if it moves a late provider ahead, or a waiting object back. The re-check shows whether it is enough.
 func correctWaves(deadlocks ...Planner) []Plan {
-	var changes []model.Change
+	var changes, removals []model.Change
 	var corrected []*model.Node
 	for _, p := range deadlocks {
 		for _, node := range p.withWhatTheyNeed() {
@@ -31,12 +31,44 @@ func correctWaves(deadlocks ...Planner) []Plan {
 			change.What = fmt.Sprintf("give %s the wave %d, which has no effect as %s", node.Ref, wave, at)
 			changes = append(changes, change)
 			corrected = append(corrected, node)
+			// Pods would restart if their template changed.
+			if hasPods := kube.PodSpecPath(node.Ref.GroupKind()) != nil; !hasPods || at[0] == "metadata" {
+				removals = append(removals, removeStrayWave(node, at))
+			}
 		}
 	}
 	if len(changes) == 0 {
 		return nil
 	}
-	return []Plan{Of("write the sync-wave of "+NameFirst(corrected)+" where Argo CD reads it", changes...)}
+	summary := "write the sync-wave of " + NameFirst(corrected) + " where Argo CD reads it"
+	return []Plan{Of(summary, slices.Concat(changes, removals)...), Of(summary, changes...)}
+}
+
+// removeStrayWave takes away the key, with the maps above it that hold nothing else.
+func removeStrayWave(node *model.Node, at kube.Path) model.Change {
+	isOwnAnnotation := at.IsUnder(kube.Path{"metadata", "annotations"})
+	path := at
+	for !isOwnAnnotation && len(path) > 2 && len(kube.AsFields(node.Object.Body.At(path[:len(path)-1]))) == 1 {
+		path = path[:len(path)-1]
+	}
+	return model.Change{
+		App: node.App, Object: node.Object, Op: model.Remove, Path: path,
+		What: fmt.Sprintf("remove %s from %s", at, node.Ref),
+	}
+}
+
+// RemovesStraySetting reports whether a change only takes away a wave or a retry that Argo CD doesn't read.
+func RemovesStraySetting(change model.Change) bool {
+	switch {
+	case change.Op != model.Remove:
+		return false
+	case change.Target == model.OnApplication:
+		return slices.Equal(change.Path, strayRetryPath(change.App))
+	case change.Target == model.OnObject:
+		_, at, found := strayWave(change.Object)
+		return found && slices.Equal(change.Path, removeStrayWave(&model.Node{Object: change.Object}, at).Path)
+	}
+	return false
 }
 
 // withWhatTheyNeed lists the objects of the misordered app on a deadlock's chains, and all that those need there.
@@ -92,13 +124,8 @@ func strayRetry(app *model.App) *argo.Retry {
 	return argo.DecodeApplication(moved).Spec.Retry()
 }
 
-// StrayRetryPaths are the places at which people put a retry block by mistake.
-func StrayRetryPaths() []kube.Path {
-	return []kube.Path{{"spec", "retry"}, {"spec", "syncPolicy", "automated", "retry"}}
-}
-
 func strayRetryPath(app *model.App) kube.Path {
-	for _, place := range StrayRetryPaths() {
+	for _, place := range []kube.Path{{"spec", "retry"}, {"spec", "syncPolicy", "automated", "retry"}} {
 		if kube.AsFields(app.Object.Body.At(place)) != nil {
 			return place
 		}

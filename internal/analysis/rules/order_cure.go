@@ -23,8 +23,9 @@ func orderCure(advise func(*Pass, *model.Fault) Advice) Cure {
 				kube.AnnotationPath(argo.DeletePolicyAnnotation),
 				plan.SyncOptionsPath(), plan.RetryPath(), plan.StepsPath(), {"metadata", "labels"},
 			},
-			NewKinds:     []kube.GroupKind{{Kind: "Namespace"}},
-			HookSwitches: true,
+			NewKinds:      []kube.GroupKind{{Kind: "Namespace"}},
+			HookSwitches:  true,
+			StraySettings: true,
 		},
 		Plans: func(p *Pass, fault *model.Fault) []plan.Plan { return p.planner(fault).Plans() },
 		Advise: func(p *Pass, fault *model.Fault) Advice {

@@ -57,12 +57,17 @@ type Limits struct {
 	NewKinds []kube.GroupKind
 	// HookSwitches allows the chart values that turn a hook off.
 	HookSwitches bool
+	// StraySettings allows the removal of a wave or a retry that stands where Argo CD doesn't read it.
+	StraySettings bool
 }
 
 // Allow reports whether a change, and each alternative to it, is within the limits.
 func (l Limits) Allow(change model.Change) bool {
 	if change.Or != nil && !l.Allow(*change.Or) {
 		return false
+	}
+	if l.StraySettings && plan.RemovesStraySetting(change) {
+		return true
 	}
 	switch change.Target {
 	case model.OnManifests:

@@ -91,6 +91,27 @@ func TestTheReleasesPullRequestIsStillOurs(t *testing.T) {
 }
 
 // baselines.json holds the baseline that the release wrote for each scenario, and so all of its finding ids.
+// The release listed these faults apart, and today each repo has one finding.
+func TestTheReleasesBaselinesAcceptFindingsThatAreNowOne(t *testing.T) {
+	var baselines map[string]json.RawMessage
+	testtool.Must(t, json.Unmarshal([]byte(stored(t, "baselines-of-merged.json")), &baselines))
+	for name, baseline := range baselines {
+		file := filepath.Join(testtool.WriteTree(t, map[string]string{"b.json": string(baseline)}), "b.json")
+		output := run(t, "scan", filepath.Join(testtool.Root(t), "testdata", "cases", "repos", name, "before"), "--baseline", file,
+			"--level", "latches", "--format", "json", "--offline", "--cache-dir", t.TempDir(), "--repo-url", "https://github.com/example/gitops.git")
+		var today struct {
+			Findings []struct {
+				Also      []string
+				Baselined bool
+			}
+		}
+		testtool.Must(t, json.Unmarshal([]byte(output), &today))
+		if len(today.Findings) != 1 || !today.Findings[0].Baselined || len(today.Findings[0].Also) == 0 {
+			t.Errorf("%s: got %+v, want one accepted finding with the other ids", name, today.Findings)
+		}
+	}
+}
+
 func TestTheReleasesBaselinesStillAcceptTheirFindings(t *testing.T) {
 	var baselines map[string]json.RawMessage
 	testtool.Must(t, json.Unmarshal([]byte(stored(t, "baselines.json")), &baselines))
