@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,4 +59,46 @@ func (f Fields) At(path Path) any {
 		}
 	}
 	return value
+}
+
+// Pointer writes a path as a JSON pointer.
+func (p Path) Pointer() string {
+	var text strings.Builder
+	for _, step := range p {
+		text.WriteString("/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(fmt.Sprint(step)))
+	}
+	return text.String()
+}
+
+// UnmarshalJSON keeps an index an int.
+func (p *Path) UnmarshalJSON(data []byte) error {
+	var steps []any
+	if err := json.Unmarshal(data, &steps); err != nil {
+		return err
+	}
+	for i, step := range steps {
+		if index, isIndex := step.(float64); isIndex {
+			steps[i] = int(index)
+		}
+	}
+	*p = steps
+	return nil
+}
+
+// InList reports whether the path leads through an item of a list.
+func (p Path) InList() bool {
+	return slices.ContainsFunc(p, func(step any) bool {
+		_, isIndex := step.(int)
+		return isIndex
+	})
+}
+
+// LastKey is the key nearest to the value, or "".
+func (p Path) LastKey() string {
+	for _, step := range slices.Backward(p) {
+		if key, isKey := step.(string); isKey {
+			return key
+		}
+	}
+	return ""
 }

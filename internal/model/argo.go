@@ -35,6 +35,8 @@ type ArgoSettings struct {
 	// ProgressiveSyncs says whether RollingSync is honoured.
 	ProgressiveSyncs      Switch
 	KustomizeBuildOptions string
+	// Diff is how every app is compared with its cluster.
+	Diff argo.DiffSettings
 	// Location is where these settings are kept, and so where advice on them belongs.
 	Location Location
 	// Files are all the files that hold Argo CD's own configuration. They are never edited.

@@ -27,6 +27,9 @@ type Fault struct {
 	// Chain runs from what waits to what it waits for.
 	Chain []ChainLink
 
+	// Differences are the fields that keep the app OutOfSync, for a fault of that kind.
+	Differences []Difference
+
 	// Order is nil if order is not the problem.
 	Order *BrokenOrder
 	// Refused is set when the repo alone proves that Argo CD or the API server will refuse the object.

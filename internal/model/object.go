@@ -22,6 +22,8 @@ type Object struct {
 	Known *StandIn
 	// Volatile is set when two renders of the same input differ, as with a random password.
 	Volatile bool
+	// RandomPaths are the fields in which they differ, as far as those are known.
+	RandomPaths []kube.Path
 }
 
 // StandIn marks an object that the catalog supplied because its source could not be rendered.

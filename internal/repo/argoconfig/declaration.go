@@ -69,7 +69,7 @@ func Read(file string, data []byte) *Declaration {
 	marks := []string{
 		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD",
 		buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
-		exclusionsKey, inclusionsKey, "globbing", "GLOBBING",
+		exclusionsKey, inclusionsKey, "globbing", "GLOBBING", argo.CompareOptionsKey, argo.ServerSideDiffKey,
 	}
 	mentions := func(text []byte) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
@@ -104,7 +104,10 @@ func (c *Declaration) version() argo.Version {
 }
 
 func (c *Declaration) set(key string, value any) {
-	plainKeys := []string{buildOptionsKey, progressiveKey, globbingKey, exclusionsKey, inclusionsKey}
+	plainKeys := []string{
+		buildOptionsKey, progressiveKey, globbingKey, exclusionsKey, inclusionsKey,
+		argo.CompareOptionsKey, argo.ServerSideDiffKey,
+	}
 	isRead := slices.Contains(plainKeys, key) || strings.HasPrefix(key, customizationsKey)
 	if value == nil || !isRead {
 		return

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/worker"
@@ -48,6 +49,7 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 	found := f.combine(deployed, owned)
 
 	settings := f.renderSettings(found)
+	settings.Diff = argo.DiffSettingsIn(found.settings)
 	settings.Location, settings.Files = f.locations(deployed, owned, world)
 	// What Argo CD can't read filters nothing.
 	_ = yaml.Unmarshal([]byte(found.settings[exclusionsKey]), &settings.Filter.Exclusions)
@@ -106,7 +108,7 @@ func (f Finder) combine(deployed install, owned []*Declaration) *Declaration {
 	found := f.merge(declarations)
 	for key, value := range files.settings {
 		seen := deployed.seesSettings
-		if key == progressiveKey || key == globbingKey {
+		if key == progressiveKey || key == globbingKey || key == argo.ServerSideDiffKey {
 			seen = deployed.seesParameters
 		}
 		if _, set := found.settings[key]; !set && !seen {

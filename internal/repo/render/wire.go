@@ -33,12 +33,13 @@ type reply struct {
 }
 
 type objectHead struct {
-	Origin   model.Origin
-	StandIn  *model.StandIn `json:",omitempty"`
-	Known    *model.StandIn `json:",omitempty"`
-	Volatile bool           `json:",omitempty"`
-	Size     int
-	Length   int
+	Origin      model.Origin
+	StandIn     *model.StandIn `json:",omitempty"`
+	Known       *model.StandIn `json:",omitempty"`
+	Volatile    bool           `json:",omitempty"`
+	RandomPaths []kube.Path    `json:",omitempty"`
+	Size        int
+	Length      int
 	// Body is given only where it isn't the object's JSON.
 	Body kube.Fields `json:",omitempty"`
 }
@@ -47,12 +48,13 @@ func (r reply) encode() ([]byte, error) {
 	total := 0
 	for _, object := range r.Objects {
 		head := objectHead{
-			Origin:   object.Origin,
-			StandIn:  object.StandIn,
-			Known:    object.Known,
-			Volatile: object.Volatile,
-			Size:     object.Size,
-			Length:   len(object.JSON),
+			Origin:      object.Origin,
+			StandIn:     object.StandIn,
+			Known:       object.Known,
+			Volatile:    object.Volatile,
+			RandomPaths: object.RandomPaths,
+			Size:        object.Size,
+			Length:      len(object.JSON),
 		}
 		if object.IsCRD() {
 			head.Body = object.Body
@@ -99,6 +101,7 @@ func decodeReply(encoded []byte) (reply, error) {
 		object.StandIn = head.StandIn
 		object.Known = head.Known
 		object.Volatile = head.Volatile
+		object.RandomPaths = head.RandomPaths
 		r.Objects = append(r.Objects, object)
 	}
 	return r, nil

@@ -108,6 +108,9 @@ func (r *run) addTemplate(site chartPath, text, otherText string) {
 			counts[object.Kind]++
 			object.Origin = origin
 			object.Volatile = text != otherText && (i >= len(others) || others[i] != document)
+			if object.Volatile && i < len(others) {
+				object.RandomPaths = randomPaths(object, others[i])
+			}
 			if r.release.keeps(object) {
 				r.out.Objects = append(r.out.Objects, object)
 			}

@@ -81,6 +81,7 @@ func (in *input) describe(object *model.Object) {
 		return
 	}
 	object.Volatile = in.object.Volatile
+	object.RandomPaths = in.object.RandomPaths
 	object.Known = in.object.Known
 	if object.StandIn = in.object.StandIn; object.StandIn != nil {
 		object.Size = in.object.Size

@@ -1,0 +1,164 @@
+package drift
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/redact"
+)
+
+// explain says who wrote a field and why it differs. counts is false for one that Argo CD would not see.
+func (c *comparison) explain(f field) (difference model.Difference, counts bool) {
+	owner := c.managers.ownerOf(c.live, f.livePath)
+	d := model.Difference{
+		Object: c.node.Ref, Path: f.path, Field: f.path.String(), GitValue: f.predicted, LiveValue: f.live,
+		Writer: owner.other, Foreseen: c.foreseen,
+	}
+	if f.predicted == nil && !c.countsAsAdded(f, owner) {
+		return d, false
+	}
+	if d.Writer == "" && !owner.argo {
+		d.Writer = c.expectedWriter(f.path)
+	}
+	manager := d.Writer
+	if scaler := c.autoscalerOf(f); scaler != nil {
+		d.Cause = model.Autoscaled
+		d.Writer = scaler.String()
+		manager = cmp.Or(manager, ScaleManager)
+	} else {
+		d.Cause = c.causeOf(f, &d)
+	}
+	c.show(&d)
+	return d, !c.ignoresManager(c.node.Ref, manager) && !c.dryRunRepeats(d)
+}
+
+// countsAsAdded decides on a live field that the prediction lacks.
+func (c *comparison) countsAsAdded(f field, owner ownership) bool {
+	_, isItem := f.path[len(f.path)-1].(int)
+	switch {
+	case isItem || c.wasApplied(f):
+		return true
+	case isBuiltIn(c.rendered) && isBuiltInDefault(f):
+		return false
+	case !c.mergesByStructure():
+		// Under client-side apply it only comes along with another change to its list.
+		return owner.other != "" && isBuiltIn(c.rendered)
+	}
+	// Without the kind's schema, the managers show whether the list is replaced whole.
+	return c.managers == nil || owner.inWholeList || !f.path.InList()
+}
+
+// wasApplied reports whether Git had a field at the last sync.
+func (c *comparison) wasApplied(f field) bool { return c.lastApplied.At(f.path) != nil }
+
+func (c *comparison) autoscalerOf(f field) *Autoscaler {
+	if !slices.Equal(f.path, ReplicasPath()) || f.rendered == nil {
+		return nil
+	}
+	return c.autoscaler()
+}
+
+// dryRunRepeats reports whether ServerSideDiff hides a difference. Argo CD's controller rewrites an Application only
+// after it is stored, and other controllers take no part in a dry run either.
+func (c *comparison) dryRunRepeats(d model.Difference) bool {
+	return c.UsesServerSideDiff() && ServerMakes(d)
+}
+
+// ServerMakes reports whether a difference arises while the object is stored, so that a dry run would show it too.
+func ServerMakes(d model.Difference) bool {
+	isRewrite := d.Cause == model.Defaulted || d.Cause == model.Dropped || d.Cause == model.Respelt
+	return isRewrite && d.Writer == "" && !d.Object.Is(argo.Group, argo.ApplicationKind)
+}
+
+func (c *comparison) causeOf(f field, d *model.Difference) model.DifferenceCause {
+	isController := controllerName.MatchString(d.Writer) && !deploysToo.MatchString(d.Writer)
+	switch {
+	case personsTool.MatchString(d.Writer):
+		return model.EditedByHand
+	case c.isNewInGit(f):
+		return model.NotYetSynced
+	case meanTheSame(f.predicted, f.live):
+		return model.Respelt
+	case d.Writer != "" && (isController || f.path.LastKey() == "caBundle"):
+		return model.Controlled
+	case d.Writer != "":
+		return model.Unexplained
+	case !c.isApplied():
+		return model.NotYetSynced
+	case f.predicted == nil:
+		return c.causeOfAdded(f, d)
+	case f.live == nil:
+		return c.causeOfMissing(f, d)
+	}
+	return model.Unexplained
+}
+
+// isNewInGit reports whether the last sync applied another value than Git has now.
+func (c *comparison) isNewInGit(f field) bool {
+	return c.lastApplied != nil && !reflect.DeepEqual(c.lastApplied.At(f.path), f.rendered)
+}
+
+func (c *comparison) isApplied() bool { return c.stage != MaybeUnsynced || c.lastApplied != nil }
+
+// nobodyEdited reports whether a hand edit is ruled out: it would have left a manager, or self-heal would undo it.
+func (c *comparison) nobodyEdited() bool {
+	return c.managers != nil || (c.spec.SelfHeal && c.app.Automated)
+}
+
+func (c *comparison) causeOfAdded(f field, d *model.Difference) model.DifferenceCause {
+	_, isItem := f.path[len(f.path)-1].(int)
+	hasOtherDefault := schemaAt(c.crd, f.path)["default"] != nil && !c.isSchemaDefault(f)
+	if isItem || hasOtherDefault {
+		return model.Unexplained
+	}
+	isClaimType := f.path.IsUnder(kube.Path{"spec", "volumeClaimTemplates"}) && len(f.path) == 4
+	d.Unproven = !c.isSchemaDefault(f) && !isClaimType && !c.nobodyEdited()
+	return model.Defaulted
+}
+
+// causeOfMissing tells a value that the server drops from one that somebody removed, which leaves no manager behind.
+func (c *comparison) causeOfMissing(f field, d *model.Difference) model.DifferenceCause {
+	_, isItem := f.path[len(f.path)-1].(int)
+	isKnownField := schemaAt(c.crd, f.path) != nil
+	// A label, or a key of a ConfigMap, is stored whatever its name and value.
+	isFreeKey := f.path[0] == "metadata" || f.path[0] == "data"
+	switch {
+	case isItem || isFreeKey:
+		return model.Unexplained
+	case isZero(f.predicted):
+		return model.Dropped
+	case isBuiltIn(c.rendered) && isUnknownToItsType(c.rendered, f.path):
+		return model.UnknownField
+	case isBuiltIn(c.rendered) || isKnownField:
+		return model.Unexplained
+	}
+	if d.Meant = c.meantInstead(f); d.Meant != "" {
+		return model.UnknownField
+	}
+	// A field of an Application or a CRD that is set and isn't stored is a slip, since both have one fixed schema.
+	if c.node.Ref.Group == argo.Group || c.node.Ref.IsCRD() {
+		return model.UnknownField
+	}
+	if c.isPruned(f.path) || (c.spec.SelfHeal && c.app.Automated) {
+		return model.Dropped
+	}
+	return model.Unexplained
+}
+
+// show writes the two values for a reader, unless they may be secret or were only foreseen.
+func (c *comparison) show(d *model.Difference) {
+	git, live := brief(d.GitValue), brief(d.LiveValue)
+	d.Hidden = c.node.Ref.Is("", "Secret") || strings.Contains(string(encode([]any{d.GitValue, d.LiveValue})), redact.Mask)
+	if d.Hidden {
+		return
+	}
+	d.Git = git
+	if isStandIn := d.Foreseen && d.Writer != ""; !isStandIn {
+		d.Live = live
+	}
+}

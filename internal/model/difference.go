@@ -1,0 +1,49 @@
+package model
+
+import "github.com/syncmend/syncmend/internal/kube"
+
+// Difference is one field by which Argo CD calls an object OutOfSync.
+type Difference struct {
+	// Object has the namespace that the object lands in.
+	Object kube.Ref `json:"object"`
+	// Field is Path as it is printed.
+	Field string `json:"field"`
+	// Git and Live are the two values as short JSON. One is empty where the field is absent, or must not be shown.
+	Git  string `json:"git,omitempty"`
+	Live string `json:"live,omitempty"`
+	// Hidden is set for a field of a Secret, a credential or a random value.
+	Hidden bool            `json:"hidden,omitempty"`
+	Cause  DifferenceCause `json:"cause"`
+	// Writer is the field manager that set the live value, unless that is Argo CD or isn't known. For a field that
+	// an autoscaler holds, it names the autoscaler.
+	Writer string `json:"writer,omitempty"`
+	// Foreseen is set when the live object wasn't seen, and the repo shows what it must hold.
+	Foreseen bool `json:"foreseen,omitempty"`
+
+	// Path leads to the field in the rendered object.
+	Path kube.Path `json:"-"`
+	// GitValue and LiveValue are nil where the field is absent. Credentials in them are masked.
+	GitValue  any `json:"-"`
+	LiveValue any `json:"-"`
+	// Unproven is set for a default that a person might as well have added.
+	Unproven bool `json:"-"`
+	// Meant is the field that the author may have meant, for one that the API server doesn't know.
+	Meant string `json:"-"`
+}
+
+// DifferenceCause says why a field differs.
+type DifferenceCause string
+
+// The causes.
+const (
+	Defaulted    DifferenceCause = "defaulted"     // the server adds the field inside a list
+	Dropped      DifferenceCause = "dropped"       // the server doesn't store it
+	Respelt      DifferenceCause = "respelt"       // the server stores the same value in another spelling or order
+	Autoscaled   DifferenceCause = "autoscaled"    // an autoscaler sets it
+	Controlled   DifferenceCause = "controlled"    // another controller sets it
+	Random       DifferenceCause = "random"        // each render gives another value
+	UnknownField DifferenceCause = "unknown-field" // the kind has no such field, and the author meant another
+	EditedByHand DifferenceCause = "edited-by-hand"
+	NotYetSynced DifferenceCause = "not-yet-synced" // Git has changed since the last sync
+	Unexplained  DifferenceCause = "unexplained"
+)
