@@ -5,6 +5,9 @@ import "github.com/syncmend/syncmend/internal/text/escape"
 // SyncCommand starts a sync of an app.
 func SyncCommand(app string) string { return "argocd app sync " + escape.Shell(app) }
 
+// DiffCommand prints how an app differs from Git.
+func DiffCommand(app string) string { return "argocd app diff " + escape.Shell(app) }
+
 // TerminateCommand ends an app's running operation.
 func TerminateCommand(app string) string { return "argocd app terminate-op " + escape.Shell(app) }
 

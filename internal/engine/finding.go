@@ -19,7 +19,7 @@ func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
 		ID: fault.ID, Rule: fault.Rule, Verdict: fault.Verdict, Basis: model.Inferred,
 		App: fault.App.Name, World: fault.Graph.World.Name, Affects: affected(ruling), Worlds: worldsOf(ruling),
 		Also: otherIDs(ruling), Message: rules.MessageForAll(ruling.Faults()),
-		Effect: fault.Effect, Assumptions: fault.Assumptions,
+		Effect: fault.Effect, Assumptions: fault.Assumptions, Differences: fault.Differences,
 		Location: resolve(lines, fault.At), Chain: []model.Link{},
 		Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
 	}

@@ -79,6 +79,8 @@ type Finding struct {
 	// Provider names the app that a race waits for. Reports group races by it.
 	Provider    string   `json:"provider,omitempty"`
 	Assumptions []string `json:"assumptions,omitempty"`
+	// Differences are the fields that keep the app OutOfSync.
+	Differences []Difference `json:"differences,omitempty"`
 	// Evidence quotes the error texts, redacted, that confirm the finding.
 	Evidence []string `json:"evidence,omitempty"`
 	// Cause is set when the finding explains an app that the evidence names.

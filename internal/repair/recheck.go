@@ -50,9 +50,22 @@ func (r *repairer) remaining(state *engine.Result, fault *model.Fault) *model.Fa
 		}
 	}
 	if cured != nil {
-		return fault
+		return asOf(state, fault)
 	}
 	return nil
+}
+
+// asOf gives a fault that rests on evidence the app of a later render, whose objects a further plan must name.
+func asOf(state *engine.Result, fault *model.Fault) *model.Fault {
+	now := *fault
+	now.Graph = graphNamed(state, fault.Graph.World.Name)
+	for _, app := range now.Graph.World.Apps {
+		if app.Name == fault.App.Name && app.Cluster == fault.App.Cluster {
+			now.App = app
+			return &now
+		}
+	}
+	return fault
 }
 
 // isCuredIn returns a test for the faults that a later state no longer has.

@@ -120,6 +120,9 @@ func (s *search) bestPlan(ctx context.Context, from *patch, faults []*model.Faul
 	step := len(from.plans)
 	tookOnePlan := func(p *patch) bool { return p != nil && len(p.plans) == step+1 }
 	for _, candidate := range candidates {
+		if best != nil && candidate.LastResort {
+			break
+		}
 		if tookOnePlan(best) && best.plans[step].DiffersOnlyInWaves(candidate) {
 			continue // other numbers in the same places can't be smaller, and a try may render a whole fleet
 		}

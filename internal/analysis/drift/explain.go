@@ -141,7 +141,7 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 		return model.UnknownField
 	}
 	// A field of an Application or a CRD that is set and isn't stored is a slip, since both have one fixed schema.
-	if c.node.Ref.Group == argo.Group || c.node.Ref.IsCRD() {
+	if c.node.Ref.Is(argo.Group, argo.ApplicationKind) || c.node.Ref.IsCRD() {
 		return model.UnknownField
 	}
 	if c.isPruned(f.path) || (c.spec.SelfHeal && c.app.Automated) {
@@ -152,7 +152,7 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 
 // show writes the two values for a reader, unless they may be secret or were only foreseen.
 func (c *comparison) show(d *model.Difference) {
-	git, live := brief(d.GitValue), brief(d.LiveValue)
+	git, live := Brief(d.GitValue), Brief(d.LiveValue)
 	d.Hidden = c.node.Ref.Is("", "Secret") || strings.Contains(string(encode([]any{d.GitValue, d.LiveValue})), redact.Mask)
 	if d.Hidden {
 		return

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,6 +16,13 @@ import (
 )
 
 const lastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+
+// builtInTypes is not client-go's own scheme, to which Helm adds the CRD kind.
+var builtInTypes = sync.OnceValue(func() *runtime.Scheme {
+	types := runtime.NewScheme()
+	_ = scheme.AddToScheme(types) // it fails only on a name that is taken
+	return types
+})
 
 func decode(data []byte) kube.Fields {
 	var fields map[string]any
@@ -79,13 +87,15 @@ func kindOf(object kube.Fields) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(object.String("apiVersion"), object.String("kind"))
 }
 
-// isBuiltIn reports whether Argo CD has a Go type for an object. It has none for a CRD or an APIService.
-func isBuiltIn(object kube.Fields) bool { return scheme.Scheme.Recognizes(kindOf(object)) }
+// IsBuiltIn reports whether Argo CD has a Go type for an object. It has none for a CRD or an APIService.
+func IsBuiltIn(object *model.Object) bool { return isBuiltIn(object.Body) }
+
+func isBuiltIn(object kube.Fields) bool { return builtInTypes().Recognizes(kindOf(object)) }
 
 // asTyped passes a built-in object through its Go type, which respells quantities and leaves zero values out. One
 // that doesn't fit its type stays as it is, in Argo CD too.
 func asTyped(object kube.Fields) kube.Fields {
-	typed, err := scheme.Scheme.New(kindOf(object))
+	typed, err := builtInTypes().New(kindOf(object))
 	if err != nil || object.String("kind") == "Secret" {
 		return object
 	}

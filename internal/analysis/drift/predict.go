@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/applyconfigurations"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/syncmend/syncmend/internal/argo"
@@ -42,7 +41,7 @@ func (c *comparison) predict(config, live kube.Fields) kube.Fields {
 
 // strategicMerge is client-side apply for a built-in kind.
 func strategicMerge(original, config, live kube.Fields) (kube.Fields, error) {
-	typed, err := scheme.Scheme.New(kindOf(config))
+	typed, err := builtInTypes().New(kindOf(config))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +92,7 @@ func (c *comparison) structuredMerge(config, live kube.Fields) (kube.Fields, err
 func (c *comparison) types() (managedfields.TypeConverter, error) {
 	switch {
 	case isBuiltIn(c.rendered):
-		return applyconfigurations.NewTypeConverter(scheme.Scheme), nil
+		return applyconfigurations.NewTypeConverter(builtInTypes()), nil
 	case c.crd == nil:
 		return managedfields.NewDeducedTypeConverter(), nil
 	}

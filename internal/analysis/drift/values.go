@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/client-go/kubernetes/scheme"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/syncmend/syncmend/internal/kube"
@@ -19,7 +18,8 @@ import (
 // maxShown is the most characters of a value that are printed.
 const maxShown = 60
 
-func brief(value any) string {
+// Brief writes a value as short JSON. It is "" for nil.
+func Brief(value any) string {
 	if value == nil {
 		return ""
 	}
@@ -46,7 +46,7 @@ func isZero(value any) bool {
 
 // isUnknownToItsType reports whether the Go type of a built-in object lacks a field.
 func isUnknownToItsType(object kube.Fields, path kube.Path) bool {
-	typed, err := scheme.Scheme.New(kindOf(object))
+	typed, err := builtInTypes().New(kindOf(object))
 	if err != nil {
 		return false
 	}

@@ -16,6 +16,8 @@ type Plan struct {
 	// Summary is a few imperative words.
 	Summary string
 	Changes []model.Change
+	// LastResort is set for a plan that is tried only if no earlier one can be made, however far that reaches.
+	LastResort bool
 }
 
 // Of is the plan that makes these changes.

@@ -93,6 +93,9 @@ func (h habits) scalar(v *Value, like yaml.Style, inFlow bool) string {
 	}
 	if quote == 0 {
 		quote = h.quote
+		if strings.Contains(v.text, `"`) && !h.json {
+			quote = yaml.SingleQuotedStyle
+		}
 	}
 	if quote == yaml.SingleQuotedStyle && !strings.ContainsFunc(v.text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return "'" + strings.ReplaceAll(v.text, "'", "''") + "'"
