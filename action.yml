@@ -27,6 +27,8 @@ inputs:
   offline:
     description: Fetch no remote chart or repo.
     default: "false"
+  render-cache:
+    description: A folder, for actions/cache to carry, that keeps the renders which hold no secret. The value off keeps no render at all.
   app:
     description: On workflow_dispatch, the stuck app. The default is the workflow's input of this name.
   evidence:
@@ -118,6 +120,7 @@ runs:
         INPUT_MAX_OPEN_PRS: ${{ inputs.max-open-prs }}
         INPUT_LEVEL: ${{ inputs.level }}
         INPUT_OFFLINE: ${{ inputs.offline }}
+        INPUT_RENDER_CACHE: ${{ inputs.render-cache }}
         INPUT_APP: ${{ inputs.app }}
         INPUT_EVIDENCE: ${{ inputs.evidence }}
         INPUT_ARGOCD_SERVER: ${{ inputs.argocd-server }}

@@ -39,6 +39,8 @@ type ServeOptions struct {
 
 	// Offline fetches no remote source.
 	Offline bool
+	// NoRenderCache has each job render everything anew.
+	NoRenderCache bool
 	// AllowedNetworks are the private CIDR ranges or addresses from which remote sources may be fetched.
 	AllowedNetworks []string
 
@@ -107,7 +109,7 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 		},
 		Sandbox: sandbox.Sandbox{
 			Executable: opts.Executable, Timeout: opts.JobTimeout, Memory: opts.JobMemory,
-			Offline: opts.Offline, AllowedNetworks: opts.AllowedNetworks,
+			Offline: opts.Offline, NoRenderCache: opts.NoRenderCache, AllowedNetworks: opts.AllowedNetworks,
 		},
 	}
 	for _, override := range opts.AppRepos {

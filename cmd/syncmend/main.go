@@ -16,13 +16,15 @@ var version string
 func main() {
 	engine.ServeWorker()
 
+	userCache, _ := os.UserCacheDir() // without one, no renders are kept
 	ctx, stop := signal.NotifyContext(context.Background(), cli.StopSignals()...)
 	status := cli.Run(ctx, cli.Process{
-		Args:    os.Args[1:],
-		Stdin:   os.Stdin,
-		Stdout:  os.Stdout,
-		Stderr:  os.Stderr,
-		Version: version,
+		Args:      os.Args[1:],
+		Stdin:     os.Stdin,
+		Stdout:    os.Stdout,
+		Stderr:    os.Stderr,
+		Version:   version,
+		UserCache: userCache,
 	})
 	stop()
 	os.Exit(status)

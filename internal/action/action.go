@@ -122,6 +122,7 @@ func (j *job) openCheckout() error {
 		AllowedBots: slices.Concat(j.inputs.allowedBots, settings.AllowedBots),
 	}
 	j.engine = engine.Options{Dir: dir, Level: j.inputs.level, Offline: j.inputs.offline, Isolate: j.Isolate}
+	j.keepRenders()
 	j.top, j.bot.Folder, err = checkout.Top(dir)
 	if workspace, _, _ := checkout.Top(j.Getenv("GITHUB_WORKSPACE")); j.bot.Folder == "." && remote.Head(j.top) == "" {
 		// Without git on the runner, actions/checkout unpacks an archive into the workspace.

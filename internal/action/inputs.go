@@ -19,6 +19,8 @@ type inputs struct {
 	maxOpenPRs               int
 	allowedBots              []string
 	dryRun, offline, explain bool
+	// renderCache is a folder, "off", or empty.
+	renderCache string
 
 	argoServer, argoToken, argoCA string
 	stuckAfter                    time.Duration
@@ -39,6 +41,7 @@ func readInputs(getenv func(string) string) (inputs, error) {
 		dryRun:      r.flag("dry-run"), offline: r.flag("offline"), explain: r.flag("explain"),
 		argoServer: r.text("argocd-server"), argoToken: r.text("argocd-token"), argoCA: r.text("argocd-ca"),
 	}
+	in.renderCache = r.text("render-cache")
 	in.level = parsed(r, "level", "blocks, latches or heals", func(text string) (model.Verdict, bool) {
 		return model.Verdict(text), model.Verdict(text).Strength() > 0
 	})

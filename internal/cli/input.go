@@ -18,11 +18,12 @@ import (
 
 // inputFlags say which repo to read and how. Every command that takes a DIR has them.
 type inputFlags struct {
-	engine    engine.Options
-	checkouts []string
-	level     string
-	quiet     bool
-	evidence  evidenceFlags
+	engine        engine.Options
+	checkouts     []string
+	level         string
+	quiet         bool
+	noRenderCache bool
+	evidence      evidenceFlags
 }
 
 func (f *inputFlags) addRepoFlags(cmd *cobra.Command) {
@@ -48,7 +49,8 @@ func (f *inputFlags) addRepoFlags(cmd *cobra.Command) {
 		"the `VERSION` of Argo CD, such as 3.2 (default: found in the repo)")
 	flags.BoolVar(&f.engine.Offline, "offline", false, "fetch nothing: render from the cache and the catalog only")
 	flags.StringVar(&f.engine.CacheDir, "cache-dir", "",
-		"keep fetched charts and repos in `DIR` (default: the user's cache folder)")
+		"keep renders and fetched charts and repos in `DIR` (default: the user's cache folder)")
+	flags.BoolVar(&f.noRenderCache, "no-render-cache", false, "render everything anew, and keep no render")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress")
 	_ = cmd.MarkFlagDirname("root")
 	_ = cmd.MarkFlagDirname("cache-dir")
@@ -69,6 +71,9 @@ func (f *inputFlags) options(cmd *cobra.Command, args []string) (engine.Options,
 	opts.Dir = "."
 	opts.Level = model.Verdict(f.level)
 	opts.Isolate = true
+	if !f.noRenderCache {
+		opts.RenderCache = renderCache(cmd.Context(), opts.CacheDir)
+	}
 	if len(args) > 0 {
 		opts.Dir = args[0]
 	}

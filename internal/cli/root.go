@@ -36,6 +36,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Version is empty in a build that is not a release.
 	Version string
+	// UserCache is the user's cache folder. If it is empty, renders are kept only under --cache-dir.
+	UserCache string
 }
 
 func commands() []*cobra.Command {
@@ -63,7 +65,7 @@ func Run(ctx context.Context, process Process) int {
 	root.SetOut(process.Stdout)
 	root.SetErr(process.Stderr)
 
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(context.WithValue(ctx, userCacheKey{}, process.UserCache))
 	switch {
 	case err == nil:
 		return exitClean

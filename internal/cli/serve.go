@@ -76,6 +76,7 @@ func (f *serveFlags) define(flags *pflag.FlagSet) {
 		"the repo that defines some apps, as `GLOB[@CLUSTER]=OWNER/NAME`; repeatable")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "diagnose, and change nothing in any repo")
 	flags.BoolVar(&f.Offline, "offline", false, "fetch no remote source")
+	flags.BoolVar(&f.NoRenderCache, "no-render-cache", false, "render everything anew for each job")
 	flags.StringSliceVar(&f.AllowedNetworks, "allow-network", nil,
 		"a private `CIDR` range that remote sources may come from; repeatable")
 	flags.StringVar(&f.live.ArgoCDServer, "argocd-server", "", "read an alerted app's status from this Argo CD `URL`")

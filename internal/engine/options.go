@@ -34,6 +34,10 @@ type Options struct {
 	Offline bool
 	// CacheDir holds fetched sources. Empty means the user's cache folder.
 	CacheDir string
+	// RenderCache is a folder that keeps renders for later runs. Empty means that none are kept.
+	RenderCache string
+	// SharedRenderCache is a folder that others may get to read. It keeps the renders that hold no secret.
+	SharedRenderCache string
 	// Checkouts maps the URL of another repo to a local folder.
 	Checkouts map[string]string
 	// Hosted is for a service that scans other people's repos: fetching uses none of the user's credentials, and

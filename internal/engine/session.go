@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
+	"github.com/syncmend/syncmend/internal/cache/store"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
@@ -24,12 +25,15 @@ type Session struct {
 	// Tree stays open after Close, because reports quote from it. The runtime releases it.
 	Tree *source.Tree
 
-	opts     Options
-	settings config.Config
-	known    *needs.Knowledge
-	accepted baseline.Accepted
-	loader   *discover.Loader
-	pool     *worker.Pool
+	opts               Options
+	settings           config.Config
+	known              *needs.Knowledge
+	accepted           baseline.Accepted
+	loader             *discover.Loader
+	pool               *worker.Pool
+	fetcher            *remote.Fetcher
+	runner             *guardedRunner
+	store, sharedStore *store.Store
 }
 
 func jobs() worker.Jobs {
@@ -64,21 +68,24 @@ func Open(opts Options) (*Session, error) {
 	if err := s.readSettings(); err != nil {
 		return nil, err
 	}
-	fetcher, err := remote.New(remote.Options{
+	s.fetcher, err = remote.New(remote.Options{
 		Offline: opts.Offline, CacheDir: opts.CacheDir, Checkouts: opts.Checkouts, Branches: opts.Branches,
 		Hosted: opts.Hosted, AllowedNetworks: opts.AllowedNetworks, Progress: opts.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
-	var runner worker.Runner = jobs()
+	s.runner = &guardedRunner{runner: jobs()}
 	if opts.Isolate {
 		s.pool = worker.NewPool(worker.Limits{})
-		runner = s.pool
+		s.runner.runner = s.pool
 	}
-	renderer := render.New(render.Options{Runner: runner, Fetcher: fetcher, Branches: opts.Branches.WorkTree})
+	s.openStores()
+	renderer := render.New(render.Options{
+		Runner: s.runner, Fetcher: s.fetcher, Store: s.store, SharedStore: s.sharedStore, Branches: opts.Branches.WorkTree,
+	})
 	s.loader = discover.New(discover.Options{
-		Renderer: renderer, Runner: runner, Fetcher: fetcher,
+		Renderer: renderer, Runner: s.runner, Fetcher: s.fetcher, Store: s.store,
 		Config: s.settings, RepoURLs: opts.RepoURLs, Roots: opts.Roots, ArgoVersion: opts.ArgoVersion,
 		Evidence: opts.Evidence, Progress: opts.Progress,
 	})
@@ -109,16 +116,23 @@ func (s *Session) readSettings() (err error) {
 	return err
 }
 
-// Close stops the workers.
+// Close stops the workers, and tidies the caches.
 func (s *Session) Close() {
 	if s.pool != nil {
 		s.pool.Close()
 	}
+	s.fetcher.Close()
+	s.store.Close()
+	s.sharedStore.Close()
 }
 
 // Load finds and renders the apps of the checkout, or of the checkout with edits.
 func (s *Session) Load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
-	return s.loader.Load(ctx, tree)
+	repo, err := s.loader.Load(ctx, tree)
+	if fault := s.Fault(); fault != nil && ctx.Err() == nil {
+		return nil, fault
+	}
+	return repo, err
 }
 
 // Scan diagnoses the checkout as it is.

@@ -47,6 +47,9 @@ func Fix(ctx context.Context, opts engine.Options) (*Result, error) {
 		}
 	}
 	before.Report.Edits = r.edits(after.Tree.Overlay())
+	if err := session.Fault(); err != nil {
+		return nil, err
+	}
 	return &Result{Before: before, After: after}, nil
 }
 

@@ -11,12 +11,16 @@ import (
 const (
 	workPrefix = "syncmend-serve-"
 	tidyEvery  = time.Minute
-	// abandonedAfter is how long a folder goes untouched before its server counts as dead.
+	// abandonedAfter is how long a folder with no lock goes untouched before its server counts as dead.
 	abandonedAfter = time.Hour
 )
 
 // workDir is this process's folder for checkouts and fetched sources.
-type workDir struct{ path string }
+type workDir struct {
+	path string
+	// lock is held for as long as the process lives. It is nil where the system has no locks.
+	lock *os.File
+}
 
 func newWorkDir(parent string) (*workDir, error) {
 	path, err := os.MkdirTemp(parent, workPrefix)
@@ -26,10 +30,13 @@ func newWorkDir(parent string) (*workDir, error) {
 	if err != nil {
 		return nil, fmt.Errorf("can't make a work folder: %w", err)
 	}
-	return &workDir{path}, nil
+	return &workDir{path: path, lock: holdLock(path)}, nil
 }
 
-func (w *workDir) remove() { _ = os.RemoveAll(w.path) }
+func (w *workDir) remove() {
+	_ = w.lock.Close()
+	_ = os.RemoveAll(w.path)
+}
 
 // tidy marks the folder as in use, and removes the folders of servers that crashed.
 func (w *workDir) tidy() {
@@ -42,8 +49,11 @@ func (w *workDir) tidy() {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), workPrefix) {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+		folder := filepath.Join(parent, entry.Name())
+		info, err := entry.Info()
+		isUntouched := err == nil && now.Sub(info.ModTime()) > abandonedAfter
+		if folder != w.path && (isUntouched || isLockFree(folder)) {
+			_ = os.RemoveAll(folder)
 		}
 	}
 }

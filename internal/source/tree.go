@@ -1,10 +1,9 @@
 package source
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -24,10 +23,12 @@ var ErrTooLarge = fmt.Errorf("larger than the file size limit of %d MiB", MaxFil
 // Tree is a folder with an overlay of edited files. Paths are slash-separated and relative to the folder.
 // A Tree never changes, and is safe for concurrent use.
 type Tree struct {
-	dir     string
-	root    *os.Root
-	onDisk  func() []string
+	disk    *folder
 	overlay map[string][]byte
+	// edits is worked out on first use, and is nil if there is no overlay.
+	edits func() edits
+	// watcher is nil unless a Memo is at work on the tree.
+	watcher *watcher
 }
 
 // Open confines reads to dir, symlinks included.
@@ -36,115 +37,107 @@ func Open(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", dir, err)
 	}
-	root, err := os.OpenRoot(abs)
+	disk, err := openFolder(abs)
 	if err != nil {
 		return nil, fmt.Errorf("can't read the folder %s: %w", dir, WithoutPath(err))
 	}
-	return &Tree{dir: abs, root: root, onDisk: sync.OnceValue(func() []string { return listFiles(abs) })}, nil
+	return &Tree{disk: disk}, nil
 }
 
 // Close releases the folder, for this tree and all that were made from it.
-func (t *Tree) Close() error { return t.root.Close() }
+func (t *Tree) Close() error { return t.disk.close() }
 
 // Dir is the folder's absolute path.
-func (t *Tree) Dir() string { return t.dir }
+func (t *Tree) Dir() string { return t.disk.dir }
+
+// Fault returns the first read of the folder that failed by a fault of the machine, or nil.
+func (t *Tree) Fault() error { return t.disk.fault.Err() }
 
 // Overlay returns the edited files. The caller must not change the map.
 func (t *Tree) Overlay() map[string][]byte { return t.overlay }
 
 // With returns a tree in which these files are replaced or added.
 func (t *Tree) With(files map[string][]byte) *Tree {
-	edited := *t
-	edited.overlay = make(map[string][]byte, len(t.overlay)+len(files))
-	maps.Copy(edited.overlay, t.overlay)
-	maps.Copy(edited.overlay, files)
-	return &edited
+	overlay := make(map[string][]byte, len(t.overlay)+len(files))
+	maps.Copy(overlay, t.overlay)
+	maps.Copy(overlay, files)
+	return &Tree{disk: t.disk, overlay: overlay, edits: sync.OnceValue(func() edits { return editsOf(t.disk, overlay) })}
 }
+
+// OnDisk returns the tree without its edits.
+func (t *Tree) OnDisk() *Tree { return &Tree{disk: t.disk} }
 
 // ReadFile returns a file's bytes, which the caller must not change.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
 	name = path.Clean(name)
+	t.noteFile(name)
 	if data, ok := t.overlay[name]; ok {
 		return data, nil
 	}
-	data, err := t.readDisk(name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, WithoutPath(err))
-	}
-	return data, nil
+	return t.disk.read(name)
 }
 
-func (t *Tree) readDisk(name string) ([]byte, error) {
-	// Stat comes first because opening a named pipe would block.
-	info, err := t.root.Stat(name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, ErrTooLarge
+// Digest returns the digest of what ReadFile last gave for a file. It reads only a file that is yet to be read.
+func (t *Tree) Digest(name string) (Digest, error) {
+	name = path.Clean(name)
+	t.noteFile(name)
+	if data, ok := t.overlay[name]; ok {
+		return sha256.Sum256(data), nil
 	}
-	file, err := t.root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(file, MaxFileSize))
-	return data.Bytes(), err
+	return t.disk.digest(name)
 }
 
 // IsFile reports whether name is a regular file, or a link to one inside the tree.
 func (t *Tree) IsFile(name string) bool {
 	name = path.Clean(name)
+	t.noteFile(name)
 	if _, ok := t.overlay[name]; ok {
 		return true
 	}
-	info, err := t.root.Stat(name)
-	return err == nil && info.Mode().IsRegular()
+	kind, err := t.disk.targetType(name)
+	return err == nil && kind.IsRegular()
 }
 
 // IsDir reports whether name is a folder, or a link to one inside the tree.
 func (t *Tree) IsDir(name string) bool {
-	info, err := t.root.Stat(path.Clean(name))
-	return err == nil && info.IsDir()
+	kind, err := t.disk.targetType(path.Clean(name))
+	return err == nil && kind.IsDir()
 }
+
+// DiskType says whether a name on disk is a file, a folder or a link. The path to it must hold no link.
+func (t *Tree) DiskType(name string) (fs.FileMode, error) { return t.disk.ownType(name) }
+
+// DiskEntries lists a folder on disk, sorted. The caller must not change the list.
+func (t *Tree) DiskEntries(dir string) ([]fs.DirEntry, error) { return t.disk.list(path.Clean(dir)) }
 
 // Files lists, sorted, the files and symlinks under dir at any depth. It leaves out .git and follows no link.
 func (t *Tree) Files(dir string) []string {
-	prefix := path.Clean(dir) + "/"
-	if prefix == "./" {
-		prefix = ""
+	dir = path.Clean(dir)
+	t.Note(Reads{Folders: []string{dir}})
+	files := slices.Clone(under(t.disk.files(), dir))
+	if len(t.overlay) == 0 {
+		return files
 	}
-	all := t.onDisk()
-	start, _ := slices.BinarySearch(all, prefix)
-	end := start
-	for end < len(all) && strings.HasPrefix(all[end], prefix) {
-		end++
-	}
-	files := slices.Clone(all[start:end])
-	for name := range t.overlay {
-		if at, found := slices.BinarySearch(files, name); !found && strings.HasPrefix(name, prefix) {
+	for _, name := range under(t.edits().added, dir) {
+		if at, found := slices.BinarySearch(files, name); !found {
 			files = slices.Insert(files, at, name)
 		}
 	}
 	return files
 }
 
-func listFiles(dir string) []string {
-	var files []string
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil, entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
-		case !entry.IsDir():
-			files = append(files, name)
-		}
-		return nil
-	})
-	slices.Sort(files)
-	return files
+// under returns those of the sorted names that lie in dir, at any depth.
+func under(names []string, dir string) []string {
+	if dir == "." || len(names) == 0 {
+		return names
+	}
+	prefix := dir + "/"
+	start, _ := slices.BinarySearch(names, prefix)
+	end := start
+	for end < len(names) && strings.HasPrefix(names[end], prefix) {
+		end++
+	}
+	return names[start:end]
 }
 
 // WithoutPath drops the system call and its paths from an error, for a message that names the file as the user does.

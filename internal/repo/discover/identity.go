@@ -78,6 +78,9 @@ func (id *identity) isLocal(url string) bool {
 	return url == unnamedRepo || id.local[giturl.Normalize(url)]
 }
 
+// key is equal for two identities that take the same URLs for this repo.
+func (id *identity) key() string { return strings.Join(id.names, "\n") }
+
 func (id *identity) url() string {
 	if len(id.names) == 0 {
 		return unnamedRepo

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/syncmend/syncmend/internal/cache"
+	"github.com/syncmend/syncmend/internal/cache/store"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/appset"
@@ -37,7 +38,9 @@ type Options struct {
 	Runner worker.Runner
 	// Fetcher gets the other repos and revisions that git generators read. Nil means none.
 	Fetcher render.Fetcher
-	Config  config.Config
+	// Store keeps the replies of Jobs for later runs. It may be nil.
+	Store  *store.Store
+	Config config.Config
 	// RepoURLs name the repo. Empty means its git remotes, else whatever its Applications imply.
 	RepoURLs []string
 	// Roots and ArgoVersion outrank those of Config.
@@ -50,9 +53,11 @@ type Options struct {
 // Loader loads one checkout, with any edits laid over it. It remembers what it has read, so that loading again costs
 // only what the edits change. It is safe for concurrent use.
 type Loader struct {
-	opts   Options
-	runner worker.Runner
-	files  cache.Map[fileKey, *file]
+	opts       Options
+	runner     worker.Runner
+	files      cache.Map[fileKey, *file]
+	renders    source.Memo[renderKey, render.Result]
+	expansions source.Memo[expansionKey, appset.Result]
 }
 
 // Jobs are the worker jobs that a Loader runs.
@@ -76,7 +81,7 @@ func New(opts Options) *Loader {
 	if len(opts.Roots) == 0 {
 		opts.Roots = opts.Config.Roots
 	}
-	return &Loader{opts: opts, runner: &rememberingRunner{runner: opts.Runner}}
+	return &Loader{opts: opts, runner: &rememberingRunner{runner: opts.Runner, store: opts.Store}}
 }
 
 // load is the state of one call of Load.
@@ -93,7 +98,6 @@ type load struct {
 	// notedUnused holds the files and folders that a note already calls unused.
 	notedUnused map[string]bool
 
-	renders  cache.Map[renderKey, render.Result]
 	fetching sync.Mutex
 	fetched  map[string]*source.Tree
 }

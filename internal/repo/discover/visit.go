@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -126,16 +127,16 @@ func markNotBroken(gaps []model.Gap) {
 	}
 }
 
-// renderKey lets the stages of one load share a render without asking the renderer what it read.
+// renderKey is all that a render depends on, besides files.
 type renderKey struct {
+	dir          string
 	app          digest
 	name         string
 	at           model.Location
 	version      argo.Version
 	buildOptions string
 	apiVersions  digest
-	// urls counts the repo's names, which only grow.
-	urls int
+	urls         string
 }
 
 // render renders an Application. Its written name, by which the settings know it, differs if that has a placeholder.
@@ -143,16 +144,17 @@ func (ld *load) render(
 	ctx context.Context, writtenName string, app *model.Object, s setting, apiVersions []string,
 ) (render.Result, error) {
 	key := renderKey{
+		dir:          ld.tree.Dir(),
 		app:          sha256.Sum256(app.JSON),
 		name:         app.Name,
 		at:           locationOf(app),
 		version:      s.version,
 		buildOptions: s.buildOptions,
 		apiVersions:  sha256.Sum256([]byte(strings.Join(apiVersions, " "))),
-		urls:         len(ld.repo.names),
+		urls:         ld.repo.key(),
 	}
-	return ld.renders.Get(ctx, key, func() (render.Result, error) {
-		return ld.opts.Renderer.App(ctx, ld.tree, render.Request{
+	return ld.renders.Get(ld.tree, key, func(tree *source.Tree, _ []render.Result) (render.Result, error) {
+		return ld.opts.Renderer.App(ctx, tree, render.Request{
 			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,
 			Rendered: ld.opts.Config.Rendered[writtenName],
 			Argo:     model.ArgoSettings{Version: s.version, KustomizeBuildOptions: s.buildOptions},
@@ -160,13 +162,40 @@ func (ld *load) render(
 	})
 }
 
-func (ld *load) visitSet(ctx context.Context, l appManifest, s setting) (visited, error) {
-	opts := appset.Options{
-		Runner: ld.runner, Tree: ld.tree, URL: ld.repo.url(), IsLocal: ld.repo.isLocal, Open: ld.open,
-		Clusters: s.clusters, Wanted: ld.wanted(), NewGitFileGlobbing: s.newGlobbing,
+// expansionKey is all that a set's expansion depends on, besides files.
+type expansionKey struct {
+	dir         string
+	set         digest
+	at          model.Location
+	clusters    digest
+	newGlobbing bool
+	urls        string
+}
+
+func (ld *load) expand(ctx context.Context, set *model.Object, s setting) (appset.Result, error) {
+	key := expansionKey{
+		dir:         ld.tree.Dir(),
+		set:         sha256.Sum256(set.JSON),
+		at:          locationOf(set),
+		clusters:    sha256.Sum256(fmt.Appendf(nil, "%#v", s.clusters)),
+		newGlobbing: s.newGlobbing,
+		urls:        ld.repo.key(),
 	}
-	result, err := appset.Expand(ctx, l.Object, opts)
-	v := visited{set: &model.AppSet{Name: l.Object.Name, Object: l.Object, Steps: result.Steps, Gaps: result.Gaps}}
+	return ld.expansions.Get(ld.tree, key, func(tree *source.Tree, _ []appset.Result) (appset.Result, error) {
+		open := func(ctx context.Context, repoURL, revision string) (*source.Tree, error) {
+			return ld.open(ctx, tree, repoURL, revision)
+		}
+		return appset.Expand(ctx, set, appset.Options{
+			Runner: ld.runner, Tree: tree, URL: ld.repo.url(), IsLocal: ld.repo.isLocal, Open: open,
+			Clusters: s.clusters, Wanted: ld.wanted(), NewGitFileGlobbing: s.newGlobbing,
+		})
+	})
+}
+
+func (ld *load) visitSet(ctx context.Context, l appManifest, s setting) (visited, error) {
+	result, err := ld.expand(ctx, l.Object, s)
+	gaps := slices.Clone(result.Gaps)
+	v := visited{set: &model.AppSet{Name: l.Object.Name, Object: l.Object, Steps: result.Steps, Gaps: gaps}}
 	if l.Guessed {
 		markNotBroken(v.set.Gaps)
 	}
@@ -189,16 +218,16 @@ func (ld *load) wanted() []string {
 }
 
 // open returns the files that a git generator reads. A revision of this repo that is out of reach is the work tree.
-func (ld *load) open(ctx context.Context, repoURL, revision string) (*source.Tree, error) {
+func (ld *load) open(ctx context.Context, workTree *source.Tree, repoURL, revision string) (*source.Tree, error) {
 	local := ld.repo.isLocal(repoURL)
 	switch {
 	case local && ld.opts.Fetcher == nil:
-		return ld.tree, nil
+		return workTree, nil
 	case local:
 		if dir, same, err := ld.opts.Fetcher.Revision(ctx, ld.tree.Dir(), revision); err == nil && !same {
 			return ld.openFetched(dir)
 		}
-		return ld.tree, nil
+		return workTree, nil
 	case ld.opts.Fetcher == nil:
 		return nil, errors.New("nothing is fetched")
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 const (
@@ -101,11 +103,11 @@ func readRecord(dir string) (entry, error) {
 func (c *diskCache) store(key string, fill func(path string) (note string, err error)) (entry, error) {
 	root, err := c.root()
 	if err != nil {
-		return entry{}, err
+		return entry{}, unusable(err)
 	}
 	work := filepath.Join(root, scratch+rand.Text())
 	if err := os.MkdirAll(work, 0o700); err != nil {
-		return entry{}, fmt.Errorf("can't write to the cache: %w", err)
+		return entry{}, unusable(err)
 	}
 	defer os.RemoveAll(work)
 	e := entry{Fetched: c.now(), path: filepath.Join(work, dataName)}
@@ -114,7 +116,7 @@ func (c *diskCache) store(key string, fill func(path string) (note string, err e
 	}
 	dir := filepath.Join(root, c.folderName(key), fmt.Sprintf("%020d-%s", e.Fetched.UnixNano(), rand.Text()[:8]))
 	if err := c.publish(&e, work, dir); err != nil {
-		return entry{}, fmt.Errorf("can't write to the cache: %w", err)
+		return entry{}, unusable(err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -123,6 +125,10 @@ func (c *diskCache) store(key string, fill func(path string) (note string, err e
 		c.sweep(root)
 	}
 	return e, nil
+}
+
+func unusable(err error) error {
+	return &machine.Error{Err: fmt.Errorf("can't write to the cache: %w", err)}
 }
 
 func (c *diskCache) publish(e *entry, work, dir string) (err error) {

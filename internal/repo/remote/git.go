@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // git runs the git program in an empty bare repository of our own, so that no repo's hooks, filters or settings apply.
@@ -115,6 +117,8 @@ func (g *git) output(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, context.Cause(ctx)
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("this needs the git program, which is not on PATH")
+	case exited && stdout.err == nil && stderr.err == nil && !cmd.ProcessState.Exited():
+		return nil, &machine.Error{Err: fmt.Errorf("git was stopped: %w", err)}
 	case exited:
 		return nil, cmp.Or[error](stdout.err, &gitError{stderr.data.String()})
 	}

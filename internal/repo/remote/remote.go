@@ -12,6 +12,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/source/giturl"
+	"github.com/syncmend/syncmend/internal/source/machine"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
@@ -61,6 +62,8 @@ type Fetcher struct {
 	branches  Branches
 	network   *network
 	cache     *diskCache
+	spare     spareCache
+	fault     machine.Latch
 	limits    limits
 	slots     chan struct{}
 	progress  func(string)
@@ -165,7 +168,7 @@ func (f *Fetcher) run(ctx context.Context, d download) (entry, error) {
 	tooSlow := fmt.Errorf("not done within the time limit of %s", f.limits.timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, f.limits.timeout, tooSlow)
 	defer cancel()
-	made, err := f.cache.store(d.key, func(path string) (string, error) { return d.fill(ctx, path) })
+	made, err := f.store(d.key, func(path string) (string, error) { return d.fill(ctx, path) })
 	if err != nil && ctx.Err() != nil {
 		return entry{}, context.Cause(ctx)
 	}

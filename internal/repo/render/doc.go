@@ -10,5 +10,6 @@
 //  3. A worker fetches nothing. It replies with what it lacks; the parent fetches that and runs the task again.
 //
 // The parent keeps each output with a list of the files that were read for it. So after an edit, only the sources that
-// read an edited file are rendered again.
+// read an edited file are rendered again. It also keeps the output on disk, with a digest of all that the render
+// learnt of its files and of what was fetched. A later run takes it if it gets the same digest (kept.go).
 package render

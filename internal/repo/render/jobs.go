@@ -2,7 +2,6 @@ package render
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -39,18 +38,21 @@ func serve(request []byte, standIns standInsFunc) (answer []byte, err error) {
 			err = fmt.Errorf("a library panicked: %v", cause)
 		}
 	}()
-	var w workerRequest
-	if err := json.Unmarshal(request, &w); err != nil {
+	w, err := decodeRequest(request)
+	if err != nil {
 		return nil, fmt.Errorf("read the request: %w", err)
 	}
-	session := &job.Session{Fetched: w.Fetched, NoFetching: w.NoFetching, StandIns: standIns}
+	session := &job.Session{WorkTree: w.WorkTree, Fetched: w.Fetched, NoFetching: w.NoFetching, StandIns: standIns}
 	defer func() { _ = session.Close() }()
 	out := w.render(session)
+	if err := session.Err(); err != nil {
+		return nil, err
+	}
 	if session.Waiting() {
 		return reply{Wants: session.Wants}.encode()
 	}
 	finish(&out, w.Task.Source)
-	return reply{Output: out, Reads: session.Reads}.encode()
+	return reply{Output: out, Seen: session.Seen(), Reads: session.Reads()}.encode()
 }
 
 func (w *workerRequest) render(session *job.Session) job.Output {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/cache"
+	"github.com/syncmend/syncmend/internal/cache/store"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -35,19 +36,26 @@ type Options struct {
 	Fetcher Fetcher
 	// Branches are those that the work tree stands for. A merge moves them, even if they are named like versions.
 	Branches []string
+	// Store keeps renders for later runs. SharedStore, which others may read, takes those that hold no secret.
+	// Either may be nil.
+	Store, SharedStore *store.Store
 }
 
 // Renderer renders Applications, and is safe for concurrent use. It remembers what it has read, so it serves one run:
 // it notices edits that are laid over a tree, but not changes on disk.
 type Renderer struct {
-	runner   worker.Runner
-	fetcher  Fetcher
-	branches []string
+	runner             worker.Runner
+	fetcher            Fetcher
+	branches           []string
+	store, sharedStore *store.Store
 
 	fetches   cache.Map[job.Want, job.Fetched]
 	revisions cache.Map[revisionKey, revision]
 	folders   cache.Map[folderKey, []string]
-	results   cache.Map[taskKey, *results]
+	checkouts cache.Map[checkoutKey, *job.Checkout]
+	// archives holds the digest of each fetched chart.
+	archives cache.Map[string, []byte]
+	results  source.Memo[taskKey, outcome]
 }
 
 // New returns a Renderer.
@@ -55,7 +63,10 @@ func New(options Options) *Renderer {
 	if options.Runner == nil {
 		options.Runner = Jobs()
 	}
-	return &Renderer{runner: options.Runner, fetcher: options.Fetcher, branches: options.Branches}
+	return &Renderer{
+		runner: options.Runner, fetcher: options.Fetcher, branches: options.Branches,
+		store: options.Store, sharedStore: options.SharedStore,
+	}
 }
 
 // Request is one Application to render.

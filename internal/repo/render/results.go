@@ -5,31 +5,23 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"path"
+	"reflect"
 	"slices"
-	"sync"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 	"github.com/syncmend/syncmend/internal/source"
 )
 
-type taskKey [sha256.Size]byte
-
-// keptResults is how many edited forms of one task are remembered, besides the first.
-const keptResults = 4
-
-// results holds one task's outputs under different edits.
-type results struct {
-	mu   sync.Mutex
-	list []*outcome
+type taskKey struct {
+	dir  string
+	task [sha256.Size]byte
 }
 
-// outcome is an output with all that it depends on besides its task.
+// outcome is an output with the APIs that it was rendered for.
 type outcome struct {
 	out         job.Output
-	reads       job.Reads
-	overlay     map[string][]byte
 	apiVersions []string
 }
 
@@ -45,27 +37,22 @@ func (r *Renderer) result(ctx context.Context, tree *source.Tree, planned *task)
 	}
 	cluster.APIVersions = apiVersions
 
-	known := r.results.Value(sha256.Sum256(encoded), func() *results { return &results{} })
-	known.mu.Lock()
-	defer known.mu.Unlock()
-	for _, earlier := range known.list {
-		if earlier.holdsFor(tree.Overlay(), apiVersions) {
-			return earlier.out
+	key := taskKey{dir: tree.Dir(), task: sha256.Sum256(encoded)}
+	fits := func(earlier outcome) bool { return earlier.holdsFor(apiVersions) }
+	// The only error is the context's, which App returns.
+	made, _ := r.results.GetIf(tree, key, fits, func(tree *source.Tree, earlier []outcome) (outcome, error) {
+		answer := r.keptOrRendered(ctx, tree, planned, storeKey(key, apiVersions))
+		tree.Note(answer.Reads)
+		if planned.readsOtherRevision() {
+			pointAtWorkTree(tree, &answer.Output)
 		}
-	}
-	out, reads := r.run(ctx, tree, planned)
-	if ctx.Err() == nil {
-		if len(known.list) > keptResults {
-			known.list = slices.Delete(known.list, 1, 2)
-		}
-		slices.Sort(reads.Files)
-		made := &outcome{out: out, reads: reads, overlay: tree.Overlay(), apiVersions: apiVersions}
-		known.list = append(known.list, made)
-	}
-	return out
+		reuseObjects(answer.Objects, earlier)
+		return outcome{out: answer.Output, apiVersions: apiVersions}, ctx.Err()
+	})
+	return made.out
 }
 
-func (o *outcome) holdsFor(overlay map[string][]byte, apiVersions []string) bool {
+func (o outcome) holdsFor(apiVersions []string) bool {
 	for _, api := range o.out.AskedAPIs {
 		mayNoticeAny := api == job.AnyAPI && !slices.Equal(o.apiVersions, apiVersions)
 		answerChanged := slices.Contains(o.apiVersions, api) != slices.Contains(apiVersions, api)
@@ -73,20 +60,32 @@ func (o *outcome) holdsFor(overlay map[string][]byte, apiVersions []string) bool
 			return false
 		}
 	}
-	return !o.noticesChange(o.overlay, overlay) && !o.noticesChange(overlay, o.overlay)
+	return true
 }
 
-// noticesChange reports whether the render read a file that is edited in one overlay, and not alike in the other.
-// A file that is only in one may be new, which shows in a listing of its folder.
-func (o *outcome) noticesChange(one, other map[string][]byte) bool {
-	for name, data := range one {
-		otherData, inBoth := other[name]
-		_, wasRead := slices.BinarySearch(o.reads.Files, name)
-		contentDiffers := !inBoth || !bytes.Equal(data, otherData)
-		listingDiffers := !inBoth && slices.Contains(o.reads.Folders, path.Dir(name))
-		if (wasRead && contentDiffers) || listingDiffers {
-			return true
+// reuseObjects replaces each object by its equal in an earlier output, so that what an edit left alone is the very same.
+func reuseObjects(objects []*model.Object, earlier []outcome) {
+	known := map[kube.Ref][]*model.Object{}
+	for _, other := range earlier {
+		for _, object := range other.out.Objects {
+			known[object.Ref] = append(known[object.Ref], object)
 		}
 	}
-	return false
+	for i, object := range objects {
+		equals := known[object.Ref]
+		if at := slices.IndexFunc(equals, func(other *model.Object) bool { return areAlike(object, other) }); at >= 0 {
+			objects[i] = equals[at]
+			// One object must not stand in a list twice.
+			known[object.Ref] = slices.DeleteFunc(equals, func(other *model.Object) bool { return other == objects[i] })
+		}
+	}
+}
+
+func areAlike(a, b *model.Object) bool {
+	withoutText := func(object model.Object) model.Object {
+		object.JSON = nil
+		object.Body = nil
+		return object
+	}
+	return bytes.Equal(a.JSON, b.JSON) && reflect.DeepEqual(withoutText(*a), withoutText(*b))
 }

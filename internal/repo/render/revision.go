@@ -43,7 +43,7 @@ func (a *application) checkout(ctx context.Context, described *model.Source, out
 		out.Remark(fmt.Sprintf("revision %s was rendered, which is not the work tree", described.Revision))
 		return job.Repo{Dir: resolved.dir}
 	}
-	return job.Repo{Dir: a.tree.Dir(), WorkTree: true}
+	return job.Repo{WorkTree: true}
 }
 
 func (r *Renderer) resolve(ctx context.Context, dir, name string) revision {

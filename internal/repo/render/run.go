@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,9 +20,16 @@ const (
 	parallelFetches = 8
 )
 
+// rendered is a worker's last reply, also as it came, with all that was fetched for it.
+type rendered struct {
+	reply
+	encoded []byte
+	fetched []job.Fetched
+}
+
 // run has a worker render a task, fetching what it asks for and running it again until it asks for nothing.
-func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (job.Output, job.Reads) {
-	request := workerRequest{Task: planned, Overlay: tree.Overlay(), NoFetching: r.fetcher == nil}
+func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (rendered, error) {
+	request := workerRequest{Task: planned, WorkTree: tree.Dir(), Overlay: tree.Overlay(), NoFetching: r.fetcher == nil}
 	if chart := planned.Unseen; chart.Chart != "" && r.fetcher != nil {
 		want := job.Want{Kind: job.WantChart, URL: chart.URL, Chart: chart.Chart, Version: chart.Version}
 		request.Fetched = r.fetchAll(ctx, []job.Want{want})
@@ -31,31 +37,27 @@ func (r *Renderer) run(ctx context.Context, tree *source.Tree, planned *task) (j
 	for range MaxRemoteDepth {
 		answer, err := r.send(ctx, request)
 		if err != nil {
-			return job.Failed(model.Location{}, &job.Unseen{Reason: "the render failed: " + err.Error()}), job.Reads{}
+			return rendered{}, fmt.Errorf("the render failed: %w", err)
 		}
 		if len(answer.Wants) == 0 {
-			isOtherRevision := planned.Repo.Dir != "" && planned.Repo.Remote == "" && !planned.Repo.WorkTree
-			if isOtherRevision {
-				pointAtWorkTree(tree, &answer.Output)
-			}
-			return answer.Output, answer.Reads
+			return answer, nil
 		}
 		request.Fetched = append(request.Fetched, r.fetchAll(ctx, answer.Wants)...)
 	}
-	reason := fmt.Sprintf("remote sources lead to each other deeper than the limit of %d", MaxRemoteDepth)
-	return job.Failed(model.Location{}, &job.Unseen{Reason: reason}), job.Reads{}
+	return rendered{}, fmt.Errorf("remote sources lead to each other deeper than the limit of %d", MaxRemoteDepth)
 }
 
-func (r *Renderer) send(ctx context.Context, request workerRequest) (reply, error) {
-	encoded, err := json.Marshal(request)
+func (r *Renderer) send(ctx context.Context, request workerRequest) (rendered, error) {
+	encoded, err := request.encode()
 	if err != nil {
-		return reply{}, err
+		return rendered{}, err
 	}
-	answer, err := r.runner.Run(ctx, jobName, encoded)
-	if err != nil {
-		return reply{}, err
+	answer := rendered{fetched: request.Fetched}
+	if answer.encoded, err = r.runner.Run(ctx, jobName, encoded); err != nil {
+		return rendered{}, err
 	}
-	return decodeReply(answer)
+	answer.reply, err = decodeReply(answer.encoded)
+	return answer, err
 }
 
 func (r *Renderer) fetchAll(ctx context.Context, wants []job.Want) []job.Fetched {
@@ -104,7 +106,7 @@ func pointAtWorkTree(tree *source.Tree, out *job.Output) {
 	for _, object := range out.Objects {
 		origin := &object.Origin
 		origin.Line = 0
-		origin.Layers = slices.DeleteFunc(origin.Layers, func(layer model.Layer) bool { return isGone(layer.File) })
+		origin.Layers = slices.DeleteFunc(slices.Clone(origin.Layers), func(l model.Layer) bool { return isGone(l.File) })
 		if isGone(origin.File) {
 			origin.Remote = origin.File + " of another revision"
 			origin.File = ""

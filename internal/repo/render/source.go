@@ -105,7 +105,7 @@ func (a *application) plan(
 	mayBeDiscovered := explicit == "" && len(a.spec.Sources()) == 1
 	if a.Rendered != "" && (explicit == model.Plugin || mayBeDiscovered) {
 		described.Type = model.Plugin
-		return renderedTask(a.tree, a.Rendered), nil
+		return renderedTask(a.Rendered), nil
 	}
 	if err := cmp.Or(folderErr, typeErr, specErr); err != nil {
 		return nil, err
@@ -161,13 +161,14 @@ func (a *application) inspect(
 }
 
 func (a *application) readOverrides(repo job.Repo, name string) (kube.Fields, error) {
-	var session job.Session
+	session := job.Session{WorkTree: a.tree.Dir()}
 	defer func() { _ = session.Close() }()
 	files, err := session.Open(repo, a.tree.Overlay())
 	if err != nil {
 		return nil, err
 	}
 	file, data, err := files.Read(name)
+	a.tree.Note(session.Reads())
 	if err != nil {
 		return nil, err
 	}
@@ -178,18 +179,16 @@ func (a *application) readOverrides(repo job.Repo, name string) (kube.Fields, er
 	return kube.AsFields(documents[0].Value), nil
 }
 
-type folderKey struct{ dir, path string }
+type folderKey struct{ workTree, dir, path string }
 
 // names lists the files that a source's folder has on disk. No edit adds one that would decide its type.
-func (r *Renderer) names(ctx context.Context, repo job.Repo, dir string) ([]string, error) {
-	return r.folders.Get(ctx, folderKey{repo.Dir, dir}, func() ([]string, error) {
-		var session job.Session
-		defer func() { _ = session.Close() }()
-		files, err := session.Open(repo, nil)
+func (a *application) names(ctx context.Context, repo job.Repo, dir string) ([]string, error) {
+	return a.folders.Get(ctx, folderKey{a.tree.Dir(), repo.Dir, dir}, func() ([]string, error) {
+		checkout, err := a.onDisk(ctx, a.tree, repo.Dir)
 		if err != nil {
 			return nil, err
 		}
-		children, err := files.List(dir)
+		children, err := checkout.List(dir)
 		if err != nil && !job.IsUnseen(err) {
 			return nil, fmt.Errorf("the source's path %w", err)
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
 	"github.com/syncmend/syncmend/internal/repo/render/kustomize"
-	"github.com/syncmend/syncmend/internal/source"
 )
 
 // task is one source with every build variable filled in. It holds nothing else of the Application, so apps that
@@ -46,6 +45,8 @@ type fileRef struct {
 	// UnknownRef is the $name that the path starts with, if no source has that ref.
 	UnknownRef string `json:",omitempty"`
 }
+
+func (t *task) readsOtherRevision() bool { return t.Repo.Dir != "" && t.Repo.Remote == "" }
 
 // cluster is the part of the task that says which cluster it is for, if it has one.
 func (t *task) cluster() *helm.Cluster {
@@ -181,6 +182,6 @@ func directoryTask(options *directory.Options, env environment) *directory.Optio
 }
 
 // renderedTask reads the output of a plugin that someone has put in the repo.
-func renderedTask(tree *source.Tree, name string) *task {
-	return &task{Repo: job.Repo{Dir: tree.Dir(), WorkTree: true}, Path: name, Directory: &directory.Options{Recurse: true}}
+func renderedTask(name string) *task {
+	return &task{Repo: job.Repo{WorkTree: true}, Path: name, Directory: &directory.Options{Recurse: true}}
 }

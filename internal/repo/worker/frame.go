@@ -9,6 +9,9 @@ import (
 // MaxMessageSize is the largest request or reply.
 const MaxMessageSize = 256 << 20
 
+// machineLabel starts the label of a reply whose error is a fault of the machine.
+const machineLabel = "\x00"
+
 // A message is a label and a body. A request's label names the job; a reply's holds the error, if there was one.
 type message struct {
 	label string

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // The default limits. All workers together stay under 2 GB.
@@ -15,6 +18,12 @@ const (
 	DefaultTime    = 30 * time.Second
 	DefaultMemory  = 512 << 20
 	DefaultWorkers = 3
+)
+
+// A job that the machine fails is tried this often, with a pause in between.
+const (
+	attempts   = 3
+	retryPause = 100 * time.Millisecond
 )
 
 // Limits bound a pool. A zero field takes its default.
@@ -57,6 +66,7 @@ func NewPool(limits Limits) *Pool {
 }
 
 // Run waits for a free worker and gives it the job. A worker that dies or passes a limit costs only this job.
+// If the machine is at fault, the job is tried again, and at last the error is a *machine.Error.
 func (p *Pool) Run(ctx context.Context, job string, request []byte) ([]byte, error) {
 	order := message{label: job, body: request}
 	if err := cmp.Or(ctx.Err(), order.checkSize()); err != nil {
@@ -70,6 +80,16 @@ func (p *Pool) Run(ctx context.Context, job string, request []byte) ([]byte, err
 	case <-p.life.Done():
 		return nil, ErrClosed
 	}
+	for attempt := 1; ; attempt++ {
+		reply, err := p.try(ctx, order)
+		if !machine.Caused(err) || attempt == attempts {
+			return reply, err
+		}
+		time.Sleep(retryPause)
+	}
+}
+
+func (p *Pool) try(ctx context.Context, order message) ([]byte, error) {
 	worker, err := p.take()
 	if err != nil {
 		return nil, err
@@ -77,6 +97,10 @@ func (p *Pool) Run(ctx context.Context, job string, request []byte) ([]byte, err
 	reply, err := p.exchange(ctx, worker, order)
 	if err != nil {
 		return nil, err
+	}
+	if cause, isMachine := strings.CutPrefix(reply.label, machineLabel); isMachine {
+		worker.stop()
+		return nil, &machine.Error{Err: errors.New(cause)}
 	}
 	p.put(worker)
 	if reply.label != "" {

@@ -13,8 +13,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
+
+	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 func TestMain(m *testing.M) {
@@ -31,6 +35,17 @@ func TestMain(m *testing.M) {
 		"fail":  simple(func([]byte) ([]byte, error) { return nil, errors.New("no luck") }),
 		"panic": simple(func([]byte) ([]byte, error) { panic("oops") }),
 		"exit":  simple(func([]byte) ([]byte, error) { os.Exit(7); return nil, nil }),
+		// It is killed for as long as its folder holds a file, and removes one each time.
+		"killed": simple(func(folder []byte) ([]byte, error) {
+			if lives, _ := os.ReadDir(string(folder)); len(lives) > 0 {
+				_ = os.Remove(string(folder) + "/" + lives[0].Name())
+				self, _ := os.FindProcess(os.Getpid())
+				_ = self.Kill()
+				select {}
+			}
+			return []byte("done"), nil
+		}),
+		"no files": simple(func([]byte) ([]byte, error) { return nil, fmt.Errorf("a.yaml: %w", syscall.EMFILE) }),
 		"hang": simple(func(signal []byte) ([]byte, error) {
 			_ = os.WriteFile(string(signal), nil, 0o600)
 			select {}
@@ -89,12 +104,27 @@ func TestAFailureCostsOnlyItsJob(t *testing.T) {
 		"fail": "no luck", "panic": "oops", "exit": "exit status 7", "unknown": "no such job",
 		"grow": "the memory limit of 128 MiB", "leap": "the memory limit of 128 MiB",
 	} {
-		if _, err := pool.Run(t.Context(), job, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pool.Run(t.Context(), job, nil); err == nil || !strings.Contains(err.Error(), want) || machine.Caused(err) {
 			t.Errorf("%s: got %v, want %s", job, err, want)
 		}
 		if reply, err := pool.Run(t.Context(), "echo", []byte("next")); string(reply) != "next" {
 			t.Errorf("after %s: %v", job, err)
 		}
+	}
+}
+
+func TestAJobThatTheMachineFailsIsTriedAgainAndThenBlamesIt(t *testing.T) {
+	pool := newPool(t, Limits{Workers: 1})
+	twice := testtool.WriteTree(t, map[string]string{"1": "", "2": ""})
+	if reply, err := pool.Run(t.Context(), "killed", []byte(twice)); string(reply) != "done" {
+		t.Errorf("after two kills: %q, %v", reply, err)
+	}
+	thrice := testtool.WriteTree(t, map[string]string{"1": "", "2": "", "3": ""})
+	if _, err := pool.Run(t.Context(), "killed", []byte(thrice)); !machine.Caused(err) {
+		t.Errorf("after three kills: %v", err)
+	}
+	if _, err := pool.Run(t.Context(), "no files", nil); !machine.Caused(err) || !strings.HasPrefix(err.Error(), "a.yaml") {
+		t.Errorf("with no file descriptor left: %v", err)
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // process is the parent's end of one worker.
@@ -25,7 +28,7 @@ func start(memory int64) (*process, error) {
 	}
 	binary, err := os.Executable()
 	if err != nil {
-		return nil, fmt.Errorf("start a worker: %w", err)
+		return nil, &machine.Error{Err: fmt.Errorf("can't start a worker: %w", err)}
 	}
 	worker := &process{cmd: exec.Command(binary), crash: &CrashLog{}}
 	worker.cmd.Env = []string{memoryVariable + "=" + strconv.FormatInt(memory, 10)}
@@ -36,7 +39,7 @@ func start(memory int64) (*process, error) {
 		err = worker.cmd.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("start a worker: %w", err)
+		return nil, &machine.Error{Err: fmt.Errorf("can't start a worker: %w", err)}
 	}
 	worker.requests = requests
 	worker.replies = bufio.NewReaderSize(replies, 64<<10)
@@ -57,6 +60,13 @@ func (w *process) stop() {
 	_ = w.cmd.Wait()
 }
 
+// exitError blames the machine for a signal from outside, as when it runs out of memory, and for a thread that it
+// refuses. Any other crash or exit is the job's own doing.
 func (w *process) exitError() error {
-	return fmt.Errorf("the worker died: %s", cmp.Or(w.crash.Line(), w.cmd.ProcessState.String()))
+	err := fmt.Errorf("the worker died: %s", cmp.Or(w.crash.Line(), w.cmd.ProcessState.String()))
+	wasKilled := w.crash.Line() == "" && !w.cmd.ProcessState.Exited()
+	if wasKilled || strings.HasSuffix(w.crash.Line(), "newosproc") {
+		return &machine.Error{Err: err}
+	}
+	return err
 }

@@ -12,6 +12,8 @@ import (
 	"os"
 	"runtime/debug"
 	"strconv"
+
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // memoryVariable is all of a worker's environment. It marks the process as a worker, and holds its memory limit.
@@ -59,6 +61,9 @@ func answer(jobs Jobs, order message) (reply message) {
 	body, err := jobs.Run(context.Background(), order.label, order.body)
 	if err == nil {
 		err = message{body: body}.checkSize()
+	}
+	if machine.Caused(err) {
+		return message{label: machineLabel + err.Error()}
 	}
 	if err != nil {
 		return message{label: cmp.Or(err.Error(), "the job failed")}

@@ -13,6 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // Serve is the child's side: it answers one request. It takes over the process, which it kills if the input ends.
@@ -33,7 +34,7 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer) error {
 		return ctx.Err() // a signal is no fault of the repo's
 	}
 	if err != nil {
-		answer = reply{Failure: err.Error()}
+		answer = reply{Failure: err.Error(), Passing: machine.Caused(err)}
 	}
 	return json.NewEncoder(output).Encode(answer)
 }

@@ -34,11 +34,12 @@ const maxReply = 64 << 20
 type Sandbox struct {
 	// Executable is the syncmend binary.
 	Executable string
-	// Dir holds the children's temporary files, and the sources that they have fetched.
+	// Dir holds the children's temporary files, the sources that they have fetched, and their renders.
 	Dir             string
 	Timeout         time.Duration
 	Memory          int64
 	Offline         bool
+	NoRenderCache   bool
 	AllowedNetworks []string
 }
 
@@ -63,6 +64,8 @@ type reply struct {
 	Diagnosis *incident.Diagnosis
 	Apps      []index.App
 	Failure   string
+	// Passing is set when the machine caused the failure, so that another try may succeed.
+	Passing bool
 }
 
 // Diagnose answers a query. For a repository with no Application, the diagnosis has no report.
@@ -90,6 +93,9 @@ func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query
 		},
 		Query: query, Memory: cmp.Or(s.Memory, DefaultMemory), Settings: map[string]string{"HOME": home, "TMPDIR": home},
 	}
+	if !s.NoRenderCache {
+		order.Options.RenderCache = order.Options.CacheDir
+	}
 	// Fetching needs to find git and the certificate authorities.
 	for _, name := range []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
 		if value := os.Getenv(name); value != "" {
@@ -101,7 +107,10 @@ func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query
 		&Error{fmt.Sprintf("reading the repo was stopped at the time limit of %s", timeout)})
 	defer cancel()
 	answer, err := s.exchange(ctx, order)
-	if err == nil && answer.Failure != "" {
+	switch {
+	case err == nil && answer.Passing:
+		err = errors.New(answer.Failure)
+	case err == nil && answer.Failure != "":
 		err = &Error{answer.Failure}
 	}
 	return answer, err

@@ -31,6 +31,9 @@ func (s alertSender) admit(request *http.Request) error {
 }
 
 func (s alertSender) events(request *http.Request, body []byte) ([]queue.Event, error) {
+	if err := checkValues(body); err != nil {
+		return nil, err
+	}
 	alerts, err := evidence.Alerts(body)
 	if err != nil {
 		return nil, &refusal{http.StatusBadRequest, err.Error()}

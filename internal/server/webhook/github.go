@@ -149,6 +149,9 @@ func isOurEventType(eventType, label string) bool {
 
 // dispatched ignores a payload that tells of no stuck app, whatever its shape.
 func dispatched(job task.Payload, clientPayload []byte) []queue.Event {
+	if checkValues(clientPayload) != nil {
+		return nil
+	}
 	alerts, _ := evidence.Alerts(clientPayload)
 	for _, alert := range alerts {
 		if !alert.Resolved {

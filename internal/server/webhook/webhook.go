@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/server/index"
@@ -27,6 +29,8 @@ const (
 	smallBody  = 256 << 10
 	largeSlots = 4
 	slotWait   = 5 * time.Second
+	// maxValues bounds what is decoded whole. It allows for some ten thousand alerts.
+	maxValues = 400_000
 )
 
 // Receiver answers 2xx only once a request's jobs are stored.
@@ -38,6 +42,9 @@ type Receiver struct {
 	Queue  *queue.Queue
 	Index  *index.Index
 	Logger *slog.Logger
+
+	// decoding is held for a large body, whose decoded form takes many times its size.
+	decoding sync.Mutex
 }
 
 // refusal is an answer other than 2xx.
@@ -86,11 +93,32 @@ func (r *Receiver) receive(from sender, large slots, request *http.Request) (que
 	if err != nil {
 		return queue.Receipt{}, err
 	}
-	events, err := from.events(request, body)
+	events, err := r.decode(from, request, body)
 	if len(events) == 0 || err != nil {
 		return queue.Receipt{}, err
 	}
 	return r.Queue.Submit(request.Context(), events...)
+}
+
+func (r *Receiver) decode(from sender, request *http.Request, body []byte) ([]queue.Event, error) {
+	if len(body) > smallBody {
+		r.decoding.Lock()
+		defer r.decoding.Unlock()
+	}
+	return from.events(request, body)
+}
+
+// checkValues counts the characters that start a JSON value, which takes up to some hundred bytes once decoded.
+func checkValues(body []byte) error {
+	values := 0
+	for _, start := range []string{",", "[", "{"} {
+		values += bytes.Count(body, []byte(start))
+	}
+	if values > maxValues {
+		reason := fmt.Sprintf("the body has more values than the limit of %d; send fewer alerts at once", maxValues)
+		return &refusal{http.StatusRequestEntityTooLarge, reason}
+	}
+	return nil
 }
 
 // slots has an element for each large body that is in memory.
@@ -111,9 +139,11 @@ func (s slots) read(request *http.Request) (body []byte, release func(), err err
 			return nil, release, &refusal{http.StatusServiceUnavailable, "too many large requests at once"}
 		}
 		release = func() { <-s }
-		var rest []byte
-		rest, err = io.ReadAll(io.LimitReader(request.Body, MaxBody-smallBody+1))
-		body = append(body, rest...)
+		// Sized once, since growing would leave as much again as garbage.
+		whole := bytes.NewBuffer(make([]byte, 0, max(request.ContentLength, smallBody)+bytes.MinRead))
+		whole.Write(body)
+		_, err = whole.ReadFrom(io.LimitReader(request.Body, MaxBody-smallBody+1))
+		body = whole.Bytes()
 	}
 	switch {
 	case err != nil:

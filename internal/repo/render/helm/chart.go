@@ -90,17 +90,20 @@ func (c *chart) askedAPIs() []string {
 }
 
 // flatten lists the files as Helm's loader takes them. It numbers the subcharts' folders, whose names Helm doesn't use.
-func (c *chart) flatten(prefix string, fixed fixedResults) []file {
+func (c *chart) flatten(prefix string, fixed fixedResults, quickCopies bool) []file {
 	var files []file
 	for _, f := range c.files {
 		data := f.data
 		if f.usesRandom {
 			data = fixed.rewrite(data)
 		}
+		if quickCopies && f.isTemplate() {
+			data = withQuickCopies(data)
+		}
 		files = append(files, file{name: prefix + f.name, data: data})
 	}
 	for i, subchart := range c.subcharts {
-		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", fixed)...)
+		files = append(files, subchart.flatten(prefix+"charts/"+strconv.Itoa(i)+"/", fixed, quickCopies)...)
 	}
 	return files
 }

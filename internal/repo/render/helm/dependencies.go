@@ -18,6 +18,8 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
+	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 const (
@@ -75,11 +77,14 @@ func (l *loader) fetch(remote model.Remote, at model.Location) (*chart, error) {
 	}
 	archive, err := os.Open(fetched.Path)
 	if err != nil {
-		return nil, &job.Unseen{Reason: job.Describe(remote) + " left the cache before it was read"}
+		err = fmt.Errorf("%s left the cache before it was read: %w", job.Describe(remote), source.WithoutPath(err))
+		l.session.Fault.Note(&machine.Error{Err: err})
+		return nil, err
 	}
 	defer func() { _ = archive.Close() }()
 	c, err := l.archive(archive, 0)
 	if err != nil {
+		l.session.Fault.Note(err)
 		return nil, fmt.Errorf("%s: %w", job.Describe(remote), err)
 	}
 	c.publishedAt(remote.URL)

@@ -16,14 +16,16 @@ import (
 
 // run is one release on its way from files to objects.
 type run struct {
-	session *job.Session
-	root    *chart
-	release Release
-	out     job.Output
+	session     *job.Session
+	root        *chart
+	release     Release
+	out         job.Output
+	quickCopies bool
 }
 
 func (r *run) all() error {
 	usesRandom := r.root.findRandomCalls()
+	r.quickCopies = r.root.copiesContext()
 	first, err := r.executeWhatCan()
 	if err != nil {
 		return err
@@ -57,11 +59,20 @@ func (r *run) all() error {
 }
 
 func (r *run) execute(fixed fixedResults) (texts, error) {
+	out, err := r.executeFiles(r.root.flatten("", fixed, r.quickCopies))
+	// An error quotes the action that failed, and must quote it as it is written.
+	if err != nil && r.quickCopies && strings.Contains(err.Error(), "$syncmend") {
+		r.quickCopies = false
+		return r.execute(fixed)
+	}
+	return out, err
+}
+
+func (r *run) executeFiles(files []file) (texts, error) {
 	values, err := r.release.mergedValues()
 	if err != nil {
 		return texts{}, err
 	}
-	files := r.root.flatten("", fixed)
 	if r.release.Helm4 {
 		return renderWith4(files, values, r.release)
 	}

@@ -25,7 +25,7 @@ var ErrOutside = errors.New("it leads outside the repository")
 // Repo names a checkout in a request.
 type Repo struct {
 	Dir string `json:",omitempty"`
-	// WorkTree is set for the scanned folder itself, to which the overlay of edits applies.
+	// WorkTree is set, in place of Dir, for the scanned folder itself, to which the overlay of edits applies.
 	WorkTree bool `json:",omitempty"`
 	// Remote describes a checkout of another repo.
 	Remote string `json:",omitempty"`
@@ -33,18 +33,17 @@ type Repo struct {
 	Failure string `json:",omitempty"`
 }
 
-// Reads lists the files that a render looked for, found or not, and the folders that it listed.
-type Reads struct {
-	Files   []string `json:",omitempty"`
-	Folders []string `json:",omitempty"`
-}
-
 // Files reads one checkout without leaving it. Paths are slash-separated and relative to its root.
 type Files struct {
 	repo    Repo
 	tree    *source.Tree
-	reads   *Reads
 	entries map[string]Entry
+	reads   source.Reads
+	record  *record
+}
+
+func newFiles(repo Repo, tree *source.Tree) *Files {
+	return &Files{repo: repo, tree: tree, entries: map[string]Entry{".": {Path: ".", IsDir: true}}, record: newRecord()}
 }
 
 // Entry is a file or a folder.
@@ -59,15 +58,20 @@ func (s *Session) Open(repo Repo, overlay map[string][]byte) (*Files, error) {
 	if repo.Failure != "" {
 		return nil, &Unseen{Reason: repo.Failure}
 	}
-	tree, err := source.Open(repo.Dir)
+	dir := repo.Dir
+	if repo.WorkTree {
+		dir = s.WorkTree
+	}
+	tree, err := source.Open(dir)
 	if err != nil {
+		s.Fault.Note(err)
+		s.unopened = append(s.unopened, Seen{Dir: repo.Dir})
 		return nil, &Unseen{Reason: err.Error()}
 	}
-	files := &Files{repo: repo, tree: tree, reads: &Reads{}, entries: map[string]Entry{".": {Path: ".", IsDir: true}}}
 	if repo.WorkTree {
-		files.tree = tree.With(overlay)
-		files.reads = &s.Reads
+		tree = tree.With(overlay)
 	}
+	files := newFiles(repo, tree)
 	s.opened = append(s.opened, files)
 	return files, nil
 }
@@ -109,10 +113,18 @@ func (f *Files) Mention(name string, data []byte, text string) model.Location {
 // Find follows the symlinks in a path. An absent path gives fs.ErrNotExist, or an *Unseen inside a submodule.
 func (f *Files) Find(name string) (Entry, error) {
 	name = path.Clean(name)
+	entry, err := f.lookUp(name)
+	f.record.add(askEntry+name, entryAnswer(entry, err))
+	if entry.Path != name {
+		f.reads.Files = append(f.reads.Files, name) // an edit would add the file, or replace the link
+	}
+	return entry, err
+}
+
+func (f *Files) lookUp(name string) (Entry, error) {
 	entry, err := f.find(name, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		f.reads.Files = append(f.reads.Files, name)
-		if unseen := EmptySubmodule(f.tree, name); unseen != nil {
+		if unseen := EmptySubmodule(f.tree.OnDisk(), name); unseen != nil {
 			return Entry{}, unseen
 		}
 	}
@@ -137,12 +149,12 @@ func (f *Files) find(name string, links int) (Entry, error) {
 		return Entry{}, err
 	}
 	entry := Entry{Path: path.Join(parent.Path, path.Base(name))}
-	info, err := os.Lstat(f.onDisk(entry.Path))
+	kind, err := f.tree.DiskType(entry.Path)
 	switch {
 	case err != nil:
 		return Entry{}, fs.ErrNotExist
-	case info.Mode()&fs.ModeSymlink == 0:
-		entry.IsDir = info.IsDir()
+	case kind != fs.ModeSymlink:
+		entry.IsDir = kind.IsDir()
 	default:
 		if entry, err = f.follow(entry.Path, links); err != nil {
 			return Entry{}, err
@@ -160,7 +172,9 @@ func (f *Files) follow(link string, links int) (Entry, error) {
 	if target = filepath.ToSlash(target); err != nil || path.IsAbs(target) || filepath.IsAbs(target) {
 		return Entry{}, ErrOutside
 	}
-	return f.find(path.Join(path.Dir(link), target), links+1)
+	target = path.Join(path.Dir(link), target)
+	f.reads.Files = append(f.reads.Files, link, target)
+	return f.find(target, links+1)
 }
 
 func (f *Files) onDisk(name string) string {
@@ -175,6 +189,11 @@ func (f *Files) Read(name string) (string, []byte, error) {
 	}
 	f.reads.Files = append(f.reads.Files, entry.Path)
 	data, err := f.tree.ReadFile(entry.Path)
+	if err == nil {
+		f.record.add(askContent+entry.Path, contentAnswer(f.tree.Digest(entry.Path)))
+	} else {
+		f.record.add(askContent+entry.Path, failureAnswer(err))
+	}
 	switch {
 	case errors.Is(err, source.ErrTooLarge), errors.Is(err, fs.ErrPermission):
 		return entry.Path, nil, &Unseen{Reason: err.Error()}
@@ -203,27 +222,30 @@ func (f *Files) List(dir string) ([]Child, error) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	f.reads.Folders = append(f.reads.Folders, folder.Path)
-	entries, err := os.ReadDir(f.onDisk(folder.Path))
+	children, err := f.children(folder.Path)
+	f.record.add(askChildren+folder.Path, childrenAnswer(children, err))
+	return children, err
+}
+
+func (f *Files) children(dir string) ([]Child, error) {
+	entries, err := f.tree.DiskEntries(dir)
 	if err != nil {
 		return nil, &Unseen{Reason: "the folder " + dir + " can't be read"}
 	}
 	if len(entries) == 0 {
-		if unseen := EmptySubmodule(f.tree, folder.Path); unseen != nil {
+		if unseen := EmptySubmodule(f.tree.OnDisk(), dir); unseen != nil {
 			return nil, unseen
 		}
 	}
 	var children []Child
 	for _, entry := range entries {
 		child := Child{Name: entry.Name(), IsDir: entry.IsDir(), IsLink: entry.Type()&fs.ModeSymlink != 0}
-		if name := path.Join(folder.Path, child.Name); !child.IsLink {
-			f.entries[name] = Entry{Path: name, IsDir: child.IsDir}
-		}
 		if child.Name != ".git" {
 			children = append(children, child)
 		}
 	}
 	for name := range f.tree.Overlay() {
-		if path.Dir(name) == folder.Path {
+		if path.Dir(name) == dir {
 			children = append(children, Child{Name: path.Base(name)})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/source"
+	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
 // WantKind says how something is fetched.
@@ -37,7 +39,9 @@ type Fetched struct {
 
 // Session is the state of one render.
 type Session struct {
-	Fetched []Fetched
+	// WorkTree is the scanned folder.
+	WorkTree string
+	Fetched  []Fetched
 	// NoFetching is set when asking would be of no use.
 	NoFetching bool
 	// StandIns supplies objects for what can't be fetched.
@@ -45,10 +49,42 @@ type Session struct {
 
 	// Wants are the questions that have no answer yet. While there are any, the render's output is thrown away.
 	Wants []Want
-	// Reads are the parts of the work tree that the output depends on.
-	Reads Reads
+	// Fault holds what went wrong with the machine. If anything did, the output is no answer.
+	Fault machine.Latch
 
 	opened []*Files
+	// unopened has no answers, so no checkout ever shows it.
+	unopened []Seen
+}
+
+// Reads returns the parts of the work tree that the output depends on.
+func (s *Session) Reads() source.Reads {
+	var reads source.Reads
+	for _, files := range s.opened {
+		if files.repo.WorkTree {
+			reads.Files = append(reads.Files, files.reads.Files...)
+			reads.Folders = append(reads.Folders, files.reads.Folders...)
+		}
+	}
+	return reads.Sorted()
+}
+
+// Seen returns what the render learnt of each checkout.
+func (s *Session) Seen() []Seen {
+	all := slices.Clone(s.unopened)
+	for _, files := range s.opened {
+		answers := string(files.record.answers.Sum(nil))
+		all = append(all, Seen{Dir: files.repo.Dir, Questions: files.record.questions, Answers: answers})
+	}
+	return all
+}
+
+// Err returns the fault of the machine that the render met, or nil.
+func (s *Session) Err() error {
+	for _, files := range s.opened {
+		s.Fault.Note(files.tree.Fault())
+	}
+	return s.Fault.Err()
 }
 
 // Fetch returns what was fetched for want, or an *Unseen. A want that is new is noted.
