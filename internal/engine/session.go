@@ -128,7 +128,14 @@ func (s *Session) Close() {
 
 // Load finds and renders the apps of the checkout, or of the checkout with edits.
 func (s *Session) Load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
-	repo, err := s.loader.Load(ctx, tree)
+	return s.LoadExcept(ctx, tree, nil, nil)
+}
+
+// LoadExcept is Load, but leaves the apps of some names as an earlier tree renders them.
+func (s *Session) LoadExcept(
+	ctx context.Context, tree, earlier *source.Tree, unedited map[string]bool,
+) (*model.Repo, error) {
+	repo, err := s.loader.LoadExcept(ctx, tree, earlier, unedited)
 	if fault := s.Fault(); fault != nil && ctx.Err() == nil {
 		return nil, fault
 	}

@@ -137,3 +137,36 @@ func TestManyFaultsArePatchedEachByItself(t *testing.T) {
 	}
 	checkShownIsWritten(t, opts.Dir, result.Before.Report)
 }
+
+func TestAnEditOfASharedChartIsCheckedOnEveryAppThatSharesIt(t *testing.T) {
+	const template = `apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
+{{- if eq .Release.Name "app-0" }}
+`
+	sharing := func(others string) map[string]string {
+		files := map[string]string{
+			"chart/Chart.yaml":          "{apiVersion: v2, name: shop, version: 1.0.0}",
+			"chart/templates/all.yaml":  template + pods("Deployment", "web", "", "shop", reads("Secret", "app-0"), "") + "{{- end }}\n",
+			"chart/templates/more.yaml": `{{- if eq .Release.Name "app-9" }}` + "\n" + others + "{{- end }}\n",
+		}
+		for i := range 12 {
+			name := fmt.Sprint("app-", i)
+			files["apps/"+name+".yaml"] = strings.Replace(app(name), "path: "+name, "path: chart", 1)
+		}
+		return files
+	}
+	// This object is named after its app's Secret, so a new wave on that would replace it.
+	followsTemplate := strings.Replace(object("v1 ConfigMap NAME", "", ""), "NAME",
+		`c{{ include "shop/templates/all.yaml" . | sha256sum | trunc 8 }}`, 1)
+	run(t, []repairCase{
+		{name: "harmless to them", files: sharing(""), want: "wave-deadlock blocks patch", told: []string{"+++ b/chart/templates/all.yaml"}},
+		{
+			name: "and passed over if it would harm one", files: sharing(followsTemplate), want: "wave-deadlock blocks patch",
+			steps: map[string]string{"Deployment web": "wave 1"},
+		},
+	})
+}

@@ -126,7 +126,11 @@ func (s *search) bestPlan(ctx context.Context, from *patch, faults []*model.Faul
 		if tookOnePlan(best) && best.plans[step].DiffersOnlyInWaves(candidate) {
 			continue // other numbers in the same places can't be smaller, and a try may render a whole fleet
 		}
-		next, err := s.try(ctx, from, faults, candidate)
+		mustBeat := -1
+		if tookOnePlan(best) {
+			mustBeat = best.edited[step].Sharers
+		}
+		next, err := s.try(ctx, from, faults, candidate, mustBeat)
 		switch {
 		case err != nil:
 			failure = cmp.Or(failure, err)
@@ -192,11 +196,13 @@ func (r *repairer) passWithPins(pins edit.Pins, graph *model.Graph) *rules.Pass 
 }
 
 // try applies one plan, judges the tree again, and mends whatever the plan brought out.
-func (s *search) try(ctx context.Context, from *patch, faults []*model.Fault, candidate plan.Plan) (*patch, error) {
+func (s *search) try(
+	ctx context.Context, from *patch, faults []*model.Fault, candidate plan.Plan, mustBeat int,
+) (*patch, error) {
 	if s.attempts++; s.attempts > maxAttempts {
 		return nil, errAttempts
 	}
-	edited, state, err := s.apply(ctx, from.state, candidate.Changes)
+	edited, state, err := s.applyWithPreview(ctx, from.state, faults, candidate.Changes, mustBeat)
 	if err != nil {
 		return nil, err
 	}

@@ -137,7 +137,12 @@ func (o *solution) plan(app *model.App) Plan {
 		words = append(words, fmt.Sprintf("%s to %s", node.Ref, to))
 	}
 	const maxNamed = 2
+	hooks := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+		return !node.IsJob() || node.Step.Phase != argo.PreSync || o.at(node).Phase != argo.Sync
+	})
 	switch first := o.Chain[0].Waiter; {
+	case len(hooks) > maxNamed:
+		plan.Summary = "run " + NameFirst(hooks) + " in the Sync phase, after what they need"
 	case first != nil && first.Hook && o.at(first).Phase != first.Step.Phase:
 		plan.Summary = "run " + first.Ref.String() + " in the Sync phase, after what it needs"
 	case len(words) > maxNamed:

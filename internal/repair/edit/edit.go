@@ -29,7 +29,12 @@ type Result struct {
 	// Restarts names the workloads whose pods restart, because a checksum in their template follows from the edit.
 	Restarts []string
 
-	draft *draft
+	// Sharers is the most apps that use one of the edited files.
+	Sharers int
+
+	draft  *draft
+	search *search
+	met    int
 }
 
 // Refusal says why a change was not made real, and what a person should change instead.
@@ -75,10 +80,37 @@ func Apply(
 	if err != nil {
 		return nil, err
 	}
-	return &Result{
+	return s.result(best), nil
+}
+
+func (s *search) result(best *outcome) *Result {
+	result := &Result{
 		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
-		Reach: best.reach, Others: best.others, Restarts: best.restarts, draft: best.draft,
-	}, nil
+		Reach: best.reach, Others: best.others, Restarts: best.restarts,
+		draft: best.draft, search: s, met: len(best.met),
+	}
+	for _, edited := range result.Edits {
+		result.Sharers = max(result.Sharers, len(s.finder.users()[edited.Path]))
+	}
+	return result
+}
+
+// Confirm renders the same edits with another loader, for a result whose own loader left some apps as they were.
+// It reports whether the edits still change only what was asked.
+func (r *Result) Confirm(
+	ctx context.Context, load func(context.Context, *source.Tree) (*model.Repo, error),
+) (confirmed *Result, isSafe bool) {
+	if len(r.Edits) == 0 {
+		return r, true
+	}
+	again := *r.search
+	again.load = load
+	again.tried = nil
+	whole, err := again.try(ctx, r.draft)
+	if err != nil || whole.problem != "" || len(whole.met) < r.met {
+		return nil, false
+	}
+	return again.result(whole), true
 }
 
 type search struct {

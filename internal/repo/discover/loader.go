@@ -93,6 +93,9 @@ type load struct {
 	repo   *identity
 	notes  []model.Note
 	layout *layout
+	// unedited names the apps that are rendered from the earlier tree.
+	unedited map[string]bool
+	earlier  *source.Tree
 	// passedOver are the apps of candidates that were not taken as roots, and why.
 	passedOver []leftOut
 	// notedUnused holds the files and folders that a note already calls unused.
@@ -104,6 +107,14 @@ type load struct {
 
 // Load finds and renders everything in tree. A repo with no Application has no worlds, and is no error.
 func (l *Loader) Load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
+	return l.LoadExcept(ctx, tree, nil, nil)
+}
+
+// LoadExcept is Load, but renders the apps of some names from an earlier tree. That spares rendering all that share a
+// chart for each edit that is only being tried.
+func (l *Loader) LoadExcept(
+	ctx context.Context, tree, earlier *source.Tree, unedited map[string]bool,
+) (*model.Repo, error) {
 	if l.opts.ArgoVersion != "" {
 		if _, err := config.ParseVersion(l.opts.ArgoVersion); err != nil {
 			return nil, fmt.Errorf("the Argo CD version: %w", err)
@@ -113,7 +124,9 @@ func (l *Loader) Load(ctx context.Context, tree *source.Tree) (*model.Repo, erro
 	if err != nil {
 		return nil, err
 	}
-	ld := &load{Loader: l, tree: tree, roots: roots, fetched: map[string]*source.Tree{}}
+	ld := &load{
+		Loader: l, tree: tree, earlier: earlier, unedited: unedited, roots: roots, fetched: map[string]*source.Tree{},
+	}
 	defer ld.closeFetched()
 	if ld.index, err = l.scan(ctx, tree); err != nil {
 		return nil, err

@@ -153,7 +153,11 @@ func (ld *load) render(
 		apiVersions:  sha256.Sum256([]byte(strings.Join(apiVersions, " "))),
 		urls:         ld.repo.key(),
 	}
-	return ld.renders.Get(ld.tree, key, func(tree *source.Tree, _ []render.Result) (render.Result, error) {
+	from := ld.tree
+	if ld.unedited[writtenName] {
+		from = ld.earlier
+	}
+	return ld.renders.Get(from, key, func(tree *source.Tree, _ []render.Result) (render.Result, error) {
 		return ld.opts.Renderer.App(ctx, tree, render.Request{
 			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,
 			Rendered: ld.opts.Config.Rendered[writtenName],
