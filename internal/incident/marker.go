@@ -85,6 +85,9 @@ func (r *run) newMarker(p *patch, query Query, report *model.Report) marker {
 		Query:   Query{Level: query.Level, Roots: query.Roots},
 	}
 	m.Query.Evidence, m.Partial = evidenceToStore(query.Evidence, finding)
+	snapshot, lacksObjects := snapshotToStore(query, m.Query.Evidence, finding)
+	m.Query.Snapshot = snapshot
+	m.Partial = m.Partial || lacksObjects
 	m.Seen[finding.App], _ = coverage(report, finding.App)
 	for _, link := range finding.Chain {
 		if seen, ok := coverage(report, link.App); ok {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
@@ -124,6 +125,10 @@ func referencesIn(snapshot *model.Snapshot) []kube.Ref {
 			add("Secret", secret.String("name"))
 		}
 		for _, volume := range spec.List("volumes") {
+			// Kubernetes adds this one to every pod.
+			if strings.HasPrefix(volume.String("name"), "kube-api-access-") {
+				continue
+			}
 			for _, source := range append(volume.List("projected", "sources"), volume) {
 				add("Secret", source.String("secret", "secretName"), source.String("secret", "name"))
 				add("ConfigMap", source.String("configMap", "name"))

@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+const (
+	lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	// hiddenByArgoCD starts what Argo CD's API puts in place of a Secret's value.
+	hiddenByArgoCD = "++++++++"
+)
 
 // Object returns a copy of a decoded Kubernetes object in which Mask stands for each credential, as in an
 // environment variable, a ConfigMap or a Helm parameter. A Secret keeps the names of its keys, and loses its
@@ -77,7 +81,7 @@ func maskSecret(masked, secret map[string]any) {
 	delete(annotations, lastApplied)
 	// Other tools keep their own copy of a Secret in an annotation.
 	for key := range annotations {
-		if !strings.HasPrefix(key, "argocd.argoproj.io/") && !strings.Contains(key, "helm.sh/") {
+		if !isSyncAnnotation(key) {
 			annotations[key] = Mask
 		}
 	}
@@ -92,7 +96,7 @@ func maskEachValue(data any) any {
 	masked := make(map[string]any, len(entries))
 	for key, value := range entries {
 		masked[key] = Mask
-		if text, _ := value.(string); strings.HasPrefix(text, "++++++++") && strings.Trim(text, "+") == "" {
+		if text, _ := value.(string); strings.HasPrefix(text, hiddenByArgoCD) && strings.Trim(text, "+") == "" {
 			masked[key] = text
 		}
 	}
