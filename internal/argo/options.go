@@ -1,9 +1,11 @@
 package argo
 
-// The sync options that bear on order or size. Argo CD compares them letter for letter.
+// The sync options that we read. Argo CD compares them letter for letter.
 const (
-	CreateNamespace = "CreateNamespace=true"
-	ServerSideApply = "ServerSideApply=true"
-	Replace         = "Replace=true"
-	SkipDryRun      = "SkipDryRunOnMissingResource=true"
+	CreateNamespace      = "CreateNamespace=true"
+	ServerSideApply      = "ServerSideApply=true"
+	Replace              = "Replace=true"
+	Force                = "Force=true"
+	FailOnSharedResource = "FailOnSharedResource=true"
+	SkipDryRun           = "SkipDryRunOnMissingResource=true"
 )

@@ -21,7 +21,9 @@ type Config struct {
 	External    []model.External   `json:"external,omitempty"`
 	Controllers []model.Controller `json:"controllers,omitempty"`
 	Ignore      []Ignore           `json:"ignore,omitempty"`
-	Level       model.Verdict      `json:"level,omitempty"`
+	// NoPatches lists the rules whose findings get advice, and never a patch.
+	NoPatches []string      `json:"noPatches,omitempty"`
+	Level     model.Verdict `json:"level,omitempty"`
 	// RetryBudget is how long a provider may take, as a Go duration.
 	RetryBudget string `json:"retryBudget,omitempty"`
 	Baseline    string `json:"baseline,omitempty"`

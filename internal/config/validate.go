@@ -92,6 +92,12 @@ func validate(c *Config, lines map[string]int, ruleIDs []string) error {
 	v.external(c.External)
 	v.controllers(c.Controllers)
 	v.ignores(c.Ignore)
+	for i, rule := range c.NoPatches {
+		v.require(rule != "", item("noPatches", i), "is empty")
+		if len(ruleIDs) > 0 {
+			v.oneOf(item("noPatches", i), rule, ruleIDs)
+		}
+	}
 	return v.err
 }
 

@@ -99,6 +99,9 @@ func resolve(lines *locate.Locator, at model.Anchor) model.Location {
 	if at.Location.File != "" || at.Object == nil {
 		return at.Location
 	}
+	if field, isSpeltOut := lines.Field(at.App, at.Object, at.Path); isSpeltOut && at.Text == "" {
+		return field
+	}
 	text := at.Text
 	for _, step := range slices.Backward(at.Path) {
 		if key, isKey := step.(string); isKey && text == "" {

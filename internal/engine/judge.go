@@ -68,8 +68,14 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 
 // Pass is a world as the rules see it.
 func (s *Session) Pass(graph *model.Graph) *rules.Pass {
-	return &rules.Pass{Graph: graph, Known: s.known, Budget: s.settings.Budget(), Snapshot: s.opts.Snapshot}
+	return &rules.Pass{
+		Graph: graph, Known: s.known, Budget: s.settings.Budget(), Snapshot: s.opts.Snapshot,
+		KubeVersion: s.settings.KubeVersion,
+	}
 }
+
+// MayPatch reports whether the settings leave a rule's patches on.
+func (s *Session) MayPatch(rule string) bool { return !slices.Contains(s.settings.NoPatches, rule) }
 
 func (s *Session) play(world *model.World, chosen selection) diagnose.World {
 	pass := s.Pass(s.known.Build(world, diagnose.Reported(world, chosen.subjects)))

@@ -61,6 +61,8 @@ type App struct {
 	Params kube.Fields
 	// Steps are the indexes of the RollingSync steps that select this app.
 	Steps []int
+	// Guessed is set when the Application rests on a guess, such as a cluster that the repo doesn't list.
+	Guessed bool
 
 	Project   string
 	Cluster   string
@@ -77,6 +79,9 @@ type App struct {
 	Gaps     []Gap
 	// Remarks qualify the render without leaving a gap, such as a revision that fell back to the work tree.
 	Remarks []string
+	// Absent and Moves are looked for only in an app that evidence shows to be stuck.
+	Absent []AbsentPath
+	Moves  []Move
 }
 
 // SourceType is the tool that renders a source.

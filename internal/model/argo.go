@@ -37,6 +37,8 @@ type ArgoSettings struct {
 	KustomizeBuildOptions string
 	// Diff is how every app is compared with its cluster.
 	Diff argo.DiffSettings
+	// GlobalProjects is set when some projects inherit what others permit.
+	GlobalProjects bool
 	// Location is where these settings are kept, and so where advice on them belongs.
 	Location Location
 	// Files are all the files that hold Argo CD's own configuration. They are never edited.

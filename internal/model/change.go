@@ -17,6 +17,13 @@ type Change struct {
 	Index int
 	// Replaces is the item of the list that gives way to an inserted one, if any.
 	Replaces string
+	// File is the kustomization that lists Replaces, for the target OnKustomization.
+	File string
+	// InPlace is set when the written value is itself the slip. It is then mended where it stands, if that can be done,
+	// rather than overridden from a narrower place.
+	InPlace bool
+	// Restores are the objects that an app which doesn't render gets by this change.
+	Restores []*Object
 	// Or is another change of the same object to the same effect, for where this one can't be made.
 	Or *Change
 
@@ -47,6 +54,8 @@ const (
 	OnChartValues
 	// OnManifests changes the set of objects that the app renders.
 	OnManifests
+	// OnKustomization renames an entry of File that names something absent.
+	OnKustomization
 )
 
 // Op is what a Change does.
@@ -62,6 +71,8 @@ const (
 	Create
 	// Remove takes the key or the list item at Path away. A map or list that this empties stays, as {} or [].
 	Remove
+	// Quote makes a string of the number or boolean at Path. It takes no Value.
+	Quote
 )
 
 // AtEnd is the Index that appends.
@@ -102,4 +113,6 @@ func (c Change) Created() kube.Ref {
 }
 
 // ChangesAppSettings reports whether the change may have to reach the cluster through the app's Application.
-func (c Change) ChangesAppSettings() bool { return c.Target != OnObject && c.Target != OnManifests }
+func (c Change) ChangesAppSettings() bool {
+	return c.Target != OnObject && c.Target != OnManifests && c.Target != OnKustomization
+}

@@ -36,6 +36,8 @@ type Fault struct {
 	Refused bool
 	// Curable is set when order is not the problem, and a change in Git still cures the fault.
 	Curable bool
+	// Changes is the cure, where only the evidence that showed the fault can tell it.
+	Changes []Change
 }
 
 // Strength ranks a fault as Verdict.Strength does. What is sure to be refused counts as much as what blocks.

@@ -71,6 +71,9 @@ func (r *repairer) whyNot(fault *model.Fault, changes []model.Change, failure er
 
 func (r *repairer) howToGetIt(ruling *engine.Ruling, changes []model.Change) string {
 	fault := ruling.Fault
+	if r.isSwitchedOff(fault) {
+		return "It isn't patched: " + asSentenceEnd(switchedOff(fault))
+	}
 	if reason := r.pinnedReason(fault, changes); reason != "" {
 		return "It can't be patched here: " + asSentenceEnd(reason)
 	}

@@ -205,8 +205,14 @@ func sideEffects(found *patch) []string {
 			effects = append(effects, fmt.Sprintf("the file is shared, so %d more objects get the same change", edited.Others))
 		}
 	}
-	if len(restarts) == 0 {
+	if len(restarts) == 0 && !slices.ContainsFunc(found.changes(), mayReleasePods) {
 		return append(effects, "no pod restarts")
 	}
 	return append(effects, restarts...)
+}
+
+// mayReleasePods reports whether a change lets through a pod template that the cluster doesn't have yet.
+func mayReleasePods(change model.Change) bool {
+	isOfWorkload := change.Object != nil && change.Object.GroupKind().IsWorkload()
+	return change.Restores != nil || (isOfWorkload && change.Path[0] != "metadata" && change.InPlace)
 }

@@ -109,11 +109,22 @@ func (r *repairer) allNew(state *engine.Result) []*model.Fault {
 	var fresh []*model.Fault
 	for _, fault := range state.Faults {
 		isUnprovenRace := fault.IsTentative() && fault.Verdict != model.Blocks
-		if fault.Verdict != model.Heals && !isUnprovenRace && harm(fault) > r.known[keyOf(fault)] {
+		if fault.Verdict != model.Heals && !isUnprovenRace && harm(fault) > r.known[keyOf(fault)] && !r.wasHidden(fault) {
 			fresh = append(fresh, fault)
 		}
 	}
 	return fresh
+}
+
+// wasHidden reports whether a fault lies in an app, or under one, that named an absent path and so showed nothing.
+func (r *repairer) wasHidden(fault *model.Fault) bool {
+	world := graphNamed(r.before, fault.Graph.World.Name).World
+	for app := fault.App; app != nil; app = app.Parent {
+		if slices.ContainsFunc(world.Apps, func(was *model.App) bool { return len(was.Absent) > 0 && was.Name == app.Name }) {
+			return true
+		}
+	}
+	return false
 }
 
 func graphNamed(state *engine.Result, world string) *model.Graph {

@@ -155,6 +155,9 @@ func (r *repairer) candidates(state *engine.Result, faults []*model.Fault) ([]pl
 	}
 	var joined []plan.Plan
 	for n, group := range rules.Groups(faults) {
+		if at := slices.IndexFunc(group, r.isSwitchedOff); at >= 0 {
+			return nil, errors.New(switchedOff(group[at]))
+		}
 		for rank, next := range r.passWithPins(pins, group[0].Graph).PlansForAll(group) {
 			if err := checkLimits(group[0], next); err != nil {
 				return nil, err
@@ -173,6 +176,12 @@ func (r *repairer) candidates(state *engine.Result, faults []*model.Fault) ([]pl
 		return nil, errNoCure
 	}
 	return nil, errNoPlan
+}
+
+func (r *repairer) isSwitchedOff(fault *model.Fault) bool { return !r.session.MayPatch(fault.Rule) }
+
+func switchedOff(fault *model.Fault) string {
+	return "noPatches in the settings switches off the patches of " + fault.Rule
 }
 
 func checkLimits(fault *model.Fault, offered plan.Plan) error {

@@ -5,11 +5,15 @@ import (
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/kube/schema"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
 // Knowledge is what holds for every world: the controllers, the health checks and what comes from outside.
 type Knowledge struct {
+	// Schemas are the types of the built-in kinds, and of each CRD that has been asked about.
+	Schemas schema.Index
+
 	controllers []model.Controller
 	health      healthTable
 	external    []model.External

@@ -59,6 +59,10 @@ type Limits struct {
 	HookSwitches bool
 	// StraySettings allows the removal of a wave or a retry that stands where Argo CD doesn't read it.
 	StraySettings bool
+	// Quotes allows quotes around any number or boolean.
+	Quotes bool
+	// Paths allows a new name for a file or folder that is absent.
+	Paths bool
 }
 
 // Allow reports whether a change, and each alternative to it, is within the limits.
@@ -68,6 +72,12 @@ func (l Limits) Allow(change model.Change) bool {
 	}
 	if l.StraySettings && plan.RemovesStraySetting(change) {
 		return true
+	}
+	if change.Op == model.Quote {
+		return l.Quotes
+	}
+	if change.Restores != nil {
+		return l.Paths
 	}
 	switch change.Target {
 	case model.OnManifests:
@@ -96,6 +106,8 @@ type Pass struct {
 	Known *needs.Knowledge
 	// Snapshot is what was seen of the running cluster, and may be nil. An app's objects are in Snapshot.Of(app).
 	Snapshot *model.Snapshot
+	// KubeVersion is the cluster's version, if the settings state it.
+	KubeVersion string
 	// Budget is how long a provider may take.
 	Budget time.Duration
 	// Pinned reports whether an object of an app can't be edited. Nil means that all can.

@@ -99,8 +99,14 @@ func join(lines []line) (text string, starts []int) {
 	return out.String(), append(starts, out.Len())
 }
 
+// templateDump is the API server's print of a whole pod template, which says nothing and may hold a variable's value.
+var templateDump = lazy(`spec\.template: Invalid value: (.*): field is immutable`)
+
 // excerpt shortens a long message from the middle, so that both its subject and the match that ends at end survive.
 func excerpt(quote string, end int) string {
+	if dump := templateDump().FindStringSubmatchIndex(quote); dump != nil {
+		return text.Shorten(oneLine(quote[:dump[2]]+"…"+quote[dump[3]:]), maxSymptomText)
+	}
 	if end > maxSymptomText {
 		tail := strings.ToValidUTF8(quote[end-maxSymptomText/2:min(len(quote), end+maxSymptomText)], "")
 		quote = text.Shorten(quote, maxSymptomText/4) + " " + tail

@@ -141,11 +141,23 @@ func otherMessages() []message {
 		wordings: []string{
 			`(?:{object} is invalid: .*)?field is immutable`,
 			`(?:{object} is invalid: .*)?spec is immutable after creation`,
+			`{object} is invalid: .*(?:may not change once set|may not be changed in an update|updates to \w+ are forbidden)`,
 			`(?:{object} is invalid: .*)?updates to statefulset spec for fields other than{any}are forbidden`,
 		},
 		advice: "The change touches a field that can't change on a live object. " +
 			"Revert it, or delete and recreate the object by hand. " +
 			"A Job that must run anew each time can be made a hook.",
+	}, {
+		topic: "wrong-type",
+		wordings: []string{
+			`cannot unmarshal (?:number|bool|string|array|object)[^\t]{0,40}? into Go struct field [A-Z]\S* of type \S+`,
+			`cannot convert (?:int64|float64|bool) to string`,
+			`unrecognized type: (?:string|int32|int64|bool)`,
+			`expected (?:string|boolean|numeric \(int or float\)|list|map), got \S+`,
+			`(?:{object} is invalid: {any})?in body must be of type (?:string|integer|number|boolean|array|object)`,
+		},
+		advice: "Write the value in the type that the message names. A number or a boolean that is meant as a string " +
+			"needs quotes; in a Helm template, add `| quote`.",
 	}, {
 		topic: "quota", wordings: []string{`(?:exceeded|failed) quota: .*`},
 		advice: "A ResourceQuota refuses the object. Set or lower its requests and limits, or have the quota raised.",

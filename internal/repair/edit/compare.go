@@ -223,7 +223,7 @@ func (c *comparison) appeared(s subject, verb string) {
 
 // judgeWhole allows a new manifest, and whatever a chart's own switch does to that chart's objects.
 func (c *comparison) judgeWhole(s subject) judgement {
-	verdict := unasked
+	verdict := c.judgeRestored(s)
 	for g := range c.met {
 		var owner *model.App
 		switch mine, theirs := s.obj.Origin, g.subject.obj.Origin; {

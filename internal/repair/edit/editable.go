@@ -49,6 +49,8 @@ func placed(root splice.Node, want field) byEffect[field] {
 			if isThere {
 				out.existing = append(out.existing, full)
 			}
+		case isThere && want.quotesAsWritten(node):
+			out.existing = append(out.existing, full.asWritten(node))
 		case isThere && node.IsTemplated() && want.onlyQuotes():
 			full.verb = splice.Quote
 			out.existing = append(out.existing, full)

@@ -72,6 +72,8 @@ func (f *finder) sitesOf(g *goal) []site {
 		sites = f.createSites(g.subject, g.change)
 	case model.OnChartValues:
 		sites = f.switchSites(g.subject, g.change)
+	case model.OnKustomization:
+		sites = f.entrySites(g.subject, g.change)
 	default:
 		for _, alt := range g.alternatives {
 			sites = append(sites, f.sitesOfAlternative(*cmp.Or(alt.on, &g.subject), alt)...)
@@ -135,6 +137,9 @@ func (f *finder) sites(s subject, want field) []site {
 	}
 	if len(own.all())+len(patches.all())+len(values) == 0 {
 		f.explain(s)
+	}
+	if written := slices.Concat(patches.existing, own.existing); want.inPlace && len(written) > 0 {
+		return append(written, values...)
 	}
 	return narrowestFirst(slices.Concat(patches.existing, values, own.existing, own.added, patches.added, own.overridden))
 }

@@ -26,6 +26,8 @@ type field struct {
 	word string
 	// holders are the rendered maps and lists on the way to the value, the nearest first.
 	holders []any
+	// inPlace is model.Change.InPlace.
+	inPlace bool
 }
 
 // removesPath is true if the path itself is removed, rather than an item that old names in the list there.
@@ -89,6 +91,9 @@ func (g *goal) isMet(after *index) bool {
 	if !exists {
 		return false
 	}
+	if g.change.Target == model.OnKustomization {
+		return !listsAbsentEntry(now.defines, g.change)
+	}
 	if g.change.Op == model.Create {
 		return now.defines != nil && slices.ContainsFunc(now.defines.Objects, g.creates)
 	}
@@ -134,7 +139,7 @@ func (s *search) goals() ([]*goal, error) {
 // subjectOf returns the object that a change is about, and the app that applies it.
 func subjectOf(change model.Change) (*model.App, *model.Object) {
 	switch app := change.App; change.Target {
-	case model.OnApplication, model.OnManifests:
+	case model.OnApplication, model.OnManifests, model.OnKustomization:
 		return app.Parent, app.Object
 	case model.OnApplicationSet:
 		return app.Set.Parent, app.Set.Object
@@ -147,10 +152,12 @@ func subjectOf(change model.Change) (*model.App, *model.Object) {
 func alternativesOf(change model.Change, s subject) []alternative {
 	var alternatives []alternative
 	switch {
-	case change.Op == model.Create || change.Target == model.OnChartValues:
+	case change.Op == model.Create, change.Target == model.OnChartValues, change.Target == model.OnKustomization:
 		return nil
 	case change.Op == model.Insert:
 		alternatives = append(alternatives, inserting(s.obj, change))
+	case change.Op == model.Quote:
+		alternatives = append(alternatives, quoting(s.obj, change.Path))
 	case change.Op == model.Remove:
 		alternatives = append(alternatives, removing(s.obj, change.Path))
 	default:
@@ -159,6 +166,7 @@ func alternativesOf(change model.Change, s subject) []alternative {
 			alternatives = append(alternatives, byStep)
 		}
 	}
+	alternatives[0].fields[0].inPlace = change.InPlace
 	if change.Or != nil {
 		alternatives = append(alternatives, alternativesOf(*change.Or, s)...)
 	}

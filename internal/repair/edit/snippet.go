@@ -19,6 +19,8 @@ func Snippet(changes []model.Change) string {
 		switch change.Target {
 		case model.OnManifests:
 			others = append(others, splice.Format(value))
+		case model.OnKustomization:
+			others = append(others, "# "+change.File+": "+change.What+"\n")
 		case model.OnChartValues:
 			others = append(others, "# Helm values\n"+splice.Format(withValue(splice.Map(), path, value)))
 		default:
@@ -31,7 +33,7 @@ func Snippet(changes []model.Change) string {
 			if change.Op == model.Insert {
 				op.Verb = splice.Insert
 			}
-			if change.Op == model.Remove || slices.ContainsFunc(path, isIndex) {
+			if change.Op == model.Remove || change.Op == model.Quote || slices.ContainsFunc(path, isIndex) {
 				notes[obj] += noteOf(change)
 			} else if changed, err := fields[obj].Changed(op); err == nil {
 				fields[obj] = changed
@@ -48,7 +50,9 @@ func Snippet(changes []model.Change) string {
 // noteOf writes as a comment what a merge can't say: a removal, or a change inside a list item.
 func noteOf(change model.Change) string {
 	note := "remove " + change.Path.String() + "\n"
-	if change.Op == model.Insert {
+	if change.Op == model.Quote {
+		note = "quote " + change.Path.String()
+	} else if change.Op == model.Insert {
 		note = "add to " + change.Path.String() + ":\n" + splice.Format(splice.List(valueOf(change.Value)))
 	} else if change.Op == model.Set {
 		entry := splice.Format(splice.Map().With("value", valueOf(change.Value)))

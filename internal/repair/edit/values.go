@@ -99,7 +99,7 @@ func holds(node splice.Node, want field) bool {
 	if want.verb != splice.Set {
 		return want.hasOld && node.IsList() && itemIndex(node, want.old) >= 0
 	}
-	return want.hasOld && !node.IsMap() && !node.IsList() && node.Text() == want.old
+	return want.hasOld && !node.IsMap() && !node.IsList() && (node.Text() == want.old || want.quotesAsWritten(node))
 }
 
 // spellings lists the forms in which to write a field over a value. A number stays one where the template
@@ -107,6 +107,9 @@ func holds(node splice.Node, want field) bool {
 func spellings(old splice.Node, want field) []field {
 	if want.word != "" {
 		want.value = splice.String(want.word)
+	}
+	if want.quotesAsWritten(old) {
+		return []field{want.asWritten(old)}
 	}
 	if want.verb != splice.Set || old.IsString() || want.onlyQuotes() {
 		return []field{want}

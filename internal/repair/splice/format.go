@@ -68,7 +68,7 @@ func commonest(numbers []int, fallback int) int {
 }
 
 var (
-	plainText = regexp.MustCompile(`^[A-Za-z0-9_/][A-Za-z0-9_./=,-]*$`)
+	plainText = regexp.MustCompile(`^(?:[A-Za-z0-9_/]|\.\.?/)[A-Za-z0-9_./=,-]*$`)
 	// YAML 1.1, which Argo CD and Helm read, gives these a type that the parser here doesn't.
 	typedInOldYAML = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|[0-9][0-9_.,-]*)$`)
 )

@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -75,6 +76,9 @@ func (v *Value) isCollection() bool { return v.kind == mapping || v.kind == sequ
 
 const mergeTag = "!!merge"
 
+// booleanInOldYAML is what Kubernetes reads as a boolean, although our parser calls it a string.
+var booleanInOldYAML = regexp.MustCompile(`^(?:[yYnN]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$`)
+
 // resolve shares the value of an anchor among its aliases, so that no input can make it expand.
 func resolve(node *yaml.Node, seen map[*yaml.Node]*Value) *Value {
 	if node.Kind == yaml.AliasNode {
@@ -97,7 +101,7 @@ func resolve(node *yaml.Node, seen map[*yaml.Node]*Value) *Value {
 		}
 	case node.ShortTag() == yaml.NodeTagNull:
 		value = &Value{}
-	case node.ShortTag() != yaml.NodeTagString:
+	case node.ShortTag() != yaml.NodeTagString, node.Style == 0 && booleanInOldYAML.MatchString(node.Value):
 		value = &Value{kind: literal, text: node.Value}
 	default:
 		value = &Value{kind: text, text: node.Value, style: node.Style & (yaml.DoubleQuotedStyle | yaml.SingleQuotedStyle)}

@@ -23,6 +23,7 @@ const (
 	healthPrefix      = customizationsKey + ".health."
 	openLibsPrefix    = customizationsKey + ".useOpenLibs."
 	buildOptionsKey   = "kustomize.buildOptions"
+	globalProjectsKey = "globalProjects"
 	progressiveKey    = "applicationsetcontroller.enable.progressive.syncs"
 	globbingKey       = "applicationsetcontroller.enable.new.git.file.globbing"
 	exclusionsKey     = "resource.exclusions"
@@ -68,7 +69,7 @@ func newDeclaration(at model.Location) *Declaration {
 func Read(file string, data []byte) *Declaration {
 	marks := []string{
 		settingsMap, parametersMap, chartName, "argoproj/argocd", "kind: ArgoCD",
-		buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE",
+		buildOptionsKey, customizationsKey, "progressive", "PROGRESSIVE", globalProjectsKey,
 		exclusionsKey, inclusionsKey, "globbing", "GLOBBING", argo.CompareOptionsKey, argo.ServerSideDiffKey,
 	}
 	mentions := func(text []byte) bool {
@@ -105,7 +106,7 @@ func (c *Declaration) version() argo.Version {
 
 func (c *Declaration) set(key string, value any) {
 	plainKeys := []string{
-		buildOptionsKey, progressiveKey, globbingKey, exclusionsKey, inclusionsKey,
+		buildOptionsKey, progressiveKey, globbingKey, exclusionsKey, inclusionsKey, globalProjectsKey,
 		argo.CompareOptionsKey, argo.ServerSideDiffKey,
 	}
 	isRead := slices.Contains(plainKeys, key) || strings.HasPrefix(key, customizationsKey)

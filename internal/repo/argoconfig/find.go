@@ -54,6 +54,7 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 	// What Argo CD can't read filters nothing.
 	_ = yaml.Unmarshal([]byte(found.settings[exclusionsKey]), &settings.Filter.Exclusions)
 	_ = yaml.Unmarshal([]byte(found.settings[inclusionsKey]), &settings.Filter.Inclusions)
+	settings.GlobalProjects = found.settings[globalProjectsKey] != ""
 	enabled, _ := strconv.ParseBool(found.settings[progressiveKey]) // Anything else is false.
 	switch {
 	case f.Stated.ProgressiveSyncs != nil:

@@ -17,6 +17,7 @@ func newApp(l appManifest, clusters []appset.Cluster) *model.App {
 		Object:    l.Object,
 		Params:    l.Params,
 		Steps:     l.Steps,
+		Guessed:   l.Guessed,
 		Project:   spec.Project,
 		Cluster:   clusterOf(l, spec.Destination, clusters),
 		Namespace: spec.Destination.Namespace,

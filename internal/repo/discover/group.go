@@ -109,9 +109,15 @@ func definitionsOf(root *topApp) map[string]any {
 		if n.app == nil {
 			continue
 		}
+		// Automated apps in one folder are applied together, so a workload that they share has two owners.
+		var owner any = n
+		if root.form == plainFile && environment == "" && n.app == root.app && n.app.Automated {
+			owner = root.dir()
+		}
 		for _, object := range n.app.Objects {
 			if object.Group == "apps" && object.StandIn == nil {
-				definitions[object.Kind+" "+n.app.Cluster+" "+cmp.Or(object.Namespace, n.app.Namespace)+"/"+object.Name] = n
+				namespace := cmp.Or(object.Namespace, n.app.Namespace)
+				definitions[object.Kind+" "+n.app.Cluster+" "+namespace+"/"+object.Name] = owner
 			}
 		}
 	}

@@ -141,6 +141,9 @@ func (l *Loader) LoadExcept(
 	if err != nil {
 		return nil, err
 	}
+	if err := ld.findMoves(ctx, worlds); err != nil {
+		return nil, err
+	}
 	ld.noteLeftOut(worlds)
 	return &model.Repo{Worlds: worlds, URLs: ld.repo.urls(), Notes: append(ld.repo.notes(), ld.notes...)}, nil
 }

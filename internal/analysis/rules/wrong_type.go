@@ -1,0 +1,186 @@
+package rules
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/syncmend/syncmend/internal/analysis/plan"
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/kube/schema"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+//go:embed pages/wrong-type.md
+var wrongTypeDoc string
+
+const wrongTypeID = "wrong-type"
+
+func wrongTypeTopics() []string { return []string{"wrong-type", "unquoted-value", "unquoted-wave"} }
+
+func wrongType() Rule {
+	return Rule{
+		ID: wrongTypeID, Doc: wrongTypeDoc, Detect: detectWrongTypes, Inspect: inspectWrongTypes,
+		Explain: explainWrongType,
+		Cure:    Cure{MayEdit: Limits{Quotes: true}, Plans: quoteValues, AfterMerge: stepsAfterRefusal},
+	}
+}
+
+func detectWrongTypes(p *Pass) []*model.Fault {
+	checker := p.newTypeChecker()
+	var faults []*model.Fault
+	for _, app := range p.Graph.World.Apps {
+		faults = append(faults, checker.faultsOf(app)...)
+	}
+	return faults
+}
+
+// inspectWrongTypes takes any complaint about a type for the app's own, since the API server's often names no field.
+func inspectWrongTypes(s *Stuck) []Cause {
+	complains := ofTopic(wrongTypeTopics()...)
+	if !slices.ContainsFunc(s.Evidence.Symptoms, complains) {
+		return nil
+	}
+	var causes []Cause
+	for _, fault := range s.newTypeChecker().faultsOf(s.App) {
+		explains := func(symptom model.Symptom) bool { return complains(symptom) && symptom.IsAbout(fault.At.Object.Ref) }
+		if fault.Refused || slices.ContainsFunc(s.Evidence.Symptoms, explains) {
+			fault.Refused = true
+			fault.Assumptions = nil
+			causes = append(causes, Cause{Fault: fault, Rank: Fails, Explains: explains})
+		}
+	}
+	return causes
+}
+
+// explainWrongType is for an object that wasn't rendered, or whose schema isn't known.
+func explainWrongType(s *Stuck, symptom model.Symptom) *model.Fault {
+	if !slices.Contains(wrongTypeTopics(), symptom.Topic) {
+		return nil
+	}
+	fault := s.Advised(wrongTypeID, model.NotOrdering, symptom.Topic, "a value has the wrong type: "+symptom.Text,
+		symptom.Advice)
+	if node := s.NodeNamed(symptom.Subject); node != nil {
+		fault.At = NodeAnchor(node, "")
+	}
+	return fault
+}
+
+// typeChecker checks an object once for each cluster, however many apps share it.
+type typeChecker struct {
+	*Pass
+	crds    map[clusterKind]*model.Object
+	checked map[[2]*model.Object][]schema.Mismatch
+}
+
+func (p *Pass) newTypeChecker() typeChecker {
+	return typeChecker{Pass: p, crds: p.crdsByCluster(), checked: map[[2]*model.Object][]schema.Mismatch{}}
+}
+
+// faultsOf gives an object one fault for the values that quotes would mend, and one for the rest.
+func (c typeChecker) faultsOf(app *model.App) []*model.Fault {
+	var faults []*model.Fault
+	for node := range c.manifestsOf(app) {
+		quotable, others := c.mismatchesOf(node)
+		if len(quotable) > 0 {
+			fault := c.faultFor(node, quotable)
+			fault.Curable = true
+			faults = append(faults, fault)
+		}
+		if len(others) > 0 {
+			fault := c.faultFor(node, others)
+			fault.Advice = adviceOnType(others[0])
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
+func (c typeChecker) mismatchesOf(node *model.Node) (quotable, others []schema.Mismatch) {
+	object := node.Object
+	crd := c.crds[clusterKind{node.App.Cluster, object.GroupKind()}]
+	mismatches, isChecked := c.checked[[2]*model.Object{object, crd}]
+	if !isChecked {
+		mismatches = c.check(object, crd)
+		c.checked[[2]*model.Object{object, crd}] = mismatches
+	}
+	for _, mismatch := range mismatches {
+		text, _ := object.Body.At(mismatch.Path).(string)
+		switch {
+		case unfilledPlaceholder.MatchString(text):
+		case mismatch.NeedsQuotes() && !isNeverPatched(object, mismatch.Path):
+			quotable = append(quotable, mismatch)
+		default:
+			others = append(others, mismatch)
+		}
+	}
+	return quotable, others
+}
+
+func (c typeChecker) check(object, crd *model.Object) []schema.Mismatch {
+	schemas := &c.Known.Schemas
+	known := schemas.BuiltIn(object.GroupKind(), object.Version)
+	if crd != nil && crd.StandIn == nil {
+		known = schemas.Custom(crd.JSON, object.Version)
+	}
+	if known != nil {
+		return known.Check(object.Body)
+	}
+	mismatches := schemas.Metadata().Check(object.Body)
+	if object.Is(argo.Group, argo.ApplicationKind) || object.Is(argo.Group, argo.ApplicationSetKind) {
+		for _, field := range argo.NonStrings(object.Kind, object.Body) {
+			mismatches = append(mismatches, schema.Mismatch{Path: field.Path, Want: field.Want, Got: field.Got})
+		}
+	}
+	return mismatches
+}
+
+// isNeverPatched covers a Secret's data, an image, and what a role or a project permits.
+func isNeverPatched(object *model.Object, path kube.Path) bool {
+	holdsSecrets := object.Is("", "Secret")
+	permits := object.Group == "rbac.authorization.k8s.io" || object.Is(argo.Group, argo.AppProjectKind)
+	isMetadata := path[0] == "metadata"
+	return path[len(path)-1] == "image" || (!isMetadata && (holdsSecrets || permits))
+}
+
+func (c typeChecker) faultFor(node *model.Node, mismatches []schema.Mismatch) *model.Fault {
+	var fields []string
+	for _, mismatch := range mismatches {
+		fields = append(fields, pathByNames(node.Object.Body, mismatch.Path))
+	}
+	first := mismatches[0]
+	fault := c.objectFault(wrongTypeID, node, first.Path, fields...)
+	fault.Message = fmt.Sprintf("%s is refused: %s is %s, and must be %s", node.Ref, fields[0], first.Got, first.Want)
+	if len(fields) > 1 {
+		fault.Message += "; the type is also wrong at " + listInWords(fields[1:])
+	}
+	markRefused(fault, node)
+	return fault
+}
+
+func adviceOnType(mismatch schema.Mismatch) string {
+	switch {
+	case mismatch.NeedsQuotes():
+		return "Put quotes around the value; in a Helm template, add `| quote`."
+	case mismatch.Got == "a string" && mismatch.Want != "a list" && mismatch.Want != "a map":
+		return "Write it as " + mismatch.Want + ", without quotes; in a Helm template, take away `| quote`."
+	}
+	return "Write it as " + mismatch.Want + ". A wrong indent, or a dash too many or too few, often does this."
+}
+
+func quoteValues(p *Pass, fault *model.Fault) []plan.Plan {
+	object := fault.At.Object
+	quotable, _ := p.newTypeChecker().mismatchesOf(&model.Node{App: fault.App, Object: object})
+	var changes []model.Change
+	for _, mismatch := range quotable {
+		changes = append(changes, model.Change{
+			App: fault.App, Object: object, Op: model.Quote, Path: mismatch.Path, InPlace: true,
+			What: "quote " + pathByNames(object.Body, mismatch.Path) + " of " + object.String(),
+		})
+	}
+	if len(changes) == 1 {
+		return []plan.Plan{plan.Of(changes[0].What, changes...)}
+	}
+	return []plan.Plan{plan.Of(fmt.Sprintf("quote %d values of %s", len(changes), object.Ref), changes...)}
+}
