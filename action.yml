@@ -41,6 +41,11 @@ inputs:
     description: The certificate of argocd-server, if the runner doesn't trust it. Give the PEM text, or a file's path.
   stuck-after:
     description: On schedule, how long an app may be unsynced or unhealthy before it counts as stuck.
+  rehearse:
+    description: Try each patch on a throwaway real Argo CD first, and withhold one that it refutes. Linux only.
+    default: "false"
+  tools:
+    description: With rehearse, the folder that holds Argo CD, Kubernetes and the other programs. The default is PATH.
   explain:
     description: Add a language model's explanation. It needs SYNCMEND_EXPLAIN_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL, in env.
     default: "false"
@@ -127,4 +132,6 @@ runs:
         INPUT_ARGOCD_TOKEN: ${{ inputs.argocd-token }}
         INPUT_ARGOCD_CA: ${{ inputs.argocd-ca }}
         INPUT_STUCK_AFTER: ${{ inputs.stuck-after }}
+        INPUT_REHEARSE: ${{ inputs.rehearse }}
+        INPUT_TOOLS: ${{ inputs.tools }}
         INPUT_EXPLAIN: ${{ inputs.explain }}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/cli"
 	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/rehearse/child"
 )
 
 // version is set by the linker in a release build.
@@ -15,6 +16,7 @@ var version string
 
 func main() {
 	engine.ServeWorker()
+	child.Serve()
 
 	userCache, _ := os.UserCacheDir() // without one, no renders are kept
 	ctx, stop := signal.NotifyContext(context.Background(), cli.StopSignals()...)

@@ -17,6 +17,8 @@ import (
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/incident/explain"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/rehearse"
+	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/repo/remote"
 	"github.com/syncmend/syncmend/prompts"
 )
@@ -150,7 +152,15 @@ func (j *job) makeBot() error {
 	j.bot.Base = cmp.Or(j.inputs.base, branchOf(j.Getenv("GITHUB_REF")))
 	j.bot.MaxOpenPRs = j.settings.MaxOpenPRs
 	j.bot.DryRun = j.DryRun || j.inputs.dryRun
-	j.bot.Diagnose = checkout.Diagnoser(j.engine)
+	fix := repair.Fix
+	if j.inputs.rehearse {
+		// A rehearsal runs in a copy of this binary, which another program that embeds the Action can't serve.
+		if !j.Isolate {
+			return errors.New("the input rehearse works only with the syncmend binary")
+		}
+		fix = rehearse.Fixer(j.inputs.tools)
+	}
+	j.bot.Diagnose = checkout.Diagnoser(j.engine, fix)
 	if j.Explain || j.inputs.explain {
 		if opts, err := prompts.FromEnv(j.Getenv); err != nil {
 			j.runner.warn("There is no explanation: " + err.Error())

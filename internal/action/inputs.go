@@ -21,6 +21,8 @@ type inputs struct {
 	dryRun, offline, explain bool
 	// renderCache is a folder, "off", or empty.
 	renderCache string
+	rehearse    bool
+	tools       string
 
 	argoServer, argoToken, argoCA string
 	stuckAfter                    time.Duration
@@ -42,6 +44,8 @@ func readInputs(getenv func(string) string) (inputs, error) {
 		argoServer: r.text("argocd-server"), argoToken: r.text("argocd-token"), argoCA: r.text("argocd-ca"),
 	}
 	in.renderCache = r.text("render-cache")
+	in.rehearse = r.flag("rehearse")
+	in.tools = r.text("tools")
 	in.level = parsed(r, "level", "blocks, latches or heals", func(text string) (model.Verdict, bool) {
 		return model.Verdict(text), model.Verdict(text).Strength() > 0
 	})

@@ -25,11 +25,14 @@ type evidenceFlags struct {
 }
 
 func (f *evidenceFlags) add(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.files, "evidence", nil,
-		"an alert, an issue's text, or live objects as kubectl prints them, in `FILE`; - is standard input (repeatable)")
-	flags.BoolVar(&f.ask, "live", false, "ask the cluster or Argo CD which apps are stuck")
+	f.addFiles(cmd)
+	cmd.Flags().BoolVar(&f.ask, "live", false, "ask the cluster or Argo CD which apps are stuck")
 	f.addLiveSource(cmd, "with --live, ")
+}
+
+func (f *evidenceFlags) addFiles(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.files, "evidence", nil,
+		"an alert, an issue's text, or live objects as kubectl prints them, in `FILE`; - is standard input (repeatable)")
 }
 
 // addLiveSource adds the flags that say where the cluster is. Each text starts with condition.

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/syncmend/syncmend/internal/engine"
+	"github.com/syncmend/syncmend/internal/rehearse"
 	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/repair/worktree"
 	"github.com/syncmend/syncmend/internal/report"
@@ -17,6 +19,7 @@ type fixCommand struct {
 	input  inputFlags
 	report reportFlags
 	write  bool
+	tools  string
 	pr     prFlags
 }
 
@@ -37,6 +40,8 @@ Nothing changes without --write or --pr.`,
 	fix.report.add(cmd)
 	cmd.Flags().BoolVar(&fix.write, "write", false, "edit the files: all of them, or none")
 	fix.pr.add(cmd)
+	cmd.Flags().Bool("rehearse", false, "try each patch on a throwaway real Argo CD, and withhold one that it refutes")
+	addTools(cmd, &fix.tools)
 	return cmd
 }
 
@@ -44,22 +49,26 @@ func (f *fixCommand) run(cmd *cobra.Command, args []string) error {
 	if err := refuseTogether(cmd, "a pull request leaves the work tree alone", "write", "pr"); err != nil {
 		return err
 	}
-	if err := refuseWithout(cmd, "pr", "base"); err != nil {
+	if err := cmp.Or(refuseWithout(cmd, "pr", "base"), refuseWithout(cmd, "rehearse", "tools")); err != nil {
 		return err
 	}
 	opts, err := f.input.options(cmd, args)
 	if err != nil {
 		return err
 	}
+	mend := repair.Fix
+	if given(cmd, "rehearse") {
+		mend = rehearse.Fixer(f.tools)
+	}
 	if given(cmd, "pr") {
-		return f.pr.run(cmd, opts, &f.report)
+		return f.pr.run(cmd, opts, mend, &f.report)
 	}
 	if f.write {
 		if err := recoverKilledWrite(cmd, opts.Dir); err != nil {
 			return err
 		}
 	}
-	result, err := withProgress(cmd, opts, repair.Fix)
+	result, err := withProgress(cmd, opts, mend)
 	if err != nil {
 		return f.report.failed(cmd, err)
 	}

@@ -60,9 +60,13 @@ func (f *inputFlags) addRepoFlags(cmd *cobra.Command) {
 func (f *inputFlags) addDiagnosisFlags(cmd *cobra.Command) {
 	f.addRepoFlags(cmd)
 	f.evidence.add(cmd)
+	f.addLevel(cmd)
+	cmd.Flags().StringVar(&f.engine.Baseline, "baseline", "", "accept the findings that `FILE` lists")
+}
+
+func (f *inputFlags) addLevel(cmd *cobra.Command) {
 	addChoice(cmd, &f.level, "level", "the weakest verdict that fails a scan and that fix patches (default blocks)",
 		string(model.Blocks), string(model.Latches), string(model.Heals))
-	cmd.Flags().StringVar(&f.engine.Baseline, "baseline", "", "accept the findings that `FILE` lists")
 }
 
 // options checks the flags and gathers the evidence.

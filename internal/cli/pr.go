@@ -29,7 +29,7 @@ func (p *prFlags) add(cmd *cobra.Command) {
 		"with --pr, the `BRANCH` to merge into (default: the repository's default branch)")
 }
 
-func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlags) error {
+func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, mend checkout.Fixer, flags *reportFlags) error {
 	client, err := githubClient(opts.Dir)
 	if err != nil {
 		return err
@@ -40,6 +40,7 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, flags *reportFlag
 			return nil, err
 		}
 		bot.Base = p.base
+		bot.Diagnose = checkout.Diagnoser(opts, mend)
 		bot.Explain = explainer(cmd)
 		query := incident.Query{
 			Evidence: opts.Evidence, Snapshot: opts.Snapshot, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots,

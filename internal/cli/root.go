@@ -47,6 +47,7 @@ func commands() []*cobra.Command {
 		newRenderCommand(),
 		newSnapshotCommand(),
 		newGraphCommand(),
+		newRehearseCommand(),
 		newExplainCommand(),
 		newInitCommand(),
 		newActionCommand(),

@@ -116,6 +116,9 @@ func (s *Session) readSettings() (err error) {
 	return err
 }
 
+// Controllers are the operators that the repo's settings describe.
+func (s *Session) Controllers() []model.Controller { return s.settings.Controllers }
+
 // Close stops the workers, and tidies the caches.
 func (s *Session) Close() {
 	if s.pool != nil {

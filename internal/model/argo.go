@@ -39,6 +39,8 @@ type ArgoSettings struct {
 	Diff argo.DiffSettings
 	// GlobalProjects is set when some projects inherit what others permit.
 	GlobalProjects bool
+	// HealthScripts holds the repo's own health checks that need none of Lua's libraries, which can run programs.
+	HealthScripts map[kube.GroupKind]string
 	// Location is where these settings are kept, and so where advice on them belongs.
 	Location Location
 	// Files are all the files that hold Argo CD's own configuration. They are never edited.

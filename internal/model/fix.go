@@ -31,6 +31,8 @@ type Fix struct {
 	AfterMerge []Action `json:"afterMerge,omitempty"`
 	Checked    []string `json:"checked,omitempty"`
 	NotChecked []string `json:"notChecked,omitempty"`
+	// Rehearsal is set if the patch was tried on real Argo CD.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
 	// ChainAfter is the finding's chain with the steps that the patch gives it.
 	ChainAfter []Link `json:"chainAfter,omitempty"`
 	// Unpatched names the apps of the finding that keep the fault, because no edit there was possible.
@@ -39,6 +41,14 @@ type Fix struct {
 	Cures []string `json:"cures,omitempty"`
 
 	Edits []Edit `json:"-"`
+}
+
+// Rehearsal is how a boot on real Argo CD ended without a patch and with it: converged, stuck or undecided.
+type Rehearsal struct {
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// Refuted is set when the patch is withheld for what the rehearsal showed.
+	Refuted bool `json:"refuted,omitempty"`
 }
 
 // ChangedLine describes one edit for a reader.

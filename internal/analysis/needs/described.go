@@ -66,3 +66,8 @@ func (k *Knowledge) ControllersIn(image string) []string {
 	}
 	return names
 }
+
+// ShipsHealthCheck reports whether some version of Argo CD has a health check of its own for a kind.
+func (k *Knowledge) ShipsHealthCheck(kind kube.GroupKind) bool {
+	return k.health.healthCheck(kind, model.ArgoSettings{}) != model.Off
+}

@@ -12,14 +12,21 @@ import (
 	"github.com/syncmend/syncmend/internal/repair"
 )
 
+// Fixer is repair.Fix, or a repair that does more, such as rehearsing each patch.
+type Fixer func(context.Context, engine.Options) (*repair.Result, error)
+
 // Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
 func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
+	return diagnose(ctx, opts, query, repair.Fix)
+}
+
+func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fix Fixer) (*incident.Diagnosis, error) {
 	opts.Evidence = query.Evidence
 	opts.Snapshot = query.Snapshot
 	opts.Apps = query.Apps
 	opts.Roots = query.Roots
 	opts.Level = cmp.Or(query.Level, opts.Level)
-	result, err := repair.Fix(ctx, opts)
+	result, err := fix(ctx, opts)
 	if IsUnknown(err) {
 		return &incident.Diagnosis{Unknown: err.Error()}, nil
 	} else if err != nil {
@@ -36,9 +43,9 @@ func IsUnknown(err error) bool {
 }
 
 // Diagnoser returns Diagnose for one folder, in the form that an incident.Bot takes.
-func Diagnoser(opts engine.Options) func(context.Context, incident.Query) (*incident.Diagnosis, error) {
+func Diagnoser(opts engine.Options, fix Fixer) func(context.Context, incident.Query) (*incident.Diagnosis, error) {
 	return func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
-		return Diagnose(ctx, opts, query)
+		return diagnose(ctx, opts, query, fix)
 	}
 }
 

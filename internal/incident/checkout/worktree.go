@@ -5,6 +5,7 @@ import (
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/source"
 )
 
@@ -20,7 +21,7 @@ func Bot(client forge.Forge, opts engine.Options) (incident.Bot, error) {
 		Worktree:   opts.Dir,
 		Folder:     folder,
 		MaxOpenPRs: settings.MaxOpenPRs,
-		Diagnose:   Diagnoser(opts),
+		Diagnose:   Diagnoser(opts, repair.Fix),
 	}, err
 }
 

@@ -75,7 +75,7 @@ func (c *Cluster) installArgoCD() error {
 	}
 	objects = append(objects,
 		kube.Fields{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": c.Namespace}},
-		c.OwnObject("ConfigMap", "argocd-cm", withStockSettings(c.options.Settings)),
+		c.OwnObject("ConfigMap", "argocd-cm", WithStockSettings(c.options.Settings)),
 		c.OwnObject("Secret", "argocd-secret", map[string]string{"server.secretkey": c.SigningKey}),
 		OpenProject(c.Namespace, "default"),
 	)
@@ -117,6 +117,7 @@ func (c *Cluster) StartComponent(name string, flags ...string) error {
 		"ARGOCD_BINARY_NAME=" + name,
 		"ARGOCD_FAKE_IN_CLUSTER=true",
 		"ARGOCD_GPG_ENABLED=false",
+		"ARGOCD_REPO_SERVER_MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE=100M",
 		"ARGOCD_GIT_MODULES_ENABLED=false",
 		"ARGOCD_PLUGINSOCKFILEPATH=" + c.path("plugins"),
 		"ARGOCD_ASK_PASS_SOCK=" + c.path("ask-pass"),

@@ -18,13 +18,20 @@ import (
 	"github.com/syncmend/syncmend/internal/rehearse/kubeapi"
 )
 
-// ErrNotLinux is what Start returns on any other system.
-var ErrNotLinux = errors.New("a rehearsal runs only on Linux. Elsewhere, use the image that " +
-	"`docker build --target rehearse` makes from syncmend's Dockerfile")
+// RequireLinux fails for any other value of runtime.GOOS.
+func RequireLinux(system string) error {
+	if system == "linux" {
+		return nil
+	}
+	return fmt.Errorf("a rehearsal runs only on Linux, not on %s. Use the image that "+
+		"`docker build --target rehearse` makes from syncmend's Dockerfile", system)
+}
 
 // Options says what to run.
 type Options struct {
 	Programs Programs
+	// Dir is an empty private folder with a short path, which Stop removes. The default is a new temporary one.
+	Dir string
 	// Namespace is Argo CD's own. The default is argocd.
 	Namespace string
 	// Settings are the data of argocd-cm, laid over the stock ones. Params are those of argocd-cmd-params-cm.
@@ -66,12 +73,15 @@ type Cluster struct {
 
 // Start returns once Argo CD runs. The cluster ends with ctx, and Stop must be called either way.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
-	if runtime.GOOS != "linux" {
-		return nil, ErrNotLinux
-	}
-	dir, err := os.MkdirTemp("", "syncmend-")
-	if err != nil {
+	if err := RequireLinux(runtime.GOOS); err != nil {
 		return nil, err
+	}
+	dir := options.Dir
+	if dir == "" {
+		var err error
+		if dir, err = NewDir(); err != nil {
+			return nil, err
+		}
 	}
 	c := &Cluster{
 		Namespace: cmp.Or(options.Namespace, "argocd"),
@@ -87,6 +97,19 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 		}
 	}
 	return c, nil
+}
+
+// NewDir makes a folder for a cluster.
+func NewDir() (string, error) {
+	const longestForSockets = 75
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	if len(parent) > longestForSockets {
+		return "", fmt.Errorf("the path of %s is too long to hold sockets: set TMPDIR to a shorter one", parent)
+	}
+	return os.MkdirTemp(parent, "syncmend-")
 }
 
 // Context ends when the cluster stops, or when one of its processes exits. Its cause says why.

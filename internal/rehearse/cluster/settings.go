@@ -5,8 +5,8 @@ import "maps"
 // PersistHealth is the key of argocd-cmd-params-cm that puts each object's health into the Application's status.
 const PersistHealth = "controller.resource.health.persist"
 
-// withStockSettings adds those defaults of Argo CD 3's own argocd-cm that bear on a sync or save it work.
-func withStockSettings(settings map[string]string) map[string]string {
+// WithStockSettings adds those defaults of Argo CD 3's own argocd-cm that bear on a sync or save it work.
+func WithStockSettings(settings map[string]string) map[string]string {
 	all := map[string]string{
 		"resource.customizations.ignoreResourceUpdates.all": "jsonPointers: [/status]",
 		"resource.customizations.ignoreResourceUpdates.argoproj.io_Application": "jsonPointers: " +

@@ -24,6 +24,8 @@ type Config struct {
 	// Annotated are the kinds whose health is told by HealthAnnotation, for Argo CD to read with HealthCheck. Their
 	// operator counts as running unless it is a known one.
 	Annotated []kube.GroupKind
+	// ClearCABundles makes the API server trust the fake webhooks where their configuration names another authority.
+	ClearCABundles bool
 }
 
 // Fakes acts on one cluster.
@@ -84,6 +86,7 @@ func Start(ctx context.Context, api *kubeapi.Client, config Config) *Fakes {
 // play does one round. A write that fails is tried again in the next.
 func (f *Fakes) play() {
 	began := time.Now()
+	f.clearCABundles()
 	f.bindClaims()
 	f.runPods()
 	f.assignAddresses()

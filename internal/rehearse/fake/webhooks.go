@@ -35,6 +35,26 @@ func (f *Fakes) hasEndpoint(service kube.Fields) bool {
 	})
 }
 
+func (f *Fakes) clearCABundles() {
+	if !f.config.ClearCABundles {
+		return
+	}
+	for _, name := range []string{"validatingwebhookconfigurations", "mutatingwebhookconfigurations"} {
+		resource := kubeapi.Resource{Group: "admissionregistration.k8s.io", Version: "v1", Resource: name}
+		hasBundle := func(webhook kube.Fields) bool { return webhook.String("clientConfig", "caBundle") != "" }
+		for _, configuration := range f.api.List(resource) {
+			if !slices.ContainsFunc(configuration.List("webhooks"), hasBundle) {
+				continue
+			}
+			var webhooks []any
+			for _, webhook := range configuration.List("webhooks") {
+				webhooks = append(webhooks, kube.MergePatch(webhook, kube.Fields{"clientConfig": kube.Fields{"caBundle": nil}}))
+			}
+			_, _ = f.api.Patch(resource, configuration, kube.Fields{"webhooks": webhooks})
+		}
+	}
+}
+
 // allow admits an object, or converts objects by changing their version and nothing else.
 func allow(w http.ResponseWriter, r *http.Request) {
 	var review kube.Fields

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/rehearse/kubeapi"
@@ -61,6 +62,9 @@ func (t *trial) waitIsOver(app kube.Fields) bool {
 			continue
 		}
 		namespace := each.String("namespace")
+		if kind := (kube.GroupKind{Group: each.String("group"), Kind: match[1]}); hasNoHealth(kind) {
+			return true
+		}
 		if match[1] == "Job" {
 			return jobHasEnded(t.api.Find(kubeapi.Jobs, namespace, match[2]))
 		}
@@ -72,6 +76,11 @@ func (t *trial) waitIsOver(app kube.Fields) bool {
 		}
 	}
 	return false
+}
+
+// hasNoHealth holds for kinds that an operation says it waits for only until it looks again.
+func hasNoHealth(kind kube.GroupKind) bool {
+	return (kind.Group == "" || kind.Group == "rbac.authorization.k8s.io") && !needs.HasBuiltInHealth(kind)
 }
 
 func jobHasEnded(job kube.Fields) bool {

@@ -65,8 +65,10 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 	if deployed.seesSettings {
 		settings.AppHealthCheck.Waits = model.Off
 	}
+	checks := healthChecks(found.settings)
+	settings.HealthScripts = confinedScripts(checks)
 	var notes []model.Note
-	for _, message := range f.probe(ctx, healthChecks(found.settings), world, &settings) {
+	for _, message := range f.probe(ctx, checks, world, &settings) {
 		note := model.Note{Message: message}
 		if settings.Location.File != "" {
 			note.Location = new(settings.Location)

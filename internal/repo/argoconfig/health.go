@@ -42,6 +42,20 @@ func healthChecks(settings map[string]string) map[kube.GroupKind]check {
 	return checks
 }
 
+func confinedScripts(checks map[kube.GroupKind]check) map[kube.GroupKind]string {
+	var scripts map[kube.GroupKind]string
+	for kind, c := range checks {
+		if c.OpenLibs {
+			continue
+		}
+		if scripts == nil {
+			scripts = map[kube.GroupKind]string{}
+		}
+		scripts[kind] = c.Script
+	}
+	return scripts
+}
+
 func groupKind(name, separator string) kube.GroupKind {
 	if group, kind, ok := strings.Cut(name, separator); ok {
 		return kube.GroupKind{Group: group, Kind: kind}
