@@ -21,7 +21,7 @@ func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
 		Also: otherIDs(ruling), Message: rules.MessageForAll(ruling.Faults()),
 		Effect: fault.Effect, Assumptions: fault.Assumptions, Differences: fault.Differences,
 		Location: resolve(lines, fault.At), Chain: []model.Link{},
-		Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
+		Next: fault.Next, Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
 	}
 	if ruling.Confidence == model.Shown {
 		finding.Basis = model.Observed
@@ -40,7 +40,11 @@ func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
 			finding.Evidence = append(finding.Evidence, quote)
 		}
 	}
-	if advice := strings.TrimSpace(fault.Advice + " " + ruling.Advice); advice != "" {
+	advice := fault.Advice + " " + ruling.Advice
+	if fault.Next != "" && strings.HasSuffix(fault.Advice, fault.Next) {
+		advice = ruling.Advice + " " + fault.Advice // a command stays last, where it can be copied
+	}
+	if advice = strings.TrimSpace(advice); advice != "" {
 		finding.Fix = &model.Fix{State: model.Advice, Advice: advice}
 	}
 	return finding
@@ -58,7 +62,7 @@ func (r *Ruling) TwinFindings(lines *locate.Locator) []*model.Finding {
 // affected names the other apps that a root cause holds up.
 func affected(ruling *Ruling) []string {
 	names := []string{}
-	for _, fault := range ruling.Faults() {
+	for _, fault := range slices.Concat(ruling.Faults(), ruling.Absorbed) {
 		names = append(names, fault.App.Name)
 		if fault.Order != nil {
 			for _, app := range fault.Order.Affects {
@@ -72,11 +76,10 @@ func affected(ruling *Ruling) []string {
 
 func otherIDs(ruling *Ruling) []string {
 	var ids []string
-	for _, twin := range ruling.Twins {
-		if twin.ID != ruling.Fault.ID {
-			ids = append(ids, twin.ID)
-		}
+	for _, same := range slices.Concat(ruling.Faults(), ruling.Absorbed) {
+		ids = append(append(ids, same.ID), same.Also...)
 	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return id == ruling.Fault.ID })
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
@@ -107,6 +110,9 @@ func resolve(lines *locate.Locator, at model.Anchor) model.Location {
 		if key, isKey := step.(string); isKey && text == "" {
 			text = key
 		}
+	}
+	if len(at.Path) == 2 && at.Path[0] == "metadata" {
+		return lines.InMetadata(at.App, at.Object, text)
 	}
 	return lines.Mention(at.App, at.Object, text)
 }

@@ -41,10 +41,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 			selected = append(selected, played)
 		}
 	}
-	var causes []model.Diagnosis
-	for _, subject := range chosen.subjects {
-		causes = append(causes, diagnose.Causes(selected, subject)...)
-	}
+	causes := diagnose.Triage(selected, chosen.subjects, chosen.stuck)
 	for _, cause := range causes {
 		// Some faults are made from the evidence alone, and their patches need a re-check too.
 		if cause.JustifiesPatch() && !slices.Contains(result.Faults, cause.Fault) {
@@ -61,6 +58,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 		Notes:    notes(lines, result, scope, append(chosen.notes, unseenNotes(s.opts.Snapshot, chosen.subjects)...)),
 	}
 	for _, ruling := range result.Rulings {
+		ruling.Finding.Dormant = !ruling.IsCause && diagnose.IsDormant(selected, chosen.stuck, ruling.Fault)
 		result.Report.Findings = append(result.Report.Findings, ruling.Finding)
 	}
 	return result, nil

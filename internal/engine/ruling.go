@@ -91,13 +91,16 @@ func onePerFault(causes []model.Diagnosis, others []*model.Fault) []*Ruling {
 			continue
 		}
 		quotes := slices.Concat(earlier.Quotes, cause.Quotes)
+		absorbed := slices.Concat(earlier.Absorbed, cause.Absorbed)
 		if cause.Confidence > earlier.Confidence {
 			earlier.Diagnosis = cause
 		}
 		earlier.Quotes = quotes
+		earlier.Absorbed = absorbed
 	}
 	for _, fault := range others {
-		if seen[identity(fault)] == nil {
+		isRenamed := slices.ContainsFunc(causes, func(c model.Diagnosis) bool { return slices.Contains(c.Fault.Also, fault.ID) })
+		if seen[identity(fault)] == nil && !isRenamed {
 			rulings = append(rulings, &Ruling{Diagnosis: model.Diagnosis{Fault: fault}})
 		}
 	}

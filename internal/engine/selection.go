@@ -18,9 +18,11 @@ type selection struct {
 	// apps is nil when all are asked about.
 	apps     map[*model.App]bool
 	subjects []diagnose.Subject
-	healthy  map[*model.App]bool
-	notes    []model.Note
-	unread   []model.Note
+	// stuck holds the subjects, and the other stuck apps, which may be what a subject waits for.
+	stuck   []diagnose.Subject
+	healthy map[*model.App]bool
+	notes   []model.Note
+	unread  []model.Note
 }
 
 func (s *Session) choose(repo *model.Repo) (selection, error) {
@@ -58,13 +60,14 @@ func (c *selection) addSubjects(opts Options) error {
 			all[i].App = opts.Apps[0]
 		}
 	}
-	found := match(c.worlds, all)
+	found := match(c.worlds, all, opts.Snapshot)
 	subjects, undefined := found.subjects, found.undefined
 	c.healthy = found.healthy
 	if opts.Snapshot != nil {
 		// A cluster has events of much that no app of this repo made.
 		undefined = slices.DeleteFunc(undefined, func(name string) bool { return name == "" })
 	}
+	c.stuck = subjects
 	if len(subjects) == 0 && slices.Contains(undefined, "") {
 		text := all[slices.IndexFunc(all, func(e model.Evidence) bool { return e.App == "" })].Text
 		return &UnknownAppError{Nearest: evidence.MatchApps(text, appNames(c.worlds))}

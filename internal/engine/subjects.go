@@ -19,7 +19,7 @@ type matched struct {
 	anyRecovered bool
 }
 
-func match(worlds []*model.World, all []model.Evidence) matched {
+func match(worlds []*model.World, all []model.Evidence, snapshot *model.Snapshot) matched {
 	m := matched{healthy: map[*model.App]bool{}}
 	for _, about := range byApp(worlds, all) {
 		switch e := about.Evidence; {
@@ -31,6 +31,7 @@ func match(worlds []*model.World, all []model.Evidence) matched {
 		case len(about.Apps) == 0:
 			m.undefined = append(m.undefined, e.App)
 		default:
+			about.Evidence = evidence.WithTroubles(e, snapshot, about.Apps[0])
 			m.subjects = append(m.subjects, about)
 		}
 	}
@@ -46,7 +47,7 @@ func byApp(worlds []*model.World, all []model.Evidence) []diagnose.Subject {
 	var subjects []diagnose.Subject
 	var sources [][]model.Evidence // by subject
 	ofName := map[string][]int{}
-	for _, e := range withNames(worlds, all) {
+	for _, e := range withNames(worlds, shareOut(worlds, all)) {
 		apps := narrow(appsNamed(worlds, e.App), e)
 		same := slices.IndexFunc(ofName[e.App], func(i int) bool {
 			// Two clusters may each have an app of this name, and one being healthy says nothing of the other.

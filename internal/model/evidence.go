@@ -46,6 +46,9 @@ type Evidence struct {
 	// Fresh is set for what this run has read from the cluster. It is not stored, since it would no longer be true.
 	Fresh bool `json:"-"`
 
+	// SawEvents is set when the events or the pods of the app's objects were given, so that nobody asks for them again.
+	SawEvents bool `json:"sawEvents,omitempty"`
+
 	Symptoms []Symptom `json:"symptoms,omitempty"`
 	// Live lists the app's objects that are known to exist, and OutOfSync those that differ or are absent.
 	Live      []kube.Ref `json:"live,omitempty"`
@@ -81,6 +84,7 @@ const (
 	SignStage         Sign = "stage"          // a RollingSync step holds the app, or none selects it
 	SignPullSecret    Sign = "pull-secret"    // Missing is an image pull secret; harmless unless the pull fails too
 	SignUnquotedWave  Sign = "unquoted-wave"  // a sync-wave is a YAML number
+	SignUnready       Sign = "unready"        // Subject isn't healthy, and Text is its own reason
 	SignPerpetualDiff Sign = "perpetual-diff"
 	SignNotOrdering   Sign = "not-ordering" // another cause; Topic says which
 	SignUnrecognised  Sign = "unrecognised" // a failure text that no pattern knows; it may or may not be about order
@@ -94,6 +98,11 @@ type Symptom struct {
 	// Subject is the object that failed or is waited for, and Missing what it lacks, as far as the text names them.
 	Subject kube.Ref `json:"subject,omitzero"`
 	Missing kube.Ref `json:"missing,omitzero"`
+	// Pod and Container are where a workload's trouble was seen.
+	Pod       string `json:"pod,omitempty"`
+	Container string `json:"container,omitempty"`
+	// Reader is the workload that reads a key which Subject lacks.
+	Reader kube.Ref `json:"reader,omitzero"`
 	// Text is the message without its wrappers and noise.
 	Text string `json:"text"`
 	// Advice is what to do if the repo shows no ordering fault behind the message.

@@ -9,7 +9,9 @@ type Fault struct {
 	// ExactID is made like ID, but from whole names. It tells faults apart from one render to the next.
 	ExactID string
 	// Family, if set, is the same for the faults that one change cures. They are reported as one finding.
-	Family  string
+	Family string
+	// Also are the ids that earlier releases gave this cause.
+	Also    []string
 	Rule    string
 	Verdict Verdict
 	Graph   *Graph
@@ -21,6 +23,13 @@ type Fault struct {
 	Assumptions []string
 	// Advice is what a person should do, where the rule knows that as soon as it finds the fault.
 	Advice string
+	// Next is the one command to run next, if there is one. Advice holds it too.
+	Next string
+
+	// Shared names a cause that lies outside the app, such as a credential. Stuck apps that share it get one finding.
+	Shared string
+	// HeldBy is another app that this one only waits for. If that app's cause is known, it is reported instead.
+	HeldBy *App
 
 	// At is the place to show first.
 	At Anchor
@@ -111,6 +120,8 @@ type Diagnosis struct {
 	Stale bool
 	// Ambiguous is set when apps of one name in several worlds have different faults, and any of them may be meant.
 	Ambiguous bool
+	// Absorbed are the faults of other stuck apps that come down to this one.
+	Absorbed []*Fault
 }
 
 // JustifiesPatch reports whether the evidence is enough to edit the repo.

@@ -83,6 +83,10 @@ type Finding struct {
 	Differences []Difference `json:"differences,omitempty"`
 	// Evidence quotes the error texts, redacted, that confirm the finding.
 	Evidence []string `json:"evidence,omitempty"`
+	// Next is the one command to run next, if there is one.
+	Next string `json:"next,omitempty"`
+	// Dormant is set for a fault of a cold boot that the running cluster has got past. It is a risk for a rebuild.
+	Dormant bool `json:"dormant,omitempty"`
 	// Cause is set when the finding explains an app that the evidence names.
 	Cause bool `json:"cause,omitempty"`
 	// Baselined is set when the baseline file accepts the finding.

@@ -9,6 +9,14 @@ import (
 // IsAbout reports whether an object may be the symptom's subject. A text that names no subject may be about any.
 func (s Symptom) IsAbout(object kube.Ref) bool { return MayName(s.Subject, object) }
 
+// Troubled is the object that doesn't work, as far as the text names it.
+func (s Symptom) Troubled() kube.Ref {
+	if s.Reader.Name != "" {
+		return s.Reader
+	}
+	return s.Subject
+}
+
 // MayName reports whether a ref from an error text, in which any part may be missing, can stand for an object.
 func MayName(text, object kube.Ref) bool {
 	kindFits := text.Kind == "" || strings.EqualFold(text.Kind, object.Kind)

@@ -60,6 +60,9 @@ func (r *repairer) describe(found *patch, after *engine.Result, patches int) {
 	}
 	give := func(ruling *engine.Ruling) {
 		own := fix
+		if !ruling.Ambiguous {
+			own.Advice = strings.TrimSpace(own.Advice + " " + ruling.Advice)
+		}
 		own.ChainAfter = chainAfter(ruling.Finding, after)
 		r.noteUnpatched(&own, ruling, after)
 		ruling.Finding.Fix = &own

@@ -17,6 +17,7 @@ type markdownWriter struct {
 func asMarkdown(report *model.Report, opts Options) string {
 	m := &markdownWriter{outline: newOutline(report, opts.Verbose), linkBase: opts.LinkBase}
 	m.Add("**%s**", m.summary())
+	m.triage()
 	for _, finding := range m.detailed {
 		m.finding(finding)
 	}
@@ -70,6 +71,9 @@ func (m *markdownWriter) finding(f *model.Finding) {
 			})
 		}
 		m.Table([]string{"Each needs the next", "App", "Applied in", "Where"}, rows)
+	}
+	if f.Dormant {
+		m.field("Not the cause", dormantNote)
 	}
 	m.field("On a cold boot", f.Effect)
 	m.field("Evidence", f.Evidence...)

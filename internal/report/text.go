@@ -42,6 +42,7 @@ type textWriter struct {
 
 func asText(report *model.Report, opts Options) string {
 	t := &textWriter{outline: newOutline(report, opts.Verbose), opts: opts}
+	t.triage()
 	for _, finding := range t.detailed {
 		t.finding(finding)
 		t.line()
@@ -92,6 +93,9 @@ func (t *textWriter) finding(f *model.Finding) {
 		t.paint(bold, f.Message), " ", t.paint(faint, "["+f.Rule+"]"))
 	t.snippet(f.Location, verdictStyle(f.Verdict))
 	t.field("app", t.about(f))
+	if f.Dormant {
+		t.field("not the cause", dormantNote)
+	}
 	t.chain(f)
 	t.field("on a cold boot", f.Effect)
 	if f.Cause && f.Basis == model.Inferred && f.Verdict.Strength() > 0 {

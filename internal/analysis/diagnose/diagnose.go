@@ -80,7 +80,6 @@ func byRank(a, b candidate) int { return int(b.rank - a.rank) }
 // inquiry is about one app in one world.
 type inquiry struct {
 	rules.Stuck
-	healthy map[*model.App]bool
 	// faults are those that stop the app: its own, and its providers'.
 	faults []*model.Fault
 }
@@ -116,7 +115,7 @@ func Causes(worlds []World, subject Subject) []model.Diagnosis {
 
 func newInquiry(world World, app *model.App, evidence model.Evidence) *inquiry {
 	evidence.App = app.Name
-	q := &inquiry{Stuck: rules.Stuck{Pass: world.Pass, App: app, Evidence: evidence}, healthy: world.Healthy}
+	q := &inquiry{Stuck: rules.Stuck{Pass: world.Pass, App: app, Evidence: evidence, Healthy: world.Healthy}}
 	for _, fault := range world.Faults {
 		// A healthy app has got past its own faults, so they hold nobody up.
 		holdsItUp := fault.Order != nil && slices.Contains(fault.Order.Stalls, app) && !world.Healthy[fault.App]

@@ -9,6 +9,7 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // maxSuspects bounds the list in the advice.
@@ -26,7 +27,8 @@ func (q *inquiry) outsideSuspects() []candidate {
 		}
 		seen[need.Target] = true
 		fault := q.BrokenOrder(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Unknown, Chain: []model.Wait{wait}})
-		syncsAndStaysUnhealthy := need.FailsAt == model.AtReadiness && q.Evidence.Sync == argo.Synced
+		syncsAndStaysUnhealthy := need.FailsAt == model.AtReadiness && q.Evidence.Sync == argo.Synced &&
+			q.Survives(fault.Order)
 		if syncsAndStaysUnhealthy || q.fitsStatus(fault.Order) {
 			found = append(found, guess(fault, q.rankOutside(need)))
 		}
@@ -75,7 +77,7 @@ func (q *inquiry) countOthersLike(need *model.Need) (declared, lacking int) {
 
 // bestGuess offers the first candidate as a guess, with the other suspects and what would settle it.
 func (q *inquiry) bestGuess(candidates []candidate, vague []model.Symptom) candidate {
-	best := guess(q.Advised(rules.Other, model.Unknown, "unexplained", q.unexplainedMessage(), ""), unexplained)
+	best := guess(q.Advised(rules.Other, model.Unknown, "unexplained", q.unexplainedMessage(vague), ""), unexplained)
 	var advice []string
 	if len(candidates) > 0 && candidates[0].rank > unexplained {
 		fault := *candidates[0].Fault
@@ -88,18 +90,29 @@ func (q *inquiry) bestGuess(candidates []candidate, vague []model.Symptom) candi
 	}
 	for _, symptom := range vague {
 		best.quote(symptom)
-		if symptom.Advice != "" && !slices.Contains(advice, symptom.Advice) {
-			advice = append(advice, symptom.Advice)
+		asksForEvents := q.Evidence.SawEvents && strings.Contains(symptom.Advice, "events")
+		if own := q.AdviceOf(symptom); own != "" && !asksForEvents && !slices.Contains(advice, own) {
+			advice = append(advice, own)
 		}
 	}
 	if suspects := q.nameSuspects(candidates); len(suspects) > 0 {
 		advice = append(advice, "Other suspects: "+strings.Join(suspects, "; ")+".")
 	}
-	best.Advice = strings.Join(append(advice, q.whatWouldSettleIt()), " ")
+	why, command := q.whatWouldSettleIt(vague)
+	best.Advice = strings.Join(append(advice, why+": "+command), " ")
+	best.Fault.Next = command
 	return best
 }
 
-func (q *inquiry) unexplainedMessage() string {
+func (q *inquiry) unexplainedMessage(vague []model.Symptom) string {
+	for _, symptom := range vague {
+		switch {
+		case symptom.Topic == "unrecognised" && symptom.Subject.Name != "":
+			return symptom.Subject.String() + " fails with: " + symptom.Text
+		case symptom.Topic == "unrecognised":
+			return q.App.Name + " fails with: " + symptom.Text
+		}
+	}
 	status := strings.Trim(fmt.Sprintf("%s/%s", q.Evidence.Sync, q.Evidence.Health), "/")
 	if status == "" {
 		status = "stuck"
@@ -135,10 +148,24 @@ func (q *inquiry) nameSuspects(candidates []candidate) []string {
 	return suspects
 }
 
-func (q *inquiry) whatWouldSettleIt() string {
-	if q.Evidence.Detailed || len(q.Evidence.Symptoms) > 0 {
-		return "The events of its pods would settle it: run with --live, or give the output of " + q.eventsCommand()
+// whatWouldSettleIt asks for the next thing that the evidence doesn't hold yet.
+func (q *inquiry) whatWouldSettleIt(vague []model.Symptom) (why, command string) {
+	e, app := q.Evidence, escape.Shell(q.App.Name)
+	named := slices.IndexFunc(vague, func(s model.Symptom) bool { return s.Subject.Name != "" })
+	switch {
+	case !e.Detailed && len(e.Symptoms) == 0:
+		return "The sync's own error would settle it",
+			argo.GetCommand(q.App.Name, q.ApplicationNamespace()) + " | syncmend fix --evidence -"
+	case slices.ContainsFunc(vague, func(s model.Symptom) bool { return s.Sign == model.SignUnrecognised }):
+		return "To read the error in full", "argocd app get " + app + " --show-operation"
+	case named >= 0 && !runsPods(vague[named].Subject):
+		return "The object's own status would settle it", q.DescribeCommand(vague[named].Subject)
+	case named < 0 && e.Sync == argo.OutOfSync && e.Health == argo.Healthy:
+		return "What differs would settle it", "argocd app diff " + app
+	case e.SawEvents:
+		return "The events that were given name no cause. What its pods log may", "argocd app logs " + app
 	}
-	return "The sync's own error would settle it: " + argo.GetCommand(q.App.Name, q.ApplicationNamespace()) +
-		" | syncmend fix --evidence -"
+	return "Its pods and their events would settle it. Run with --live, or add as evidence the output of", q.eventsCommand()
 }
+
+func runsPods(ref kube.Ref) bool { return kube.PodSpecPath(ref.GroupKind()) != nil }

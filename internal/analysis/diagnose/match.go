@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/argo"
@@ -12,13 +13,14 @@ import (
 const (
 	imagePullTopic  = "image-pull"
 	manualSyncTopic = "manual-sync"
+	missingKeyTopic = "missing-key"
 )
 
 // isVague reports whether a symptom shows only that something is stuck, as a deadlock and a bad image both do.
 func isVague(symptom model.Symptom) bool {
 	switch symptom.Sign {
 	case model.SignWaiting, model.SignDeadline, model.SignNoController, model.SignPullSecret, model.SignStage,
-		model.SignUnrecognised:
+		model.SignUnready, model.SignUnrecognised:
 		return true
 	default:
 		return false
@@ -32,6 +34,9 @@ func (q *inquiry) confirms(symptom model.Symptom, fault *model.Fault) bool {
 		isSameObject := fault.At.Object == nil || symptom.IsAbout(fault.At.Object.Ref)
 		return isSameObject && slices.Contains(rules.Named(fault.Rule).Topics, symptom.Topic)
 	}
+	if order.Mechanism == model.Race && q.HasLongBeenHealthy(order.ProviderApp()) {
+		return false
+	}
 	switch symptom.Sign {
 	case model.SignOversized:
 		return order.Mechanism == model.TooLarge &&
@@ -40,13 +45,16 @@ func (q *inquiry) confirms(symptom model.Symptom, fault *model.Fault) bool {
 		earlierStepIsStuck := order.Mechanism == model.LateStage && order.App != q.App
 		return order.Mechanism == model.NoStage || earlierStepIsStuck
 	case model.SignNotOrdering:
+		if symptom.Topic == missingKeyTopic {
+			return order.Verdict == model.Blocks && order.AnyWait(q.LacksKeyOf)
+		}
 		return order.Mechanism == model.NoStage && symptom.Topic == manualSyncTopic
 	case model.SignPullSecret:
 		if !slices.ContainsFunc(q.Evidence.Symptoms, func(s model.Symptom) bool { return s.Topic == imagePullTopic }) {
 			return false
 		}
 	case model.SignWaiting, model.SignDeadline, model.SignNoController:
-		if leavesWaiting(order, symptom.Subject) && !q.providersAreLive(order) {
+		if leavesWaiting(order, symptom.Subject) && q.Survives(order) && !q.stopsSooner(symptom.Subject, order) {
 			return true
 		}
 	default:
@@ -78,20 +86,14 @@ func isDoubtful(order *model.BrokenOrder) bool {
 	})
 }
 
-// providersAreLive reports whether the evidence shows everything that comes too late to be there already.
-func (q *inquiry) providersAreLive(order *model.BrokenOrder) bool {
-	for _, chain := range order.Chains() {
-		if provider := chain[len(chain)-1].Provider; provider == nil || !q.isLive(provider) {
-			return false
-		}
-	}
-	return true
-}
-
-func (q *inquiry) isLive(node *model.Node) bool {
-	return q.healthy[node.App] || slices.ContainsFunc(q.Evidence.Live, func(live kube.Ref) bool {
-		namespaceFits := live.Namespace == "" || live.Namespace == node.Ref.Namespace
-		return live.Name == node.Ref.Name && live.Kind == node.Ref.Kind && namespaceFits
+// stopsSooner reports whether an object's pods fail for a reason that comes before the need in a broken order.
+func (q *inquiry) stopsSooner(object kube.Ref, order *model.BrokenOrder) bool {
+	need := order.Chain[0].Need
+	mayBePullSecret := need != nil && need.Kind == model.NeedSecret && strings.Contains(need.Assumption, "pulled")
+	return slices.ContainsFunc(q.Evidence.Symptoms, func(s model.Symptom) bool {
+		stopsPod := slices.Contains([]string{"quota", "pod-security", "unschedulable", "out-of-memory"}, s.Topic) ||
+			(s.Topic == imagePullTopic && !mayBePullSecret)
+		return stopsPod && s.Subject.Name != "" && s.IsAbout(object)
 	})
 }
 
@@ -100,14 +102,16 @@ func (q *inquiry) fitsStatus(order *model.BrokenOrder) bool {
 	e, need, isOwn := q.Evidence, order.Last().Need, order.App == q.App
 	isUnhealthy := e.Health == argo.Progressing || e.Health == argo.Degraded
 	switch {
-	case q.providersAreLive(order):
+	case !q.Survives(order):
 		return false
 	case isOwn && isUnhealthy && blocksAfterSync(order):
 		return true
 	case e.Phase == argo.Succeeded && !e.Stale:
 		return false
 	case isOwn && need != nil && need.Kind == model.NeedProject:
-		return e.Sync != argo.Synced
+		// Without its project an app is Unknown. People call that out of sync too, so only a passing lack is ruled out.
+		wasCompared := e.Sync == argo.OutOfSync && (order.Verdict == model.Heals || e.Detailed)
+		return e.Sync != argo.Synced && !wasCompared
 	case e.Sync == argo.Synced, e.Sync == argo.SyncUnknown:
 		return false
 	case order.Verdict == model.Blocks || need == nil || e.Health == "" || !isOwn:

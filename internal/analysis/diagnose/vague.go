@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/analysis/boot"
@@ -21,13 +22,8 @@ func (q *inquiry) fromVagueSymptom(symptom model.Symptom) (candidate, bool) {
 		return candidate{}, false
 	case node.Child != nil && failed:
 		return q.retriesSpentOnChild(node, symptom)
-	case node.Child != nil && !node.Child.Automated:
-		fault = q.NotOrdering("manual-child",
-			"the sync waits for child app "+node.Child.Name+", which has no automated sync",
-			"Sync it: "+argo.SyncCommand(node.Child.Name))
 	case (failed || node.RunsPods() || node.IsJob()) && isSuppliedInTime(node, map[*model.Node]bool{}):
-		fault = q.NotOrdering(symptom.Topic,
-			node.Ref.String()+" doesn't get ready, though all that it needs is applied in time", q.lookAtPods())
+		fault = q.podsAtFault(symptom.Topic, node.Ref.String()+" doesn't get ready, though all that it needs is applied in time")
 	default:
 		return candidate{}, false
 	}
@@ -45,8 +41,8 @@ func (q *inquiry) fromFinishedSync() (candidate, bool) {
 			return candidate{}, false
 		}
 	}
-	fault := q.NotOrdering("unhealthy",
-		"the sync succeeded, and the app itself supplies all that its workloads need", q.lookAtPods())
+	fault := q.podsAtFault("unhealthy", "the app is "+string(cmp.Or(q.Evidence.Health, "unhealthy"))+
+		", though its sync succeeded and it supplies all that its workloads need")
 	return likely(fault, certain), true
 }
 
@@ -65,16 +61,22 @@ func isSuppliedInTime(node *model.Node, seen map[*model.Node]bool) bool {
 	return true
 }
 
-func (q *inquiry) lookAtPods() string {
-	return "Unless it is only slow, suspect its image, its probes or a crash. Its events and logs will say: " +
-		q.eventsCommand()
+// podsAtFault is for an app whose repo is in order, and whose objects give no reason of their own.
+func (q *inquiry) podsAtFault(topic, message string) *model.Fault {
+	fault := q.NotOrdering(topic, message, "")
+	if q.Evidence.SawEvents {
+		return rules.WithStep(fault, "Its pods and events name no cause, so it may only be slow. Its logs will say",
+			"argocd app logs "+escape.Shell(q.App.Name))
+	}
+	return rules.WithStep(fault, "Its pods will say why: an image, a probe, a crash or a lack of room. Run with --live, "+
+		"or add as evidence the output of", q.eventsCommand())
 }
 
 func (q *inquiry) eventsCommand() string {
 	if q.App.Namespace == "" {
-		return "kubectl get events --all-namespaces"
+		return "kubectl get pods,events --all-namespaces -o json"
 	}
-	return "kubectl get events -n " + escape.Shell(q.App.Namespace)
+	return "kubectl get pods,events -n " + escape.Shell(q.App.Namespace) + " -o json"
 }
 
 // retriesSpentOnChild recognises a parent that gave up on a child which has recovered since.

@@ -11,10 +11,14 @@ type Rank int
 
 // The ranks.
 const (
-	// Suspected is for a guess. It is reported only if nothing names a cause, and never justifies a patch.
+	// Suspected is for a guess. It is reported only if nothing names a cause, or in place of the texts that it
+	// explains. It never justifies a patch.
 	Suspected Rank = iota
 	// Differs is for what leaves an app OutOfSync while nothing fails, such as a lasting diff.
 	Differs
+	// Unready is for an object that gives its own reason for not being healthy. A deadlock leaves objects so too, and
+	// it is reported only if nothing fails and the repo shows no deadlock that fits.
+	Unready
 	// Fails is for an object that is refused or unhealthy. Error texts have this rank too, and come after it.
 	Fails
 	// Prevents is for what keeps a sync from starting or going on, such as a project's refusal.

@@ -82,7 +82,7 @@ func adviseOnAbsence(p *Pass, fault *model.Fault) Advice {
 		}
 		return advice
 	default:
-		return Advice{Text: "Create " + wanted + ", or add it to the repo. No order helps while nothing provides it."}
+		return Advice{Text: "Create " + wanted + ", or get whatever should make it running. No order helps until then."}
 	}
 }
 

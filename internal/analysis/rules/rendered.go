@@ -87,10 +87,10 @@ type clusterKind struct {
 	kind    kube.GroupKind
 }
 
-// textsOf lists the stuck app's error texts of one topic.
-func (s *Stuck) textsOf(topic string) []model.Symptom {
+// textsOf lists the stuck app's error texts of some topics.
+func (s *Stuck) textsOf(topics ...string) []model.Symptom {
 	return slices.DeleteFunc(slices.Clone(s.Evidence.Symptoms), func(symptom model.Symptom) bool {
-		return symptom.Topic != topic
+		return !slices.Contains(topics, symptom.Topic)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -13,6 +14,12 @@ type Stuck struct {
 	*Pass
 	App      *model.App
 	Evidence model.Evidence
+	// Healthy holds the apps that the evidence shows to be Synced and Healthy.
+	Healthy map[*model.App]bool
+	// Confirmed are the faults of the repo that an error text confirms, and that call for a patch.
+	Confirmed []*model.Fault
+
+	decoded *argo.Application
 }
 
 // Explain makes the fault that an error text shows, when no fault of the repo accounts for that text.
@@ -23,6 +30,9 @@ func (s *Stuck) Explain(symptom model.Symptom) *model.Fault {
 				return fault
 			}
 		}
+	}
+	if fault := s.listedDeadlock(symptom); fault != nil {
+		return fault
 	}
 	return s.unmetNeed(symptom)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/escape"
 )
 
 // unmetNeed explains an error that names something missing. It may come out as a broken order of any rule.
@@ -17,7 +18,10 @@ func (s *Stuck) unmetNeed(symptom model.Symptom) *model.Fault {
 	waits := slices.DeleteFunc(s.WaitsOf(s.App), func(w model.Wait) bool { return !symptom.ShowsUnmet(w.Need) })
 	for _, wait := range waits {
 		if wait.Need.Unserved != nil {
-			return s.unservedVersion(wait)
+			return s.unservedVersion(wait, needs.ServedVersions(wait.Need.Unserved.Object))
+		}
+		if wait.Waiter != nil && s.lacksVersion(wait) {
+			return s.unservedVersion(wait, s.versionsServed(wait))
 		}
 	}
 	for _, wait := range waits {
@@ -26,15 +30,55 @@ func (s *Stuck) unmetNeed(symptom model.Symptom) *model.Fault {
 		}
 	}
 	if len(waits) > 0 {
-		provider := waits[0].Need.Providers[0].Node.App
-		return s.alreadyCured(symptom, Wanted(waits[0])+" comes in time, from app "+provider.Name)
+		return s.notDelivered(symptom, waits[0])
 	}
 	mayBeUnrendered := s.App.Rendered != model.Full && symptom.Missing.Name != ""
 	if symptom.Sign == model.SignWebhookDown || mayBeUnrendered {
-		return s.fromOutside(model.Wait{Waiter: s.NodeNamed(symptom.Subject), Need: s.needShownBy(symptom)})
+		return s.unmetOutside(symptom)
 	}
 	missing := cmp.Or(symptom.Missing.String(), symptom.Missing.Group, "that")
 	return s.alreadyCured(symptom, "nothing that the app renders here needs "+missing)
+}
+
+// idsOfUnmet are the ids that an error has when it is read as a matter of order.
+func (s *Stuck) idsOfUnmet(symptom model.Symptom) []string {
+	ids := []string{s.unmetNeed(symptom).ID}
+	for _, wait := range s.WaitsOf(s.App) {
+		if symptom.ShowsUnmet(wait.Need) && len(wait.Need.Providers) > 0 {
+			wait.Provider = wait.Need.Providers[0].Node
+			race := model.BrokenOrder{Mechanism: model.Race, Graph: s.Graph, App: s.App, Chain: []model.Wait{wait}}
+			ids = append(ids, orderID(&race, stableName))
+		}
+	}
+	return ids
+}
+
+// notDelivered explains an error that misses what the repo provides in time.
+func (s *Stuck) notDelivered(symptom model.Symptom, wait model.Wait) *model.Fault {
+	provider := wait.Need.Providers[0].Node
+	isMadeFromIt := wait.Need.Kind == model.NeedSecret && provider.Ref.Kind != "Secret" && !provider.Implied
+	var fault *model.Fault
+	switch {
+	case isMadeFromIt && s.isLive(provider):
+		fault = s.NotOrdering(symptom.Topic, s.nameOf(symptom.Subject)+" needs "+wait.Need.Target.String()+", which "+
+			provider.Ref.String()+" should make and hasn't", "")
+		WithStep(fault, "Its status and events say why", kubectlOn("describe", provider.Ref))
+		fault.At = NodeAnchor(provider, "")
+	case s.HasLongBeenHealthy(provider.App):
+		fault = s.NotOrdering(symptom.Topic, s.nameOf(symptom.Subject)+" doesn't get "+Wanted(wait)+", although app "+
+			provider.App.Name+" was healthy long before this sync", "")
+		WithStep(fault, "Nothing came late. "+symptom.Advice+" Start with that app's objects",
+			"argocd app resources "+escape.Shell(provider.App.Name))
+		fault.At = s.anchorOf(symptom.Subject, "")
+		fault.Shared = provider.App.Name + " " + Wanted(wait)
+	default:
+		fault = s.alreadyCured(symptom, Wanted(wait)+" comes in time, from app "+provider.App.Name)
+	}
+	return fault
+}
+
+func (s *Stuck) unmetOutside(symptom model.Symptom) *model.Fault {
+	return s.fromOutside(model.Wait{Waiter: s.NodeNamed(symptom.Subject), Need: s.needShownBy(symptom)})
 }
 
 func (s *Stuck) needShownBy(symptom model.Symptom) *model.Need {
@@ -44,6 +88,8 @@ func (s *Stuck) needShownBy(symptom model.Symptom) *model.Need {
 		need.Kind = model.NeedWebhook
 		need.FailsAt = model.AtApply
 		need.External = s.Known.Declaring(kube.Ref{Kind: "Namespace", Name: symptom.Missing.Namespace})
+	case symptom.Sign == model.SignUnknownKind, symptom.Sign == model.SignUnservedApply:
+		need.Kind = model.NeedCRD
 	case symptom.Missing.Kind == "Secret":
 		need.Kind = model.NeedSecret
 	}
@@ -68,9 +114,9 @@ func (s *Stuck) fromOutside(wait model.Wait) *model.Fault {
 }
 
 // unservedVersion words a wrong apiVersion, which fails with the text of a missing CRD.
-func (s *Stuck) unservedVersion(wait model.Wait) *model.Fault {
+func (s *Stuck) unservedVersion(wait model.Wait, versions []string) *model.Fault {
 	object := wait.Waiter.Object
-	served := strings.Join(needs.ServedVersions(wait.Need.Unserved.Object), ", ")
+	served := strings.Join(versions, ", ")
 	message := fmt.Sprintf("%s has version %s, and its CRD serves only %s", object.Ref, object.Version, served)
 	fault := s.NotOrdering("api-version", message,
 		"Change the object's apiVersion to one that the CRD serves. No wave or retry helps.")

@@ -29,7 +29,12 @@ func suspectHeldBackHook(s *Stuck) []Cause {
 	}
 	advice += " Then terminate the running sync: " + argo.TerminateCommand(s.App.Name)
 	fault := s.Advised("hook-deadlock", model.Unknown, "held-back-hook", message, advice)
-	return []Cause{{Fault: fault, Rank: Suspected}}
+	fault.Next = argo.TerminateCommand(s.App.Name)
+	// Such pods wait in an init container, which gives up and is started again.
+	waitsInInit := func(symptom model.Symptom) bool {
+		return (symptom.Topic == crashTopic || symptom.Sign == model.SignUnready) && mentions(symptom, "Init:", "init container")
+	}
+	return []Cause{{Fault: fault, Rank: Suspected, Explains: waitsInInit}}
 }
 
 // documentedHookValues gives the cure that a chart's makers document, for the charts whose pods wait for a migration.

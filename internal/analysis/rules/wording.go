@@ -75,7 +75,7 @@ func (o Order) lateness() string {
 	case o.Mechanism == model.Absent && o.Last().Need.External != "":
 		return ", which " + o.Last().Need.External + " installs from outside the repo"
 	case o.Mechanism == model.Absent:
-		return ", which nothing in the repo provides, so it can only come from outside the repo"
+		return o.absence()
 	case o.Mechanism == model.OnlyHooks:
 		return " from " + o.source() + ", which has only hooks. So it reads Synced from the start, and automated sync " +
 			"never runs it"

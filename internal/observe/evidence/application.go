@@ -19,6 +19,7 @@ func applicationStatus(manifest kube.Fields) status {
 	s.setName(app.Name, app.Namespace)
 	s.readSpec(app.Spec)
 	s.generated = app.Generated
+	s.deleting = !app.DeletedAt.IsZero()
 	s.Detailed = app.Status.Compared
 	s.Sync = syncState(string(app.Status.Sync))
 	s.Health = healthState(string(app.Status.Health))

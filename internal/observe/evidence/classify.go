@@ -117,9 +117,8 @@ func excerpt(quote string, end int) string {
 func unrecognised(reason string, subject kube.Ref) model.Symptom {
 	return model.Symptom{
 		Sign: model.SignUnrecognised, Topic: "unrecognised", Subject: subject,
-		Text: text.Shorten(reason, maxSymptomText),
-		Advice: "This error is not one that syncmend knows. " +
-			"Read it in full with `argocd app get APP --show-operation`.",
+		Text:   text.Shorten(reason, maxSymptomText),
+		Advice: "This error is not one that syncmend knows.",
 	}
 }
 
@@ -173,6 +172,9 @@ func withCarrier(s model.Symptom, carrier kube.Ref) model.Symptom {
 		carrier.Group = cmp.Or(carrier.Group, s.Subject.Group)
 		carrier.Name = withoutHookSuffix(carrier.Name)
 		s.Subject = carrier
+	}
+	if s.Topic == topicMissingKey {
+		s.Reader = carrier
 	}
 	if s.Sign == model.SignUnknownKind && s.Missing.Kind == "" && s.Subject.Kind != "" && within(s.Missing, s.Subject) {
 		s.Missing = kube.Ref{Group: s.Subject.Group, Kind: s.Subject.Kind}

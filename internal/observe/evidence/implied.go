@@ -48,10 +48,19 @@ func (s status) leftovers() []model.Symptom {
 		if !r.RequiresPruning {
 			return nil
 		}
-		list = append(list, model.Symptom{
+		symptom := model.Symptom{
 			Sign: model.SignNotOrdering, Topic: topicPrune, Subject: r.Ref,
 			Text: r.String() + " is no longer in Git", Advice: advicePrune,
-		})
+		}
+		prunedIt := func(result argo.ResourceResult) bool {
+			return result.Ref == r.Ref && result.Status == argo.ResultPruned
+		}
+		if !s.dryRun && slices.ContainsFunc(s.results, prunedIt) {
+			symptom.Topic = topicDeletion
+			symptom.Text = r.String() + " was pruned, and is still there"
+			symptom.Advice = adviceDeletion
+		}
+		list = append(list, symptom)
 	}
 	return list
 }

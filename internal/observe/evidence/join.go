@@ -89,6 +89,7 @@ func absorb(e *model.Evidence, more model.Evidence) {
 	e.Health = cmp.Or(e.Health, more.Health)
 	e.Revision = cmp.Or(e.Revision, more.Revision)
 	e.Detailed = e.Detailed || more.Detailed
+	e.SawEvents = e.SawEvents || more.SawEvents
 	e.Symptoms = Merge(slices.Clone(e.Symptoms), more.Symptoms)
 	if e.Paths == nil {
 		e.Paths = more.Paths

@@ -22,7 +22,28 @@ const (
 
 // examples pairs a text with its symptoms, as describe writes them.
 func examples() [][2]string {
-	return append(orderingExamples(), otherExamples()...)
+	return slices.Concat(orderingExamples(), otherExamples(), operationExamples())
+}
+
+func operationExamples() [][2]string {
+	return [][2]string{
+		{"0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims.", "unready:unbound-claim"},
+		{"0/3 nodes are available: 3 Insufficient cpu.", "not-ordering:unschedulable"},
+		{"Readiness probe failed: HTTP probe failed with statuscode: 503", "unready:probe"},
+		{"Error: container has runAsNonRoot and image will run as root", "not-ordering:run-as-root"},
+		{"exec /app: exec format error", "not-ordering:entrypoint"},
+		{`Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) web-1`, "not-ordering:volume-in-use"},
+		{"Failed to create pod sandbox: failed to assign an IP address to container", "not-ordering:pod-network"},
+		{"no persistent volumes available for this claim and no storage class is set", "not-ordering:no-default-class"},
+		{`.spec.env: duplicate entries for key [name="MODE"]`, "not-ordering:duplicate-entry"},
+		{`Apply failed with 1 conflict: conflict with "helm": .spec.replicas`, "not-ordering:field-conflict"},
+		{"the object has been modified; please apply your changes to the latest version", "not-ordering:modified"},
+		{"application 'shop' in namespace 'team' is not permitted to use project 'retail'", "not-ordering:source-namespace"},
+		{"Failed to load live state: failed to load initial state of resource Pool: EOF", "not-ordering:cluster-cache"},
+		{"Failed to load target state: error reading from server: EOF", "not-ordering:repo-server"},
+		{"Failed to load target state: failed to get cluster version for cluster edge", "not-ordering:destination"},
+		{"Failed to load target state: failed to list refs: i/o timeout", "not-ordering:repo-access"},
+	}
 }
 
 func orderingExamples() [][2]string {

@@ -16,6 +16,12 @@ const (
 	topicPrune        = "prune"
 	topicManual       = "manual-sync"
 	topicStage        = "rollout-step"
+	topicUnready      = "unready"
+	topicSuspended    = "suspended"
+	topicImagePull    = "image-pull"
+	topicCrash        = "crash"
+	topicProbe        = "probe"
+	topicMissingKey   = "missing-key"
 )
 
 const (

@@ -56,7 +56,8 @@ func compile(wording string) *regexp.Regexp {
 // patterns are tried in order, and the first to match a stretch of text has it.
 var patterns = sync.OnceValue(func() []pattern {
 	var all []pattern
-	for _, m := range slices.Concat(lookalikes(), orderingMessages(), otherMessages()) {
+	inOrder := slices.Concat(outages(), lookalikes(), orderingMessages(), podMessages(), applyRefusals(), otherMessages())
+	for _, m := range inOrder {
 		for _, wording := range m.wordings {
 			all = append(all, pattern{&m, newPhrase(wording)})
 		}

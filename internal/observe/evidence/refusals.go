@@ -119,7 +119,7 @@ func lookalikes() []message {
 
 // otherMessages are the texts that no change of order cures.
 func otherMessages() []message {
-	messages := []message{{
+	return notOrdering([]message{{
 		topic: "image-pull", vague: true, wordings: []string{`manifest unknown`}, advice: adviceImage,
 	}, {
 		topic: "crash", wordings: []string{`\bCrashLoopBackOff\b`, `[Bb]ack-off (?:\S+ )?restarting failed container`},
@@ -145,7 +145,7 @@ func otherMessages() []message {
 			`(?:{object} is invalid: .*)?updates to statefulset spec for fields other than{any}are forbidden`,
 		},
 		advice: "The change touches a field that can't change on a live object. " +
-			"Revert it, or delete and recreate the object by hand. " +
+			"Revert it in Git. To keep the change, the object must be recreated, which loses any data that it holds. " +
 			"A Job that must run anew each time can be made a hook.",
 	}, {
 		topic: "wrong-type",
@@ -220,7 +220,10 @@ func otherMessages() []message {
 		advice: "The controller holds no key for this SealedSecret. Restore the sealing key or seal the value again; " +
 			"if the Secret exists, the status may just be old.",
 	}, {
-		topic: "missing-key", wordings: []string{`couldn'+t find key \S+ in {kind} {ns}/{name}`},
+		topic: "missing-key",
+		wordings: []string{
+			`couldn'+t find key \S+ in {kind} {ns}/{name}`, `references non-existent (?:config|secret) key: \S+`,
+		},
 		advice: "The object exists but lacks a key that the pod reads. Add the key, or correct the reference.",
 	}, {
 		topic: "invalid", vague: true,
@@ -236,9 +239,5 @@ func otherMessages() []message {
 	}, {
 		topic: "forbidden", vague: true, wordings: []string{`" is forbidden: `},
 		advice: "The API server answered and refused the object. The message names the rule that has to be met.",
-	}}
-	for i := range messages {
-		messages[i].sign = model.SignNotOrdering
-	}
-	return messages
+	}})
 }

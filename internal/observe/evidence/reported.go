@@ -27,16 +27,26 @@ func (s status) reported() []model.Symptom {
 		list = Merge(list, conditionSymptoms(c))
 	}
 	for _, r := range s.resources {
-		if r.Health == argo.Degraded {
-			list = Merge(list, unhealthy(r.Ref, r.Hook, r.HealthMessage))
-		} else if r.Health != argo.Healthy {
-			list = Merge(list, Recognise(r.HealthMessage, r.Ref))
-		}
+		list = Merge(list, healthSymptoms(r))
 	}
 	for _, remark := range s.remarks {
 		list = Merge(list, Recognise(remark, kube.Ref{}))
 	}
 	return list
+}
+
+func healthSymptoms(r argo.ResourceStatus) []model.Symptom {
+	switch {
+	case r.Health == argo.Healthy:
+		return nil
+	case r.Health == argo.Degraded:
+		return unhealthy(r.Ref, r.Hook, r.HealthMessage)
+	case r.Health == argo.Suspended:
+		return []model.Symptom{suspended(r.Ref, r.HealthMessage)}
+	case r.Health == argo.Progressing && !onlyCountsPods(r.Ref) && r.HealthMessage != "" && !applied().MatchString(r.HealthMessage):
+		return recognisedOrOwn(r.Ref, "is Progressing", r.HealthMessage)
+	}
+	return Recognise(r.HealthMessage, r.Ref)
 }
 
 func (s status) resultSymptoms(r argo.ResourceResult) []model.Symptom {

@@ -22,6 +22,8 @@ type status struct {
 	sourceChanged bool
 	// manual is set when automated sync is known to be off, and generated when an ApplicationSet owns the app.
 	manual, generated bool
+	// deleting is set once the Application's deletion has been asked for.
+	deleting bool
 
 	// These four are of the last operation.
 	dryRun  bool
@@ -55,7 +57,7 @@ func (s status) evidence() model.Evidence {
 	s.Attempted = s.lastHydration.dryCommits(s.synced)
 	s.Since = s.started
 	if s.Sync == argo.Synced && s.Health == argo.Healthy && !operationUnfinished(s.Evidence) {
-		s.Recovered = !s.hydration.Failed
+		s.Recovered = !s.hydration.Failed && !s.deleting
 	}
 	s.results = s.withScopes(s.results)
 	s.Live = s.liveObjects()

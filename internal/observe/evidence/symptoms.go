@@ -31,11 +31,21 @@ func repeats(s, known model.Symptom) bool {
 	switch {
 	case s.Sign == model.SignUnrecognised:
 		return strings.Contains(known.Text, strings.TrimSuffix(s.Text, "."))
+	case s.Topic == topicImagePull && known.Topic == topicImagePull:
+		return pullDetail(s) <= pullDetail(known)
+	case s.Topic == topicProbe && known.Topic == topicProbe:
+		// A probe that restarts the container explains one that only finds it unready.
+		return strings.Contains(s.Text, "Readiness") || !strings.Contains(known.Text, "Readiness")
 	case s.Topic == topicUnknownKind && known.Topic == topicWrongVersion:
 		// The operation's own message reads the same for a missing CRD and a wrong version.
 		return s.Missing.Kind == ""
 	}
 	return s.Topic == known.Topic
+}
+
+// pullDetail ranks the texts of one failed pull: the registry's answer, then the image's name, then the bare state.
+func pullDetail(s model.Symptom) int {
+	return score(strings.Contains(s.Text, `image "`)) + score(strings.Contains(s.Text, "Failed to pull image"))
 }
 
 // within reports whether every field that part has is the same in whole.

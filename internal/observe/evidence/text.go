@@ -80,6 +80,7 @@ func looseEvidence(text string) model.Evidence {
 	}
 	lines := unwrap(text)
 	carriers := carriersOf(lines)
+	e.SawEvents = slices.ContainsFunc(lines, func(l line) bool { return l.text == "Events:" || eventRow().MatchString(l.text) })
 	e.Symptoms = classify(lines, func(i int) kube.Ref { return carriers[i] })
 	differsAfterSync := e.Sync == argo.OutOfSync && strings.Contains(text, "successfully synced")
 	if e.Symptoms == nil && differsAfterSync && e.Health != argo.Missing {

@@ -47,6 +47,17 @@ func (l *Locator) Mention(app *model.App, obj *model.Object, text string) model.
 	return found.at(found.mention(text))
 }
 
+// InMetadata is Mention for a word in the object's own metadata, such as its namespace.
+func (l *Locator) InMetadata(app *model.App, obj *model.Object, text string) model.Location {
+	found, own := l.find(app, obj)
+	if own && found.start < found.end {
+		if metadata, ok := found.child("metadata"); ok {
+			return found.at(metadata.mention(text))
+		}
+	}
+	return found.at(found.start)
+}
+
 // find also reports whether the span is the object's own text.
 func (l *Locator) find(app *model.App, obj *model.Object) (span, bool) {
 	if obj == nil && app != nil {

@@ -1,0 +1,112 @@
+package evidence
+
+import "github.com/syncmend/syncmend/internal/model"
+
+// podMessages are what the scheduler and the kubelet say of a pod that doesn't run.
+func podMessages() []message {
+	return []message{{
+		// The claim has the reason.
+		sign: model.SignUnready, topic: "unbound-claim",
+		wordings: []string{`.*pod has unbound (?:immediate )?PersistentVolumeClaims.*`},
+		advice:   "The pod waits for a claim that isn't bound. The claim's events say why.",
+	}, {
+		sign: model.SignNotOrdering, topic: "unschedulable", vague: true,
+		wordings: []string{`\d+/\d+ nodes are available.*`, `no nodes available to schedule pods`},
+		advice:   "Change the pod to fit a node, or add a node that fits it.",
+	}, {
+		// A pod that waits for something else fails its probes too, so this alone rules no deadlock out.
+		sign: model.SignUnready, topic: topicProbe,
+		wordings: []string{`(?:Liveness|Readiness|Startup) probe (?:failed|errored).*`},
+		advice:   "Check the probe's port, path and delay against what the program serves.",
+	}, {
+		sign: model.SignNotOrdering, topic: "run-as-root",
+		wordings: []string{`container has runAsNonRoot and image (?:will run as root|has non-numeric user).*`},
+		advice:   "Set securityContext.runAsUser to a number other than 0, or use an image that doesn't run as root.",
+	}, {
+		sign: model.SignNotOrdering, topic: "entrypoint",
+		wordings: []string{`executable file not found in \$PATH`, `exec format error`},
+		advice: "The container's command can't be run. Check that the image has it, and that the image is built for " +
+			"the node's architecture.",
+	}, {
+		sign: model.SignNotOrdering, topic: "volume-in-use",
+		wordings: []string{`Multi-Attach error for volume.*`},
+		advice: "The volume can be attached to one node only, and an old pod still has it. A Deployment with such a " +
+			"volume needs the strategy Recreate. If the old pod's node is down, wait for the volume to be detached.",
+	}, {
+		sign: model.SignNotOrdering, topic: "pod-network",
+		wordings: []string{`Failed to create pod sandbox.*`},
+		advice: "The node can't set up the pod, which is no fault of the app. Check the network plugin's pods on that " +
+			"node, and whether its subnet has addresses left.",
+	}, {
+		sign: model.SignNotOrdering, topic: "no-default-class",
+		wordings: []string{`no persistent volumes available for this claim and no storage class is set`},
+		advice:   "Name a StorageClass in the claim, or mark one as the default.",
+	}}
+}
+
+// applyRefusals are further answers of the API server, and of Argo CD's comparison, that have a known next step.
+func applyRefusals() []message {
+	return notOrdering([]message{{
+		topic: "duplicate-entry", wordings: []string{`duplicate entries for key \[[^\]]*\]`},
+		advice: "A server-side apply or comparison refuses a list that has the same key twice. Keep one of the two.",
+	}, {
+		topic: "invalid",
+		wordings: []string{
+			`(?:{object} is invalid: .*)?metadata\.resourceVersion: Invalid value: \S+ must be specified for an update`,
+		},
+		advice: "Remove metadata.resourceVersion from the manifest.",
+	}, {
+		topic: "field-conflict", wordings: []string{`Apply failed with \d+ conflicts?:.*`},
+		advice: "Another manager owns the field that the message names. Leave it out of Git, or stop that manager.",
+	}, {
+		topic: "modified", wordings: []string{`the object has been modified; please apply your changes`},
+		advice: "Something wrote the object during the apply, or its manifest holds a resourceVersion. Remove that " +
+			"field if it is there, and sync again.",
+	}, {
+		topic: "invalid", wordings: []string{`(?:{object} is invalid: .*)?provided (?:port|IP) is already allocated`},
+		advice: "Another Service has this port or address. Choose a free one, or leave the field out: " +
+			"`kubectl get services --all-namespaces` shows which are taken.",
+	}, {
+		topic:    "forbidden",
+		wordings: []string{`(?:maximum|minimum) \S+ usage per (?:Container|Pod|PersistentVolumeClaim) is .*`},
+		advice:   "A LimitRange of the namespace refuses this size. Bring the request or limit within it, or have it changed.",
+	}, {
+		topic: "source-namespace", wordings: []string{`in namespace '+\S+'+ is not permitted to use project`},
+		advice: "Move the Application to Argo CD's own namespace, or have the project's owner list its namespace " +
+			"under sourceNamespaces.",
+	}})
+}
+
+// outages are failures of Argo CD's own parts and connections. Argo CD wraps each in the words of a failed render.
+func outages() []message {
+	return notOrdering([]message{{
+		topic:    "cluster-cache",
+		wordings: []string{`.*failed to load initial state of resource.*`},
+		advice: "Argo CD can't list one kind on the cluster, and so compares none of that cluster's apps. Repair what " +
+			"the message names, often a conversion webhook or a permission, or list the kind under resource.exclusions.",
+	}, {
+		topic:    "destination",
+		wordings: []string{`.*failed to get (?:cluster (?:version|info)|server version).*`},
+		advice:   "Check that the destination cluster is up, and that Argo CD can reach it.",
+	}, {
+		topic:    "repo-server",
+		wordings: []string{`.*transport: Error while dialing.*`, `.*error reading from server: EOF.*`},
+		advice: "Argo CD's repo-server doesn't answer, so nothing in Git is at fault. Check that its pods run and " +
+			"aren't killed for memory, then refresh: `argocd app get APP --hard-refresh`.",
+	}, {
+		topic: "repo-access",
+		wordings: []string{
+			`.*failed to list refs: .*`, `.*Permission denied \(publickey\).*`, `.*Host key verification failed.*`,
+			`.*helm (?:pull|registry login).*(?:401|403|[Uu]nauthorized|denied).*`,
+			`.*failed to get (?:helm )?index.*(?:401|403).*`,
+		},
+		advice: "Check the repository's URL, and the credential that Argo CD holds for it.",
+	}})
+}
+
+func notOrdering(messages []message) []message {
+	for i := range messages {
+		messages[i].sign = model.SignNotOrdering
+	}
+	return messages
+}
