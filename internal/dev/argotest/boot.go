@@ -1,6 +1,7 @@
 package argotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func BootAll(t testing.TB, options Options, boots []Boot) map[string]judge.Resul
 	results := map[string]judge.Result{}
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(slots)
-	packs := packTogether(boots)
+	packs := packTogether(boots, cmp.Or(options.PackSize, packSize))
 	t.Logf("%d repos on %d clusters", len(boots), len(packs))
 	for _, each := range packs {
 		group.Go(func() error {
@@ -65,15 +66,38 @@ func (p *pack) run(
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for i, boot := range p.boots {
-		group.Go(func() error {
-			result, err := c.boot(ctx, t, boot, fmt.Sprintf("https://github.com/example/gitops-%d.git", i))
-			done(boot.Name, result)
+	results := make([]judge.Result, len(p.boots))
+	forEach := func(act func(ctx context.Context, i int, url string) error) error {
+		group, ctx := errgroup.WithContext(ctx)
+		for i := range p.boots {
+			group.Go(func() error { return act(ctx, i, fmt.Sprintf("https://github.com/example/gitops-%d.git", i)) })
+		}
+		return group.Wait()
+	}
+	err = forEach(func(ctx context.Context, i int, url string) (err error) {
+		results[i], err = c.boot(ctx, t, p.boots[i], url)
+		return err
+	})
+	if err == nil {
+		err = forEach(func(ctx context.Context, i int, url string) (err error) {
+			results[i], err = c.confirm(ctx, results[i], url)
+			done(p.boots[i].Name, results[i])
 			return err
 		})
 	}
-	return errors.Join(group.Wait(), stop())
+	return errors.Join(err, stop())
+}
+
+// confirm judges a stuck repo again, once the others have ended. While they keep Argo CD busy, its view of the cluster
+// can lag behind for longer than a trial waits.
+func (c *Cluster) confirm(ctx context.Context, first judge.Result, url string) (judge.Result, error) {
+	if first.Outcome != judge.Stuck {
+		return first, nil
+	}
+	owns := func(object kube.Fields) bool { return mentions(object["spec"], url) }
+	second, err := judge.Run(ctx, c.Cluster, c.Fakes, judge.Trial{Owns: owns})
+	second.Skipped += first.Skipped
+	return second, err
 }
 
 // boot serves a repo under a URL of its own, which also tells its apps from the others'.

@@ -29,6 +29,10 @@ type Options struct {
 	Controllers []string
 	// Resync is how often Argo CD compares each app unasked. The default is 10 s for Start, and 2 minutes for BootAll.
 	Resync time.Duration
+	// PackSize is the most repos that BootAll gives one cluster. The default is 12.
+	PackSize int
+	// Env is more environment for every process.
+	Env []string
 	// Fakes says what the fakes take for granted.
 	Fakes fake.Config
 }
@@ -108,6 +112,7 @@ func start(ctx context.Context, programs cluster.Programs, options Options) (*Cl
 		Params:      options.Params,
 		Controllers: options.Controllers,
 		Resync:      options.Resync,
+		Env:         options.Env,
 	})
 	if err != nil {
 		release()

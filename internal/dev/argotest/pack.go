@@ -32,7 +32,7 @@ func (s argoSettings) suit(other argoSettings) bool {
 	return same || !s.matter || !other.matter
 }
 
-func packTogether(boots []Boot) []*pack {
+func packTogether(boots []Boot, size int) []*pack {
 	var alone []*pack
 	for _, boot := range boots {
 		objects := plainObjects(boot.Files)
@@ -49,7 +49,7 @@ func packTogether(boots []Boot) []*pack {
 		var emptiest *pack
 		for _, each := range packs {
 			isEmptier := emptiest == nil || len(each.boots) < len(emptiest.boots)
-			if isEmptier && each.admits(next) {
+			if isEmptier && len(each.boots) < size && each.admits(next) {
 				emptiest = each
 			}
 		}
@@ -79,7 +79,7 @@ func (p *pack) admits(other *pack) bool {
 			return false
 		}
 	}
-	return len(p.boots) < packSize && p.settings.suit(other.settings)
+	return p.settings.suit(other.settings)
 }
 
 var (

@@ -40,6 +40,8 @@ type Options struct {
 	Controllers []string
 	// Resync is how often Argo CD compares each app unasked. The default is two minutes.
 	Resync time.Duration
+	// Env is more environment for every process, such as GOGC.
+	Env []string
 }
 
 // Cluster is a running control plane with Argo CD.

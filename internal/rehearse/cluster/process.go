@@ -29,7 +29,7 @@ func (c *Cluster) environment() []string {
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(c.ctx, c.options.Programs[program], args...)
 	cmd.Dir = c.dir
-	cmd.Env = c.environment()
+	cmd.Env = append(c.environment(), c.options.Env...)
 	killAsGroup(cmd)
 	return cmd
 }

@@ -42,7 +42,7 @@ func (t *trial) argoCDHasWork(app kube.Fields) bool {
 	case kubeapi.WaitsToRetry(app):
 		return operation.String("finishedAt") == kubeapi.LongAgo
 	case strings.HasPrefix(message, "waiting for"):
-		return t.waitIsOver(app)
+		return t.waitIsOver(app) || t.waitsOnlyForItsTurn(app)
 	default:
 		return !strings.Contains(message, "sync window")
 	}
