@@ -1,0 +1,135 @@
+package randomrepo
+
+import (
+	"flag"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/config"
+	"github.com/syncmend/syncmend/internal/dev/argotest"
+	"github.com/syncmend/syncmend/internal/rehearse/judge"
+)
+
+var versions = flag.String("versions", "", "the versions of Argo CD to hold the version rules against, as in 3.1.9,2.12.3")
+
+// versionRule is a repo whose outcome depends on one rule. It converges on the versions that are listed, and no other.
+type versionRule struct {
+	name        string
+	convergesOn string
+	write       func(r *Repo)
+}
+
+func versionRules() []versionRule {
+	return []versionRule{
+		{"ignored", "3.1.9 3.4.3", childIgnoresAHealthCheck},
+		{"skips", "3.1.9 3.4.3", appsSkipTheDryRun},
+		{"rolls", "3.1.9 3.4.3", rollingSyncNeedsARetry},
+		{"halfway", "3.4.3", halfSyncedChildReadsHealthy},
+		{"hangs", "2.12.3 3.1.9", failedApplyHasASibling},
+	}
+}
+
+func (r *Repo) addApp(folder, name string, wave int, policy fields, objects ...fields) {
+	name = r.Name + "-" + name
+	r.write("manifests/"+name, objects...)
+	spec := appSpec("manifests/"+name, r.Name, argo.DefaultProject, policy)
+	r.write(folder, inWave(wave, ofArgoCD(argo.ApplicationKind, name, spec)))
+}
+
+func (r *Repo) addRoot() {
+	r.write("bootstrap", ofArgoCD(argo.ApplicationKind, r.Name+"-root", appSpec("apps", "argocd", argo.DefaultProject, nil)))
+}
+
+func retryingWith(options ...any) fields {
+	return fields{"retry": fields{"limit": -1}, "syncOptions": append(options, argo.CreateNamespace)}
+}
+
+func childIgnoresAHealthCheck(r *Repo) {
+	r.addRoot()
+	exporter := workload("Deployment", "exporter", byEnvironment("Secret", "token"))
+	r.addApp("apps", "first", 0, retryingWith(), annotate(exporter, argo.IgnoreHealthAnnotation, "true"))
+	r.addApp("apps", "second", 1, retryingWith(), secret("token"))
+}
+
+func appsSkipTheDryRun(r *Repo) {
+	one, other := customKind(r.Name+"one"), customKind(r.Name+"other")
+	r.addApp("bootstrap", "one", 0, retryingWith(argo.SkipDryRun), one.definition(), other.instance("a"))
+	r.addApp("bootstrap", "other", 0, retryingWith(argo.SkipDryRun), other.definition(), one.instance("a"))
+}
+
+// The provider is two minutes late, which the default retries outlast.
+func rollingSyncNeedsARetry(r *Repo) {
+	kind, consumer := customKind(r.Name), r.Name+"-consumer"
+	r.Files[".syncmend.yaml"] += "retryBudget: 4m\n"
+	r.addApp("bootstrap", "provider", 0, retryingWith(), kind.definition())
+	r.LateRoot = r.Name + "-provider"
+	r.Delay = 2 * time.Minute
+	r.write("manifests/"+consumer, kind.instance("a"))
+	spec := appSpec("manifests/{{name}}", r.Name, argo.DefaultProject, fields{"syncOptions": []any{argo.CreateNamespace}})
+	r.write("bootstrap", applicationSet(r.Name+"-set", []string{consumer}, []string{"a"}, spec))
+}
+
+// While the child waits for its hook, its Deployment is absent.
+func halfSyncedChildReadsHealthy(r *Repo) {
+	r.addRoot()
+	hook := asHook("Sync", workload("Job", "prepare", byEnvironment("Secret", "token")))
+	r.addApp("apps", "first", 0, retryingWith(),
+		inWave(-1, configMap("early")), hook, inWave(1, workload("Deployment", "web", use{})))
+	r.addApp("apps", "second", 1, retryingWith(), secret("token"))
+}
+
+// The guard's server is slow, and reads Healthy to the parent at once. So the webhook refuses the consumer's Secret.
+func failedApplyHasASibling(r *Repo) {
+	r.addRoot()
+	server := workload("DaemonSet", "guard", use{})
+	server.Map("spec")["updateStrategy"] = fields{"type": "OnDelete"}
+	r.addApp("apps", "guard", 0, retryingWith(), server, service("guard"), webhook(r.Name, "guard", "", "secrets", "Fail"))
+	r.SlowPods = r.Name + "/guard"
+	r.addApp("apps", "consumer", 1, retryingWith(),
+		secret("token"), workload("StatefulSet", "store", byEnvironment("Secret", "token")), inWave(1, configMap("last")))
+}
+
+// trialsOfRules returns what the model says of each rule's repo, and whether that repo is to converge.
+func trialsOfRules(t *testing.T, version string) ([]trial, map[string]bool) {
+	var trials []trial
+	converges := map[string]bool{}
+	for _, rule := range versionRules() {
+		repo := newRepo(rule.name, config.CheckHealth, version)
+		rule.write(&repo)
+		judged, _ := consult(t, repo)
+		trials = append(trials, judged)
+		converges[rule.name] = strings.Contains(rule.convergesOn, version)
+	}
+	return trials, converges
+}
+
+func TestTheModelFollowsTheVersionRules(t *testing.T) {
+	for _, version := range []string{"2.12.3", "3.1.9", "3.4.3"} {
+		trials, converges := trialsOfRules(t, version)
+		for _, each := range trials {
+			if (each.verdict == sound) != converges[each.Name] {
+				t.Errorf("on %s, %s is %s: %q", version, each.Name, each.verdict, each.findings)
+			}
+		}
+	}
+}
+
+func TestArgoCDFollowsTheVersionRules(t *testing.T) {
+	argotest.Require(t)
+	if *versions == "" {
+		t.Skip("takes a cluster for each version: give -versions, or run make test-model")
+	}
+	for version := range strings.SplitSeq(*versions, ",") {
+		t.Run(version, func(t *testing.T) {
+			trials, converges := trialsOfRules(t, version)
+			bootAll(t, version, trials, func(each trial, result judge.Result) {
+				want := map[bool]judge.Outcome{true: judge.Converged, false: judge.Stuck}[converges[each.Name]]
+				if result.Outcome != want {
+					disagree(t, each, result)
+				}
+			})
+		})
+	}
+}
