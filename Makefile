@@ -7,8 +7,9 @@ VERSION ?= $(or $(shell git describe --tags --match 'v*' --dirty 2>/dev/null),de
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 BINARY ?= bin/syncmend
+SEEDS ?= 1000-1199
 
-.PHONY: build demo test test-argocd lint bench dist clean
+.PHONY: build demo test test-argocd test-model lint bench dist clean
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION:v%=%)' -o $(BINARY) ./cmd/syncmend
@@ -24,6 +25,11 @@ test:
 test-argocd:
 	SYNCMEND_TEST_ARGOCD=1 go test -p 2 -timeout 30m -run '^TestArgoCD' \
 		$$(grep -rl --include='*_test.go' '^func TestArgoCD' . | xargs dirname | sort -u)
+
+# Holds the boot model against real Argo CD: on many random repos, and its version rules on three releases.
+test-model:
+	SYNCMEND_TEST_ARGOCD=1 go test -v -timeout 6h ./internal/dev/randomrepo -run '^TestArgoCD' \
+		-versions 3.4.3,3.1.9,2.12.3 -seeds $(SEEDS)
 
 lint:
 	go vet ./...

@@ -24,11 +24,9 @@ import (
 var (
 	seeds   = flag.String("seeds", "0-5", "the seeds to boot, as in 7,100-199")
 	version = flag.String("argocd", "3.4.3", "the version of Argo CD to boot them on")
+	pack    = flag.Int("pack", 40, "the most repos in one cluster: with more, Argo CD is slow to get round to an app")
 	keep    = flag.String("keep", "", "a folder that gets each repo on which the model and Argo CD disagree")
 )
-
-// reposPerCluster bounds a cluster's memory, and the time that Argo CD takes to get round to an app.
-const reposPerCluster = 40
 
 // sound is the verdict on a repo with no finding that blocks or latches.
 const sound model.Verdict = "sound"
@@ -50,6 +48,18 @@ func (c trial) allows(outcome judge.Outcome) bool {
 		return c.verdict != sound
 	default:
 		return false
+	}
+}
+
+// sort tells a whole patch from one that leaves a fault for which fix has only advice.
+func (c trial) sort() string {
+	switch {
+	case !c.isPatch:
+		return "as generated"
+	case c.verdict == sound:
+		return "patched"
+	default:
+		return "partly patched"
 	}
 }
 
@@ -123,19 +133,19 @@ func bootAll(t *testing.T, version string, trials []trial, report func(trial, ju
 	}
 	for _, check := range slices.Sorted(maps.Keys(byCheck)) {
 		options := argotest.Options{
-			Version: version, PackSize: reposPerCluster, Settings: Settings(check),
+			Version: version, PackSize: *pack, Settings: Settings(check),
 			Env:    []string{"GOGC=400", "GOMEMLIMIT=1GiB"}, // collecting garbage is much of a cluster's work
 			Params: map[string]string{"applicationsetcontroller.enable.progressive.syncs": "true"},
 		}
 		count := len(byCheck[check])
-		clusters := (count + reposPerCluster - 1) / reposPerCluster
-		for pack := range slices.Chunk(byCheck[check], (count+clusters-1)/clusters) {
+		clusters := (count + *pack - 1) / *pack
+		for together := range slices.Chunk(byCheck[check], (count+clusters-1)/clusters) {
 			var boots []argotest.Boot
-			for _, each := range pack {
+			for _, each := range together {
 				boots = append(boots, bootOf(each.Repo))
 			}
 			results := argotest.BootAll(t, options, boots)
-			for _, each := range pack {
+			for _, each := range together {
 				report(each, results[each.Name])
 			}
 		}
@@ -158,8 +168,9 @@ func TestArgoCDAgreesWithTheModel(t *testing.T) {
 	}
 	tally := map[string]int{}
 	bootAll(t, *version, trials, func(each trial, result judge.Result) {
-		what := map[bool]string{false: "repos", true: "patched repos"}[each.isPatch]
-		tally[fmt.Sprintf("%s, %s by the model, %s on Argo CD", what, each.verdict, result.Outcome)]++
+		line := fmt.Sprintf("%s: %s by the model, %s on Argo CD", each.sort(), each.verdict, result.Outcome)
+		t.Log(each.Name, "is", line)
+		tally[line]++
 		if !each.allows(result.Outcome) {
 			disagree(t, each, result)
 		}
