@@ -2,9 +2,9 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/analysis/plan"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repair/edit"
@@ -14,13 +14,10 @@ import (
 // minSharers is the number of other apps on one file from which a plan is first tried without rendering them again.
 const minSharers = 8
 
-var errNoSmaller = errors.New("an earlier plan edits files that fewer apps share")
-
 // applyWithPreview is apply for changes to a chart or base that many apps share. It looks for the edit, and checks that
-// it cures a fault, on the apps of those faults alone. Only an edit that passes is rendered for all. If a patch is known
-// already, mustBeat is how many apps share its files, and otherwise negative.
+// it cures a fault, on the apps of those faults alone. Only an edit that passes is rendered for all.
 func (r *repairer) applyWithPreview(
-	ctx context.Context, from *engine.Result, faults []*model.Fault, changes []model.Change, mustBeat int,
+	ctx context.Context, from *engine.Result, faults []*model.Fault, changes []model.Change,
 ) (*edit.Result, *engine.Result, error) {
 	bystanders := bystandersOf(from.Repo, faults, changes)
 	if sharersOf(from.Repo, bystanders, changes) < minSharers {
@@ -33,9 +30,6 @@ func (r *repairer) applyWithPreview(
 	if err != nil {
 		return nil, nil, err
 	}
-	if mustBeat >= 0 && preview.Sharers >= mustBeat {
-		return nil, nil, errNoSmaller
-	}
 	state, err := r.session.Judge(preview.State.Tree, preview.State.Repo)
 	if err != nil || !slices.ContainsFunc(faults, r.isCuredIn(state)) {
 		return preview, state, err // the caller rejects it
@@ -47,6 +41,13 @@ func (r *repairer) applyWithPreview(
 	}
 	state, err = r.session.Judge(edited.State.Tree, edited.State.Repo)
 	return edited, state, err
+}
+
+// cannotBeNarrower reports whether a plan for a widely shared chart would reach as many apps as one that works.
+func (r *repairer) cannotBeNarrower(from *engine.Result, candidate, working plan.Plan) bool {
+	pins := r.pinsOf(from)
+	reach := pins.LeastReach(from.Repo, candidate.Changes)
+	return reach >= minSharers && reach >= pins.LeastReach(from.Repo, working.Changes)
 }
 
 // bystandersOf names the apps that have no part in some faults and changes, and that create no other app.

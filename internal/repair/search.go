@@ -126,11 +126,10 @@ func (s *search) bestPlan(ctx context.Context, from *patch, faults []*model.Faul
 		if tookOnePlan(best) && best.plans[step].DiffersOnlyInWaves(candidate) {
 			continue // other numbers in the same places can't be smaller, and a try may render a whole fleet
 		}
-		mustBeat := -1
-		if tookOnePlan(best) {
-			mustBeat = best.edited[step].Sharers
+		if tookOnePlan(best) && s.cannotBeNarrower(from.state, candidate, best.plans[step]) {
+			continue
 		}
-		next, err := s.try(ctx, from, faults, candidate, mustBeat)
+		next, err := s.try(ctx, from, faults, candidate)
 		switch {
 		case err != nil:
 			failure = cmp.Or(failure, err)
@@ -149,10 +148,7 @@ func (s *search) bestPlan(ctx context.Context, from *patch, faults []*model.Faul
 // candidates returns the plans for the first fault's group, each joined with the plan of the same rank for every
 // other group. There is at least one.
 func (r *repairer) candidates(state *engine.Result, faults []*model.Fault) ([]plan.Plan, error) {
-	pins := r.pins
-	if state != r.before {
-		pins = edit.NewPins(state.Tree)
-	}
+	pins := r.pinsOf(state)
 	var joined []plan.Plan
 	for n, group := range rules.Groups(faults) {
 		if at := slices.IndexFunc(group, r.isSwitchedOff); at >= 0 {
@@ -184,6 +180,13 @@ func switchedOff(fault *model.Fault) string {
 	return "noPatches in the settings switches off the patches of " + fault.Rule
 }
 
+func (r *repairer) pinsOf(state *engine.Result) edit.Pins {
+	if state == r.before {
+		return r.pins
+	}
+	return edit.NewPins(state.Tree)
+}
+
 func checkLimits(fault *model.Fault, offered plan.Plan) error {
 	limits := rules.CureOf(fault).MayEdit
 	for _, change := range offered.Changes {
@@ -206,12 +209,12 @@ func (r *repairer) passWithPins(pins edit.Pins, graph *model.Graph) *rules.Pass 
 
 // try applies one plan, judges the tree again, and mends whatever the plan brought out.
 func (s *search) try(
-	ctx context.Context, from *patch, faults []*model.Fault, candidate plan.Plan, mustBeat int,
+	ctx context.Context, from *patch, faults []*model.Fault, candidate plan.Plan,
 ) (*patch, error) {
 	if s.attempts++; s.attempts > maxAttempts {
 		return nil, errAttempts
 	}
-	edited, state, err := s.applyWithPreview(ctx, from.state, faults, candidate.Changes, mustBeat)
+	edited, state, err := s.applyWithPreview(ctx, from.state, faults, candidate.Changes)
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +228,13 @@ func (s *search) try(
 	}
 	next := from.with(candidate, edited, state)
 	for fresh := s.allNew(next.state); len(fresh) > 0; fresh = s.allNew(next.state) {
+		// The same fault is often new in every world.
 		group := rules.Groups(fresh)[0]
+		for _, other := range fresh {
+			if other.ID == group[0].ID && !slices.Contains(group, other) {
+				group = append(group, other)
+			}
+		}
 		if next, err = s.bestPlan(ctx, next, group); err != nil {
 			return nil, fmt.Errorf("this change would bring a new fault: %s; then %s", candidate.Summary, group[0].Message)
 		}

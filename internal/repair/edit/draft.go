@@ -61,6 +61,16 @@ func (d *draft) with(s site, change model.Change) (*draft, error) {
 	return &next, s.apply(&next)
 }
 
+// withFirstOf adds the edit of the first site that takes one, if any does.
+func (d *draft) withFirstOf(sites []site, change model.Change) *draft {
+	for _, s := range sites {
+		if next, err := d.with(s, change); err == nil {
+			return next
+		}
+	}
+	return d
+}
+
 func (d *draft) read(name string) ([]byte, error) {
 	if data, ok := d.files[realName(d.base, name)]; ok {
 		return data, nil

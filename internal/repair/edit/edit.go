@@ -29,9 +29,6 @@ type Result struct {
 	// Restarts names the workloads whose pods restart, because a checksum in their template follows from the edit.
 	Restarts []string
 
-	// Sharers is the most apps that use one of the edited files.
-	Sharers int
-
 	draft  *draft
 	search *search
 	met    int
@@ -84,15 +81,24 @@ func Apply(
 }
 
 func (s *search) result(best *outcome) *Result {
-	result := &Result{
+	return &Result{
 		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
 		Reach: best.reach, Others: best.others, Restarts: best.restarts,
 		draft: best.draft, search: s, met: len(best.met),
 	}
-	for _, edited := range result.Edits {
-		result.Sharers = max(result.Sharers, len(s.finder.users()[edited.Path]))
+}
+
+// LeastReach is how many other apps the narrowest edits for some changes are expected to change. It renders nothing.
+func (p Pins) LeastReach(repo *model.Repo, changes []model.Change) int {
+	s := &search{before: newIndex(repo), finder: newFinder(p.files, repo), changes: changes}
+	s.finder.goals, _ = s.goals() // Apply reports a change that can't be made.
+	reach := 0
+	for _, g := range s.finder.goals {
+		if sites := s.finder.sitesOf(g); len(sites) > 0 {
+			reach = max(reach, sites[0].reach)
+		}
 	}
-	return result
+	return reach
 }
 
 // Confirm renders the same edits with another loader, for a result whose own loader left some apps as they were.
@@ -126,7 +132,11 @@ type search struct {
 // run first writes once what many objects share. Then it tries the likeliest site of every other goal in one render,
 // which nearly always settles it, and then goal by goal.
 func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
-	base, err := s.writeSharedChanges(ctx, &outcome{draft: start})
+	groups := s.sharedGroups()
+	if atOnce, err := s.allAtOnce(ctx, start, groups); atOnce != nil || err != nil {
+		return atOnce, err
+	}
+	base, err := s.writeSharedChanges(ctx, &outcome{draft: start}, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -180,12 +190,7 @@ func (s *search) firstSites(ctx context.Context, base *outcome, goals []*goal) (
 	}
 	d := base.draft
 	for _, g := range goals {
-		for _, site := range g.sites {
-			if next, err := d.with(site, g.change); err == nil {
-				d = next
-				break
-			}
-		}
+		d = d.withFirstOf(g.sites, g.change)
 	}
 	return s.try(ctx, d)
 }

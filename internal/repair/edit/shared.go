@@ -21,25 +21,65 @@ const (
 	maxSharedTries = 8
 )
 
-// writeSharedChanges meets as many goals as it can with edits that serve many objects at once: a default in the
-// template that makes them, or one patch in the kustomization that lists them.
-func (s *search) writeSharedChanges(ctx context.Context, current *outcome) (*outcome, error) {
-	settled := map[*goal]bool{}
+// sharedGroup is the goals that one edit may meet, and the sites for that edit.
+type sharedGroup struct {
+	peers []*goal
+	sites []site
+}
+
+func (g sharedGroup) change() model.Change {
+	change := g.peers[0].change
+	change.What += ", and the same for the others that this place reaches"
+	return change
+}
+
+// sharedGroups finds the goals that one edit may meet for many objects at once: a default in the template that makes
+// them, or one patch in the kustomization that lists them.
+func (s *search) sharedGroups() []sharedGroup {
+	var groups []sharedGroup
+	taken := map[*goal]bool{}
 	for _, g := range s.all {
-		if !g.change.Shareable || current.met[g] || settled[g] {
+		if !g.change.Shareable || taken[g] {
 			continue
 		}
 		alike := slices.DeleteFunc(slices.Clone(s.all), func(other *goal) bool {
-			return current.met[other] || !other.isLike(g) || !reflect.DeepEqual(other.change.Value, g.change.Value)
+			return taken[other] || !other.isLike(g) || !reflect.DeepEqual(other.change.Value, g.change.Value)
 		})
-		peers, sites := s.finder.sharedSites(g, alike)
-		if len(peers) < minPeers {
-			continue
+		if peers, sites := s.finder.sharedSites(g, alike); len(peers) >= minPeers {
+			groups = append(groups, sharedGroup{peers, sites})
+			for _, peer := range peers {
+				taken[peer] = true
+			}
 		}
-		for _, peer := range peers {
-			settled[peer] = true
-		}
-		next, err := s.widestSite(ctx, current, peers, sites)
+	}
+	return groups
+}
+
+// allAtOnce tries the likeliest site of each group, and of each goal outside them, in one render. It gives nil unless
+// that meets every goal.
+func (s *search) allAtOnce(ctx context.Context, d *draft, groups []sharedGroup) (*outcome, error) {
+	if len(groups) == 0 {
+		return nil, nil
+	}
+	others := slices.Clone(s.all)
+	for _, group := range groups {
+		others = slices.DeleteFunc(others, func(g *goal) bool { return slices.Contains(group.peers, g) })
+		d = d.withFirstOf(group.sites, group.change())
+	}
+	for _, g := range others {
+		d = d.withFirstOf(g.sites, g.change)
+	}
+	tried, err := s.try(ctx, d)
+	if err != nil || tried.problem != "" || len(tried.met) < len(s.all) {
+		return nil, err
+	}
+	return tried, nil
+}
+
+// writeSharedChanges adds the best edit for each group in turn.
+func (s *search) writeSharedChanges(ctx context.Context, current *outcome, groups []sharedGroup) (*outcome, error) {
+	for _, group := range groups {
+		next, err := s.widestSite(ctx, current, group)
 		if err != nil {
 			return nil, err
 		}
@@ -49,12 +89,11 @@ func (s *search) writeSharedChanges(ctx context.Context, current *outcome) (*out
 }
 
 // widestSite takes the site that meets the most peers, or none if each serves only a few.
-func (s *search) widestSite(ctx context.Context, current *outcome, peers []*goal, sites []site) (*outcome, error) {
+func (s *search) widestSite(ctx context.Context, current *outcome, group sharedGroup) (*outcome, error) {
+	peers, sites := group.peers, group.sites
 	best, most := current, minPeers-1
-	change := peers[0].change
-	change.What += ", and the same for the others that this place reaches"
 	for _, site := range sites[:min(len(sites), maxSharedTries)] {
-		d, err := current.draft.with(site, change)
+		d, err := current.draft.with(site, group.change())
 		if err != nil {
 			continue
 		}
