@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/source"
@@ -63,15 +64,12 @@ func Apply(
 		return &Result{State: state, draft: newDraft(state.Tree)}, nil
 	}
 	s.finder.goals = goals
+	s.all = goals
 	for _, g := range goals {
-		if g.sites = s.finder.sitesOf(g); len(g.sites) > 0 {
-			s.all = append(s.all, g)
-		} else if !g.change.Shareable {
+		g.sites = sync.OnceValue(func() []site { return s.finder.sitesOf(g) })
+		if !g.change.Shareable && len(g.sites()) == 0 {
 			return nil, s.refuse(g)
 		}
-	}
-	if len(s.all) == 0 {
-		return nil, s.refuse(goals[0])
 	}
 	best, err := s.run(ctx, newDraft(state.Tree))
 	if err != nil {
@@ -179,9 +177,11 @@ func (s *search) run(ctx context.Context, start *draft) (*outcome, error) {
 func mayBeNarrower(others int, goals []*goal) bool {
 	expected := 0
 	for _, g := range goals {
-		expected += g.sites[0].reach
+		if sites := g.sites(); len(sites) > 0 {
+			expected += sites[0].reach
+		}
 	}
-	return others > expected && slices.ContainsFunc(goals, func(g *goal) bool { return len(g.sites) > 1 })
+	return others > expected && slices.ContainsFunc(goals, func(g *goal) bool { return len(g.sites()) > 1 })
 }
 
 func (s *search) firstSites(ctx context.Context, base *outcome, goals []*goal) (*outcome, error) {
@@ -190,7 +190,7 @@ func (s *search) firstSites(ctx context.Context, base *outcome, goals []*goal) (
 	}
 	d := base.draft
 	for _, g := range goals {
-		d = d.withFirstOf(g.sites, g.change)
+		d = d.withFirstOf(g.sites(), g.change)
 	}
 	return s.try(ctx, d)
 }
@@ -198,7 +198,7 @@ func (s *search) firstSites(ctx context.Context, base *outcome, goals []*goal) (
 // bestSite adds one goal to what is already met, at the site that changes the fewest other objects.
 func (s *search) bestSite(ctx context.Context, current *outcome, g *goal) (*outcome, error) {
 	var best *outcome
-	for _, site := range g.sites[:min(len(g.sites), maxTries)] {
+	for _, site := range g.sites()[:min(len(g.sites()), maxTries)] {
 		if best != nil && best.others-current.others <= site.reach {
 			break
 		}

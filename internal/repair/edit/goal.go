@@ -71,7 +71,8 @@ type goal struct {
 	// alternatives are listed best first. The goals that add or remove an object have none.
 	alternatives []alternative
 
-	sites []site
+	// sites are listed when first asked for, as a goal that a shared edit meets needs none.
+	sites func() []site
 	// obstacle says why the file that holds the field isn't edited, and failure why an edit didn't do.
 	obstacle, failure string
 }

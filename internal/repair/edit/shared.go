@@ -67,7 +67,7 @@ func (s *search) allAtOnce(ctx context.Context, d *draft, groups []sharedGroup) 
 		d = d.withFirstOf(group.sites, group.change())
 	}
 	for _, g := range others {
-		d = d.withFirstOf(g.sites, g.change)
+		d = d.withFirstOf(g.sites(), g.change)
 	}
 	tried, err := s.try(ctx, d)
 	if err != nil || tried.problem != "" || len(tried.met) < len(s.all) {
@@ -123,14 +123,14 @@ func (f *finder) sharedSites(g *goal, alike []*goal) (peers []*goal, sites []sit
 	}
 	if s.isGenerated() {
 		// The set's own template comes last among the sites of one app.
-		sites = slices.Clone(g.sites)
+		sites = slices.Clone(g.sites())
 		slices.Reverse(sites)
 		return among(func(other subject) bool {
 			return other.isGenerated() && other.sharesTextWith(s) && other.defines.Set.Name == s.defines.Set.Name
 		}), sites
 	}
 	if s.obj.Origin.Kind == model.FromTemplate {
-		return among(s.sharesTextWith), append(f.elseBranch(s, want), g.sites...)
+		return among(s.sharesTextWith), append(f.elseBranch(s, want), g.sites()...)
 	}
 	// Of the kustomizations that include the most of them, the innermost also serves the other overlays.
 	for _, k := range slices.Backward(f.kustomizations(s)) {
