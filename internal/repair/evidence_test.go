@@ -30,7 +30,7 @@ func TestEvidenceDecidesWhatIsPatched(t *testing.T) {
 		},
 		{name: "but not Degraded", files: racing(), evidence: bareAlert(`"sync": "OutOfSync", "health": "Degraded"`), want: "other unknown advice"},
 		{name: "nor Synced", files: racing(), evidence: bareAlert(`"sync": "Synced"`), want: "other unknown advice"},
-		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "other not-ordering advice"},
+		{name: "nor another error", files: racing(), evidence: syncError("authentication required"), want: "repo-access not-ordering advice"},
 		{name: "a provider's race may be long over", files: racingProvider, evidence: bareAlert(`"sync": "OutOfSync"`), want: "wave-deadlock latches advice"},
 		{name: "unless its consumer never synced", files: racingProvider, evidence: bareAlert(`"sync": "OutOfSync", "health": "Missing"`), want: "wave-deadlock latches patch"},
 		{
