@@ -30,6 +30,9 @@ func withProgress[T any](
 		opts.Progress, stop = startProgress(cmd.ErrOrStderr(), terminalWidth(cmd.ErrOrStderr()))
 		defer stop()
 	}
+	if given(cmd, "rehearse") { // after Ctrl-C too, it returns only once its cluster is gone
+		return work(cmd.Context(), opts)
+	}
 	return await(cmd.Context(), func() (T, error) { return work(cmd.Context(), opts) })
 }
 

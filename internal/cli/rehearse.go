@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/rehearse"
 	"github.com/syncmend/syncmend/internal/rehearse/judge"
+	"github.com/syncmend/syncmend/internal/report"
 	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
 )
@@ -31,7 +31,7 @@ and report each app in Argo CD's own words. No container runs, and nothing real 
 
 Exit status: 0 converged, 1 stuck, 2 undecided or could not run.`,
 		Example: `  syncmend rehearse --app shop
-  syncmend rehearse --fixed --tools ./syncmend-tools/bin`,
+  syncmend rehearse --fixed --tools ~/syncmend-tools/bin`,
 		RunE: r.run,
 	}
 	r.input.addRepoFlags(cmd)
@@ -84,8 +84,5 @@ func (r *rehearseCommand) write(w io.Writer, result *rehearse.Result) error {
 	if r.format == "text" {
 		return result.WriteText(w)
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	return report.WriteJSON(w, result)
 }

@@ -1,7 +1,6 @@
 package rehearse
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"maps"
@@ -56,6 +55,15 @@ func leftovers(temporary string) []string {
 	return left
 }
 
+func within(limit time.Duration, holds func() bool) bool {
+	for deadline := time.Now().Add(limit); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if holds() {
+			return true
+		}
+	}
+	return false
+}
+
 func TestMissingProgramsGetTheCommandThatInstallsThem(t *testing.T) {
 	for _, args := range [][]string{{"rehearse"}, {"fix", "--rehearse"}} {
 		cmd, _ := command(t, append(args, testtool.CopyTree(t, deadlock), "--tools", t.TempDir())...)
@@ -68,26 +76,32 @@ func TestMissingProgramsGetTheCommandThatInstallsThem(t *testing.T) {
 func TestArgoCDLeavesNothingAfterASignal(t *testing.T) {
 	t.Parallel()
 	tools := argotest.Tools(t)
-	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1} {
-		cmd, temporary := command(t, "rehearse", testtool.CopyTree(t, deadlock), "--tools", tools)
+	for _, test := range []struct {
+		args   []string
+		signal syscall.Signal
+		status int
+	}{
+		{args: []string{"fix", "--rehearse"}, signal: syscall.SIGINT, status: 130},
+		{args: []string{"rehearse"}, signal: syscall.SIGKILL, status: -1},
+	} {
+		signal := test.signal
+		cmd, temporary := command(t, append(test.args, testtool.CopyTree(t, deadlock), "--tools", tools)...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		progress, err := cmd.StderrPipe()
-		testtool.Must(t, err)
 		testtool.Must(t, cmd.Start())
-		for lines := bufio.NewScanner(progress); lines.Scan() && !strings.Contains(lines.Text(), "applying the roots"); {
-			t.Log(lines.Text())
-		}
-		if running := leftovers(temporary); len(running) < 8 {
+		hasStarted := within(5*time.Minute, func() bool {
+			logs, _ := filepath.Glob(temporary + "/*/argocd-applicationset-controller.log")
+			return len(logs) > 0
+		})
+		if running := leftovers(temporary); !hasStarted || len(running) < 8 {
 			t.Errorf("only these are there before the signal: %v", running)
 		}
 		testtool.Must(t, syscall.Kill(-cmd.Process.Pid, signal))
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != status {
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != test.status {
 			t.Errorf("%s: %s", signal, cmd.ProcessState)
 		}
 		// After Ctrl-C all is gone on return. A killed parent can't wait for that.
-		deadline := time.Now().Add(time.Minute)
-		for signal == syscall.SIGKILL && len(leftovers(temporary)) > 0 && time.Now().Before(deadline) {
-			time.Sleep(100 * time.Millisecond)
+		if signal == syscall.SIGKILL {
+			within(time.Minute, func() bool { return len(leftovers(temporary)) == 0 })
 		}
 		if left := leftovers(temporary); len(left) > 0 {
 			t.Errorf("%s left %v", signal, left)
@@ -95,23 +109,50 @@ func TestArgoCDLeavesNothingAfterASignal(t *testing.T) {
 	}
 }
 
-func TestArgoCDJudgesThePatchOfAPullRequest(t *testing.T) {
+// unforeseeable adds an app that shares the ConfigMap of the deadlock, and a health check that objects to the patch.
+// The model takes every object to turn healthy, so only Argo CD can tell.
+const unforeseeable = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: preview, namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: "https://github.com/example/gitops.git", path: manifests/orders, directory: {exclude: migrate.yaml}}
+  destination: {server: https://kubernetes.default.svc, namespace: preview}
+  syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: argocd-cm, namespace: argocd}
+data:
+  resource.customizations.health.ConfigMap: |
+    local wave = (obj.metadata.annotations or {})["argocd.argoproj.io/sync-wave"]
+    return {status = wave and "Progressing" or "Healthy"}
+`
+
+func TestArgoCDWithholdsAPatchThatItRefutes(t *testing.T) {
 	t.Parallel()
 	tools := argotest.Tools(t)
-	dir := testtool.CopyTree(t, deadlock)
+	files := testtool.ReadTree(t, testtool.CopyTree(t, deadlock))
+	files["apps/preview.yaml"] = unforeseeable
+	files["manifests/orders/configmap.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: orders\n"
 	github := githubtest.New(t)
-	repo := github.AddRepo("example/gitops", testtool.ReadTree(t, dir))
-	cmd, temporary := command(t, "fix", dir, "--rehearse", "--tools", tools, "--pr", "--format", "json")
+	repo := github.AddRepo("example/gitops", files)
+	cmd, temporary := command(t, "fix", testtool.WriteTree(t, files), "--rehearse", "--tools", tools, "--pr", "--format", "json")
 	cmd.Env = append(cmd.Env, "GITHUB_TOKEN="+githubtest.Token, "GITHUB_API_URL="+github.URL, "GITHUB_REPOSITORY="+repo.Name)
-	printed, _ := finish(t, cmd, 0)
+	printed, _ := finish(t, cmd, 1)
 
 	var report model.Report
 	testtool.Must(t, json.Unmarshal([]byte(printed), &report))
-	if got := report.Findings[0].Fix.Rehearsal; got == nil || *got != (model.Rehearsal{Before: "stuck", After: "converged"}) {
-		t.Errorf("the rehearsal is %+v", got)
+	fix := report.Findings[0].Fix
+	if want := (model.Rehearsal{Before: "stuck", After: "stuck", Refuted: true}); fix.Rehearsal == nil || *fix.Rehearsal != want {
+		t.Errorf("the rehearsal is %+v", fix.Rehearsal)
 	}
-	if body := repo.Pulls()[0].Body; !strings.Contains(body, "is stuck without the patch, and converges with it") {
-		t.Errorf("the pull request says:\n%s", body)
+	const reason = "preview settles without it, and is stuck with it: waiting for healthy state of /ConfigMap/orders"
+	if fix.State != model.Advice || fix.Diff != "" || !strings.Contains(fix.Advice, reason) {
+		t.Errorf("the fix is %+v", fix)
+	}
+	if pulls := repo.Pulls(); len(pulls) > 0 {
+		t.Errorf("a pull request says:\n%s", pulls[0].Body)
 	}
 	if left := leftovers(temporary); len(left) > 0 {
 		t.Errorf("left %v", left)
@@ -147,7 +188,7 @@ const certificates = `{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {
 {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {}}
 `
 
-func TestArgoCDReportsEachAppOfAMixedRepo(t *testing.T) {
+func TestArgoCDReportsEachAppAndALastingDiffByItsField(t *testing.T) {
 	t.Parallel()
 	tools := argotest.Tools(t)
 	files := testtool.ReadTree(t, testtool.CopyTree(t, deadlock))
@@ -162,21 +203,38 @@ func TestArgoCDReportsEachAppOfAMixedRepo(t *testing.T) {
 	causes, err := json.Marshal(result.Findings)
 	testtool.Must(t, err)
 	for claim, holds := range map[string]bool{
-		"stuck, as foretold":            result.Outcome == "stuck" && result.Agrees && result.ArgoCD == "v3.4.3",
-		"Argo CD's own message":         strings.HasPrefix(result.app("orders").Message, "waiting for completion of hook"),
-		"what the Pod lacks":            slices.Contains(result.app("orders").Details, `Pod orders-migrate: configmap "orders" not found`),
-		"the catalog's chart settles":   result.app("cert-manager").Settled && len(result.StandIns) == 1,
-		"its manual user settles":       result.app("certificates").Settled,
-		"the imitated parts":            slices.Contains(result.Imitated, "kubelet") && slices.Contains(result.Imitated, "operators"),
-		"what is assumed":               slices.Contains(result.Assumed, "Namespace from-outside"),
-		"the deadlock as a cause":       strings.Contains(string(causes), "hook-deadlock"),
-		"the lasting diff by its field": strings.Contains(string(causes), "conversionStrategy"),
+		"stuck, as foretold":          result.Outcome == "stuck" && result.Agrees && result.ArgoCD == "v3.4.3",
+		"Argo CD's own message":       strings.HasPrefix(result.app("orders").Message, "waiting for completion of hook"),
+		"what the Pod lacks":          slices.Contains(result.app("orders").Details, `Pod orders-migrate: configmap "orders" not found`),
+		"the catalog's chart settles": result.app("cert-manager").Settled && len(result.StandIns) == 1,
+		"its manual user settles":     result.app("certificates").Settled,
+		"the imitated parts":          slices.Contains(result.Imitated, "kubelet") && slices.Contains(result.Imitated, "operators"),
+		"what is assumed":             slices.Contains(result.Assumed, "Namespace from-outside"),
+		"the deadlock as a cause":     strings.Contains(string(causes), "hook-deadlock"),
 	} {
 		if !holds {
 			t.Errorf("not shown: %s", claim)
 		}
 	}
+	expectLastingDiff(t, result.Findings)
 	if t.Failed() {
 		t.Log(printed)
+	}
+}
+
+func expectLastingDiff(t *testing.T, findings []*model.Finding) {
+	t.Helper()
+	at := slices.IndexFunc(findings, func(finding *model.Finding) bool { return finding.Rule == "perpetual-diff" })
+	if at < 0 {
+		t.Error("the lasting diff isn't among the causes")
+		return
+	}
+	finding := findings[at]
+	first := finding.Differences[0]
+	if first.Object.Name != "coupons-db" || first.Field != "spec.data[0].remoteRef.conversionStrategy" {
+		t.Errorf("the difference is %+v", first)
+	}
+	if !strings.Contains(finding.Fix.Diff, "conversionStrategy: Default") {
+		t.Errorf("the fix is %+v", finding.Fix)
 	}
 }

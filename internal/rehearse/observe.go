@@ -11,6 +11,7 @@ import (
 	"github.com/syncmend/syncmend/internal/rehearse/child"
 	"github.com/syncmend/syncmend/internal/rehearse/judge"
 	"github.com/syncmend/syncmend/internal/rehearse/plan"
+	"github.com/syncmend/syncmend/internal/repair"
 )
 
 // observe keeps what the throwaway cluster showed, in the form that a real one's would have.
@@ -57,13 +58,7 @@ func (r *rehearser) diagnose(ctx context.Context, state *engine.Result, result *
 	opts.Worlds = []string{result.World}
 	opts.Evidence = result.Evidence
 	opts.Snapshot = result.Snapshot
-	session, err := engine.Open(opts)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	defer session.Tree.Close()
-	scan, err := session.Judge(state.Tree, state.Repo)
+	scan, err := scanWith(ctx, opts, state)
 	if err != nil {
 		return err
 	}
@@ -73,4 +68,22 @@ func (r *rehearser) diagnose(ctx context.Context, state *engine.Result, result *
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// scanWith judges the tree that was booted. Only the checkout itself gets fixes: they must apply to its files.
+func scanWith(ctx context.Context, opts engine.Options, state *engine.Result) (*engine.Result, error) {
+	if len(state.Tree.Overlay()) == 0 {
+		fixed, err := repair.Fix(ctx, opts)
+		if err != nil {
+			return nil, err
+		}
+		return fixed.Before, nil
+	}
+	session, err := engine.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	defer session.Tree.Close()
+	return session.Judge(state.Tree, state.Repo)
 }

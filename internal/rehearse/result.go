@@ -12,6 +12,7 @@ import (
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/rehearse/child"
 	"github.com/syncmend/syncmend/internal/rehearse/judge"
+	"github.com/syncmend/syncmend/internal/rehearse/kubeapi"
 	"github.com/syncmend/syncmend/internal/rehearse/plan"
 	"github.com/syncmend/syncmend/internal/text/redact"
 )
@@ -33,12 +34,15 @@ type Result struct {
 	Patched []string `json:"patched,omitempty"`
 	// PrivateNetwork is set if the processes had a network of their own, with nothing but loopback.
 	PrivateNetwork bool `json:"privateNetwork"`
-	// Findings are the causes that a scan finds, given Evidence and Snapshot.
+	// Findings are the causes that a scan finds, given Evidence and Snapshot. Unless Patched, each has its fix.
 	Findings []*model.Finding `json:"findings,omitempty"`
 
 	// Evidence is about the apps that didn't settle. Snapshot holds their live objects, and every Application.
 	Evidence []model.Evidence `json:"-"`
 	Snapshot *model.Snapshot  `json:"-"`
+
+	// heldUp names the apps that the model expects to be stuck, whatever the timing.
+	heldUp map[string]bool
 }
 
 // App is one app as Argo CD last reported it.
@@ -65,22 +69,51 @@ func newResult(state *engine.Result, graph *model.Graph, planned *plan.Plan, ans
 		Apps:           []App{},
 		Notes:          planned.Notes,
 		PrivateNetwork: answer.PrivateNetwork,
+		heldUp:         heldUp(state, planned),
 	}
-	for _, app := range answer.Apps {
-		_, takesPart := planned.Guard.Apps[app.Name]
-		if takesPart || !app.Settled {
-			result.Apps = append(result.Apps, appOf(app, answer.Waiting))
-		}
-		isForeseen := slices.ContainsFunc(graph.World.Apps, func(known *model.App) bool { return known.Name == app.Name })
-		if !isForeseen && app.Object.String("kind") == argo.ApplicationKind {
-			result.LeftOut = append(result.LeftOut, "the objects of "+app.Name+", an app that syncmend didn't foresee")
-		}
-	}
+	result.addApps(graph.World, planned, answer)
 	result.addUncreated(planned)
 	result.doubt(planned)
 	result.Agrees = slices.Contains(foretold(state, planned), result.Outcome)
 	result.observe(planned, answer)
 	return result
+}
+
+// addApps lists the apps that take part. Another one, which its parent created empty, counts only if it may be what
+// holds those up.
+func (r *Result) addApps(world *model.World, planned *plan.Plan, answer *child.Answer) {
+	var bystanders []App
+	for _, seen := range answer.Apps {
+		app := appOf(seen, answer.Waiting)
+		_, takesPart := planned.Guard.Apps[app.Name]
+		isForeseen := slices.ContainsFunc(world.Apps, func(known *model.App) bool { return known.Name == app.Name })
+		switch {
+		case takesPart:
+			r.Apps = append(r.Apps, app)
+		case app.Settled:
+		case isForeseen:
+			bystanders = append(bystanders, app)
+		default:
+			r.Apps = append(r.Apps, app)
+		}
+		if !isForeseen && seen.Object.String("kind") == argo.ApplicationKind {
+			r.LeftOut = append(r.LeftOut, "the objects of "+app.Name+", an app that syncmend didn't foresee")
+		}
+	}
+	mayWaitFor := func(bystander App) bool {
+		return slices.ContainsFunc(world.Apps, func(known *model.App) bool {
+			return known.Name == bystander.Name && known.Parent != nil && r.isStuck(known.Parent.Name)
+		})
+	}
+	allSettled := !slices.ContainsFunc(r.Apps, func(app App) bool { return !app.Settled })
+	if r.Outcome == judge.Stuck && allSettled && len(bystanders) > 0 {
+		r.Outcome = judge.Converged
+	}
+	for _, bystander := range bystanders {
+		if mayWaitFor(bystander) {
+			r.Apps = append(r.Apps, bystander)
+		}
+	}
 }
 
 func appOf(seen judge.App, waiting map[string][]string) App {
@@ -94,6 +127,9 @@ func appOf(seen judge.App, waiting map[string][]string) App {
 	}
 	if app.Settled {
 		return app
+	}
+	if app.Sync == "" && app.Message == "" {
+		app.Message = "Argo CD hasn't looked at it. It lies in the namespace " + kubeapi.Namespace(seen.Object)
 	}
 	add := func(detail string) {
 		if detail = redact.Text(detail); !slices.Contains(app.Details, detail) {
@@ -164,37 +200,4 @@ func (r *Result) app(name string) *App {
 		return &r.Apps[at]
 	}
 	return nil
-}
-
-// foretold lists the outcomes that fit the model. A race may go either way.
-func foretold(state *engine.Result, planned *plan.Plan) []judge.Outcome {
-	outcomes := []judge.Outcome{judge.Converged}
-	faults := slices.Clone(state.Faults)
-	shown := map[*model.Fault]bool{}
-	for _, ruling := range state.Rulings {
-		if ruling.IsCause && ruling.Confidence == model.Shown {
-			shown[ruling.Fault] = true
-			faults = append(faults, ruling.Fault)
-		}
-	}
-	for _, fault := range faults {
-		if !slices.Contains(planned.Apps, fault.App) {
-			continue
-		}
-		isSure := fault.Verdict == model.Blocks || fault.Refused
-		switch {
-		case isSure && !fault.IsTentative():
-			return []judge.Outcome{judge.Stuck}
-		case fault.IsTentative() && !shown[fault]:
-		case isSure || fault.Verdict == model.Latches || fault.Verdict == model.NotOrdering:
-			outcomes = append(outcomes, judge.Stuck)
-		}
-	}
-	for _, app := range planned.Apps {
-		isBroken := slices.ContainsFunc(app.Gaps, func(gap model.Gap) bool { return gap.Broken })
-		if isBroken && planned.Guard.Apps[app.Name] == "" {
-			return []judge.Outcome{judge.Stuck}
-		}
-	}
-	return outcomes
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/rehearse/judge"
 	"github.com/syncmend/syncmend/internal/text"
 	"github.com/syncmend/syncmend/internal/text/escape"
@@ -44,11 +45,16 @@ func (r *Result) WriteText(w io.Writer) error {
 		}
 		list(1, app.Details)
 	}
-	var causes []string
 	for _, finding := range r.Findings {
-		causes = append(causes, fmt.Sprintf("%s: %s [%s]", finding.Location, finding.Message, finding.Rule))
+		line(0, "")
+		line(0, "Cause: "+causeOf(finding))
+		if fix := finding.Fix; fix != nil {
+			list(1, fixOf(fix))
+			for diffLine := range strings.Lines(fix.Diff) {
+				out.WriteString("    " + escape.Terminal(strings.TrimSuffix(diffLine, "\n")) + "\n")
+			}
+		}
 	}
-	section("Cause:", causes)
 	section("Booted with the patches to:", r.Patched)
 	section("Not rendered by Argo CD:", r.StandIns)
 	section("Assumed to be there:", r.Assumed)
@@ -60,6 +66,25 @@ func (r *Result) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func causeOf(finding *model.Finding) string {
+	cause := finding.Message + " [" + finding.Rule + "]"
+	if finding.Location.File == "" {
+		return cause
+	}
+	return finding.Location.String() + ": " + cause
+}
+
+func fixOf(fix *model.Fix) []string {
+	var lines []string
+	if fix.Advice != "" {
+		lines = append(lines, "advice: "+fix.Advice)
+	}
+	if fix.State == model.Patch {
+		lines = append(lines, "fix, not yet rehearsed: "+fix.Summary)
+	}
+	return lines
 }
 
 func (r *Result) headline() string {

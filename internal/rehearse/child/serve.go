@@ -25,8 +25,10 @@ func Serve() {
 			os.Exit(1)
 		}
 	}
-	// With SIGPIPE among them, a write to a parent that is gone ends the work, and not the process.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// A write to a parent that is gone must not end the process before it has cleaned up. Nor may SIGPIPE end the work:
+	// a client that hangs up on one of our servers raises it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	output := json.NewEncoder(os.Stdout)
 	say := func(said message) { _ = output.Encode(said) }
 	answer, err := serve(ctx, say)

@@ -10,8 +10,8 @@ import (
 // Programs holds the path of each program, by the names that ProgramNames lists.
 type Programs map[string]string
 
-// InstallCommand installs all the programs into the folder syncmend-tools/bin.
-const InstallCommand = "micromamba create --yes --prefix ./syncmend-tools --channel conda-forge argocd-cli=3.4.3 " +
+// InstallCommand installs all the programs. Their folder is outside the repo, which would otherwise hold a gigabyte more.
+const InstallCommand = "micromamba create --yes --prefix ~/syncmend-tools --channel conda-forge argocd-cli=3.4.3 " +
 	"kubernetes-server=1.34.3 etcd valkey-server kubernetes-helm=3.19.0 kustomize=5.8.1 git"
 
 // ProgramNames lists what a cluster runs.
@@ -34,7 +34,7 @@ func (e *MissingProgramsError) Error() string {
 		where = "in " + e.Dir
 	}
 	return fmt.Sprintf("a rehearsal needs programs that are not %s: %s. This installs them all:\n\n  %s\n\n"+
-		"Then pass --tools ./syncmend-tools/bin", where, strings.Join(e.Names, ", "), InstallCommand)
+		"Then pass --tools ~/syncmend-tools/bin", where, strings.Join(e.Names, ", "), InstallCommand)
 }
 
 // FindPrograms looks in dir, or on PATH if dir is empty. git may be on PATH in either case, and Redis serves for Valkey.

@@ -141,3 +141,21 @@ func TestASkeletonHasTheSizeOfTheRealObject(t *testing.T) {
 		t.Errorf("it has %d bytes", len(encoded))
 	}
 }
+
+func TestArgoLivesWhereTheApplicationsLand(t *testing.T) {
+	unplaced := func(name string) string { return strings.Replace(local(name), ", namespace: argocd", "", 1) }
+	for name, test := range map[string]struct{ root, child, namespace, watched string }{
+		"none names a namespace":   {root: unplaced("apps"), child: unplaced("shop"), namespace: "apps"},
+		"only the child names one": {root: unplaced("apps"), child: local("shop"), namespace: "argocd"},
+		"the child lands elsewhere": {
+			root: local("apps"), child: unplaced("shop"), namespace: "argocd", watched: "*",
+		},
+	} {
+		made := planFor(t, map[string]string{
+			"root.yaml": test.root, "apps/shop.yaml": test.child, "shop/web.yaml": deployment("key"),
+		}, Request{})
+		if made.Namespace != test.namespace || made.Params[appNamespaces] != test.watched {
+			t.Errorf("%s: it lives in %s, and watches %q", name, made.Namespace, made.Params[appNamespaces])
+		}
+	}
+}

@@ -30,20 +30,39 @@ func (p *planner) chooseApps() {
 		switch {
 		case p.scope[app]:
 			p.Plan.Apps = append(p.Plan.Apps, app)
-			if app.Parent == nil {
-				p.Namespace = cmp.Or(p.Namespace, rootObject(app).Namespace)
-			}
 		case slices.Contains(asked, app):
 			elsewhere = append(elsewhere, app)
 		}
 	}
-	p.Namespace = cmp.Or(p.Namespace, "argocd")
+	p.Namespace = argoNamespace(p.Plan.Apps)
 	if p.Guard.OtherCluster {
 		p.leaveOut("the cluster %s: Argo CD's own stands in for it", target)
 	}
 	if len(elsewhere) > 0 {
 		p.leaveOut("the apps for other clusters, which --app selects: %s", names(elsewhere))
 	}
+}
+
+// argoNamespace is where the first root lies. Where the roots leave that to whoever applies them, their children tell.
+func argoNamespace(apps []*model.App) string {
+	var ofRoots, ofChildren string
+	for _, app := range apps {
+		if app.Parent == nil {
+			ofRoots = cmp.Or(ofRoots, landsIn(app))
+		} else {
+			ofChildren = cmp.Or(ofChildren, landsIn(app))
+		}
+	}
+	return cmp.Or(ofRoots, ofChildren, "argocd")
+}
+
+// landsIn is the namespace of an app's Application. It is "" for a root that names none.
+func landsIn(app *model.App) string {
+	namespace := rootObject(app).Namespace
+	if namespace == "" && app.Parent != nil {
+		return app.Parent.Namespace
+	}
+	return namespace
 }
 
 // commonestCluster doesn't count the apps that only apply other apps. In a tie, Argo CD's own cluster wins.

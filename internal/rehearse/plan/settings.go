@@ -47,7 +47,7 @@ func (p *planner) chooseSettings() {
 		if app.Set != nil && app.Set.Steps > 0 && p.world.Argo.ProgressiveSyncs == model.Unset {
 			p.assume("that progressive syncs are on")
 		}
-		if namespace := app.Object.Namespace; !seesParams && namespace != "" && namespace != p.Namespace {
+		if namespace := landsIn(app); !seesParams && namespace != "" && namespace != p.Namespace {
 			p.Params[appNamespaces] = "*"
 			p.assume("that Argo CD looks for Applications in every namespace")
 		}
