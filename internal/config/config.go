@@ -57,7 +57,27 @@ type Ignore struct {
 
 // Bot holds the settings of the Action and the App.
 type Bot struct {
-	Label       string   `json:"label,omitempty"`
-	MaxOpenPRs  int      `json:"maxOpenPRs,omitempty"`
-	AllowedBots []string `json:"allowedBots,omitempty"`
+	Label        string       `json:"label,omitempty"`
+	MaxOpenPRs   int          `json:"maxOpenPRs,omitempty"`
+	AllowedBots  []string     `json:"allowedBots,omitempty"`
+	PullRequests PullRequests `json:"pullRequests,omitzero"`
 }
+
+// PullRequests says how the bot's pull requests are opened.
+type PullRequests struct {
+	// Reviewers are logins, or teams as ORG/TEAM.
+	Reviewers []string `json:"reviewers,omitempty"`
+	// CodeOwners also asks the owners of the patched files. Absent means true, as for Draft.
+	CodeOwners *bool    `json:"codeOwners,omitempty"`
+	Labels     []string `json:"labels,omitempty"`
+	Draft      *bool    `json:"draft,omitempty"`
+	SignOff    bool     `json:"signOff,omitempty"`
+	// Prefix goes before each title and commit subject.
+	Prefix string `json:"prefix,omitempty"`
+}
+
+// AsDraft reports whether a pull request is opened as a draft.
+func (p PullRequests) AsDraft() bool { return p.Draft == nil || *p.Draft }
+
+// AskCodeOwners reports whether the owners of the patched files are asked for a review.
+func (p PullRequests) AskCodeOwners() bool { return p.CodeOwners == nil || *p.CodeOwners }

@@ -78,7 +78,8 @@ func TestSchemaAndParserAgree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	valid := map[string]bool{"root: [a]": false, "roots: [../a]": false, "ignore: [{}]": false, "clusters: [{}]": false, "version: 2": false}
+	valid := map[string]bool{"root: [a]": false, "roots: [../a]": false, "ignore: [{}]": false, "clusters: [{}]": false, "version: 2": false,
+		"bot: {pullRequests: {reviewers: [a b]}}": false, "bot: {pullRequests: {labels: ['']}}": false}
 	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(read(t, manualFile), -1)
 	if len(examples) == 0 {
 		t.Fatal("the manual has no examples")
@@ -100,7 +101,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 
 func TestManualNamesEveryKey(t *testing.T) {
 	manual := string(read(t, manualFile))
-	for _, section := range []any{Config{}, ArgoCD{}, Bot{}} {
+	for _, section := range []any{Config{}, ArgoCD{}, Bot{}, PullRequests{}} {
 		for key := range fieldsByKey(reflect.TypeOf(section)) {
 			if !strings.Contains(manual, "| `"+key+"` |") {
 				t.Errorf("the manual has no row for %s", key)

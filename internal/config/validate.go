@@ -33,6 +33,8 @@ var (
 	versionPattern   = regexp.MustCompile(`^v?([1-9]\d{0,2})\.(\d{1,3})(\.\d+)?([-+_][\w.+-]*)?$`)
 	objectPattern    = regexp.MustCompile(`^[A-Z]\w*(/[^/\s]+){1,2}$`)
 	outsidePattern   = regexp.MustCompile(`^~|^[A-Za-z]:|\\`)
+	reviewerPattern  = regexp.MustCompile(`^@?[\w-]+(/[\w.-]+)?$`)
+	prefixPattern    = regexp.MustCompile(`^\PC{0,60}$`)
 	credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@`)
 )
 
@@ -87,6 +89,7 @@ func validate(c *Config, lines map[string]int, ruleIDs []string) error {
 		v.require(alias != "", item("repoAliases", i), "is empty")
 		v.require(!credentialsInURL.MatchString(alias), item("repoAliases", i), "holds a password; give the URL without it")
 	}
+	v.pullRequests(c.Bot.PullRequests)
 	v.paths(c)
 	v.clusters(c.Clusters)
 	v.external(c.External)
@@ -123,6 +126,18 @@ func (v *validator) oneOf(at, value string, known []string) {
 		v.require(false, at, "can't be %q; did you mean %q?", value, nearest[0])
 	}
 	v.require(false, at, "can't be %q; the values are %s", value, strings.Join(known, ", "))
+}
+
+func (v *validator) pullRequests(settings PullRequests) {
+	const at = "bot.pullRequests."
+	for i, reviewer := range settings.Reviewers {
+		v.require(reviewerPattern.MatchString(reviewer), item(at+"reviewers", i),
+			"must be a login or ORG/TEAM, not %q", reviewer)
+	}
+	for i, label := range settings.Labels {
+		v.require(strings.TrimSpace(label) != "", item(at+"labels", i), "is empty")
+	}
+	v.require(prefixPattern.MatchString(settings.Prefix), at+"prefix", "must be one line of at most 60 characters")
 }
 
 func (v *validator) paths(c *Config) {
