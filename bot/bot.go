@@ -13,6 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/incident/explain"
 	"github.com/syncmend/syncmend/internal/observe/evidence"
+	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/prompts"
 )
 
@@ -52,7 +53,8 @@ type Result struct {
 
 // Outcome is what became of one root cause.
 type Outcome struct {
-	// State is opened, updated, unchanged, closed, declined, taken-over, capped, refused, planned or advised.
+	// State is opened, updated, unchanged, closed, declined, taken-over, capped, refused, planned, advised,
+	// recovered or needs-action.
 	State  string
 	Reason string
 	// ID, App, Rule and Message are the finding's, and empty if the fault is gone.
@@ -82,11 +84,10 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 		trigger.Evidence = found.Apps
 		trigger.Snapshot = found.Snapshot
 	}
-	bot, err := checkout.Bot(client, engine.Options{Dir: opts.Dir, Offline: opts.Offline})
+	bot, err := checkout.Bot(client, opts.Base, engine.Options{Dir: opts.Dir, Offline: opts.Offline}, repair.Fix)
 	if err != nil {
 		return result, err
 	}
-	bot.Base = opts.Base
 	bot.DryRun = opts.DryRun
 	if opts.Explain != nil {
 		bot.Explain = explain.With(*opts.Explain, func(warning string) { result.Warnings = append(result.Warnings, warning) })

@@ -17,6 +17,7 @@ import (
 	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/incident/explain"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/observe/evidence"
 	"github.com/syncmend/syncmend/internal/rehearse"
 	"github.com/syncmend/syncmend/internal/repair"
 	"github.com/syncmend/syncmend/internal/repo/remote"
@@ -45,10 +46,14 @@ type job struct {
 	argoCAFile string
 
 	// top is the checkout, of which engine.Dir is a part.
-	top      string
-	engine   engine.Options
-	settings config.Bot
-	bot      incident.Bot
+	top       string
+	engine    engine.Options
+	settings  config.Bot
+	bot       incident.Bot
+	repo      checkout.Repo
+	downloads downloads
+	// hasResult is set once the output result is written.
+	hasResult bool
 }
 
 // Run handles the event that started the job, and returns the number of faults that a checked pull request adds.
@@ -59,6 +64,7 @@ func Run(ctx context.Context, opts Options) (added int, err error) {
 		return 0, errors.New("GITHUB_EVENT_NAME is not set: this command runs in a GitHub workflow; " +
 			"elsewhere use `syncmend fix --pr`")
 	}
+	defer j.downloads.remove()
 	added, err = j.run(ctx)
 	if reason, ok := errors.AsType[ignored](err); ok {
 		j.runner.annotate("notice", model.Location{}, "", string(reason))
@@ -66,7 +72,11 @@ func Run(ctx context.Context, opts Options) (added int, err error) {
 	}
 	if err != nil {
 		j.runner.annotate("error", model.Location{}, "", err.Error())
-		_ = j.runner.finish(nil, "**syncmend could not finish:** "+plain(err.Error()))
+		outputs := map[string]string{}
+		if !j.hasResult {
+			outputs["result"] = "failed"
+		}
+		_ = j.runner.finish(outputs, "**syncmend could not finish:** "+plain(err.Error()))
 	}
 	return added, err
 }
@@ -101,6 +111,10 @@ func (j *job) run(ctx context.Context) (int, error) {
 		return 0, j.onPush(ctx)
 	case "pull_request", "pull_request_target":
 		return j.onPullRequest(ctx)
+	case "merge_group":
+		return j.onMergeGroup(ctx)
+	case "issue_comment":
+		return 0, j.onComment(ctx)
 	default:
 		return 0, ignored(fmt.Sprintf("syncmend doesn't act on the event %s.", j.event.name))
 	}
@@ -119,9 +133,10 @@ func (j *job) openCheckout() error {
 		return err
 	}
 	j.settings = config.Bot{
-		Label:       cmp.Or(j.inputs.label, settings.Label, incident.DefaultLabel),
-		MaxOpenPRs:  cmp.Or(j.inputs.maxOpenPRs, settings.MaxOpenPRs),
-		AllowedBots: slices.Concat(j.inputs.allowedBots, settings.AllowedBots),
+		Label:        cmp.Or(j.inputs.label, settings.Label, incident.DefaultLabel),
+		MaxOpenPRs:   cmp.Or(j.inputs.maxOpenPRs, settings.MaxOpenPRs),
+		AllowedBots:  slices.Concat(j.inputs.allowedBots, settings.AllowedBots),
+		PullRequests: settings.PullRequests,
 	}
 	j.engine = engine.Options{Dir: dir, Level: j.inputs.level, Offline: j.inputs.offline, Isolate: j.Isolate}
 	j.keepRenders()
@@ -150,7 +165,7 @@ func (j *job) makeBot() error {
 		j.bot.Worktree = j.engine.Dir
 	}
 	j.bot.Base = cmp.Or(j.inputs.base, branchOf(j.Getenv("GITHUB_REF")))
-	j.bot.MaxOpenPRs = j.settings.MaxOpenPRs
+	j.bot.Configure(j.settings)
 	j.bot.DryRun = j.DryRun || j.inputs.dryRun
 	fix := repair.Fix
 	if j.inputs.rehearse {
@@ -160,7 +175,10 @@ func (j *job) makeBot() error {
 		}
 		fix = rehearse.Fixer(j.inputs.tools)
 	}
-	j.bot.Diagnose = checkout.Diagnoser(j.engine, fix)
+	j.connectBranches(fix)
+	j.bot.Observe = func(ctx context.Context, reported []model.Evidence) incident.Query {
+		return j.query(j.verified(ctx, evidence.Observed{Apps: reported}))
+	}
 	if j.Explain || j.inputs.explain {
 		if opts, err := prompts.FromEnv(j.Getenv); err != nil {
 			j.runner.warn("There is no explanation: " + err.Error())

@@ -18,7 +18,7 @@ import (
 func (j *job) onPullRequest(ctx context.Context) (int, error) {
 	pull := j.event.PullRequest
 	if j.event.Action == "closed" {
-		return 0, ignored("The pull request is closed.")
+		return 0, j.onClosed(ctx)
 	}
 	// A stranger's pull request must not fetch with the runner's credentials, or from its private network.
 	j.engine.Hosted = pull.fromFork()
@@ -27,22 +27,45 @@ func (j *job) onPullRequest(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	head, err := checkout.Diagnose(ctx, j.engine, incident.Query{})
+	change := incident.Change{Number: pull.Number, Branch: pull.Base.Ref, Head: pull.Head.SHA, Before: baseCommit}
+	return j.check(ctx, change)
+}
+
+func (j *job) onMergeGroup(ctx context.Context) (int, error) {
+	group := j.event.MergeGroup
+	if j.event.Action != "checks_requested" {
+		return 0, ignored("The merge group asks for no check.")
+	}
+	j.bot.Commit = cmp.Or(j.bot.Commit, j.Getenv("GITHUB_SHA"))
+	if j.bot.Commit != group.HeadSHA {
+		return 0, fmt.Errorf("the checkout is at %.7s, and not at the merge group's head %.7s", j.bot.Commit, group.HeadSHA)
+	}
+	j.bot.Base = "" // the workflow's branch is the queue's own, and may be gone by now
+	return j.check(ctx, incident.Change{Branch: branchOf(group.BaseRef), Head: group.HeadSHA, Before: group.BaseSHA})
+}
+
+// check takes the checkout as the result of the change, and so as the branch that the change goes into.
+func (j *job) check(ctx context.Context, change incident.Change) (int, error) {
+	view, err := j.repo.View(ctx, change.Branch, j.engine.Dir)
 	if err != nil {
 		return 0, err
 	}
-	base, err := j.scanBase(ctx, baseCommit)
+	head, err := checkout.Diagnose(ctx, view.Into(j.engine), incident.Query{})
 	if err != nil {
 		return 0, err
 	}
-	check, err := j.bot.Check(ctx, pull.Number, base, head.Report)
+	base, err := j.scanBase(ctx, change)
+	if err != nil {
+		return 0, err
+	}
+	check, err := j.bot.Check(ctx, change, base, head.Report)
 	for _, warning := range check.Warnings {
 		j.runner.warn(warning)
 	}
 	if head.Unknown != "" {
 		j.runner.warn("There is nothing to check: " + head.Unknown)
 	}
-	return len(check.Added), errors.Join(err, j.publishCheck(check))
+	return len(check.Added), errors.Join(err, j.publishCheck(check, err))
 }
 
 // baseOfCheckout returns the commit from which the checkout differs by just the pull request. The event's own base may
@@ -65,7 +88,8 @@ func (j *job) baseOfCheckout(ctx context.Context) (string, error) {
 }
 
 // scanBase returns nil for a base without Applications.
-func (j *job) scanBase(ctx context.Context, commit string) (*model.Report, error) {
+func (j *job) scanBase(ctx context.Context, change incident.Change) (*model.Report, error) {
+	commit := change.Before
 	dir, err := os.MkdirTemp(j.Getenv("RUNNER_TEMP"), "syncmend-base-")
 	if err != nil {
 		return nil, err
@@ -74,12 +98,15 @@ func (j *job) scanBase(ctx context.Context, commit string) (*model.Report, error
 	if err := j.copyAt(ctx, commit, dir); err != nil {
 		return nil, fmt.Errorf("rebuild the base commit %.7s: %w", commit, err)
 	}
-	opts := j.engine
-	opts.Dir = filepath.Join(dir, filepath.FromSlash(j.bot.Folder))
-	if err := os.MkdirAll(opts.Dir, 0o755); err != nil {
+	folder := filepath.Join(dir, filepath.FromSlash(j.bot.Folder))
+	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, err
 	}
-	result, err := engine.Scan(ctx, opts)
+	view, err := j.repo.View(ctx, change.Branch, folder)
+	if err != nil {
+		return nil, err
+	}
+	result, err := engine.Scan(ctx, view.Into(j.engine))
 	if _, badSettings := errors.AsType[*config.Error](err); badSettings {
 		return nil, ignored(fmt.Sprintf("There is nothing to compare with, because the base's settings are invalid: %v", err))
 	}
@@ -91,10 +118,13 @@ func (j *job) scanBase(ctx context.Context, commit string) (*model.Report, error
 	return result.Report, result.Tree.Close()
 }
 
-func (j *job) publishCheck(check *incident.CheckResult) error {
+func (j *job) publishCheck(check *incident.CheckResult, failure error) error {
 	outputs := map[string]string{"result": "passed"}
 	if len(check.Added) > 0 {
 		outputs["result"] = "faults-added"
+	}
+	if failure != nil {
+		outputs["result"] = "failed"
 	}
 	err := j.publishReport(check.Report, outputs)
 	for _, finding := range fromTop(check.Report, j.bot.Folder).Findings {
@@ -103,5 +133,6 @@ func (j *job) publishCheck(check *incident.CheckResult) error {
 	for _, app := range check.Broken {
 		j.runner.warn(app.Name + " no longer renders: " + app.Reason)
 	}
+	j.hasResult = err == nil
 	return errors.Join(err, j.runner.finish(outputs, check.Markdown))
 }

@@ -1,6 +1,7 @@
 package action_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -10,11 +11,12 @@ import (
 // check prepares the job for the pull request #1 from the branch feature, on a checkout of the given commit.
 func (w *world) check(commit string, env ...string) *job {
 	w.repo.Git("update-ref", "refs/pull/1/merge", commit)
+	base := w.repo.Pulls()[0].Base
 	side := func(branch string) object {
 		return object{"ref": branch, "sha": w.repo.Head(branch), "repo": w.repo.Describe()}
 	}
 	return w.event("pull_request",
-		object{"action": "synchronize", "sender": githubtest.User("stranger"), "pull_request": object{"number": 1, "head": side("feature"), "base": side("main")}},
+		object{"action": "synchronize", "sender": githubtest.User("stranger"), "pull_request": object{"number": 1, "head": side("feature"), "base": side(base)}},
 		append([]string{"GITHUB_REF=refs/pull/1/merge", "GITHUB_WORKSPACE=" + w.repo.Checkout(commit)}, env...)...)
 }
 
@@ -78,4 +80,47 @@ func TestTheCheckWorksWithAForksReadOnlyToken(t *testing.T) {
 	w.repo.SetRules(githubtest.Rules{ReadOnlyToken: true})
 	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "file=shop/job.yaml", "always read-only")
 	w.contains("the summary", job.summary(), "adds 1 ordering fault")
+}
+
+func TestAnInterruptedCheckDoesNotPass(t *testing.T) {
+	w := newWorld(t, app("shop", hook))
+	merge := w.propose(files{"README.md": "hello"})
+	w.github.Intercept(func(call githubtest.Call) githubtest.Fault {
+		if strings.HasSuffix(call.Path, "/comments") {
+			return githubtest.Fault{Status: http.StatusUnauthorized}
+		}
+		return githubtest.Fault{}
+	})
+	for _, job := range []*job{w.check(merge), w.check(merge, "INPUT_LEVEL=wrong"), w.check(w.repo.Head("main"))} {
+		if result := job.ends(2).output("result"); result != "failed" {
+			t.Errorf("result %q:\n%s", result, &job.log)
+		}
+	}
+}
+
+func TestAMergeGroupIsChecked(t *testing.T) {
+	w := newWorld(t, app("old", deadlockedHook), app("shop", hook))
+	queued := func(content files) *job {
+		head := w.repo.Commit("gh-readonly-queue/main/pr-1-abc", content)
+		group := object{"head_sha": head, "base_sha": w.repo.Head("main"), "base_ref": "refs/heads/main"}
+		return w.event("merge_group", object{"action": "checks_requested", "merge_group": group},
+			"GITHUB_REF=refs/heads/gh-readonly-queue/main/gone", "GITHUB_WORKSPACE="+w.repo.Checkout(head))
+	}
+	w.writesNothing(func() {
+		queued(files{"README.md": "hello"}).gives("passed")
+		queued(files{"shop/job.yaml": deadlockedHook}).ends(1, "file=shop/job.yaml")
+	})
+}
+
+func TestASuggestedChangeCuresTheFault(t *testing.T) {
+	w := newWorld(t, app("old", hook))
+	merge := w.propose(app("shop", deadlockedHook))
+	w.check(merge).ends(1)
+	w.check(merge).ends(1)
+	reviews := w.repo.Reviews(1)
+	if len(reviews) != 1 {
+		t.Fatalf("reviews: %+v", reviews)
+	}
+	w.repo.CommitSuggestions("feature", reviews[0])
+	w.check(w.repo.MergeCommit("main", "feature")).gives("passed")
 }

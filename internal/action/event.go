@@ -21,6 +21,9 @@ type event struct {
 	Label         label           `json:"label"`
 	Issue         issue           `json:"issue"`
 	PullRequest   pullRequest     `json:"pull_request"`
+	Comment       comment         `json:"comment"`
+	MergeGroup    mergeGroup      `json:"merge_group"`
+	Repository    repository      `json:"repository"`
 	ClientPayload json.RawMessage `json:"client_payload"`
 	Inputs        map[string]any  `json:"inputs"`
 	Ref           string          `json:"ref"`
@@ -42,6 +45,24 @@ type issue struct {
 	Title  string  `json:"title"`
 	Body   string  `json:"body"`
 	Labels []label `json:"labels"`
+	// PullRequest is given if the issue is one.
+	PullRequest *struct{} `json:"pull_request"`
+}
+
+type comment struct {
+	ID   int64  `json:"id"`
+	Body string `json:"body"`
+}
+
+type mergeGroup struct {
+	HeadSHA string `json:"head_sha"`
+	BaseSHA string `json:"base_sha"`
+	BaseRef string `json:"base_ref"`
+}
+
+type repository struct {
+	FullName      string `json:"full_name"`
+	DefaultBranch string `json:"default_branch"`
 }
 
 type pullRequest struct {
@@ -51,10 +72,9 @@ type pullRequest struct {
 }
 
 type branchTip struct {
-	SHA  string `json:"sha"`
-	Repo struct {
-		FullName string `json:"full_name"`
-	} `json:"repo"`
+	SHA  string     `json:"sha"`
+	Ref  string     `json:"ref"`
+	Repo repository `json:"repo"`
 }
 
 func (p pullRequest) fromFork() bool {
@@ -79,10 +99,12 @@ func readEvent(getenv func(string) string) (event, error) {
 		return e, e.malformed(err)
 	}
 	switch {
-	case e.name == "issues" && e.Issue.Number <= 0:
+	case strings.HasPrefix(e.name, "issue") && e.Issue.Number <= 0:
 		return e, e.malformed(errors.New("it has no issue"))
 	case strings.HasPrefix(e.name, "pull_request") && (e.PullRequest.Number <= 0 || e.PullRequest.Head.SHA == ""):
 		return e, e.malformed(errors.New("it has no pull request"))
+	case e.name == "merge_group" && (e.MergeGroup.HeadSHA == "" || e.MergeGroup.BaseSHA == ""):
+		return e, e.malformed(errors.New("it has no merge group"))
 	}
 	return e, nil
 }

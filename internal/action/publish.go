@@ -16,7 +16,11 @@ import (
 // publish tells the runner what an incident did, also if it then failed.
 func (j *job) publish(result *incident.Result, failure error) error {
 	outputs := map[string]string{"result": "nothing"}
-	errs := []error{failure, j.publishReport(result.Report, outputs)}
+	if j.event.name == "issue_comment" {
+		outputs["result"] = "answered"
+	}
+	failure = errors.Join(failure, j.publishReport(result.Report, outputs))
+	errs := []error{failure}
 	for _, warning := range result.Warnings {
 		j.runner.warn(warning)
 	}
@@ -27,7 +31,7 @@ func (j *job) publish(result *incident.Result, failure error) error {
 		switch outcome.State {
 		case incident.Refused:
 			errs = append(errs, errors.New(outcome.String()))
-		case incident.Capped:
+		case incident.Capped, incident.NeedsAction:
 			j.runner.warn(outcome.String())
 		default:
 			j.runner.annotate("notice", model.Location{}, "", outcome.String())
@@ -45,6 +49,7 @@ func (j *job) publish(result *incident.Result, failure error) error {
 	if failure != nil {
 		outputs["result"] = "failed"
 	}
+	j.hasResult = true
 	return errors.Join(append(errs, j.runner.finish(outputs, result.Markdown))...)
 }
 

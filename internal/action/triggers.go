@@ -143,10 +143,62 @@ func (j *job) onSchedule(ctx context.Context) error {
 		const need = "a scheduled run asks which apps are stuck, through the input argocd-server or a kubeconfig"
 		return fmt.Errorf("%s: %w", need, err)
 	}
-	if !model.AnyStuck(found.Apps) {
-		return j.refresh(ctx)
+	if model.AnyStuck(found.Apps) {
+		return j.handle(ctx, found, 0)
 	}
-	return j.handle(ctx, found, 0)
+	followed := &incident.Result{}
+	if len(found.Apps) > 0 {
+		if followed, err = j.bot.Handle(ctx, incident.Trigger{Query: j.query(found)}); err != nil {
+			return j.publish(followed, err)
+		}
+	}
+	result, err := j.refreshed(ctx)
+	result.Outcomes = append(followed.Outcomes, result.Outcomes...)
+	result.Warnings = append(followed.Warnings, result.Warnings...)
+	result.Markdown = followed.Markdown + "\n" + result.Markdown
+	return j.publish(result, err)
+}
+
+// onClosed lets a waiting fix take the place of one of our pull requests.
+func (j *job) onClosed(ctx context.Context) error {
+	if pull := j.event.PullRequest; pull.fromFork() || !incident.IsOurBranch(pull.Head.Ref) {
+		return ignored("The pull request is closed.")
+	}
+	repo, err := j.bot.Forge.Repo(ctx)
+	if err != nil {
+		return err
+	}
+	// The checkout may be the pull request's.
+	j.bot.Base = cmp.Or(j.inputs.base, repo.DefaultBranch)
+	j.bot.Worktree = ""
+	if j.bot.Commit, err = j.bot.Forge.Head(ctx, j.bot.Base); err != nil {
+		return err
+	}
+	return j.publish(j.refreshed(ctx))
+}
+
+func (j *job) onComment(ctx context.Context) error {
+	command := incident.Command{
+		Word: incident.CommandIn(j.event.Comment.Body), Comment: j.event.Comment.ID,
+		Number: j.event.Issue.Number, OnPull: j.event.Issue.PullRequest != nil,
+	}
+	switch {
+	case j.event.Action != "created" || command.Word == "":
+		return ignored("The comment holds no new command for syncmend.")
+	case j.event.Sender.Type == "Bot":
+		return ignored("syncmend takes no command from a bot.")
+	}
+	if err := j.requireWriter(ctx); err != nil {
+		return err
+	}
+	if command.OnPull {
+		pull, err := j.bot.Forge.Pull(ctx, command.Number)
+		if err != nil {
+			return err
+		}
+		j.engine.Hosted = pull.Fork
+	}
+	return j.publish(j.bot.Obey(ctx, command))
 }
 
 func (j *job) onPush(ctx context.Context) error {
@@ -156,20 +208,22 @@ func (j *job) onPush(ctx context.Context) error {
 		return ignored("The push is not to a branch that syncmend's pull requests go into.")
 	}
 	j.bot.Base = branch
-	return j.refresh(ctx)
+	return j.publish(j.refreshed(ctx))
+}
+
+func (j *job) query(found evidence.Observed) incident.Query {
+	return incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot, Level: j.inputs.level}
 }
 
 func (j *job) handle(ctx context.Context, found evidence.Observed, issue int) error {
-	query := incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot, Level: j.inputs.level}
-	result, err := j.bot.Handle(ctx, incident.Trigger{Query: query, Issue: issue})
-	return j.publish(result, err)
+	return j.publish(j.bot.Handle(ctx, incident.Trigger{Query: j.query(found), Issue: issue}))
 }
 
-func (j *job) refresh(ctx context.Context) error {
+func (j *job) refreshed(ctx context.Context) (*incident.Result, error) {
 	result, err := j.bot.Refresh(ctx)
 	if errors.Is(err, incident.ErrStale) {
 		j.runner.warn(fmt.Sprintf("The rest is left to the run for the newer commit: %v.", err))
 		err = nil
 	}
-	return j.publish(result, err)
+	return result, err
 }

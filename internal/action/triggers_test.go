@@ -38,10 +38,12 @@ func TestOtherEventsAreIgnored(t *testing.T) {
 	w.event("issues", closed).gives("ignored", "closed")
 	w.event("push", object{"ref": "refs/tags/v1"}).gives("ignored")
 	w.event("release", object{}).gives("ignored")
-	w.event("repository_dispatch", object{"client_payload": object{"app": "shop", "sync": "Synced", "health": "Healthy"}}).gives("nothing")
 	if calls := w.github.Calls(); len(calls) > 0 {
 		t.Errorf("calls: %v", calls)
 	}
+	w.writesNothing(func() {
+		w.event("repository_dispatch", object{"client_payload": object{"app": "shop", "sync": "Synced", "health": "Healthy"}}).gives("nothing")
+	})
 }
 
 func TestAScheduleAsksArgoCD(t *testing.T) {

@@ -68,6 +68,7 @@ func (c *initCommand) run(cmd *cobra.Command, args []string) error {
 	if c.opts.Server == "" {
 		fmt.Fprintln(cmd.ErrOrStderr(),
 			`Next, turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.`)
+		fmt.Fprintln(cmd.ErrOrStderr(), "Then 'syncmend doctor' checks the set-up.")
 	}
 	return c.print(cmd, scaffold.Notifications, scaffold.Prometheus)
 }

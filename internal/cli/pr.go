@@ -35,12 +35,10 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, mend checkout.Fix
 		return err
 	}
 	result, err := withProgress(cmd, opts, func(ctx context.Context, opts engine.Options) (*incident.Result, error) {
-		bot, err := checkout.Bot(client, opts)
+		bot, err := checkout.Bot(client, p.base, opts, mend)
 		if err != nil {
 			return nil, err
 		}
-		bot.Base = p.base
-		bot.Diagnose = checkout.Diagnoser(opts, mend)
 		bot.Explain = explainer(cmd)
 		query := incident.Query{
 			Evidence: opts.Evidence, Snapshot: opts.Snapshot, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots,
@@ -53,15 +51,29 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, mend checkout.Fix
 	case result.Unknown != "":
 		return errors.New(result.Unknown)
 	case result.Report == nil:
-		fmt.Fprint(cmd.ErrOrStderr(), result.Markdown)
-		return nil
+		return printFollowUp(cmd, result)
 	}
 	// The diff is printed also when GitHub refuses it.
 	if err := errors.Join(printFrom(cmd, opts.Dir, result, flags), printOutcomes(cmd, result), err); err != nil {
 		return err
 	}
 	heldBack := result.Has(incident.Capped) || result.Has(incident.Declined) || result.Has(incident.TakenOver)
+	if result.Has(incident.NeedsAction) {
+		return errFindings
+	}
 	return flags.outcome(cmd, result.Report, !heldBack)
+}
+
+// printFollowUp is for evidence that needed no diagnosis.
+func printFollowUp(cmd *cobra.Command, result *incident.Result) error {
+	if len(result.Outcomes) == 0 {
+		fmt.Fprint(cmd.ErrOrStderr(), result.Markdown)
+	}
+	err := printOutcomes(cmd, result)
+	if err == nil && result.Has(incident.NeedsAction) {
+		return errFindings
+	}
+	return err
 }
 
 func printFrom(cmd *cobra.Command, dir string, result *incident.Result, flags *reportFlags) error {

@@ -10,6 +10,8 @@ type Forge interface {
 	History
 	Branches
 	Pulls
+	Reviews
+	Issues
 	Comments
 	Accounts
 }
@@ -32,7 +34,7 @@ type Links interface {
 
 // Accounts tells who we are, and whom to trust.
 type Accounts interface {
-	// Login returns the account behind the credentials, or "" if they may not ask for it.
+	// Login returns the account behind the credentials, or "" if the forge won't tell.
 	Login(ctx context.Context) (string, error)
 	// CanWrite reports whether a user may push to the repository.
 	CanWrite(ctx context.Context, login string) (bool, error)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha1"
 	"fmt"
+	"io"
 )
 
 // History reads commits and their files.
@@ -13,12 +14,15 @@ type History interface {
 	Head(ctx context.Context, branch string) (string, error)
 	// Parents returns a commit's parents, in order.
 	Parents(ctx context.Context, commit string) ([]string, error)
-	// MergeBase returns the newest commit that two commits share.
+	// MergeBase returns the newest commit that two commits share. It fails with ErrNotFound if there is none, or if
+	// either is unknown.
 	MergeBase(ctx context.Context, base, head string) (string, error)
 	// Files lists a commit's files, symlinks and submodules by path. It fails with ErrNotFound for an unknown commit.
 	Files(ctx context.Context, commit string) (map[string]File, error)
 	// Blob returns the bytes of the file with this SHA.
 	Blob(ctx context.Context, sha string) ([]byte, error)
+	// Archive downloads a commit as a gzipped tar file, which may lack or alter some of its files.
+	Archive(ctx context.Context, commit string) (io.ReadCloser, error)
 }
 
 // Branches writes syncmend's own branches, and never over a person's work.
@@ -53,6 +57,8 @@ type Commit struct {
 	Message string
 	// Patch is one word that identifies the change.
 	Patch string
+	// SignOff adds a Signed-off-by trailer for the commit's author.
+	SignOff bool
 }
 
 // The modes of files, as git writes them.

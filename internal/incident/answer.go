@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 )
 
 // answer writes up the incident, and keeps that as the one comment on its issue.
+// Without a diagnosis, it gives only the outcomes.
 func (r *run) answer(ctx context.Context, trigger Trigger, diagnosis *Diagnosis) error {
 	write := func(commit string, explain func(*model.Finding) string) string {
 		page := r.newPage(commit)
@@ -37,6 +39,15 @@ func (r *run) answer(ctx context.Context, trigger Trigger, diagnosis *Diagnosis)
 	}
 }
 
+// answerWithoutDiagnosis is for evidence that only tells what became of our pull requests.
+func (r *run) answerWithoutDiagnosis(ctx context.Context, trigger Trigger) error {
+	if len(r.result.Outcomes) == 0 {
+		r.result.Markdown = nothingStuck
+		return nil
+	}
+	return r.answer(ctx, trigger, nil)
+}
+
 // explainedError says what to do about the error that it wraps.
 type explainedError struct {
 	text string
@@ -47,6 +58,10 @@ func (e *explainedError) Error() string { return e.text }
 func (e *explainedError) Unwrap() error { return e.err }
 
 func (p *page) answer(outcomes []Outcome, trigger Trigger, diagnosis *Diagnosis) {
+	if diagnosis == nil {
+		p.outcomes(outcomes)
+		return
+	}
 	apps := alertedApps(trigger, diagnosis)
 	explained := slices.ContainsFunc(outcomes, func(o Outcome) bool {
 		return o.Finding != nil && o.Finding.Verdict != model.Unknown
@@ -88,6 +103,9 @@ func (p *page) outcomes(outcomes []Outcome) {
 // undelivered gives in full what no pull request of ours carries.
 func (p *page) undelivered(outcome Outcome) {
 	finding := outcome.Finding
+	if p.commit != "" {
+		p.commit = cmp.Or(outcome.commit, p.commit)
+	}
 	p.Add("### %s", escaped(title(finding)))
 	p.cause(finding)
 	switch {

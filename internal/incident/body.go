@@ -9,11 +9,15 @@ import (
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text"
 )
 
 const footer = "Close this and the fix will not be offered again. Push a commit and syncmend leaves the branch to you."
+
+// footerRoom is kept free in a body for the footer and its references.
+const footerRoom = 1 << 10
 
 // issueLine matches the references before the footer.
 var issueLine = regexp.MustCompile(`(?m)^(For #\d+(, #\d+)*\. )?` + regexp.QuoteMeta(footer))
@@ -26,10 +30,16 @@ func title(finding *model.Finding) string {
 	return plainLine(finding.App+": "+what, maxTitle)
 }
 
+// title is that of the pull request, and the subject of its commit.
+func (r *run) title(finding *model.Finding) string {
+	return strings.TrimSpace(strings.TrimSpace(r.PullRequests.Prefix) + " " + title(finding))
+}
+
 // pullBody puts first what a reader needs to decide, and to finish the repair.
 func (r *run) pullBody(ctx context.Context, finding *model.Finding, m marker, remark string) string {
 	fix := finding.Fix
 	p := r.newPage(r.head)
+	p.Limit = min(p.Limit, forge.MaxBody-len(m.String())-footerRoom)
 	p.explain = func(finding *model.Finding) string { return r.explain(ctx, finding) }
 	p.cause(finding)
 	p.changes(fix)

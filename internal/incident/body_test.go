@@ -63,7 +63,7 @@ func allTexts(t *testing.T, text string, count int) (markdown []string, commit s
 	result, err := bot.Handle(t.Context(), Trigger{Issue: issue})
 	f.expect(result, err, []State{Opened, Capped})
 	pull := f.onlyPull()
-	if _, err := bot.Check(t.Context(), pull.Number, nil, result.Report); err != nil {
+	if _, err := bot.Check(t.Context(), Change{Number: pull.Number, Head: bot.Commit}, nil, result.Report); err != nil {
 		t.Fatal(err)
 	}
 	return []string{pull.Body, f.repo.Comments(issue)[0].Body, f.repo.Comments(pull.Number)[0].Body},

@@ -4,28 +4,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/forge"
 )
 
 const (
 	branchPrefix = "syncmend/"
+	// flatPrefix is for a repo with a branch named syncmend, beside which git can't hold a folder of that name.
+	flatPrefix = "syncmend-"
 	// maxRaces is how often a branch is read again after someone else changed it first.
 	maxRaces = 4
 )
 
 var errTakenOver = errors.New("a person has pushed to the branch")
 
-// branchName gives each return of a fault a branch of its own, so that an old one is never written over.
-func (r *run) branchName(id string, occurrence int) string {
-	name := branchPrefix + id
+// branchNames gives each return of a fault a branch of its own, so that an old one is never written over.
+// It returns the usual name, and then the flat one.
+func (r *run) branchNames(id string, occurrence int) []string {
+	name := id
 	if r.Base != r.repo.DefaultBranch || r.Folder != "" {
 		name += "-" + digest(r.Base, r.Folder)[:6]
 	}
 	if occurrence > 1 {
 		name += fmt.Sprintf("-%d", occurrence)
 	}
-	return name
+	return []string{branchPrefix + name, flatPrefix + name}
+}
+
+func (r *run) freeBranchName(ctx context.Context, id string, occurrence int) (string, error) {
+	names := r.branchNames(id, occurrence)
+	_, err := r.Forge.Head(ctx, strings.TrimSuffix(branchPrefix, "/"))
+	if errors.Is(err, forge.ErrNotFound) {
+		return names[0], nil
+	}
+	return names[1], err
+}
+
+// IsOurBranch reports whether a branch is named as those of our pull requests are.
+func IsOurBranch(branch string) bool { return ourBranch.MatchString(branch) }
+
+var ourBranch = regexp.MustCompile(`^syncmend[/-]([0-9a-f]{8,64})(-\w+)*$`)
+
+func isBranchOf(id, branch string) bool {
+	return strings.HasPrefix(branch+"-", branchPrefix+id+"-") || strings.HasPrefix(branch+"-", flatPrefix+id+"-")
 }
 
 // push makes the branch hold the patch, and reports whether that took a change. Number is its pull request, or 0.
@@ -34,8 +57,9 @@ func (r *run) push(ctx context.Context, branch string, p *patch, number int) (bo
 	commit := forge.Commit{
 		Base:    r.head,
 		Files:   p.files,
-		Message: title(p.finding) + "\n\n" + plainLine(sentence(p.finding.Message), maxText),
+		Message: r.title(p.finding) + "\n\n" + plainLine(sentence(p.finding.Message), maxText),
 		Patch:   p.digest,
+		SignOff: r.PullRequests.SignOff,
 	}
 	var err error
 	for range maxRaces {

@@ -20,28 +20,42 @@ type CheckResult struct {
 	Report   *model.Report
 	Markdown string
 	Warnings []string
+
+	// suggested are those of Added whose patch is offered as a suggested change.
+	suggested []*model.Finding
 }
 
-// Check compares the reports of a pull request's base and head, and keeps one comment on it while it adds a fault.
-// A base without any Application has a nil report. Bot.Commit is the head, and Diagnose is not used.
-// The result is never nil.
-func (b Bot) Check(ctx context.Context, number int, base, head *model.Report) (*CheckResult, error) {
+// Check compares the reports of a change's base and of its result. It keeps one comment on a pull request while that
+// adds a fault, suggests the patches that fit, and reports to Bot.Checks. A base without any Application has a nil
+// report. Diagnose is not used. The result is never nil.
+func (b Bot) Check(ctx context.Context, change Change, base, head *model.Report) (*CheckResult, error) {
 	check, result := compare(base, head), &Result{}
+	b.Commit = cmp.Or(change.After, b.Commit)
 	r, err := b.start(ctx, result)
 	if err != nil {
 		return check, err
 	}
 	check.Markdown = r.newPage(r.Commit).check(check)
-	err = r.warnIfClosed(number, r.post(ctx, comment{
-		number: number, kind: checkComment, stableText: r.newPage("").check(check),
+	err = r.reportCheck(ctx, change, check)
+	if err == nil && change.Number != 0 {
+		err = r.tellAuthor(ctx, change, check)
+	}
+	check.Warnings = result.Warnings
+	return check, err
+}
+
+func (r *run) tellAuthor(ctx context.Context, change Change, check *CheckResult) error {
+	err := r.warnIfClosed(change.Number, r.post(ctx, comment{
+		number: change.Number, kind: checkComment, stableText: r.newPage("").check(check),
 		body: func() string { return check.Markdown }, editOnly: len(check.Added)+len(check.Broken) == 0,
 	}))
 	if reason := remedy(err); reason != "" {
 		r.warn("The pull request got no comment. %s", reason)
-		err = nil
+		return nil
+	} else if err != nil {
+		return err
 	}
-	check.Warnings = result.Warnings
-	return check, err
+	return r.suggestChanges(ctx, change, check)
 }
 
 func compare(base, head *model.Report) *CheckResult {
@@ -72,7 +86,7 @@ func compare(base, head *model.Report) *CheckResult {
 
 // sameFault also knows a fault whose files were moved, which changes its id.
 func sameFault(a, b *model.Finding) bool {
-	if a.ID == b.ID {
+	if slices.ContainsFunc(idsOf(a), func(id string) bool { return hasID(b, id) }) {
 		return true
 	}
 	sameApp := a.App == b.App && a.World == b.World

@@ -13,6 +13,15 @@ const (
 	issueComment = "issue"
 	noteComment  = "note"
 	checkComment = "check"
+	// Each step after the merge is a comment of its own, because an edit notifies nobody.
+	terminateComment = "terminate"
+	syncComment      = "sync"
+	stuckComment     = "stuck"
+	recoveredComment = "recovered"
+	// earlyComment is for an app that recovered before the merge.
+	earlyComment = "early"
+	// replyComment is followed by the id of the comment that it answers.
+	replyComment = "reply-"
 )
 
 // comment is our one comment of a kind on an issue or a pull request.
@@ -30,13 +39,12 @@ func (r *run) post(ctx context.Context, c comment) error {
 	if r.DryRun {
 		return nil
 	}
-	if r.Folder != "" {
-		c.kind += "-" + digest(r.Folder)[:6]
-	}
-	firstLine := commentMarker(c.kind) + "digest=" + digest(c.stableText) + " -->"
+	firstLine := r.commentMarker(c.kind) + "digest=" + digest(c.stableText) + " -->"
 	ours, err := r.ownComments(ctx, c)
 	if err == nil && len(ours) == 0 && !c.editOnly {
-		if err = r.Forge.CreateComment(ctx, c.number, firstLine+"\n"+c.body()); err == nil {
+		var made forge.Comment
+		if made, err = r.Forge.CreateComment(ctx, c.number, firstLine+"\n"+c.body()); err == nil {
+			*r.self = account{asked: true, login: made.Author.Login}
 			// Another run may have commented at the same moment.
 			ours, err = r.ownComments(ctx, c)
 		}
@@ -60,12 +68,23 @@ func (r *run) ownComments(ctx context.Context, c comment) ([]forge.Comment, erro
 	if err != nil {
 		return nil, err
 	}
+	return r.ownOfKind(ctx, c.kind, all)
+}
+
+func (r *run) commentMarker(kind string) string {
+	if r.Folder != "" {
+		kind += "-" + digest(r.Folder)[:6]
+	}
+	return commentMarker(kind)
+}
+
+func (r *run) ownOfKind(ctx context.Context, kind string, all []forge.Comment) ([]forge.Comment, error) {
 	var ours []forge.Comment
 	for _, found := range all {
-		if !strings.HasPrefix(found.Body, commentMarker(c.kind)) {
+		if !strings.HasPrefix(found.Body, r.commentMarker(kind)) {
 			continue
 		}
-		if self, err := r.isSelf(found.Author); err != nil {
+		if self, err := r.isSelf(ctx, found.Author); err != nil {
 			return nil, err
 		} else if self {
 			ours = append(ours, found)
@@ -76,10 +95,15 @@ func (r *run) ownComments(ctx context.Context, c comment) ([]forge.Comment, erro
 
 // note keeps our one comment on a pull request of ours.
 func (r *run) note(ctx context.Context, pull ownPull, write func(*page)) error {
+	return r.say(ctx, pull.Number, noteComment, write)
+}
+
+// say keeps our one comment of a kind.
+func (r *run) say(ctx context.Context, number int, kind string, write func(*page)) error {
 	page := r.newPage(r.Commit)
 	write(page)
-	note := comment{number: pull.Number, kind: noteComment, stableText: page.String(), body: page.String}
-	return r.warnIfClosed(pull.Number, r.post(ctx, note))
+	said := comment{number: number, kind: kind, stableText: page.String(), body: page.String}
+	return r.warnIfClosed(number, r.post(ctx, said))
 }
 
 // warnIfClosed turns the failure to comment on a deleted or locked conversation into a warning.

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -14,6 +15,10 @@ type Query struct {
 	Apps     []string         `json:"apps,omitempty"`
 	Level    model.Verdict    `json:"level,omitempty"`
 	Roots    []string         `json:"roots,omitempty"`
+	// LayoutOnly asks for nothing but the Layout. OneBranch reads the apps that track other branches from this one.
+	// Neither is stored.
+	LayoutOnly bool `json:"layoutOnly,omitempty"`
+	OneBranch  bool `json:"oneBranch,omitempty"`
 }
 
 // Diagnosis is the answer to a Query. Unlike a bare report, it keeps its edits through encoding/json.
@@ -22,18 +27,32 @@ type Diagnosis struct {
 	Report *model.Report
 	// Unknown, in place of Report, says that the repo defines none of the apps that were asked about.
 	Unknown string
+	Layout  Layout
+}
+
+// Layout says how a repo's apps are spread over its branches. The default branch may be named HEAD.
+type Layout struct {
+	// Tracks lists, for each app, the revisions of this repo that it reads.
+	Tracks map[string][]string
+	// Reads lists those of the apps that were asked about, and of their parents.
+	Reads []string
+	// Branches are those of Reads that were rendered from their own files, apart from the scanned one.
+	Branches []string
+	// RootFiles hold the Applications and ApplicationSets that a person applies.
+	RootFiles []string
 }
 
 type wireDiagnosis struct {
 	Report  *model.Report
 	Unknown string
+	Layout  Layout
 	// Edits has an entry for each finding.
 	Edits [][]model.Edit
 }
 
 // MarshalJSON adds the edits, which a report's own JSON leaves out.
 func (d Diagnosis) MarshalJSON() ([]byte, error) {
-	wire := wireDiagnosis{Report: d.Report, Unknown: d.Unknown}
+	wire := wireDiagnosis{Report: d.Report, Unknown: d.Unknown, Layout: d.Layout}
 	for _, finding := range d.findings() {
 		var edits []model.Edit
 		if finding.Fix != nil {
@@ -52,6 +71,7 @@ func (d *Diagnosis) UnmarshalJSON(data []byte) error {
 	}
 	d.Report = wire.Report
 	d.Unknown = wire.Unknown
+	d.Layout = wire.Layout
 	for i, finding := range d.findings() {
 		if finding.Fix != nil && i < len(wire.Edits) {
 			finding.Fix.Edits = wire.Edits[i]
@@ -78,6 +98,16 @@ func (r *run) diagnose(ctx context.Context, query Query) (*Diagnosis, error) {
 		}
 	}
 	return r.diagnoses[string(key)], nil
+}
+
+// observed brings a query's evidence up to date, if there is a live source.
+func (r *run) observed(ctx context.Context, query Query) Query {
+	if r.Observe != nil && len(query.Evidence) > 0 {
+		now := r.Observe(ctx, query.Evidence)
+		query.Evidence = now.Evidence
+		query.Snapshot = cmp.Or(now.Snapshot, query.Snapshot)
+	}
+	return query
 }
 
 func hasPatch(finding *model.Finding) bool {

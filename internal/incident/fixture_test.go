@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/forge/github"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 	"github.com/syncmend/syncmend/internal/model"
@@ -27,7 +28,9 @@ type fixture struct {
 	repo   *githubtest.Repo
 	token  string
 	// adjust changes each report before the bot sees it.
-	adjust func(Query, *model.Report)
+	adjust   func(Query, *model.Report)
+	settings config.Bot
+	tracks   map[string][]string
 }
 
 func setUp(t *testing.T, apps ...string) *fixture {
@@ -72,12 +75,12 @@ func (f *fixture) bot() Bot {
 	if err != nil {
 		f.Fatal(err)
 	}
-	return Bot{Forge: client, Commit: commit, Diagnose: func(_ context.Context, query Query) (*Diagnosis, error) {
+	return Bot{Forge: client, Commit: commit, MaxOpenPRs: f.settings.MaxOpenPRs, PullRequests: f.settings.PullRequests, Diagnose: func(_ context.Context, query Query) (*Diagnosis, error) {
 		report := &model.Report{}
-		for file := range strings.FieldsSeq(f.repo.Git("ls-tree", "--name-only", commit)) {
+		for file := range strings.FieldsSeq(f.repo.Git("ls-tree", "-r", "--name-only", commit)) {
 			app, text := strings.TrimSuffix(file, ".yaml"), f.repo.File(commit, file)
 			report.Apps = append(report.Apps, model.AppReport{Name: app, Rendered: model.Full})
-			alerted := slices.ContainsFunc(query.Evidence, func(e model.Evidence) bool { return e.App == app })
+			alerted := slices.ContainsFunc(query.Evidence, func(e model.Evidence) bool { return e.App == app && !e.Recovered })
 			if strings.Contains(text, "PreSync") && (alerted || query.Evidence == nil) {
 				finding := findingFor(app, text)
 				finding.Cause = alerted
@@ -85,7 +88,7 @@ func (f *fixture) bot() Bot {
 			}
 		}
 		f.adjust(query, report)
-		return &Diagnosis{Report: report}, nil
+		return &Diagnosis{Report: report, Layout: Layout{Tracks: f.tracks}}, nil
 	}}
 }
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/model"
 )
@@ -23,6 +23,9 @@ const (
 // ErrStale means that what was diagnosed is not what the base branch holds. A run on the branch's head cures it.
 var ErrStale = errors.New("the checkout differs from the base branch")
 
+// Diagnoser answers a query from one commit.
+type Diagnoser func(context.Context, Query) (*Diagnosis, error)
+
 // Bot works on one branch of one repository.
 type Bot struct {
 	Forge forge.Forge
@@ -34,11 +37,19 @@ type Bot struct {
 	// Its manifests must equal those at the head of Base.
 	Worktree string
 	// Folder is the slash-separated path, within the repository, of the folder that Diagnose scans.
-	Folder     string
-	MaxOpenPRs int
+	Folder       string
+	MaxOpenPRs   int
+	PullRequests config.PullRequests
 	// DryRun reads GitHub and changes nothing there.
 	DryRun   bool
-	Diagnose func(context.Context, Query) (*Diagnosis, error)
+	Diagnose Diagnoser
+	// At, if given, diagnoses any commit as the head of a branch. Checks of a person's pull request need it. With it, a
+	// bot on the default branch sends each fix to the branch that its app tracks.
+	At func(branch, commit string) Diagnoser
+	// Observe, if given, makes a query of evidence that was reported earlier, with what a live source says now.
+	Observe func(context.Context, []model.Evidence) Query
+	// Checks, if given, gets the result of each check.
+	Checks forge.Checks
 	// Explain, if given, returns a model's paragraph on a finding, or "". It is asked only for a text that will be posted.
 	Explain func(context.Context, *model.Finding) string
 }
@@ -58,6 +69,10 @@ const (
 	Refused   State = "refused"    // a setting or a permission stops the pull request
 	Planned   State = "planned"    // a dry run would have made a change
 	Advised   State = "advised"    // there is no patch
+
+	Diffed      State = "diff-only"    // the patch for a person's pull request is given only as a diff
+	Recovered   State = "recovered"    // the app is Synced and Healthy
+	NeedsAction State = "needs-action" // the fix is merged, and a person must act on the cluster
 )
 
 // Outcome is what became of one root cause.
@@ -70,6 +85,9 @@ type Outcome struct {
 	// Number and URL are the pull request's. Without one, URL may be a page from which a person can open it.
 	Number int
 	URL    string
+
+	// commit is the one that Finding's lines count in.
+	commit string
 }
 
 // String says what happened in one line of plain text.
@@ -106,7 +124,9 @@ type run struct {
 	head   string
 	result *Result
 
-	login     func() (string, error)
+	self *account
+	// tracked is set in a run on a branch that an app of the default branch tracks.
+	tracked   bool
 	trees     map[string]map[string]forge.File
 	diagnoses map[string]*Diagnosis
 }
@@ -128,9 +148,15 @@ func (b Bot) start(ctx context.Context, result *Result) (*run, error) {
 	b.Commit = cmp.Or(b.Commit, head)
 	return &run{
 		Bot: b, repo: repo, head: head, result: result,
-		login: sync.OnceValues(func() (string, error) { return b.Forge.Login(ctx) }),
+		self:  &account{},
 		trees: map[string]map[string]forge.File{}, diagnoses: map[string]*Diagnosis{},
 	}, nil
+}
+
+// Configure takes over what a repo's settings say.
+func (b *Bot) Configure(settings config.Bot) {
+	b.MaxOpenPRs = settings.MaxOpenPRs
+	b.PullRequests = settings.PullRequests
 }
 
 func (r *run) warn(format string, args ...any) {

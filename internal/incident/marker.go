@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -38,10 +39,30 @@ type marker struct {
 	Cures  []string `json:"cures,omitempty"`
 	Issues []int    `json:"issues,omitempty"`
 	Query  Query    `json:"query,omitzero"`
-	// Partial is set when the evidence was too large to keep, so that the query may not raise the finding again.
+	// Partial is set when not all of the evidence could be kept, so that the query may not raise the finding again.
 	Partial bool `json:"partial,omitempty"`
 	// Withdrawn is set when we closed the pull request, so the fix may be offered again.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Indirect is set when App doesn't read the base branch, so its status never shows the merge commit.
+	Indirect bool `json:"indirect,omitempty"`
+	// Frees are the other apps of the evidence that the fault holds up.
+	Frees []string `json:"frees,omitempty"`
+	history
+}
+
+// history is the part of a marker that a new diagnosis leaves as it is.
+type history struct {
+	// Tracked is set when a run on the default branch opened the pull request into a branch that an app tracks.
+	Tracked bool `json:"tracked,omitempty"`
+	// For is the number of the person's pull request that this one goes into.
+	For int `json:"for,omitempty"`
+	// Unassigned is set until the reviewers and labels have been set.
+	Unassigned bool `json:"unassigned,omitempty"`
+	// Waiting are the fixes that the limit on open pull requests holds back.
+	Waiting []waitingFix `json:"waiting,omitempty"`
+	// Healthy are the apps that were seen Synced and Healthy after the merge, and Settled the issues that we then closed.
+	Healthy []string `json:"healthy,omitempty"`
+	Settled []int    `json:"settled,omitempty"`
 }
 
 // String encodes the state, so that nothing in it can end the comment, mention a user or close an issue.
@@ -67,6 +88,23 @@ func (m marker) into(body string) string {
 	return strings.Replace(body, pullMarker.FindString(body), m.String(), 1)
 }
 
+// remember changes a pull request's marker as it is now, since other runs and people write to the body too.
+func (r *run) remember(ctx context.Context, number int, change func(*marker)) error {
+	if r.DryRun {
+		return nil
+	}
+	pull, err := r.Forge.Pull(ctx, number)
+	m, ok := readMarker(pull.Body)
+	if err != nil || !ok {
+		return err
+	}
+	change(&m)
+	if body := m.into(pull.Body); body != pull.Body {
+		return r.Forge.EditPull(ctx, number, "", body)
+	}
+	return nil
+}
+
 func (m marker) withIssue(issue int) marker {
 	if issue != 0 && !slices.Contains(m.Issues, issue) && len(m.Issues) < maxRows {
 		m.Issues = append(slices.Clone(m.Issues), issue)
@@ -74,20 +112,30 @@ func (m marker) withIssue(issue int) marker {
 	return m
 }
 
-func (r *run) newMarker(p *patch, query Query, report *model.Report) marker {
-	finding := p.finding
+func (r *run) newMarker(p *patch, query Query, diagnosis *Diagnosis) marker {
+	finding, report := p.finding, diagnosis.Report
+	cured := slices.Concat(finding.Fix.Cures, finding.Also)
 	m := marker{
 		ID: finding.ID, App: finding.App, Seen: map[string]model.Coverage{}, Folder: r.Folder,
 		Verdict: finding.Verdict,
 		Basis:   finding.Basis,
 		Patch:   p.digest,
-		Cures:   finding.Fix.Cures[:min(len(finding.Fix.Cures), maxStoredCures)],
+		Cures:   cured[:min(len(cured), maxStoredCures)],
 		Query:   Query{Level: query.Level, Roots: query.Roots},
+	}
+	m.Tracked = r.tracked
+	if tracks, known := diagnosis.Layout.Tracks[finding.App]; known {
+		m.Indirect = !slices.ContainsFunc(tracks, func(revision string) bool { return r.branchOf(revision) == r.Base })
 	}
 	m.Query.Evidence, m.Partial = evidenceToStore(query.Evidence, finding)
 	snapshot, lacksObjects := snapshotToStore(query, m.Query.Evidence, finding)
 	m.Query.Snapshot = snapshot
 	m.Partial = m.Partial || lacksObjects
+	for _, e := range m.Query.Evidence {
+		if e.App != finding.App && slices.Contains(finding.Affects, e.App) && !slices.Contains(m.Frees, e.App) {
+			m.Frees = append(m.Frees, e.App)
+		}
+	}
 	m.Seen[finding.App], _ = coverage(report, finding.App)
 	for _, link := range finding.Chain {
 		if seen, ok := coverage(report, link.App); ok {

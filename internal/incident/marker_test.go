@@ -45,7 +45,7 @@ func TestNamesAndDigestsKeepTheirFormat(t *testing.T) {
 	main := &run{Bot: Bot{Base: "main"}, repo: forge.Repo{DefaultBranch: "main"}}
 	staging := &run{Bot: Bot{Base: "staging", Folder: "deploy"}, repo: main.repo}
 	got := []string{
-		main.branchName("7c1e94b0", 1), staging.branchName("7c1e94b0", 2), commentMarker(issueComment),
+		main.branchNames("7c1e94b0", 1)[0], staging.branchNames("7c1e94b0", 2)[0], commentMarker(issueComment),
 		main.patchDigest(findingFor("shop", faulty)),
 	}
 	want := []string{"syncmend/7c1e94b0", "syncmend/7c1e94b0-5e5b5f-2", "<!-- syncmend:comment=issue v=1 ", "6032dbb71d15829e"}

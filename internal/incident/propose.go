@@ -14,7 +14,9 @@ import (
 const maxOccurrences = 50
 
 // propose sees to it that a finding has its one pull request.
-func (r *run) propose(ctx context.Context, finding *model.Finding, trigger Trigger) (Outcome, error) {
+func (r *run) propose(
+	ctx context.Context, finding *model.Finding, diagnosis *Diagnosis, trigger Trigger,
+) (Outcome, error) {
 	p, err := r.onBase(ctx, finding)
 	if err != nil {
 		return Outcome{}, err
@@ -23,9 +25,10 @@ func (r *run) propose(ctx context.Context, finding *model.Finding, trigger Trigg
 	if err != nil {
 		return Outcome{}, err
 	}
-	m := r.newMarker(p, trigger.Query, r.result.Report).withIssue(trigger.Issue)
-	if at := slices.IndexFunc(open, func(pull ownPull) bool { return r.inScope(pull) && pull.ID == finding.ID }); at >= 0 {
-		pull := open[at]
+	m := r.newMarker(p, trigger.Query, diagnosis).withIssue(trigger.Issue)
+	m.For = trigger.forPull
+	ids := idsOfFix(finding, diagnosis.findings())
+	if pull, ok := r.pullOf(ids, open); ok {
 		if pull.Basis == model.Observed && m.Basis != model.Observed && pull.Patch != m.Patch {
 			// A bare alert doesn't overrule the patch that an error text led to.
 			return r.refreshPull(ctx, pull)
@@ -33,39 +36,63 @@ func (r *run) propose(ctx context.Context, finding *model.Finding, trigger Trigg
 		return r.update(ctx, pull, p, m)
 	}
 	for _, pull := range open {
-		if pull.Base == r.Base && (pull.Patch == p.digest || slices.Contains(pull.Cures, finding.ID)) {
+		if pull.Base == r.Base && pull.covers(m) {
 			return outcomeOf(pull.Pull, Unchanged, "An open pull request already cures it."), nil
 		}
 	}
-	return r.proposeNew(ctx, p, m, len(open))
+	outcome, err := r.proposeNew(ctx, p, m, ids, len(open))
+	if err == nil && outcome.State == Capped && m.For == 0 {
+		err = r.keepWaiting(ctx, r.waitingFix(m, finding, trigger))
+	}
+	return outcome, err
 }
 
 func (r *run) inScope(pull ownPull) bool { return pull.Base == r.Base && pull.Folder == r.Folder }
 
-func (r *run) proposeNew(ctx context.Context, p *patch, m marker, open int) (Outcome, error) {
-	for occurrence := 1; occurrence <= maxOccurrences; occurrence++ {
-		branch := r.branchName(m.ID, occurrence)
-		pull, used, err := r.decidingPull(ctx, branch)
-		switch {
-		case err != nil:
-			return Outcome{}, err
-		case pull.Open:
-			return r.adopt(ctx, pull, p, m)
-		case pull.Number != 0:
-			return outcomeOf(pull, Declined, "A person closed its pull request. Reopen that to have the fix again."), nil
-		case used:
-			continue
-		case open >= r.MaxOpenPRs:
-			return r.capped(), nil
-		case occurrence > 1:
-			// To an old checkout, a fault that was just cured looks like one that came back.
-			if err := r.requireCurrent(ctx); err != nil {
-				return Outcome{}, err
-			}
-		}
-		return r.open(ctx, branch, p, m)
+func (r *run) proposeNew(ctx context.Context, p *patch, m marker, ids []string, open int) (Outcome, error) {
+	pull, occurrence, err := r.lastOccurrence(ctx, m.ID)
+	if err == nil && pull.Number == 0 {
+		pull, err = r.declinedUnderOtherID(ctx, m, ids)
 	}
-	return Outcome{}, fmt.Errorf("the fault %s has come back more than the limit of %d times", m.ID, maxOccurrences)
+	switch {
+	case err != nil:
+		return Outcome{}, err
+	case pull.Open:
+		return r.adopt(ctx, pull, p, m)
+	case pull.Number != 0:
+		return outcomeOf(pull, Declined, "A person closed its pull request. Reopen that to have the fix again."), nil
+	case open >= r.MaxOpenPRs:
+		return r.capped(), nil
+	case occurrence > 1:
+		// To an old checkout, a fault that was just cured looks like one that came back.
+		if err := r.requireCurrent(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
+	branch, err := r.freeBranchName(ctx, m.ID, occurrence)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return r.open(ctx, branch, p, m)
+}
+
+// lastOccurrence passes over the times that a fault's pull request was merged or withdrawn. It returns the pull request
+// of the next time, if that is open or a person closed it.
+func (r *run) lastOccurrence(ctx context.Context, id string) (forge.Pull, int, error) {
+	for occurrence := 1; occurrence <= maxOccurrences; occurrence++ {
+		over := false
+		for _, branch := range r.branchNames(id, occurrence) {
+			pull, used, err := r.decidingPull(ctx, branch)
+			if err != nil || pull.Number != 0 {
+				return pull, occurrence, err
+			}
+			over = over || used
+		}
+		if !over {
+			return forge.Pull{}, occurrence, nil
+		}
+	}
+	return forge.Pull{}, 0, fmt.Errorf("the fault %s has come back more than the limit of %d times", id, maxOccurrences)
 }
 
 // decidingPull returns the branch's pull request that is open, or else that a person closed. Failing both, it says
@@ -107,7 +134,7 @@ func (r *run) adopt(ctx context.Context, pull forge.Pull, p *patch, m marker) (O
 func (r *run) capped() Outcome {
 	return Outcome{State: Capped, Reason: fmt.Sprintf(
 		"No pull request was opened, because %d of syncmend's are open, which is the limit (bot.maxOpenPRs). "+
-			"Merge or close one, and trigger it again.",
+			"It opens once one of them is merged or closed.",
 		r.MaxOpenPRs)}
 }
 
@@ -122,8 +149,13 @@ func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outc
 	case err != nil:
 		return Outcome{}, err
 	case r.DryRun:
-		return Outcome{State: Planned, Reason: "Dry run: a draft pull request would be opened from " + branch + "."}, nil
+		return Outcome{State: Planned, Reason: "Dry run: a pull request would be opened from " + branch + "."}, nil
 	}
+	reviewers, err := r.reviewers(ctx, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	m.Unassigned = len(reviewers)+len(r.PullRequests.Labels) > 0
 	pull, err := r.createPull(ctx, branch, p, m)
 	if errors.Is(err, forge.ErrExists) {
 		if other, _, err := r.decidingPull(ctx, branch); err != nil {
@@ -135,7 +167,14 @@ func (r *run) open(ctx context.Context, branch string, p *patch, m marker) (Outc
 	if err != nil {
 		return byHand, err
 	}
-	return r.keepUnderCap(ctx, ownPull{pull, m})
+	outcome, err := r.keepUnderCap(ctx, ownPull{Pull: pull, marker: m})
+	if err != nil || outcome.State != Opened || !m.Unassigned {
+		return outcome, err
+	}
+	if err := r.assign(ctx, pull, reviewers); err != nil {
+		return outcome, err
+	}
+	return outcome, r.remember(ctx, pull.Number, func(m *marker) { m.Unassigned = false })
 }
 
 const noDrafts = "This repository has no draft pull requests (a private one needs GitHub Team or " +
@@ -143,11 +182,11 @@ const noDrafts = "This repository has no draft pull requests (a private one need
 
 func (r *run) createPull(ctx context.Context, branch string, p *patch, m marker) (forge.Pull, error) {
 	wanted := forge.Pull{
-		Title:  title(p.finding),
+		Title:  r.title(p.finding),
 		Body:   r.pullBody(ctx, p.finding, m, ""),
 		Branch: branch,
 		Base:   r.Base,
-		Draft:  true,
+		Draft:  r.PullRequests.AsDraft(),
 	}
 	pull, err := r.Forge.CreatePull(ctx, wanted)
 	if !errors.Is(err, forge.ErrNoDrafts) {

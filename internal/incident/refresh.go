@@ -10,6 +10,7 @@ import (
 )
 
 // Refresh diagnoses each of our open pull requests again, after a push to the base branch, and updates or closes it.
+// If there is room then, it opens those that the limit held back.
 // The result is never nil.
 func (b Bot) Refresh(ctx context.Context) (*Result, error) {
 	result := &Result{}
@@ -18,6 +19,9 @@ func (b Bot) Refresh(ctx context.Context) (*Result, error) {
 		return result, err
 	}
 	err = r.refresh(ctx, func(ownPull) bool { return true })
+	if err == nil {
+		err = r.resumeCapped(ctx)
+	}
 	page := r.newPage(r.Commit)
 	page.outcomes(result.Outcomes)
 	result.Markdown = page.String()
@@ -28,10 +32,12 @@ func (r *run) refresh(ctx context.Context, wanted func(ownPull) bool) error {
 	open, err := r.openPulls(ctx)
 	errs := []error{err}
 	for _, pull := range open {
-		if !r.inScope(pull) || !wanted(pull) {
+		onTrackedBranch := pull.Tracked && pull.Folder == r.Folder && r.reachesOtherBranches()
+		isOursToRefresh := r.inScope(pull) || onTrackedBranch
+		if !isOursToRefresh || pull.For != 0 || !wanted(pull) {
 			continue
 		}
-		outcome, err := refusal(r.refreshPull(ctx, pull))
+		outcome, err := refusal(r.refreshOnItsBase(ctx, pull))
 		if errors.Is(err, ErrStale) {
 			return err
 		} else if err != nil {
@@ -41,6 +47,14 @@ func (r *run) refresh(ctx context.Context, wanted func(ownPull) bool) error {
 		r.result.Outcomes = append(r.result.Outcomes, outcome)
 	}
 	return errors.Join(errs...)
+}
+
+func (r *run) refreshOnItsBase(ctx context.Context, pull ownPull) (Outcome, error) {
+	onBase, err := r.on(ctx, pull.Base)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return onBase.refreshPull(ctx, pull)
 }
 
 func (r *run) refreshPull(ctx context.Context, pull ownPull) (Outcome, error) {
@@ -53,15 +67,21 @@ func (r *run) refreshPull(ctx context.Context, pull ownPull) (Outcome, error) {
 		return Outcome{}, err
 	}
 	findings := diagnosis.findings()
-	if at := slices.IndexFunc(findings, func(f *model.Finding) bool { return f.ID == pull.ID && hasPatch(f) }); at >= 0 {
+	isItsFix := func(f *model.Finding) bool { return hasPatch(f) && slices.Contains(idsOfFix(f, findings), pull.ID) }
+	if at := slices.IndexFunc(findings, isItsFix); at >= 0 {
+		ids := idsOfFix(findings[at], findings)
+		if outcome, superseded, err := r.closeIfSuperseded(ctx, pull, ids); superseded || err != nil {
+			return outcome, err
+		}
 		p, err := r.onBase(ctx, findings[at])
 		if err != nil {
 			return Outcome{}, err
 		}
-		fresh := r.newMarker(p, pull.Query, diagnosis.Report)
+		fresh := r.newMarker(p, pull.Query, diagnosis)
 		fresh.Partial = fresh.Partial || pull.Partial
 		outcome, err := r.update(ctx, pull, p, fresh)
 		outcome.Finding = findings[at]
+		outcome.commit = r.Commit
 		return outcome, err
 	}
 	if reason := r.reasonToKeep(pull, diagnosis.Report); reason != "" {
@@ -79,7 +99,7 @@ func (r *run) reasonToKeep(pull ownPull, report *model.Report) string {
 	case slices.ContainsFunc(report.Findings, func(f *model.Finding) bool { return r.stillHas(pull, f) }):
 		return "Its pull request stays open, because the fault is still there."
 	case pull.Partial:
-		return "Its pull request stays open, because its evidence was too large to keep and so can't be checked again."
+		return "Its pull request stays open, because not all of its evidence was kept, so it can't be checked again."
 	case pull.Withdrawn:
 		return "Its pull request stays open, because a person reopened it."
 	default:
@@ -88,7 +108,7 @@ func (r *run) reasonToKeep(pull ownPull, report *model.Report) string {
 }
 
 func (r *run) stillHas(pull ownPull, finding *model.Finding) bool {
-	if finding.ID == pull.ID {
+	if hasID(finding, pull.ID) {
 		return finding.Actionable || finding.Verdict.Strength() >= pull.Verdict.Strength()
 	}
 	return hasPatch(finding) && r.patchDigest(finding) == pull.Patch
@@ -145,6 +165,31 @@ func (r *run) closeCured(ctx context.Context, pull ownPull) (Outcome, error) {
 	}
 	return outcomeOf(pull.Pull, Closed, "Closed its pull request, because the fault is gone."),
 		r.withdraw(ctx, pull, gone+" If it comes back, it gets a new pull request.")
+}
+
+// closeIfSuperseded closes a pull request whose fault is now part of an older one's.
+func (r *run) closeIfSuperseded(ctx context.Context, pull ownPull, ids []string) (Outcome, bool, error) {
+	if len(ids) < 2 || pull.Withdrawn || r.DryRun {
+		return Outcome{}, false, nil
+	}
+	open, err := r.openPulls(ctx)
+	older, found := r.pullOf(ids, open)
+	if err != nil || !found || older.Number == pull.Number {
+		return Outcome{}, false, err
+	}
+	if tip, err := r.Forge.Tip(ctx, pull.Branch); err != nil || tip.TakenOver() {
+		return Outcome{}, false, err
+	}
+	err = r.remember(ctx, older.Number, func(m *marker) {
+		for _, issue := range pull.Issues {
+			*m = m.withIssue(issue)
+		}
+	})
+	if err != nil {
+		return Outcome{}, false, err
+	}
+	reason := fmt.Sprintf("Closed, because one change now cures this fault and that of #%d.", older.Number)
+	return outcomeOf(pull.Pull, Closed, reason), true, r.withdraw(ctx, pull, reason)
 }
 
 // withdraw comments first, because no later run looks at a closed pull request.

@@ -38,7 +38,7 @@ func TestAStoredSnapshotGivesItsPatchAgain(t *testing.T) {
 				if !hasPatch(finding) {
 					continue
 				}
-				stored, _ := readMarker((&run{}).newMarker(&patch{finding: finding}, query, report).String())
+				stored, _ := readMarker((&run{}).newMarker(&patch{finding: finding}, query, &Diagnosis{Report: report}).String())
 				isSame := func(again *model.Finding) bool {
 					return again.ID == finding.ID && hasPatch(again) && again.Fix.Diff == finding.Fix.Diff
 				}

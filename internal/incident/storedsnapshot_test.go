@@ -51,7 +51,7 @@ func storedFor(t *testing.T, message string, padding int) (marker, string) {
 	testtool.Must(t, err)
 	finding := &model.Finding{ID: "1a2b3c4d", App: "shop", Verdict: model.NotOrdering, Message: message, Fix: &model.Fix{}}
 	r := &run{}
-	written := r.newMarker(&patch{finding: finding}, Query{Evidence: found.Apps, Snapshot: found.Snapshot}, &model.Report{})
+	written := r.newMarker(&patch{finding: finding}, Query{Evidence: found.Apps, Snapshot: found.Snapshot}, &Diagnosis{Report: &model.Report{}})
 	read, ok := readMarker(written.String())
 	state, err := json.Marshal(read)
 	if !ok || err != nil {

@@ -18,22 +18,34 @@ func (r *run) update(ctx context.Context, pull ownPull, p *patch, fresh marker) 
 	} else if err != nil {
 		return outcomeOf(pull.Pull, Unchanged, ""), err
 	}
+	if pull.Unassigned && !r.DryRun {
+		if err := r.finishAssigning(ctx, pull, p); err != nil {
+			return outcomeOf(pull.Pull, Unchanged, ""), err
+		}
+	}
 	kept := pull.marker
+	kept.Unassigned = false
 	kept.Withdrawn = false
 	for _, issue := range fresh.Issues {
 		kept = kept.withIssue(issue)
 	}
 	fresh.Issues = kept.Issues
+	fresh.history = kept.history
+	// The id names the branch, so it stays also when the finding is now known by another.
+	if fresh.ID != kept.ID {
+		fresh.Cures = append([]string{fresh.ID}, fresh.Cures...)
+		fresh.ID = kept.ID
+	}
 	nowObserved := fresh.Basis == model.Observed && pull.Basis != model.Observed
 	rewrite := fresh.Patch != pull.Patch || nowObserved
-	amend := pull.Withdrawn || !slices.Equal(kept.Issues, pull.Issues)
+	amend := pull.Withdrawn || pull.Unassigned || !slices.Equal(kept.Issues, pull.Issues)
 	switch {
 	case !pushed && !rewrite && !amend:
 		return outcomeOf(pull.Pull, Unchanged, "Its pull request is up to date."), nil
 	case r.DryRun:
 		return outcomeOf(pull.Pull, Planned, "Dry run: its pull request would be updated."), nil
 	case rewrite:
-		err = r.Forge.EditPull(ctx, pull.Number, title(p.finding), r.pullBody(ctx, p.finding, fresh, ""))
+		err = r.Forge.EditPull(ctx, pull.Number, r.title(p.finding), r.pullBody(ctx, p.finding, fresh, ""))
 	case amend:
 		err = r.Forge.EditPull(ctx, pull.Number, "", withIssues(kept.into(pull.Body), kept.Issues))
 	}

@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	fullChaos = flag.Bool("chaos.full", false, "send 1,000 deliveries for 20 faults, instead of 80 for 4")
+	fullChaos = flag.Bool("chaos.full", false, "report 20 faults 1,000 times, instead of 4 faults 48 times")
 	chaosSeed = flag.Uint64("chaos.seed", 1, "the seed of the deliveries, the kills and GitHub's failures")
 )
 
@@ -77,8 +77,8 @@ func (f *fleet) report(about fault, serial int) (delivery string, acknowledged b
 	default:
 		post := alertPost("firing", fmt.Sprint(serial), about.app)
 		alerts, _ := evidence.Alerts(post)
-		status, _ = f.replicas[f.turn.Add(1)%int64(len(f.replicas))].postAlerts("", post)
-		return task.ForAlert(alerts[0], "", 0, time.Now()).Delivery, status == http.StatusAccepted
+		f.post(post)
+		return task.ForAlert(alerts[0], "", 0, time.Now()).Delivery, true
 	}
 	return webhook.Delivery(guid), status == http.StatusAccepted
 }
@@ -89,8 +89,8 @@ type chaos struct {
 	mu     sync.Mutex
 	random *rand.Rand
 	// midWrite asks for a kill while a job is between two changes to GitHub.
-	midWrite      chan struct{}
-	failed, kills int
+	midWrite                                 chan struct{}
+	failed, kills, acknowledged, redelivered int
 }
 
 func (c *chaos) roll(sides int) int {
@@ -132,8 +132,119 @@ func (c *chaos) killUntil(done <-chan struct{}) {
 	}
 }
 
+// sending sends one delivery. It returns the queue's name for it, and whether the server acknowledged it.
+type sending func() (delivery string, acknowledged bool)
+
+// storm sends the deliveries while servers are killed, and then waits until all their jobs are done.
+func (c *chaos) storm(deliveries []sending) {
+	var acknowledged, missed []string
+	sent := make(chan struct{})
+	go func() {
+		defer close(sent)
+		for _, send := range deliveries {
+			time.Sleep(time.Duration(c.roll(250)) * time.Millisecond)
+			if delivery, ok := send(); ok {
+				acknowledged = append(acknowledged, delivery)
+			} else {
+				missed = append(missed, delivery)
+			}
+		}
+	}()
+	c.killUntil(sent)
+	c.expectStored(slices.DeleteFunc(slices.Clone(acknowledged), func(delivery string) bool { return delivery == "" }))
+	c.replicas[0].kill()
+	c.replicas[0].start()
+	c.kills++
+	await(c.t, "the missed deliveries are made up for", func() bool {
+		_, err := c.queue.Submit(c.t.Context(), task.Background(task.Redeliver)) // as every five minutes
+		testtool.Must(c.t, err)
+		c.settle()
+		return len(c.notStored(missed)) == 0
+	})
+	c.acknowledged += len(acknowledged)
+	c.redelivered += len(missed)
+}
+
+// post tries again until a server takes the alert, as its senders do. GitHub must be asked to.
+func (f *fleet) post(body []byte) {
+	for f.t.Context().Err() == nil {
+		if status, _ := f.replicas[f.turn.Add(1)%int64(len(f.replicas))].postAlerts("", body); status/100 == 2 {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func (f *fleet) event(name string, payload object) sending {
+	return func() (string, bool) {
+		guid, status := f.app.Deliver(name, payload)
+		return webhook.Delivery(guid), status == http.StatusAccepted
+	}
+}
+
+// notification is known by what it leads to, and not by a delivery's name.
+func (f *fleet) notification(app object) sending {
+	return func() (string, bool) {
+		f.post(encode(app))
+		return "", true
+	}
+}
+
+// followThrough merges every fix, and has a person's pull request bring the fault back in each repo.
+func (c *chaos) followThrough(faults []fault) {
+	var first, second []sending
+	old, proposals := map[*githubtest.Repo]string{}, map[*githubtest.Repo]int{}
+	for _, repo := range c.github.Repos() {
+		old[repo] = repo.Head("main")
+		for _, pull := range repo.Pulls() {
+			repo.Merge(pull.Number)
+			first = append(first, c.event("pull_request", pullEvent(repo, "closed", pull.Number)))
+		}
+		files := stuckApps(c.t, "new")
+		delete(files, "root.yaml")
+		head := repo.Commit("feature", naming(repo.Name, files))
+		number := repo.AddPull(githubtest.Pull{Head: "feature", Base: "main", Author: maintainer})
+		proposals[repo] = number
+		group := object{"head_sha": repo.Commit("queued", naming(repo.Name, files)), "base_sha": repo.Head("main"), "base_ref": "refs/heads/main"}
+		first = append(first, c.event("pull_request", pullEvent(repo, "opened", number)),
+			c.event("merge_group", repo.Event(maintainer, object{"action": "checks_requested", "merge_group": group})))
+		second = append(second, c.event("issue_comment", commented(repo, maintainer, number, "/syncmend fix")),
+			c.event("check_run", repo.Event(maintainer, object{"action": "rerequested", "check_run": object{"head_sha": head}})))
+	}
+	for range 2 {
+		for _, about := range faults {
+			first = append(first, c.notification(hanging(about.app, old[about.repo], about.repo.Head("main"))))
+			second = append(second, c.notification(well(about.app, about.repo.Head("main"))))
+		}
+	}
+	c.storm(first)
+	c.storm(second)
+
+	if failed := c.jobs(queue.Filter{State: queue.Failed}); len(failed) > 0 {
+		c.t.Errorf("failed jobs: %+v", failed)
+	}
+	for _, about := range faults {
+		if !about.repo.IsClosed(about.issue) {
+			c.t.Errorf("the issue of %s is open", about.app)
+		}
+	}
+	for repo, number := range proposals {
+		expectCheck(c.t, repo, repo.Head("feature"), 2, "failure")
+		expectCheck(c.t, repo, repo.Head("queued"), 1, "failure")
+		if len(repo.Comments(number)) != 3 || len(repo.Reviews(number)) != 1 {
+			c.t.Errorf("want the command, its answer, the check's comment and a review; got %+v, %+v", repo.Comments(number), repo.Reviews(number))
+		}
+		for _, pull := range repo.Pulls() {
+			said := []int{countComments(repo, pull.Number, "terminate-op"), countComments(repo, pull.Number, "has recovered")}
+			if pull.Number != number && !slices.Equal(said, []int{1, 1}) {
+				c.t.Errorf("#%d of %s has the comments %+v", pull.Number, repo.Name, repo.Comments(pull.Number))
+			}
+		}
+	}
+}
+
 func TestChaos(t *testing.T) {
-	repos, each, deliveries := 2, 2, 80
+	repos, each, deliveries := 2, 2, 48
 	if *fullChaos {
 		repos, each, deliveries = 4, 5, 1000
 	}
@@ -144,37 +255,17 @@ func TestChaos(t *testing.T) {
 		w.github.Intercept(c.spoil)
 		c.fleet = w.serveFleet()
 
-		var acknowledged, missed []string
-		sent := make(chan struct{})
-		go func() {
-			defer close(sent)
-			for serial := range deliveries {
-				time.Sleep(time.Duration(c.roll(250)) * time.Millisecond)
-				about := faults[serial/3%len(faults)]
-				delivery, ok := c.report(about, serial)
-				// Alertmanager tries again by itself. GitHub must be asked to.
-				for isAlert := serial%3 == 2; isAlert && !ok && t.Context().Err() == nil; delivery, ok = c.report(about, serial) {
-					time.Sleep(100 * time.Millisecond)
-				}
-				if ok {
-					acknowledged = append(acknowledged, delivery)
-				} else {
-					missed = append(missed, delivery)
-				}
-			}
-		}()
-		c.killUntil(sent)
-		c.expectStored(acknowledged)
-		c.replicas[0].kill()
-		c.replicas[0].start() // which looks for missed deliveries
-		await(t, "the missed deliveries are made up for", func() bool { return len(c.notStored(missed)) == 0 })
-		w.settle()
-
+		var reports []sending
+		for serial := range deliveries {
+			reports = append(reports, func() (string, bool) { return c.report(faults[serial/3%len(faults)], serial) })
+		}
+		c.storm(reports)
 		c.expectOnePullEach(faults)
+		c.followThrough(faults)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		t.Logf("%d faults, %d deliveries acknowledged and %d redelivered, %d jobs, %d kills, %d of %d GitHub calls failed",
-			len(faults), len(acknowledged), len(missed), len(w.jobs(queue.Filter{})), c.kills+1, c.failed, len(w.github.Calls()))
+			len(faults), c.acknowledged, c.redelivered, len(w.jobs(queue.Filter{})), c.kills, c.failed, len(w.github.Calls()))
 	})
 }
 

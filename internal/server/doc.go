@@ -5,6 +5,6 @@
 //
 //   - webhook checks the sender, and turns the request into the events of package task.
 //   - queue stores them as jobs in the database, and hands each to a worker.
-//   - runner does the job. It finds the repo in the index, fetches its files with checkouts, diagnoses them in the
+//   - runner does the job. It finds the repo in the index, fetches its files with download, diagnoses them in the
 //     sandbox, and has package incident see to the pull request.
 package server

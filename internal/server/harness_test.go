@@ -64,14 +64,18 @@ func newWorld(t testing.TB, database string) *world {
 
 // install makes a repo that the App is installed on. The files name it as https://github.com/example/gitops.git.
 func (w *world) install(name string, files map[string]string) *githubtest.Repo {
-	own := map[string]string{}
-	for path, text := range files {
-		own[path] = strings.ReplaceAll(text, "https://github.com/example/gitops", githubtest.WebURL+"/"+name)
-	}
-	repo := w.github.AddRepo(name, own)
+	repo := w.github.AddRepo(name, naming(name, files))
 	repo.SetPermission(maintainer, "write")
 	w.app.Install(repo)
 	return repo
+}
+
+func naming(repo string, files map[string]string) map[string]string {
+	own := map[string]string{}
+	for path, text := range files {
+		own[path] = strings.ReplaceAll(text, "https://github.com/example/gitops", githubtest.WebURL+"/"+repo)
+	}
+	return own
 }
 
 // example is the repo under examples/, whose app "shop" is stuck.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/syncmend/syncmend/internal/forge/download"
 	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
-	"github.com/syncmend/syncmend/internal/server/checkouts"
 	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/metrics"
@@ -35,6 +35,7 @@ const (
 const (
 	discoverEvery  = time.Hour
 	redeliverEvery = 5 * time.Minute
+	watchEvery     = time.Minute
 	readyTimeout   = 3 * time.Second
 )
 
@@ -92,6 +93,9 @@ func Run(ctx context.Context, config Config) error {
 			parts.Go(func() error { return repeat(ctx, interval, func() { s.submitBackground(ctx, kind) }) })
 		}
 	}
+	parts.Go(func() error {
+		return repeat(ctx, min(watchEvery, cmp.Or(config.Poll, watchEvery)), func() { s.submitWatch(ctx) })
+	})
 	defer s.log.Info("stopped")
 	return parts.Wait()
 }
@@ -119,7 +123,7 @@ func assemble(config Config, app *ghapp.App, db database.DB, work *workDir) (*se
 	box.Dir = work.path
 	s.handlers = &runner.Runner{
 		App: app, DB: db, Queue: s.queue, Index: s.index, Sandbox: &box, Logger: s.log,
-		Checkouts: &checkouts.Cache{Dir: work.path, MaxBytes: config.MaxRepoSize},
+		Checkouts: &download.Cache{Dir: work.path, MaxBytes: config.MaxRepoSize},
 		Live:      config.Live, Grace: config.Grace, DryRun: config.DryRun,
 	}
 	return s, nil
@@ -207,6 +211,12 @@ func (s *server) observe(job queue.Job, took time.Duration) {
 func (s *server) submitBackground(ctx context.Context, kind string) {
 	if _, err := s.queue.Submit(ctx, task.Background(kind)); err != nil && ctx.Err() == nil {
 		s.log.Warn("can't queue a recurring job", "kind", kind, "error", err)
+	}
+}
+
+func (s *server) submitWatch(ctx context.Context) {
+	if err := s.handlers.SubmitWatch(ctx); err != nil && ctx.Err() == nil {
+		s.log.Warn("can't queue a recurring job", "kind", task.Watch, "error", err)
 	}
 }
 

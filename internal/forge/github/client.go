@@ -111,7 +111,7 @@ func userOf(user *gogithub.User) forge.User {
 	return forge.User{Login: user.GetLogin(), Bot: user.GetType() == "Bot"}
 }
 
-// Login returns the account behind the credentials. It is "" for an installation's token, which may not ask.
+// Login returns the account behind the credentials, or "" if GitHub won't tell.
 func (c *Client) Login(ctx context.Context) (string, error) {
 	if c.login != "" {
 		return c.login, nil
@@ -119,9 +119,38 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	user, _, err := c.api.Users.Get(ctx, "")
 	err = Failed("read the token's user", err)
 	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
-		return "", nil
+		return c.botLogin(ctx)
 	}
 	return user.GetLogin(), err
+}
+
+// botLogin asks GraphQL, since the REST API doesn't tell an installation's token its name.
+func (c *Client) botLogin(ctx context.Context) (string, error) {
+	path := "graphql"
+	if strings.HasSuffix(c.api.BaseURL.Path, "/api/v3/") {
+		path = "../graphql"
+	}
+	var reply struct {
+		Data struct{ Viewer struct{ Login string } }
+	}
+	err := c.call(ctx, http.MethodPost, path, map[string]string{"query": "{viewer {login}}"}, &reply)
+	err = Failed("read the token's account", err)
+	if errors.Is(err, forge.ErrRefused) {
+		return "", nil
+	}
+	if reply.Data.Viewer.Login == "" {
+		return "", err
+	}
+	return strings.TrimSuffix(reply.Data.Viewer.Login, "[bot]") + "[bot]", nil
+}
+
+// call is for a request that go-github has no method for.
+func (c *Client) call(ctx context.Context, method, path string, body, reply any) error {
+	request, err := c.api.NewRequest(method, path, body)
+	if err == nil {
+		_, err = c.api.Do(ctx, request, reply)
+	}
+	return err
 }
 
 // CanWrite reports whether a user may push to the repository.

@@ -18,29 +18,43 @@ func (c *Client) Comments(ctx context.Context, number int) ([]forge.Comment, err
 	})
 	var comments []forge.Comment
 	for _, comment := range all {
-		comments = append(comments, forge.Comment{ID: comment.GetID(), Author: userOf(comment.User), Body: comment.GetBody()})
+		comments = append(comments, commentOf(comment))
 	}
 	return comments, Failed(fmt.Sprintf("read the comments on #%d", number), err)
 }
 
+func commentOf(comment *gogithub.IssueComment) forge.Comment {
+	return forge.Comment{ID: comment.GetID(), Author: userOf(comment.GetUser()), Body: comment.GetBody()}
+}
+
 // CreateComment adds a comment. After a failure it looks whether the comment arrived before it tries again.
-func (c *Client) CreateComment(ctx context.Context, number int, body string) error {
+func (c *Client) CreateComment(ctx context.Context, number int, body string) (forge.Comment, error) {
 	once := context.WithValue(ctx, notRepeatable{}, true)
 	for attempt := 1; ; attempt++ {
-		_, _, err := c.api.Issues.CreateComment(once, c.owner, c.name, number, &gogithub.IssueComment{Body: &body})
+		made, _, err := c.api.Issues.CreateComment(once, c.owner, c.name, number, &gogithub.IssueComment{Body: &body})
 		err = Failed(fmt.Sprintf("comment on #%d", number), err)
 		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || !temporary(err) || attempt == maxAttempts {
-			return err
+			return commentOf(made), err
 		}
 		if err := c.sleep(ctx, backoff(attempt)); err != nil {
-			return err
+			return forge.Comment{}, err
 		}
 		comments, err := c.Comments(ctx, number)
-		arrived := slices.ContainsFunc(comments, func(comment forge.Comment) bool { return comment.Body == body })
-		if err != nil || arrived {
-			return err
+		if err != nil {
+			return forge.Comment{}, err
+		}
+		for _, comment := range slices.Backward(comments) {
+			if comment.Body == body {
+				return comment, nil
+			}
 		}
 	}
+}
+
+// Acknowledge reacts to a comment.
+func (c *Client) Acknowledge(ctx context.Context, id int64) error {
+	_, _, err := c.api.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, id, "eyes")
+	return Failed("react to a comment", err)
 }
 
 // EditComment replaces a comment's body.

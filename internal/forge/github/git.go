@@ -20,6 +20,9 @@ type gitCommit struct {
 	Tree    string
 	Parents []string
 	Message string
+	// Author is NAME <EMAIL>. GitHub fills it in.
+	Author string
+	SHA    string
 }
 
 // Head returns the commit at the tip of a branch.
@@ -123,13 +126,15 @@ func (c *Client) createTree(ctx context.Context, base string, files []forge.Cont
 }
 
 // createCommit makes a commit. It names no author, because only then does GitHub sign it for an App or an Action.
-func (c *Client) createCommit(ctx context.Context, commit gitCommit) (string, error) {
+func (c *Client) createCommit(ctx context.Context, commit gitCommit) (gitCommit, error) {
 	request := &gogithub.Commit{Message: &commit.Message, Tree: &gogithub.Tree{SHA: &commit.Tree}}
 	for _, parent := range commit.Parents {
 		request.Parents = append(request.Parents, &gogithub.Commit{SHA: &parent})
 	}
 	made, _, err := c.api.Git.CreateCommit(ctx, c.owner, c.name, request, nil)
-	return made.GetSHA(), Failed("create a commit", err)
+	commit.SHA = made.GetSHA()
+	commit.Author = made.GetAuthor().GetName() + " <" + made.GetAuthor().GetEmail() + ">"
+	return commit, Failed("create a commit", err)
 }
 
 // createBranch makes a branch, or fails with ErrExists.

@@ -129,7 +129,7 @@ func TestACommentIsNotDoubledByALostReply(t *testing.T) {
 		f := setUp(t, nil)
 		issue := f.repo.AddIssue("stuck", "")
 		f.failFirst(1, githubtest.Fault{Status: 502, Applied: applied})
-		if err := f.CreateComment(t.Context(), issue, "hello"); err != nil || len(f.repo.Comments(issue)) != 1 {
+		if _, err := f.CreateComment(t.Context(), issue, "hello"); err != nil || len(f.repo.Comments(issue)) != 1 {
 			t.Errorf("applied=%v: comments %v, error %v", applied, f.repo.Comments(issue), err)
 		}
 	}
@@ -261,5 +261,23 @@ func TestBadNamesAreRefused(t *testing.T) {
 	}
 	if _, err := New("a/.github", Options{APIURL: "github.example/api/v3"}); !strings.Contains(fmt.Sprint(err), "API address") {
 		t.Errorf("an address without a scheme: %v", err)
+	}
+}
+
+func TestACustomPropertyMayBeAList(t *testing.T) {
+	const text = `"custom_properties": [`
+	f := setUp(t, map[string]string{"a": "1"})
+	issue := f.repo.AddIssue(text, "")
+	if repo, err := f.Repo(t.Context()); err != nil || repo.DefaultBranch != "main" {
+		t.Errorf("got %+v, %v", repo, err)
+	}
+	if got := must(f.Issue(t.Context(), issue)).Title; got != text {
+		t.Errorf("a text became %q", got)
+	}
+}
+
+func TestAnInstallationsTokenLearnsItsName(t *testing.T) {
+	if login := must(setUp(t, nil).Login(t.Context())); login != githubtest.Bot {
+		t.Errorf("got %q", login)
 	}
 }

@@ -3,7 +3,9 @@ package github
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	gogithub "github.com/google/go-github/v62/github"
 
@@ -12,30 +14,71 @@ import (
 
 func pullOf(pull *gogithub.PullRequest) forge.Pull {
 	return forge.Pull{
-		Number:    pull.GetNumber(),
-		URL:       pull.GetHTMLURL(),
-		Title:     pull.GetTitle(),
-		Body:      pull.GetBody(),
-		Branch:    pull.GetHead().GetRef(),
-		Base:      pull.GetBase().GetRef(),
-		Head:      pull.GetHead().GetSHA(),
-		Author:    userOf(pull.User),
-		Draft:     pull.GetDraft(),
-		Open:      pull.GetState() == "open",
-		Merged:    pull.MergedAt != nil || pull.GetMerged(),
-		Conflicts: pull.Mergeable != nil && !*pull.Mergeable,
+		Number:      pull.GetNumber(),
+		URL:         pull.GetHTMLURL(),
+		Title:       pull.GetTitle(),
+		Body:        pull.GetBody(),
+		Branch:      pull.GetHead().GetRef(),
+		Base:        pull.GetBase().GetRef(),
+		Head:        pull.GetHead().GetSHA(),
+		Author:      userOf(pull.User),
+		Draft:       pull.GetDraft(),
+		Open:        pull.GetState() == "open",
+		Merged:      pull.MergedAt != nil || pull.GetMerged(),
+		Fork:        !strings.EqualFold(pull.GetHead().GetRepo().GetFullName(), pull.GetBase().GetRepo().GetFullName()),
+		MergeCommit: pull.GetMergeCommitSHA(),
+		MergedAt:    pull.GetMergedAt().Time,
+		Conflicts:   pull.Mergeable != nil && !*pull.Mergeable,
 	}
 }
 
 // OpenPulls lists the open pull requests that don't come from a fork, oldest first.
 func (c *Client) OpenPulls(ctx context.Context) ([]forge.Pull, error) {
-	return c.pulls(ctx, "open", "")
+	pulls, err := c.pulls(ctx, "open", "")
+	return slices.DeleteFunc(pulls, isFork), err
+}
+
+func isFork(pull forge.Pull) bool { return pull.Fork }
+
+// OpenPullsAt implements forge.Pulls.
+func (c *Client) OpenPullsAt(ctx context.Context, commit string) ([]forge.Pull, error) {
+	pulls, err := c.pulls(ctx, "open", "")
+	return slices.DeleteFunc(pulls, func(pull forge.Pull) bool { return pull.Head != commit }), err
+}
+
+// maxClosedPages bounds one look back, at 3,000 pull requests.
+const maxClosedPages = 30
+
+// ClosedPulls implements forge.Pulls.
+func (c *Client) ClosedPulls(ctx context.Context, since time.Time) ([]forge.Pull, error) {
+	var pulls []forge.Pull
+	filter := &gogithub.PullRequestListOptions{State: "closed", Sort: "updated", Direction: "desc"}
+	filter.PerPage = pageSize
+	for range maxClosedPages {
+		page, response, err := c.api.PullRequests.List(ctx, c.owner, c.name, filter)
+		if err != nil {
+			return nil, Failed("list the closed pull requests", err)
+		}
+		filter.Page = response.NextPage
+		for _, pull := range page {
+			if pull.GetUpdatedAt().Before(since) {
+				filter.Page = 0
+				break
+			}
+			pulls = append(pulls, pullOf(pull))
+		}
+		if filter.Page == 0 {
+			break
+		}
+	}
+	return slices.DeleteFunc(pulls, isFork), nil
 }
 
 // PullsFrom lists the pull requests of any state that come from one branch of the repository, oldest first.
 func (c *Client) PullsFrom(ctx context.Context, repo forge.Repo, branch string) ([]forge.Pull, error) {
 	owner, _, _ := strings.Cut(repo.Name, "/")
-	return c.pulls(ctx, "all", owner+":"+branch)
+	pulls, err := c.pulls(ctx, "all", owner+":"+branch)
+	return slices.DeleteFunc(pulls, isFork), err
 }
 
 func (c *Client) pulls(ctx context.Context, state, head string) ([]forge.Pull, error) {
@@ -45,9 +88,7 @@ func (c *Client) pulls(ctx context.Context, state, head string) ([]forge.Pull, e
 	})
 	var pulls []forge.Pull
 	for _, pull := range all {
-		if strings.EqualFold(pull.GetHead().GetRepo().GetFullName(), pull.GetBase().GetRepo().GetFullName()) {
-			pulls = append(pulls, pullOf(pull))
-		}
+		pulls = append(pulls, pullOf(pull))
 	}
 	return pulls, Failed("list the pull requests", err)
 }

@@ -61,7 +61,13 @@ func (c *Client) Push(ctx context.Context, expected forge.Tip, commit forge.Comm
 	}
 	commitOn := func(parents ...string) (string, error) {
 		message := commit.Message + "\n\n" + fmt.Sprintf(trailerFormat, commit.Patch, seal(tree, parents))
-		return c.createCommit(ctx, gitCommit{Tree: tree, Parents: parents, Message: message})
+		made, err := c.createCommit(ctx, gitCommit{Tree: tree, Parents: parents, Message: message})
+		if err == nil && commit.SignOff {
+			// The trailer must name the author, whom GitHub chooses. A first commit, which stays on no branch, tells who.
+			made.Message += "Signed-off-by: " + made.Author + "\n"
+			made, err = c.createCommit(ctx, made)
+		}
+		return made.SHA, err
 	}
 	single, err := commitOn(commit.Base)
 	if err != nil {

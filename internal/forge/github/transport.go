@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -21,6 +22,10 @@ const (
 	// maxReply holds a blob of the largest size that is read, in base64.
 	maxReply = 128 << 20
 )
+
+// customProperties is a key of each repository in a reply. go-github v62 takes its values for strings, and fails on
+// the list of a multi-select property. Under another name of the same length, it is passed over.
+var customProperties = regexp.MustCompile(`"custom_properties"(\s*:)`)
 
 // transport retries failed calls and waits out rate limits.
 type transport struct {
@@ -92,6 +97,7 @@ func (t *transport) try(request *http.Request) (*http.Response, []byte, error) {
 	if len(body) > maxReply {
 		return nil, nil, fmt.Errorf("the reply is larger than the limit of %d MiB", maxReply>>20)
 	}
+	body = customProperties.ReplaceAll(body, []byte(`"unread_properties"$1`))
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, body, nil
 }

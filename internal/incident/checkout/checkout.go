@@ -17,15 +17,21 @@ type Fixer func(context.Context, engine.Options) (*repair.Result, error)
 
 // Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
 func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
-	return diagnose(ctx, opts, query, repair.Fix)
+	return DiagnoseWith(ctx, opts, query, repair.Fix)
 }
 
-func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fix Fixer) (*incident.Diagnosis, error) {
+// DiagnoseWith is Diagnose with another repair.
+func DiagnoseWith(
+	ctx context.Context, opts engine.Options, query incident.Query, fix Fixer,
+) (*incident.Diagnosis, error) {
 	opts.Evidence = query.Evidence
 	opts.Snapshot = query.Snapshot
 	opts.Apps = query.Apps
 	opts.Roots = query.Roots
 	opts.Level = cmp.Or(query.Level, opts.Level)
+	if query.LayoutOnly {
+		return layoutOnly(ctx, opts)
+	}
 	result, err := fix(ctx, opts)
 	if IsUnknown(err) {
 		return &incident.Diagnosis{Unknown: err.Error()}, nil
@@ -33,20 +39,15 @@ func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fi
 		return nil, err
 	}
 	defer result.Before.Tree.Close()
-	return &incident.Diagnosis{Report: result.Before.Report}, nil
+	report := result.Before.Report
+	withoutBorrowedEdits(report, opts.Borrowed)
+	return &incident.Diagnosis{Report: report, Layout: layoutOf(result.Before.Repo, report)}, nil
 }
 
 // IsUnknown reports whether a scan failed only because the repo doesn't define what was asked about.
 func IsUnknown(err error) bool {
 	_, unknownApp := errors.AsType[*engine.UnknownAppError](err)
 	return unknownApp || errors.Is(err, engine.ErrNoApplications)
-}
-
-// Diagnoser returns Diagnose for one folder, in the form that an incident.Bot takes.
-func Diagnoser(opts engine.Options, fix Fixer) func(context.Context, incident.Query) (*incident.Diagnosis, error) {
-	return func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
-		return diagnose(ctx, opts, query, fix)
-	}
 }
 
 // Top returns the top of the git checkout that holds dir, and the slash-separated path of dir within it.

@@ -43,11 +43,14 @@ func Alerts(body []byte) ([]Alert, error) {
 	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Evidence.App == "" && a.Evidence.Text == "" }), nil
 }
 
-func (s status) alert() Alert {
-	alert := plainAlert(s.evidence())
+func (s status) alert() Alert { return AlertOf(s.evidence()) }
+
+// AlertOf makes an alert of an app's status.
+func AlertOf(e model.Evidence) Alert {
+	alert := plainAlert(e)
 	// An operation that ended before this revision arrived says nothing of how long the app has been stuck.
-	if operationUnfinished(alert.Evidence) {
-		alert.Since = s.started
+	if operationUnfinished(e) {
+		alert.Since = e.Since
 	}
 	return alert
 }

@@ -107,12 +107,25 @@ func (x *Index) KeepInstallations(ctx context.Context, installations []int64) er
 }
 
 // Skip notes that a repository was looked at after a push, and that its apps stay as they are.
-func (x *Index) Skip(ctx context.Context, id int64, pushed time.Time) error {
+// The problem, unless empty, is why they could not be listed.
+func (x *Index) Skip(ctx context.Context, id int64, pushed time.Time, problem string) error {
 	return x.DB.Write(ctx, func(tx database.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, pushed_at = $2 WHERE id = $1`,
-			id, pushed.UnixMilli())
+		_, err := tx.Exec(ctx, `UPDATE syncmend_repo SET indexed = TRUE, pushed_at = $2, problem = $3 WHERE id = $1`,
+			id, pushed.UnixMilli(), database.Text(problem))
 		return err
 	})
+}
+
+// Problems says why the apps of some repositories could not be listed.
+func (x *Index) Problems(ctx context.Context) ([]string, error) {
+	var problems []string
+	err := x.DB.Query(ctx, func(row database.Scanner) error {
+		var name, problem string
+		err := row.Scan(&name, &problem)
+		problems = append(problems, name+": "+problem)
+		return err
+	}, `SELECT name, problem FROM syncmend_repo WHERE problem <> '' ORDER BY name LIMIT 5`)
+	return problems, err
 }
 
 // Replace saves a repository's entry and its apps.

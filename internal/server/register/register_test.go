@@ -62,7 +62,7 @@ func TestManifestFlow(t *testing.T) {
 		t.Fatal(err)
 	}
 	if manifest.Name != `"><b>bot` || manifest.Hook.URL != "https://bot.example/webhooks/github" ||
-		len(manifest.Permissions) != 4 || manifest.Permissions["contents"] != "write" || !slices.Contains(manifest.Events, "issues") {
+		len(manifest.Permissions) != 7 || manifest.Permissions["checks"] != "write" || manifest.Permissions["contents"] != "write" || !slices.Contains(manifest.Events, "issues") {
 		t.Errorf("got the manifest %+v", manifest)
 	}
 	target, state, _ := strings.Cut(attribute(form, "action"), "?")

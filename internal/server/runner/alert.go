@@ -45,7 +45,7 @@ func (r *Runner) alert(ctx context.Context, job queue.Job, p task.Payload) (queu
 		}, nil
 	}
 	if len(match.Repos) != 1 {
-		return noSingleRepo(match), nil
+		return r.withoutRepo(ctx, match)
 	}
 	if p.Repo = match.Repos[0]; job.Lane != p.Repo.Lane() {
 		return queue.Result{Repo: p.Repo.Name, Again: &queue.Again{Lane: p.Repo.Lane()}}, nil
@@ -62,6 +62,20 @@ func (r *Runner) indexState(ctx context.Context) (complete, settled bool, err er
 	indexing, indexErr := r.Queue.Unfinished(ctx, task.Index)
 	complete, err = r.Index.Complete(ctx)
 	return complete, !discovering && !indexing, errors.Join(discoverErr, indexErr, err)
+}
+
+// withoutRepo doesn't call an app unknown while a repo that may define it can't be read.
+func (r *Runner) withoutRepo(ctx context.Context, match index.Match) (queue.Result, error) {
+	result := noSingleRepo(match)
+	if result.Outcome != unknownApp {
+		return result, nil
+	}
+	problems, err := r.Index.Problems(ctx)
+	if len(problems) > 0 && err == nil {
+		err = &queue.Permanent{Err: errors.New("the app may be defined in a repo that can't be read: " +
+			strings.Join(problems, "; "))}
+	}
+	return result, err
 }
 
 // noSingleRepo never guesses: a patch in the wrong repo is worse than none.
@@ -126,7 +140,7 @@ func (r *Runner) poll(ctx context.Context) (queue.Result, error) {
 	}
 	var events []queue.Event
 	for _, e := range stuck {
-		key := fmt.Sprintf("poll %s %s %s %s %s %s", e.AppNamespace, e.App, e.Revision, e.Sync, e.Health, e.Phase)
+		key := "poll " + evidence.AlertOf(e).Key
 		events = append(events, task.ForAlert(evidence.Alert{Evidence: e, Key: key}, "", r.Grace, time.Now()))
 	}
 	receipt, err := r.Queue.Submit(ctx, events...)

@@ -3,22 +3,18 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/forge"
 	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
-	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/task"
-	"github.com/syncmend/syncmend/internal/server/webhook"
 	"github.com/syncmend/syncmend/internal/text"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 const (
-	// deliveryLag allows for deliveries that GitHub lists late, and for its clock.
-	deliveryLag = 10 * time.Minute
 	// indexAttempts is after how many failures a repo stops holding up the alerts of the others.
 	indexAttempts = 3
 )
@@ -82,7 +78,11 @@ func (r *Runner) indexRepo(ctx context.Context, job queue.Job, p task.Payload) (
 	case err == nil, job.Attempts < indexAttempts:
 		return result, err
 	}
-	if err := r.Index.Skip(context.WithoutCancel(ctx), p.Repo.ID, covered); err != nil {
+	var problem string
+	if err != nil {
+		problem = redact.Text(err.Error())
+	}
+	if err := r.Index.Skip(context.WithoutCancel(ctx), p.Repo.ID, covered, problem); err != nil {
 		return result, err
 	}
 	return result, err
@@ -103,7 +103,9 @@ func (j *repoJob) index(ctx context.Context) (queue.Result, error) {
 	if err != nil {
 		return queue.Result{}, err
 	}
-	apps, err := j.Sandbox.Apps(ctx, j.checkouts[head])
+	files := j.checkouts[head]
+	files.Branches.WorkTree = []string{j.repo.DefaultBranch}
+	apps, err := j.Sandbox.Apps(ctx, files)
 	if err != nil {
 		return queue.Result{}, err
 	}
@@ -111,37 +113,4 @@ func (j *repoJob) index(ctx context.Context) (queue.Result, error) {
 	entry.Name = j.repo.Name()
 	result := queue.Result{Outcome: finished, Reason: "It defines " + text.Count(len(apps), "app") + "."}
 	return result, j.Index.Replace(ctx, entry, apps)
-}
-
-// redeliver has GitHub send again what it failed to deliver since the last look. GitHub never does so unasked.
-func (r *Runner) redeliver(ctx context.Context) (queue.Result, error) {
-	began := time.Now()
-	since, err := database.Mark(ctx, r.DB, task.Redeliver)
-	if err != nil {
-		return queue.Result{}, err
-	}
-	if oldest := began.Add(-webhook.RedeliveryWindow); since.Before(oldest) {
-		since = oldest
-	}
-	missed, err := r.App.Missed(ctx, since.Add(-deliveryLag))
-	if err != nil {
-		return queue.Result{}, err
-	}
-	asked := 0
-	for _, delivery := range missed {
-		if !webhook.Wanted(delivery.Event, delivery.Action) {
-			continue
-		}
-		stored, err := r.Queue.Delivered(ctx, webhook.Delivery(delivery.GUID))
-		if err == nil && !stored {
-			asked++
-			err = r.App.Redeliver(ctx, delivery)
-		}
-		// GitHub refuses a delivery that is too old, which must not hold up the others.
-		if err != nil && !errors.Is(err, ghapp.ErrTooOld) {
-			return queue.Result{}, err
-		}
-	}
-	return queue.Result{Outcome: finished, Reason: fmt.Sprintf("Asked again for %s.", text.Count(asked, "webhook"))},
-		r.DB.Write(ctx, func(tx database.Tx) error { return database.SetMark(ctx, tx, task.Redeliver, began) })
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/task"
-	"github.com/syncmend/syncmend/internal/text"
 )
 
 // repoJob is one run of a job in one repository.
@@ -26,6 +24,7 @@ type repoJob struct {
 	job  queue.Job
 	repo *ghapp.Repo
 
+	branches  checkout.Repo
 	checkouts map[string]sandbox.Checkout
 	releases  []func()
 }
@@ -57,18 +56,57 @@ func (j *repoJob) settings(ctx context.Context, commit string) (config.Bot, erro
 	return checkout.Settings(made.Dir)
 }
 
-// bot fetches the commit only when it has to diagnose it.
+func (j *repoJob) files(ctx context.Context, commit string) (string, error) {
+	made, err := j.fetch(ctx, commit)
+	return made.Dir, err
+}
+
+func (j *repoJob) scan(ctx context.Context, view checkout.View, query incident.Query) (*incident.Diagnosis, error) {
+	repo := sandbox.Checkout{Dir: view.Dir, URL: j.repo.URL, Branches: view.Branches, Borrowed: view.Borrowed}
+	return j.Sandbox.Diagnose(ctx, repo, query)
+}
+
+// bot fetches a commit only when it has to diagnose it.
 func (j *repoJob) bot(base, commit string) incident.Bot {
-	return incident.Bot{
+	bot := incident.Bot{
 		Forge: j.repo.Client, Base: base, Commit: commit, DryRun: j.DryRun,
-		Diagnose: func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
-			made, err := j.fetch(ctx, commit)
-			if err != nil {
-				return nil, err
-			}
-			return j.Sandbox.Diagnose(ctx, made, query)
-		},
+		Diagnose: j.branches.At(base, commit), At: j.branches.At, Observe: j.observe,
 	}
+	if j.repo.MayCheck {
+		bot.Checks = j.repo.Client
+	}
+	return bot
+}
+
+func (j *repoJob) observe(ctx context.Context, reported []model.Evidence) incident.Query {
+	found := j.verified(ctx, reported)
+	return incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot}
+}
+
+// configuredBot works on the head of a branch, with the settings of the default branch.
+func (j *repoJob) configuredBot(ctx context.Context, branch string) (incident.Bot, config.Bot, error) {
+	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
+	if err != nil {
+		return incident.Bot{}, config.Bot{}, err
+	}
+	settings, err := j.settings(ctx, head)
+	if err == nil && branch != j.repo.DefaultBranch {
+		head, err = j.repo.Head(ctx, branch)
+	}
+	bot := j.bot(branch, head)
+	bot.Configure(settings)
+	return bot, settings, err
+}
+
+// updateWatches copies from GitHub which apps our pull requests wait to hear of.
+func (j *repoJob) updateWatches(ctx context.Context, bot incident.Bot) error {
+	watches, err := bot.Watched(ctx)
+	if err != nil {
+		return err
+	}
+	repo := j.Repo
+	repo.Name = j.repo.Name()
+	return j.Index.SetWatches(ctx, repo, watches)
 }
 
 func (j *repoJob) issue(ctx context.Context) (queue.Result, error) {
@@ -94,26 +132,23 @@ func (j *repoJob) dispatch(ctx context.Context) (queue.Result, error) {
 
 // handle takes the evidence to a pull request, unless reasonToIgnore gives a reason not to.
 func (j *repoJob) handle(ctx context.Context, reasonToIgnore func(config.Bot) (string, error)) (queue.Result, error) {
-	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
-	if err != nil {
-		return queue.Result{}, err
-	}
-	settings, err := j.settings(ctx, head)
+	bot, settings, err := j.configuredBot(ctx, j.repo.DefaultBranch)
 	if err != nil {
 		return queue.Result{}, err
 	}
 	if reason, err := reasonToIgnore(settings); reason != "" || err != nil {
 		return queue.Result{Outcome: ignored, Reason: reason}, err
 	}
-	bot := j.bot(j.repo.DefaultBranch, head)
-	bot.MaxOpenPRs = settings.MaxOpenPRs
-	found := j.verified(ctx, j.Evidence)
-	query := incident.Query{Evidence: found.Apps, Snapshot: found.Snapshot}
+	query := j.observe(ctx, j.Evidence)
 	result, err := bot.Handle(ctx, incident.Trigger{Query: query, Issue: j.Number})
+	hasPull := slices.ContainsFunc(result.Outcomes, func(o incident.Outcome) bool { return o.Number != 0 })
+	if err == nil && (hasPull || j.job.Kind == task.Follow) {
+		err = j.updateWatches(ctx, bot)
+	}
 	switch {
 	case len(result.Outcomes) > 0:
 		return summarise(result), err
-	case !model.AnyStuck(found.Apps):
+	case !model.AnyStuck(query.Evidence):
 		return queue.Result{Outcome: recovered, Reason: "The evidence shows no stuck app."}, err
 	case result.Report == nil:
 		return queue.Result{Outcome: unknownApp, Reason: "The repo doesn't define the app."}, err
@@ -123,51 +158,47 @@ func (j *repoJob) handle(ctx context.Context, reasonToIgnore func(config.Bot) (s
 }
 
 func (j *repoJob) push(ctx context.Context) (queue.Result, error) {
-	head, err := j.repo.Head(ctx, j.repo.DefaultBranch)
+	bot, _, err := j.configuredBot(ctx, cmp.Or(j.Base, j.repo.DefaultBranch))
 	if err != nil {
 		return queue.Result{}, err
 	}
-	result, err := j.bot(j.repo.DefaultBranch, head).Refresh(ctx)
+	// The watches come first too, since a merged fix may take effect while the other pull requests are diagnosed.
+	if err := j.updateWatches(ctx, bot); err != nil {
+		return queue.Result{}, err
+	}
+	result, err := bot.Refresh(ctx)
+	if err == nil && (result.Has(incident.Opened) || result.Has(incident.Closed)) {
+		err = j.updateWatches(ctx, bot)
+	}
+	if err == nil {
+		err = j.SubmitWatch(ctx)
+	}
 	if len(result.Outcomes) == 0 {
 		return queue.Result{Outcome: ignored, Reason: "None of our pull requests is open."}, err
 	}
 	return summarise(result), err
 }
 
-// check compares a pull request's head, as it is now, with the commit from which it branched.
-func (j *repoJob) check(ctx context.Context) (queue.Result, error) {
-	pull, err := j.repo.Pull(ctx, j.Number)
-	if err != nil {
-		return queue.Result{}, err
+func (j *repoJob) command(ctx context.Context) (queue.Result, error) {
+	if allowed, err := j.repo.CanWrite(ctx, j.Sender); !allowed || err != nil {
+		return queue.Result{Outcome: ignored, Reason: j.Sender + " has no write access."}, err
 	}
-	if self, err := j.repo.Login(ctx); err != nil || !pull.Open || pull.Author.Login == self {
-		return queue.Result{Outcome: ignored, Reason: "The pull request is closed, or is our own."}, err
+	command := incident.Command{Word: j.Command, Comment: j.Comment, Number: j.Number, OnPull: j.OnPull}
+	bot, _, err := j.configuredBot(ctx, j.repo.DefaultBranch)
+	result := &incident.Result{}
+	if err == nil {
+		result, err = bot.Obey(ctx, command)
 	}
-	head := pull.Head
-	base, err := j.repo.MergeBase(ctx, j.Base, head)
-	if err != nil {
-		return queue.Result{}, err
+	if causedByRepo(err) {
+		err = cmp.Or(j.bot(j.repo.DefaultBranch, "").ReplyWithFailure(ctx, command, err), err)
 	}
-	after, err := j.bot(j.Base, head).Diagnose(ctx, incident.Query{})
-	if err != nil {
-		return queue.Result{}, err
+	if len(result.Outcomes) == 0 {
+		return queue.Result{Outcome: answered, Reason: "Answered /syncmend " + j.Command + "."}, err
 	}
-	before, err := j.bot(j.Base, base).Diagnose(ctx, incident.Query{})
-	if _, unreadable := errors.AsType[*sandbox.Error](err); unreadable {
-		return queue.Result{
-			Outcome: ignored,
-			Reason:  "There is nothing to compare with, since the base can't be read: " + err.Error(),
-		}, nil
-	} else if err != nil {
-		return queue.Result{}, err
+	if err == nil {
+		err = j.updateWatches(ctx, bot)
 	}
-	check, err := j.bot(j.Base, head).Check(ctx, j.Number, before.Report, after.Report)
-	result := queue.Result{Outcome: noFault, Reason: "It adds " + text.Count(len(check.Added), "fault") + "."}
-	if len(check.Added) > 0 {
-		result.Outcome = addsFault
-	}
-	result.Reason = strings.Join(append([]string{result.Reason}, check.Warnings...), " ")
-	return result, err
+	return summarise(result), err
 }
 
 // summarise names a run after the first of its outcomes that changed something.
@@ -183,8 +214,9 @@ func summarise(result *incident.Result) queue.Result {
 		}
 		sentences = append(sentences, sentence)
 	}
+	changes := []incident.State{incident.Opened, incident.Updated, incident.Closed, incident.NeedsAction}
 	first := max(0, slices.IndexFunc(result.Outcomes, func(o incident.Outcome) bool {
-		return o.State == incident.Opened || o.State == incident.Updated || o.State == incident.Closed
+		return slices.Contains(changes, o.State)
 	}))
 	return queue.Result{
 		Outcome: string(result.Outcomes[first].State),

@@ -9,9 +9,10 @@ import (
 
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/download"
 	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
+	"github.com/syncmend/syncmend/internal/incident/checkout"
 	"github.com/syncmend/syncmend/internal/observe/live"
-	"github.com/syncmend/syncmend/internal/server/checkouts"
 	"github.com/syncmend/syncmend/internal/server/database"
 	"github.com/syncmend/syncmend/internal/server/index"
 	"github.com/syncmend/syncmend/internal/server/queue"
@@ -30,6 +31,7 @@ const (
 	addsFault   = "adds-fault"
 	rateLimited = "rate-limited"
 	finished    = "finished"
+	answered    = "answered"
 )
 
 // Runner is safe for concurrent use.
@@ -38,7 +40,7 @@ type Runner struct {
 	DB        database.DB
 	Queue     *queue.Queue
 	Index     *index.Index
-	Checkouts *checkouts.Cache
+	Checkouts *download.Cache
 	Sandbox   *sandbox.Sandbox
 	// Live is nil unless the operator has given a live source.
 	Live   *live.Options
@@ -77,6 +79,16 @@ func (r *Runner) run(ctx context.Context, job queue.Job, p task.Payload) (queue.
 		return r.inRepo(ctx, job, p, (*repoJob).push)
 	case task.Check:
 		return r.inRepo(ctx, job, p, (*repoJob).check)
+	case task.MergeGroup:
+		return r.inRepo(ctx, job, p, (*repoJob).mergeGroup)
+	case task.Rerun:
+		return r.inRepo(ctx, job, p, (*repoJob).rerun)
+	case task.Command:
+		return r.inRepo(ctx, job, p, (*repoJob).command)
+	case task.Follow:
+		return r.inRepo(ctx, job, p, (*repoJob).dispatch)
+	case task.Watch:
+		return r.watch(ctx)
 	case task.Index:
 		return r.indexRepo(ctx, job, p)
 	case task.Discover:
@@ -103,18 +115,24 @@ func (r *Runner) inRepo(ctx context.Context, job queue.Job, p task.Payload, step
 		return queue.Result{Repo: repo.Name(), Outcome: ignored, Reason: "The repo is archived."}, nil
 	}
 	j := &repoJob{Runner: r, Payload: p, job: job, repo: repo, checkouts: map[string]sandbox.Checkout{}}
+	j.branches = checkout.Repo{Forge: repo.Client, DefaultBranch: repo.DefaultBranch, Files: j.files, Scan: j.scan}
 	defer j.end()
 	result, err := step(j, ctx)
 	result.Repo = repo.Name()
 	if errors.Is(err, forge.ErrRefused) {
 		return j.refused(ctx, err)
 	}
-	_, unreadable := errors.AsType[*sandbox.Error](err)
-	_, misconfigured := errors.AsType[*config.Error](err)
-	if unreadable || misconfigured || errors.Is(err, checkouts.ErrRefused) {
+	if causedByRepo(err) {
 		err = &queue.Permanent{Err: err}
 	}
 	return result, err
+}
+
+// causedByRepo reports whether the repo's own files are the cause, so that another try would fail too.
+func causedByRepo(err error) bool {
+	_, unreadable := errors.AsType[*sandbox.Error](err)
+	_, misconfigured := errors.AsType[*config.Error](err)
+	return unreadable || misconfigured || errors.Is(err, download.ErrRefused)
 }
 
 // refused finds out whether GitHub refused a call because the repo was uninstalled or renamed meanwhile.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/repo/remote"
 	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/server/index"
 )
@@ -44,7 +45,12 @@ type Sandbox struct {
 }
 
 // Checkout is a repository's files, and the URL by which Applications name it.
-type Checkout struct{ Dir, URL string }
+type Checkout struct {
+	Dir, URL string
+	// Branches and Borrowed are as in engine.Options.
+	Branches remote.Branches
+	Borrowed map[string][]byte
+}
 
 // Error is a failure that the repository causes, so that another try would meet it again.
 type Error struct{ Reason string }
@@ -90,6 +96,7 @@ func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query
 		Options: engine.Options{
 			Dir: repo.Dir, RepoURLs: []string{repo.URL}, CacheDir: filepath.Join(s.Dir, "cache"),
 			Offline: s.Offline, Hosted: true, AllowedNetworks: s.AllowedNetworks, Isolate: true,
+			Branches: repo.Branches, Borrowed: repo.Borrowed,
 		},
 		Query: query, Memory: cmp.Or(s.Memory, DefaultMemory), Settings: map[string]string{"HOME": home, "TMPDIR": home},
 	}

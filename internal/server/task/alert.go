@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -42,5 +43,14 @@ func ForAlert(alert evidence.Alert, repo string, grace time.Duration, now time.T
 	default:
 		event.Delay = min(max(alert.Since.Add(grace).Sub(now), 0), grace)
 	}
+	return event
+}
+
+// ForRecovery asks to tell a repo's pull requests that an app is Synced and Healthy. A repeat counts again once one of
+// them is merged.
+func ForRecovery(alert evidence.Alert, repo Repo, merged bool) queue.Event {
+	event := ForRepo(Follow, AppSubject(alert.Evidence), Payload{Repo: repo, Evidence: []model.Evidence{alert.Evidence}})
+	event.Delivery = fmt.Sprint(Follow, repo.ID, merged, alert.Key)
+	event.Remember = repeatWindow
 	return event
 }

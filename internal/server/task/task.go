@@ -16,13 +16,19 @@ const (
 	Alert    = "alert"    // an app is stuck, in a repo that is yet to be found
 	Issue    = "issue"    // an issue was labelled
 	Dispatch = "dispatch" // a repository_dispatch
-	Push     = "push"     // the default branch moved, so our pull requests may be stale
+	Push     = "push"     // a branch moved or one of our pull requests closed, so the others may be stale
 	Check    = "check"    // a pull request changed
+
+	MergeGroup = "merge-group" // a merge queue asks for a check
+	Rerun      = "rerun"       // a person asks for a commit's check again
+	Command    = "command"     // a comment holds a command
+	Follow     = "follow"      // an app that has a pull request is Synced and Healthy
 
 	Index     = "index"     // list the apps of a repo
 	Discover  = "discover"  // list the installed repos
 	Redeliver = "redeliver" // ask for the webhooks that were missed
 	Poll      = "poll"      // ask Argo CD what is stuck
+	Watch     = "watch"     // ask Argo CD about the apps that have a pull request
 )
 
 // version counts the changes to Payload that an older server would misread.
@@ -45,8 +51,15 @@ type Payload struct {
 	Repo Repo `json:"repo,omitzero"`
 	// Number is an issue's or a pull request's.
 	Number int `json:"number,omitempty"`
-	// Base is the branch that a pull request goes into.
+	// Base is the branch that a change goes into. For a push it is empty if that is the default branch.
 	Base string `json:"base,omitempty"`
+	// Head is the commit to check, and Before the one that a merge group is built on.
+	Head   string `json:"head,omitempty"`
+	Before string `json:"before,omitempty"`
+	// Command is the word that Sender wrote in the comment, which is on a pull request if OnPull is set.
+	Command string `json:"command,omitempty"`
+	Comment int64  `json:"comment,omitempty"`
+	OnPull  bool   `json:"onPull,omitempty"`
 	// Label is the one that Sender gave an issue.
 	Label    string           `json:"label,omitempty"`
 	Sender   string           `json:"sender,omitempty"`

@@ -40,8 +40,24 @@ func (s alertSender) events(request *http.Request, body []byte) ([]queue.Event, 
 	}
 	repo, now := request.URL.Query().Get("repo"), time.Now()
 	var events []queue.Event
+	var healthy []evidence.Alert
 	for _, alert := range alerts {
 		events = append(events, task.ForAlert(alert, repo, s.Grace, now))
+		if alert.Evidence.Healthy() {
+			healthy = append(healthy, alert)
+		}
 	}
-	return events, nil
+	if len(healthy) == 0 {
+		return events, nil
+	}
+	watches, err := s.Index.Watches(request.Context())
+	for _, watch := range watches {
+		for _, alert := range healthy {
+			mayBeItsRepo := repo == "" || strings.EqualFold(repo, watch.Repo.Name)
+			if alert.Evidence.App == watch.App && mayBeItsRepo {
+				events = append(events, task.ForRecovery(alert, watch.Repo, watch.Merged))
+			}
+		}
+	}
+	return events, err
 }

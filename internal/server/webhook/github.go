@@ -22,7 +22,10 @@ const RedeliveryWindow = 7 * 24 * time.Hour
 
 // Subscriptions are the events that the App must ask for. Those about its installations come unasked.
 func Subscriptions() []string {
-	return []string{"issues", "pull_request", "push", "repository", "repository_dispatch"}
+	return []string{
+		"check_run", "check_suite", "issue_comment", "issues", "merge_group", "pull_request", "push", "repository",
+		"repository_dispatch",
+	}
 }
 
 // Wanted reports whether an event with this action can lead to a job.
@@ -31,7 +34,13 @@ func Wanted(event, action string) bool {
 	case "issues":
 		return action == "labeled"
 	case "pull_request":
-		return slices.Contains([]string{"opened", "synchronize", "reopened"}, action)
+		return slices.Contains([]string{"opened", "synchronize", "reopened", "edited", "closed"}, action)
+	case "issue_comment":
+		return action == "created"
+	case "check_run", "check_suite":
+		return action == "rerequested"
+	case "merge_group":
+		return action == "checks_requested"
 	default:
 		return slices.Contains(Subscriptions(), event) || event == "installation" || event == "installation_repositories"
 	}
@@ -44,7 +53,7 @@ func Delivery(guid string) string { return "github " + guid }
 type payload struct {
 	Action       string
 	Installation struct{ ID int64 }
-	Sender       struct{ Login string }
+	Sender       struct{ Login, Type string }
 	Repository   struct {
 		ID            int64
 		FullName      string `json:"full_name"`
@@ -55,14 +64,35 @@ type payload struct {
 	Issue struct {
 		Number             int
 		Title, Body, State string
+		PullRequest        *struct{} `json:"pull_request"`
+	}
+	Comment struct {
+		ID   int64
+		Body string
 	}
 	PullRequest struct {
-		Number int
-		Base   struct{ Ref string }
+		Number     int
+		Base, Head struct{ Ref string }
 	} `json:"pull_request"`
+	Changes  struct{ Base *struct{} }
+	CheckRun struct {
+		HeadSHA string     `json:"head_sha"`
+		Suite   checkSuite `json:"check_suite"`
+	} `json:"check_run"`
+	CheckSuite checkSuite `json:"check_suite"`
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		BaseSHA string `json:"base_sha"`
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
 	Ref           string
 	Deleted       bool
 	ClientPayload json.RawMessage `json:"client_payload"`
+}
+
+type checkSuite struct {
+	HeadSHA    string `json:"head_sha"`
+	HeadBranch string `json:"head_branch"`
 }
 
 type gitHubSender struct{ *Receiver }
@@ -90,7 +120,7 @@ func (s gitHubSender) events(request *http.Request, body []byte) ([]queue.Event,
 	}
 	events, err := s.translate(request.Context(), name, &p)
 	if guid := request.Header.Get(github.DeliveryHeader); guid != "" && len(events) > 0 {
-		// Any others are background jobs, which may be repeated.
+		// Any others only read GitHub afresh, and so may be repeated.
 		events[0].Delivery = Delivery(guid)
 		events[0].Remember = RedeliveryWindow
 	}
@@ -108,11 +138,17 @@ func (s gitHubSender) translate(ctx context.Context, name string, p *payload) ([
 			"the event names no repository or no installation; it must come from the App's own webhook",
 		}
 	}
-	if name == "push" {
-		if p.Deleted || p.Ref != "refs/heads/"+p.Repository.DefaultBranch {
-			return nil, nil
-		}
-		return []queue.Event{task.ForRepo(task.Push, p.Repository.DefaultBranch, job), task.ForRepo(task.Index, "", job)}, nil
+	switch name {
+	case "push":
+		return s.pushed(ctx, job, p)
+	case "pull_request":
+		return pullChanged(job, p), nil
+	case "merge_group":
+		return queued(job, p), nil
+	case "check_run", "check_suite":
+		return rerequested(job, p), nil
+	case "issue_comment":
+		return commented(job, p), nil
 	}
 	known, err := s.Index.Get(ctx, job.Repo.ID)
 	if err != nil {
@@ -123,10 +159,6 @@ func (s gitHubSender) translate(ctx context.Context, name string, p *payload) ([
 		return known.Commit == "" || strings.EqualFold(label, cmp.Or(known.Label, incident.DefaultLabel))
 	}
 	switch {
-	case name == "pull_request" && (known.HasApps || known.Commit == ""):
-		job.Number = p.PullRequest.Number
-		job.Base = p.PullRequest.Base.Ref
-		return []queue.Event{task.ForRepo(task.Check, fmt.Sprint("#", job.Number), job)}, nil
 	case name == "issues" && p.Issue.State != "closed" && isTrigger(p.Label.Name):
 		job.Number = p.Issue.Number
 		job.Label = p.Label.Name
@@ -147,14 +179,14 @@ func isOurEventType(eventType, label string) bool {
 		strings.EqualFold(eventType, label)
 }
 
-// dispatched ignores a payload that tells of no stuck app, whatever its shape.
+// dispatched ignores a payload that tells of no stuck or healthy app, whatever its shape.
 func dispatched(job task.Payload, clientPayload []byte) []queue.Event {
 	if checkValues(clientPayload) != nil {
 		return nil
 	}
 	alerts, _ := evidence.Alerts(clientPayload)
 	for _, alert := range alerts {
-		if !alert.Resolved {
+		if !alert.Resolved || alert.Evidence.Healthy() {
 			job.Evidence = append(job.Evidence, alert.Evidence)
 		}
 	}

@@ -3,7 +3,6 @@ package ghapp
 import (
 	"context"
 	"crypto/rsa"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -23,18 +22,6 @@ const (
 	maxWait  = 10 * time.Second
 	pageSize = 100
 )
-
-// Permissions returns what the App asks for, in the JSON of a manifest. A job's token has the same.
-func Permissions() json.RawMessage {
-	data, _ := json.Marshal(permissions()) // plain data can't fail
-	return data
-}
-
-func permissions() *gogithub.InstallationPermissions {
-	return &gogithub.InstallationPermissions{
-		Metadata: new("read"), Contents: new("write"), Issues: new("write"), PullRequests: new("write"),
-	}
-}
 
 // Ref names a repository that the App is installed on. Name is its owner/name when it was last seen.
 type Ref struct {
@@ -134,6 +121,7 @@ type Listed struct {
 
 // Repos lists an installation's repositories that aren't archived, with a token that can read nothing but their names.
 func (a *App) Repos(ctx context.Context, installation int64) ([]Listed, error) {
+	a.forgetInstallation(installation) // it may have accepted new permissions
 	names := &gogithub.InstallationTokenOptions{Permissions: &gogithub.InstallationPermissions{Metadata: new("read")}}
 	token, err := a.mint(ctx, installation, names)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	gogithub "github.com/google/go-github/v62/github"
@@ -23,30 +24,43 @@ type Delivery struct {
 	// GUID is the same for all attempts.
 	GUID          string
 	Event, Action string
+	// Sent is when GitHub first tried, and Redeliveries how often it has tried since.
+	Sent         time.Time
+	Redeliveries int
+	// Status is the answer to the last attempt, or 0 if there was none.
+	Status int
 }
 
-// Missed lists, oldest first, the webhooks since a time that no attempt has delivered, and that another might.
+// Missed lists, oldest first, the webhooks first sent since a time that no attempt has delivered, and that another
+// might.
 func (a *App) Missed(ctx context.Context, since time.Time) ([]Delivery, error) {
 	attempts, err := a.attempts(ctx, since)
 	if err != nil {
 		return nil, github.Failed("list the App's webhook deliveries", err)
 	}
-	settled := map[string]bool{}
+	settled, redeliveries, lastStatus := map[string]bool{}, map[string]int{}, map[string]int{}
+	var missed []Delivery
 	for _, attempt := range attempts {
-		status := attempt.GetStatusCode()
+		guid, status := attempt.GetGUID(), attempt.GetStatusCode()
+		if redeliveries[guid] == 0 {
+			lastStatus[guid] = status
+		}
 		delivered := status/100 == 2
 		hopeless := status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
-		if delivered || hopeless {
-			settled[attempt.GetGUID()] = true
+		switch {
+		case delivered, hopeless:
+			settled[guid] = true
+		case attempt.GetRedelivery():
+			redeliveries[guid]++
+		case !settled[guid]:
+			settled[guid] = true
+			missed = append(missed, Delivery{
+				ID: attempt.GetID(), GUID: guid, Event: attempt.GetEvent(), Action: attempt.GetAction(),
+				Sent: attempt.GetDeliveredAt().Time, Redeliveries: redeliveries[guid], Status: lastStatus[guid],
+			})
 		}
 	}
-	var missed []Delivery
-	for i := len(attempts) - 1; i >= 0; i-- {
-		if attempt := attempts[i]; !settled[attempt.GetGUID()] {
-			settled[attempt.GetGUID()] = true
-			missed = append(missed, Delivery{attempt.GetID(), attempt.GetGUID(), attempt.GetEvent(), attempt.GetAction()})
-		}
-	}
+	slices.Reverse(missed)
 	return missed, nil
 }
 

@@ -2,13 +2,7 @@ package ghapp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-
-	gogithub "github.com/google/go-github/v62/github"
 
 	"github.com/syncmend/syncmend/internal/forge/github"
 )
@@ -21,9 +15,8 @@ type Repo struct {
 	// URL is the repository's web page.
 	URL      string
 	Archived bool
-
-	api         *gogithub.Client
-	owner, name string
+	// MayCheck is set if the installation has accepted the permission for check runs.
+	MayCheck bool
 }
 
 // Open returns a client whose token reaches that repository and no other.
@@ -36,7 +29,7 @@ func (a *App) Open(ctx context.Context, repo Ref) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := a.options(token)
+	options := a.options(token.value)
 	options.Login = login
 	api, err := github.NewAPI(options)
 	if err != nil {
@@ -56,35 +49,10 @@ func (a *App) Open(ctx context.Context, repo Ref) (*Repo, error) {
 				DefaultBranch: found.GetDefaultBranch(),
 				URL:           found.GetHTMLURL(),
 				Archived:      found.GetArchived(),
-				api:           api,
-				owner:         found.GetOwner().GetLogin(),
-				name:          found.GetName(),
+				MayCheck:      token.mayCheck,
 			}, err
 		}
 	}
 	a.Forget(repo)
 	return nil, fmt.Errorf("%w: %s is no longer part of the installation", ErrNoAccess, repo.Name)
-}
-
-// Archive downloads a commit as a gzipped tar file.
-func (r *Repo) Archive(ctx context.Context, commit string) (io.ReadCloser, error) {
-	at := &gogithub.RepositoryContentGetOptions{Ref: commit}
-	link, _, err := r.api.Repositories.GetArchiveLink(ctx, r.owner, r.name, gogithub.Tarball, at, 1)
-	if err != nil {
-		return nil, err
-	}
-	// The link is on another host and carries a credential of its own, which must stay out of messages.
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil)
-	if err != nil {
-		return nil, errors.New("GitHub's link to it is malformed")
-	}
-	response, err := http.DefaultClient.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, fmt.Errorf("%s: %w", link.Host, failure.Err)
-	}
-	if response.StatusCode != http.StatusOK {
-		_ = response.Body.Close()
-		return nil, fmt.Errorf("%s answered %s", link.Host, response.Status)
-	}
-	return response.Body, nil
 }

@@ -21,29 +21,35 @@ const minLife = 30 * time.Minute
 var ErrNoAccess = errors.New("the App has no access")
 
 type token struct {
-	value   string
-	expires time.Time
+	value    string
+	expires  time.Time
+	mayCheck bool
 }
 
 // repoToken returns a token for that repository alone. It goes by id, which survives a rename.
-func (a *App) repoToken(ctx context.Context, repo Ref) (string, error) {
+func (a *App) repoToken(ctx context.Context, repo Ref) (token, error) {
 	repo.Name = ""
 	a.mu.Lock()
 	maps.DeleteFunc(a.tokens, func(_ Ref, t token) bool { return time.Until(t.expires) < minLife })
 	kept, ok := a.tokens[repo]
 	a.mu.Unlock()
 	if ok {
-		return kept.value, nil
+		return kept, nil
 	}
-	scope := &gogithub.InstallationTokenOptions{RepositoryIDs: []int64{repo.ID}, Permissions: permissions()}
+	permissions, err := a.tokenPermissions(ctx, repo.Installation)
+	if err != nil {
+		return token{}, err
+	}
+	scope := &gogithub.InstallationTokenOptions{RepositoryIDs: []int64{repo.ID}, Permissions: permissions}
 	made, err := a.mint(ctx, repo.Installation, scope)
 	if err != nil {
-		return "", err
+		return token{}, err
 	}
+	made.mayCheck = permissions.Checks != nil
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.tokens[repo] = made
-	return made.value, nil
+	return made, nil
 }
 
 // Forget drops a repository's token, so that the next Open asks GitHub whether the App still has access.
@@ -52,6 +58,12 @@ func (a *App) Forget(repo Ref) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.tokens, repo)
+}
+
+func (a *App) forgetInstallation(installation int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.tokens, func(repo Ref, _ token) bool { return repo.Installation == installation })
 }
 
 func (a *App) mint(ctx context.Context, installation int64, scope *gogithub.InstallationTokenOptions) (token, error) {
@@ -66,7 +78,7 @@ func (a *App) mint(ctx context.Context, installation int64, scope *gogithub.Inst
 		return token{}, err
 	}
 	expires, _, err := transport.Expiry()
-	return token{value, expires}, err
+	return token{value: value, expires: expires}, err
 }
 
 func explainRefusal(installation int64, response *http.Response) error {

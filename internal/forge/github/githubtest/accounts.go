@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const repoRoute = "/repos/{owner}/{repo}"
+const (
+	repoRoute = "/repos/{owner}/{repo}"
+	// graphQLPath answers every query as {viewer {login}}. The REST description doesn't have it.
+	graphQLPath = "/graphql"
+)
 
 func (s *Server) serveAccounts() {
 	s.Handle("GET /user", func(request *Request) Reply {
@@ -16,9 +20,23 @@ func (s *Server) serveAccounts() {
 		user["user_view_type"] = "public"
 		return Reply{Status: http.StatusOK, Body: user}
 	})
+	for _, path := range []string{graphQLPath, "/api" + graphQLPath} {
+		s.Handle("POST "+path, func(request *Request) Reply {
+			return Reply{Status: http.StatusOK, Body: JSON{"data": JSON{"viewer": JSON{"login": request.Login}}}}
+		})
+	}
+	s.Handle("GET "+repoRoute+"/actions/permissions/workflow", func(request *Request) Reply {
+		if request.Repo.permissions[request.Login] != "admin" {
+			return Refuse(http.StatusForbidden, "Resource not accessible by integration")
+		}
+		return Reply{Status: http.StatusOK, Body: JSON{
+			"default_workflow_permissions": "read", "can_approve_pull_request_reviews": !request.Repo.rules.NoActionPulls,
+		}}
+	})
 	s.Handle("GET "+repoRoute, func(request *Request) Reply {
 		repo := request.Repo.Describe()
 		repo["archived"] = request.Repo.rules.Archived
+		repo["custom_properties"] = JSON{"team": "platform", "regions": []string{"eu", "us"}}
 		return Reply{Status: http.StatusOK, Body: repo}
 	})
 	s.Handle("GET "+repoRoute+"/collaborators/{username}/permission", func(request *Request) Reply {
@@ -45,6 +63,6 @@ func (r *Repo) Describe() JSON {
 	owner, name, _ := strings.Cut(r.Name, "/")
 	return JSON{
 		"id": r.ID, "name": name, "full_name": r.Name, "owner": User(owner),
-		"default_branch": DefaultBranch, "html_url": r.URL(), "clone_url": r.URL() + ".git",
+		"default_branch": r.DefaultBranch, "html_url": r.URL(), "clone_url": r.URL() + ".git",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,7 +15,6 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
-	"github.com/google/go-github/v62/github"
 )
 
 // The stand-in's one App, and its one installation.
@@ -35,20 +35,22 @@ type App struct {
 	server *Server
 	key    *rsa.PrivateKey
 
-	mu        sync.Mutex
-	installed []*Repo
-	grants    map[string]grant
-	hook      hook
+	mu          sync.Mutex
+	installed   []*Repo
+	grants      map[string]grant
+	hook        hook
+	permissions map[string]string
+	events      []string
 }
 
 // grant is what an installation token may do.
 type grant struct {
 	// repos is empty for all that are installed.
-	repos    []int64
-	contents bool
+	repos            []int64
+	contents, checks bool
 }
 
-// AddApp serves the App's routes and the archives, and accepts its tokens besides the usual ones.
+// AddApp serves the App's routes, and accepts its tokens besides the usual ones.
 func (s *Server) AddApp() *App {
 	s.t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -57,6 +59,8 @@ func (s *Server) AddApp() *App {
 	}
 	a := &App{server: s, key: key, grants: map[string]grant{}}
 	a.PrivateKey = pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	a.Accept(map[string]string{"checks": "write", "members": "read", "merge_queues": "read"},
+		"check_run", "check_suite", "issue_comment", "merge_group")
 	usual := s.Authorize
 	s.Authorize = func(request *http.Request) (string, bool) {
 		if a.accepts(request) {
@@ -70,12 +74,32 @@ func (s *Server) AddApp() *App {
 	s.Handle("GET /app/installations", func(request *Request) Reply {
 		return s.Page(request, []JSON{{"id": InstallationID}})
 	})
+	s.Handle("GET /app/installations/{installation_id}", a.describeInstallation)
+	s.Handle("GET "+repoRoute+"/installation", a.describeInstallation)
 	s.Handle("POST /app/installations/{installation_id}/access_tokens", a.issueToken)
 	s.Handle("GET /installation/repositories", a.listRepos)
 	s.Handle("POST /app-manifests/{code}/conversions", a.convertManifest)
 	a.serveDeliveries()
-	s.serveArchives()
+	a.serveChecks()
 	return a
+}
+
+// Accept sets the installation's permissions and events: those of the first release, and these.
+func (a *App) Accept(permissions map[string]string, events ...string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.permissions = map[string]string{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write"}
+	maps.Copy(a.permissions, permissions)
+	a.events = append(events, "issues", "pull_request", "push", "repository", "repository_dispatch")
+}
+
+func (a *App) describeInstallation(request *Request) Reply {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if request.Repo != nil && !slices.Contains(a.installed, request.Repo) {
+		return notFound()
+	}
+	return Reply{Status: http.StatusOK, Body: JSON{"id": InstallationID, "permissions": a.permissions, "events": a.events}}
 }
 
 // Install adds repositories to the installation.
@@ -112,7 +136,7 @@ func (a *App) accepts(request *http.Request) bool {
 	switch {
 	case strings.HasPrefix(request.URL.Path, "/app-manifests/"):
 		return true
-	case strings.HasPrefix(request.URL.Path, "/app"):
+	case strings.HasPrefix(request.URL.Path, "/app"), strings.HasSuffix(request.URL.Path, "/installation"):
 		var claims jwt.RegisteredClaims
 		_, err := jwt.ParseWithClaims(bearer(request), &claims, func(*jwt.Token) (any, error) {
 			return &a.key.PublicKey, nil
@@ -142,16 +166,25 @@ func (a *App) reach(request *http.Request) (*grant, []*Repo) {
 
 // issueToken fails the test if a token could read more than one repository.
 func (a *App) issueToken(request *Request) Reply {
-	var scope github.InstallationTokenOptions
+	var scope struct {
+		RepositoryIDs []int64 `json:"repository_ids"`
+		Permissions   map[string]string
+	}
 	if !request.Decode(&scope) || request.PathValue("installation_id") != strconv.Itoa(InstallationID) {
 		return notFound()
 	}
-	asked := grant{repos: scope.RepositoryIDs, contents: scope.Permissions == nil || scope.Permissions.Contents != nil}
+	asked := grant{repos: scope.RepositoryIDs, contents: scope.Permissions == nil || scope.Permissions["contents"] != ""}
+	asked.checks = scope.Permissions["checks"] == "write"
 	if asked.contents && len(asked.repos) != 1 {
 		a.server.t.Errorf("a token was asked for that is not narrowed to one repository: %s", request.Data)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	for name, level := range scope.Permissions {
+		if a.permissions[name] != level && a.permissions[name] != "write" {
+			return Refuse(http.StatusUnprocessableEntity, "The permissions requested are not granted to this installation.")
+		}
+	}
 	for _, id := range asked.repos {
 		if !slices.ContainsFunc(a.installed, func(repo *Repo) bool { return repo.ID == id }) {
 			return Refuse(http.StatusUnprocessableEntity, "There is at least one repository that does not "+
@@ -193,29 +226,4 @@ func (a *App) convertManifest(request *Request) Reply {
 		"pem":            string(a.PrivateKey),
 		"webhook_secret": AppWebhookSecret,
 	}}
-}
-
-// serveArchives serves what `git archive` makes, as GitHub does, from an address that must get no token.
-func (s *Server) serveArchives() {
-	s.Handle("GET "+repoRoute+"/tarball/{ref}", func(request *Request) Reply {
-		link := fmt.Sprintf("%s/codeload/%s/%s?token=archive-link-secret", s.URL, request.Repo.Name, request.PathValue("ref"))
-		return Reply{Status: http.StatusFound, Header: http.Header{"Location": {link}}}
-	})
-	s.Mux.HandleFunc("GET /codeload/{owner}/{repo}/{ref}", func(w http.ResponseWriter, request *http.Request) {
-		if bearer(request) != "" {
-			s.t.Error("a token followed the redirect to the archive")
-		}
-		repo := s.Repo(request.PathValue("owner") + "/" + request.PathValue("repo"))
-		if repo == nil {
-			http.NotFound(w, request)
-			return
-		}
-		archive, err := repo.output("", nil, "archive", "--format=tar.gz", "--prefix=top/", "--end-of-options",
-			request.PathValue("ref"))
-		if err != nil {
-			http.NotFound(w, request)
-			return
-		}
-		_, _ = w.Write([]byte(archive))
-	})
 }

@@ -25,6 +25,7 @@ type attempt struct {
 	body                []byte
 	status              int
 	at                  time.Time
+	redelivery          bool
 }
 
 // Sign returns the X-Hub-Signature-256 of a body.
@@ -108,7 +109,7 @@ func (a *App) serveDeliveries() {
 			made := log[id-1]
 			page = append(page, JSON{
 				"id": id, "guid": made.guid, "event": made.event, "action": made.action,
-				"status_code": made.status, "delivered_at": made.at.UTC().Format(time.RFC3339),
+				"redelivery": made.redelivery, "status_code": made.status, "delivered_at": made.at.UTC().Format(time.RFC3339),
 			})
 		}
 		reply := Reply{Status: http.StatusOK, Body: page}
@@ -123,7 +124,9 @@ func (a *App) serveDeliveries() {
 		if id < 1 || id > len(log) {
 			return Refuse(http.StatusUnprocessableEntity, "No such delivery")
 		}
-		a.attempt(log[id-1])
+		again := log[id-1]
+		again.redelivery = true
+		a.attempt(again)
 		return Reply{Status: http.StatusAccepted, Body: JSON{}}
 	})
 }

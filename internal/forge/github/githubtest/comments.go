@@ -16,6 +16,7 @@ func (s *Server) serveComments() {
 	}))
 	s.Handle("POST "+repoRoute+"/issues/{number}/comments", inThread(createComment))
 	s.Handle("PATCH "+repoRoute+"/issues/comments/{id}", atComment(editComment))
+	s.Handle("POST "+repoRoute+"/issues/comments/{id}/reactions", atComment(react))
 	s.Handle("DELETE "+repoRoute+"/issues/comments/{id}", atComment(func(_ *Request, t *thread, at int) Reply {
 		t.comments = slices.Delete(t.comments, at, at+1)
 		return Reply{Status: http.StatusNoContent}
@@ -72,4 +73,13 @@ func editComment(request *Request, t *thread, at int) Reply {
 	}
 	t.comments[at].Body = body.Body
 	return Reply{Status: http.StatusOK, Body: t.comments[at].describe()}
+}
+
+func react(request *Request, t *thread, at int) Reply {
+	var body struct{ Content string }
+	if !request.Decode(&body) {
+		return unprocessable("Invalid request.")
+	}
+	t.comments[at].Reaction = body.Content
+	return Reply{Status: http.StatusCreated, Body: JSON{"content": body.Content}}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // Call is one request that the stand-in received.
@@ -57,7 +58,9 @@ func (s *Server) Calls() []Call {
 
 // Writes returns those of Calls that ask for a change.
 func (s *Server) Writes() []Call {
-	return slices.DeleteFunc(s.Calls(), func(call Call) bool { return call.Method == http.MethodGet })
+	return slices.DeleteFunc(s.Calls(), func(call Call) bool {
+		return call.Method == http.MethodGet || strings.HasSuffix(call.Path, graphQLPath)
+	})
 }
 
 func (s *Server) record(request *Request) Fault {

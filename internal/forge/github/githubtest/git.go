@@ -83,17 +83,18 @@ func updateRef(request *Request) Reply {
 }
 
 func (r *Repo) commitReply(status int, sha string) Reply {
-	out, err := r.run("", nil, "show", "--no-patch", "--format=%T%n%P%n%B", sha+"^{commit}", "--")
+	out, err := r.run("", nil, "show", "--no-patch", "--format=%T%n%P%n%an%n%ae%n%B", sha+"^{commit}", "--")
 	if err != nil {
 		return notFound()
 	}
-	fields := strings.SplitN(out, "\n", 3)
+	fields := strings.SplitN(out, "\n", 5)
 	parents := []JSON{}
 	for parent := range strings.FieldsSeq(fields[1]) {
 		parents = append(parents, JSON{"sha": parent})
 	}
 	return Reply{Status: status, Body: JSON{
-		"sha": sha, "tree": JSON{"sha": fields[0]}, "parents": parents, "message": strings.TrimRight(fields[2], "\n"),
+		"sha": sha, "tree": JSON{"sha": fields[0]}, "parents": parents, "message": strings.TrimRight(fields[4], "\n"),
+		"author": JSON{"name": fields[2], "email": fields[3]},
 	}}
 }
 
@@ -109,7 +110,8 @@ func createCommit(request *Request) Reply {
 	for _, parent := range body.Parents {
 		args = append(args, "-p", parent)
 	}
-	sha, err := request.Repo.run(body.Message, nil, args...)
+	author := []string{"GIT_AUTHOR_NAME=" + request.Login, "GIT_AUTHOR_EMAIL=1+" + request.Login + "@users.example"}
+	sha, err := request.Repo.run(body.Message, author, args...)
 	if err != nil {
 		return unprocessable("Tree or parent SHA does not exist")
 	}

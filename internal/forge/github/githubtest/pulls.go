@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -40,17 +41,20 @@ func (p Pull) state() string {
 	return "open"
 }
 
-func (r *Repo) describePull(pull Pull) JSON {
+func (r *Repo) describePull(t *thread) JSON {
+	pull := t.Pull
 	source := r.Describe()
 	source["full_name"] = cmp.Or(pull.Fork, r.Name)
 	described := JSON{
 		"number": pull.Number, "html_url": fmt.Sprintf("%s/pull/%d", r.URL(), pull.Number),
 		"title": pull.Title, "body": pull.Body, "state": pull.state(), "draft": pull.Draft, "user": User(pull.Author),
-		"head": JSON{"ref": pull.Head, "sha": r.Head(pull.Head), "repo": source},
-		"base": JSON{"ref": pull.Base, "repo": r.Describe()},
+		"head":       JSON{"ref": pull.Head, "sha": r.Head(pull.Head), "repo": source},
+		"base":       JSON{"ref": pull.Base, "repo": r.Describe()},
+		"updated_at": t.updated.UTC().Format(time.RFC3339),
 	}
 	if pull.Merged {
-		described["merged_at"] = "2027-01-15T08:00:00Z"
+		described["merged_at"] = t.mergedAt.UTC().Format(time.RFC3339)
+		described["merge_commit_sha"] = t.mergeCommit
 	}
 	return described
 }
@@ -59,13 +63,17 @@ func (s *Server) listPulls(request *Request) Reply {
 	query := request.URL.Query()
 	state := cmp.Or(query.Get("state"), "open")
 	var pulls []JSON
-	for _, t := range request.Repo.threads {
+	threads := slices.Clone(request.Repo.threads)
+	if query.Get("sort") == "updated" {
+		slices.SortStableFunc(threads, func(a, b *thread) int { return a.updated.Compare(b.updated) })
+	}
+	for _, t := range threads {
 		owner, _, _ := strings.Cut(cmp.Or(t.Fork, request.Repo.Name), "/")
 		head := query.Get("head")
 		inState := state == "all" || state == t.state()
 		fromHead := head == "" || head == owner+":"+t.Head
 		if t.Head != "" && inState && fromHead {
-			pulls = append(pulls, request.Repo.describePull(t.Pull))
+			pulls = append(pulls, request.Repo.describePull(t))
 		}
 	}
 	if query.Get("direction") != "asc" {
@@ -122,7 +130,7 @@ func createPull(request *Request) Reply {
 		Draft:  body.Draft,
 		Author: request.Login,
 	})
-	return Reply{Status: http.StatusCreated, Body: repo.describePull(made.Pull)}
+	return Reply{Status: http.StatusCreated, Body: repo.describePull(made)}
 }
 
 func getPull(request *Request) Reply {
@@ -130,11 +138,17 @@ func getPull(request *Request) Reply {
 	if t == nil || t.Head == "" {
 		return notFound()
 	}
-	pull := request.Repo.describePull(t.Pull)
+	pull := request.Repo.describePull(t)
 	pull["head"].(JSON)["sha"] = request.Repo.Head(t.Head)
 	pull["base"].(JSON)["sha"] = request.Repo.Head(t.Base)
 	pull["merged"] = t.Merged
-	pull["mergeable"] = request.Repo.MergeCommit(t.Base, t.Head) != ""
+	if !t.Closed && !request.Repo.rules.NoTrialMerge {
+		trial := request.Repo.MergeCommit(t.Base, t.Head)
+		pull["mergeable"] = trial != ""
+		if trial != "" {
+			pull["merge_commit_sha"] = trial
+		}
+	}
 	return Reply{Status: http.StatusOK, Body: pull}
 }
 
@@ -150,8 +164,9 @@ func editPull(request *Request) Reply {
 	if tooLong(body.Body) {
 		return invalid("Issue", bodyTooLong)
 	}
+	t.updated = time.Now()
 	t.Title = body.Title
 	t.Body = body.Body
 	t.Closed = t.Merged || body.State == "closed"
-	return Reply{Status: http.StatusOK, Body: request.Repo.describePull(t.Pull)}
+	return Reply{Status: http.StatusOK, Body: request.Repo.describePull(t)}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// DefaultBranch is every repository's default branch.
+	// DefaultBranch is the default branch of a new repository.
 	DefaultBranch = "main"
 	// Deleted removes a file when it is that file's text in Commit.
 	Deleted = "\x00deleted"
@@ -29,6 +29,8 @@ type Repo struct {
 	Name string
 	// Dir is a bare git repository.
 	Dir string
+	// DefaultBranch may be changed before the first call.
+	DefaultBranch string
 
 	server *Server
 	// clock makes every commit differ from all earlier ones, as time does on GitHub.
@@ -40,6 +42,7 @@ type Repo struct {
 	// threads holds issues and pull requests, which share their numbers.
 	threads     []*thread
 	lastComment int64
+	checkRuns   []*CheckRun
 }
 
 // Rules are the settings that make GitHub refuse things.
@@ -51,12 +54,15 @@ type Rules struct {
 	NoActionPulls bool
 	NoNewBranches bool
 	NoForcePushes bool
+	// NoTrialMerge is GitHub still working out whether a pull request can be merged.
+	NoTrialMerge bool
 }
 
 // AddRepo creates a repository whose default branch has one commit with these files.
 func (s *Server) AddRepo(name string, files map[string]string) *Repo {
 	s.t.Helper()
 	repo := &Repo{Name: name, Dir: s.t.TempDir(), server: s, permissions: map[string]string{}}
+	repo.DefaultBranch = DefaultBranch
 	repo.Git("init", "--quiet", "--bare", "--template=", "--initial-branch", DefaultBranch)
 	repo.Commit(DefaultBranch, files)
 	s.mu.Lock()
@@ -73,7 +79,7 @@ func (r *Repo) SetRules(rules Rules) {
 	r.rules = rules
 }
 
-// SetPermission gives a user "admin", "write" or "read".
+// SetPermission gives a user or an ORG/TEAM "admin", "write" or "read".
 func (r *Repo) SetPermission(login, permission string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -114,7 +120,7 @@ func (r *Repo) Commit(branch string, files map[string]string) string {
 	defer r.mu.Unlock()
 	var stream strings.Builder
 	fmt.Fprintf(&stream, "commit refs/heads/%s\ncommitter Test <test@example.com> %s\ndata 6\nChange\n", branch, r.tick())
-	for _, start := range []string{branch, DefaultBranch} {
+	for _, start := range []string{branch, r.DefaultBranch} {
 		if parent := r.Head(start); parent != "" {
 			fmt.Fprintf(&stream, "from %s\n", parent)
 			break
@@ -172,11 +178,13 @@ func (r *Repo) output(input string, env []string, args ...string) (string, error
 	command := exec.Command(r.server.git, args...)
 	command.Dir = r.Dir
 	command.Stdin = strings.NewReader(input)
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CONFIG_GLOBAL="+filepath.Join(r.Dir, "none"))
+	command.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + filepath.Join(r.Dir, "none"),
+	}
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
 		command.Env = append(command.Env, role+"NAME=Test", role+"EMAIL=test@example.com", role+"DATE="+r.tick())
 	}
+	command.Env = append(command.Env, env...)
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	out, err := command.Output()

@@ -86,6 +86,9 @@ func New(t testing.TB) *Server {
 	s.serveGit()
 	s.servePulls()
 	s.serveComments()
+	s.serveIssues()
+	s.serveReviews()
+	s.serveArchives()
 	s.Mux.Handle(EnterprisePath+"/", http.StripPrefix(EnterprisePath, s.Mux))
 	// The repositories' folders must outlive the server, so their parent is made first.
 	t.TempDir()

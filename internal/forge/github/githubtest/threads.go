@@ -1,6 +1,9 @@
 package githubtest
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Pull is a pull request.
 type Pull struct {
@@ -18,13 +21,19 @@ type Comment struct {
 	ID     int64
 	Author string
 	Body   string
+	// Reaction is the last that was given.
+	Reaction string
 }
 
 // thread is an issue or a pull request. An issue has no Head.
 type thread struct {
 	Pull
-	comments        []Comment
-	locked, deleted bool
+	comments          []Comment
+	locked, deleted   bool
+	updated, mergedAt time.Time
+	mergeCommit       string
+	labels, reviewers []string
+	reviews           []Review
 }
 
 // AddIssue opens an issue, and returns its number.
@@ -39,7 +48,7 @@ func (r *Repo) AddPull(pull Pull) int {
 
 func (r *Repo) addThread(pull Pull) *thread {
 	pull.Number = len(r.threads) + 1
-	r.threads = append(r.threads, &thread{Pull: pull})
+	r.threads = append(r.threads, &thread{Pull: pull, updated: time.Now()})
 	return r.threads[pull.Number-1]
 }
 
@@ -58,15 +67,29 @@ func (r *Repo) Pulls() []Pull {
 
 // EditPull changes a pull request, as to close or reopen it.
 func (r *Repo) EditPull(number int, edit func(*Pull)) {
-	r.with(number, func(t *thread) { edit(&t.Pull) })
+	r.with(number, func(t *thread) {
+		edit(&t.Pull)
+		t.updated = time.Now()
+	})
 }
 
 // Merge merges a pull request into its base, and keeps its branch.
 func (r *Repo) Merge(number int) {
 	r.with(number, func(t *thread) {
-		r.Git("update-ref", "refs/heads/"+t.Base, r.MergeCommit(t.Base, t.Head))
+		t.mergeCommit = r.MergeCommit(t.Base, t.Head)
+		r.Git("update-ref", "refs/heads/"+t.Base, t.mergeCommit)
+		t.mergedAt = time.Now()
+		t.updated = t.mergedAt
 		t.Closed = true
 		t.Merged = true
+	})
+}
+
+// Age moves all that has happened to an issue or a pull request into the past.
+func (r *Repo) Age(number int, by time.Duration) {
+	r.with(number, func(t *thread) {
+		t.updated = t.updated.Add(-by)
+		t.mergedAt = t.mergedAt.Add(-by)
 	})
 }
 
@@ -76,9 +99,10 @@ func (r *Repo) Lock(number int) { r.with(number, func(t *thread) { t.locked = tr
 // DeleteIssue deletes an issue.
 func (r *Repo) DeleteIssue(number int) { r.with(number, func(t *thread) { t.deleted = true }) }
 
-// AddComment comments on an issue or a pull request.
-func (r *Repo) AddComment(number int, author, body string) {
-	r.with(number, func(t *thread) { r.addComment(t, author, body) })
+// AddComment comments on an issue or a pull request, and returns the comment's id.
+func (r *Repo) AddComment(number int, author, body string) (id int64) {
+	r.with(number, func(t *thread) { id = r.addComment(t, author, body).ID })
+	return id
 }
 
 func (r *Repo) addComment(t *thread, author, body string) Comment {

@@ -38,7 +38,7 @@ func (s *Server) conform(request *Request, reply Reply) Reply {
 	s.mu.Lock()
 	description := s.description
 	s.mu.Unlock()
-	if description == nil {
+	if description == nil || strings.HasSuffix(request.URL.Path, graphQLPath) {
 		return reply
 	}
 	route, err := description.route(request.Pattern)

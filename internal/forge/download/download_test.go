@@ -1,4 +1,4 @@
-package checkouts_test
+package download_test
 
 import (
 	"context"
@@ -14,16 +14,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/syncmend/syncmend/internal/forge"
+	"github.com/syncmend/syncmend/internal/forge/download"
 	"github.com/syncmend/syncmend/internal/forge/github/ghapp"
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
-	"github.com/syncmend/syncmend/internal/server/checkouts"
 )
 
 type fixture struct {
 	github *githubtest.Server
 	repo   *githubtest.Repo
-	source checkouts.Source
-	cache  *checkouts.Cache
+	source download.Source
+	cache  *download.Cache
 }
 
 func setUp(t *testing.T, files map[string]string) *fixture {
@@ -39,7 +39,7 @@ func setUp(t *testing.T, files map[string]string) *fixture {
 		t.Fatal(err)
 	}
 	github.Intercept(nil)
-	return &fixture{github, repo, source, &checkouts.Cache{Dir: t.TempDir(), MaxBytes: 1 << 20}}
+	return &fixture{github, repo, source, &download.Cache{Dir: t.TempDir(), MaxBytes: 1 << 20}}
 }
 
 // get returns each file's text, and for a symlink "-> " and its target.
@@ -105,7 +105,7 @@ func TestEqualsTheCommitWhateverTheArchiveDoes(t *testing.T) {
 
 // altered is a source whose answers are changed on the way.
 type altered struct {
-	checkouts.Source
+	download.Source
 	archiveBytes int64
 	extraFile    string
 }
@@ -139,7 +139,7 @@ func TestRefusalsLeaveNothing(t *testing.T) {
 		t.Helper()
 		_, err := f.get(t)
 		left, _ := os.ReadDir(f.cache.Dir)
-		if !errors.Is(err, checkouts.ErrRefused) || !strings.Contains(err.Error(), want) || len(left) > 0 {
+		if !errors.Is(err, download.ErrRefused) || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and %d folders, want a refusal with %q and none", err, len(left), want)
 		}
 	}
@@ -150,7 +150,7 @@ func TestRefusalsLeaveNothing(t *testing.T) {
 	}
 	f.source = honest
 	hidden := map[string]string{".gitattributes": "hidden/** export-ignore\n"}
-	for i := range checkouts.MaxBlobFetches + 1 {
+	for i := range download.MaxBlobFetches + 1 {
 		hidden[fmt.Sprint("hidden/", i)] = "x"
 	}
 	f.repo.Commit("main", hidden)

@@ -1,4 +1,4 @@
-package checkouts
+package download
 
 import (
 	"archive/tar"
