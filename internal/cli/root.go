@@ -50,6 +50,7 @@ func commands() []*cobra.Command {
 		newRehearseCommand(),
 		newExplainCommand(),
 		newInitCommand(),
+		newDoctorCommand(),
 		newActionCommand(),
 		newServeCommand(),
 		newJobsCommand(),
