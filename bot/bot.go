@@ -26,7 +26,8 @@ type Options struct {
 	Token      string
 	// APIURL is empty for github.com, or such as https://HOST/api/v3.
 	APIURL string
-	// Base is the branch that pull requests go into. Empty means the default branch.
+	// Base is the branch that is checked out, and that pull requests go into. Empty means the default branch, from
+	// which each fix goes to the branch that its app tracks.
 	Base string
 
 	// Evidence is an alert, an Application with its status, or an issue's text. Without it, all that blocks is patched.
@@ -84,10 +85,12 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 		trigger.Evidence = found.Apps
 		trigger.Snapshot = found.Snapshot
 	}
-	bot, err := checkout.Bot(client, opts.Base, engine.Options{Dir: opts.Dir, Offline: opts.Offline}, repair.Fix)
+	scan := engine.Options{Dir: opts.Dir, Offline: opts.Offline}
+	bot, cleanUp, err := checkout.Bot(client, opts.Base, scan, repair.Fix)
 	if err != nil {
 		return result, err
 	}
+	defer cleanUp()
 	bot.DryRun = opts.DryRun
 	if opts.Explain != nil {
 		bot.Explain = explain.With(*opts.Explain, func(warning string) { result.Warnings = append(result.Warnings, warning) })

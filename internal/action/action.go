@@ -46,12 +46,11 @@ type job struct {
 	argoCAFile string
 
 	// top is the checkout, of which engine.Dir is a part.
-	top       string
-	engine    engine.Options
-	settings  config.Bot
-	bot       incident.Bot
-	repo      checkout.Repo
-	downloads downloads
+	top      string
+	engine   engine.Options
+	settings config.Bot
+	bot      incident.Bot
+	repo     *checkout.Local
 	// hasResult is set once the output result is written.
 	hasResult bool
 }
@@ -64,8 +63,8 @@ func Run(ctx context.Context, opts Options) (added int, err error) {
 		return 0, errors.New("GITHUB_EVENT_NAME is not set: this command runs in a GitHub workflow; " +
 			"elsewhere use `syncmend fix --pr`")
 	}
-	defer j.downloads.remove()
 	added, err = j.run(ctx)
+	j.repo.Close()
 	if reason, ok := errors.AsType[ignored](err); ok {
 		j.runner.annotate("notice", model.Location{}, "", string(reason))
 		return 0, j.runner.finish(map[string]string{"result": "ignored"}, "Nothing to do: "+plain(string(reason)))
@@ -175,7 +174,8 @@ func (j *job) makeBot() error {
 		}
 		fix = rehearse.Fixer(j.inputs.tools)
 	}
-	j.connectBranches(fix)
+	j.repo = checkout.Connect(&j.bot, &j.engine, fix, j.Getenv("RUNNER_TEMP"))
+	j.repo.DefaultBranch = j.event.Repository.DefaultBranch
 	j.bot.Observe = func(ctx context.Context, reported []model.Evidence) incident.Query {
 		return j.query(j.verified(ctx, evidence.Observed{Apps: reported}))
 	}

@@ -63,3 +63,39 @@ func TestAFixGoesToTheBranchThatTheAppTracks(t *testing.T) {
 		})
 	}
 }
+
+func TestFixPRGoesToTheBranchThatTheAppTracks(t *testing.T) {
+	for name, checkedOut := range map[string]string{"from the default branch": "main", "from that branch": "production"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tracking("production", "# only on main\n"+hook))
+			head := w.repo.Commit("production", files{"shop/job.yaml": deadlockedHook, "apps/shop.yaml": githubtest.Deleted})
+			job := w.command([]string{"fix", w.repo.Checkout(checkedOut), "--pr", "--offline", "--base", checkedOut}).ends(0, "hook-deadlock")
+			if pull := w.pulls(1)[0]; pull.Base != "production" || w.repo.Git("rev-parse", pull.Head+"^") != head {
+				t.Errorf("%+v", pull)
+			}
+			if strings.Contains(job.log.String(), "|   annotations:") {
+				t.Errorf("it quotes the line of another branch:\n%s", &job.log)
+			}
+		})
+	}
+}
+
+func TestATrackedBranchIsFollowedToItsRecovery(t *testing.T) {
+	w := newWorld(t, tracking("production", hook))
+	old := w.repo.Commit("production", files{"shop/job.yaml": deadlockedHook})
+	w.dispatch("shop").gives("opened")
+	w.repo.Merge(1)
+	merge := w.repo.Head("production")
+	notify := func(status object) *job {
+		status["app"] = "shop"
+		status["revision"] = merge
+		status["targetRevision"] = "production"
+		return w.event("repository_dispatch", object{"client_payload": status})
+	}
+	operation := object{"phase": "Running", "startedAt": "2020-01-01T00:00:00Z", "syncResult": object{"revision": old}}
+	notify(object{"sync": "OutOfSync", "health": "Missing", "operationState": operation}).gives("needs-action")
+	w.theComment(1, "argocd app terminate-op shop")
+	notify(object{"sync": "Synced", "health": "Healthy"}).gives("recovered")
+	w.lastComment(1, "has recovered")
+	w.writesNothing(func() { notify(object{"sync": "Synced", "health": "Healthy"}).gives("nothing") })
+}

@@ -35,10 +35,11 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, mend checkout.Fix
 		return err
 	}
 	result, err := withProgress(cmd, opts, func(ctx context.Context, opts engine.Options) (*incident.Result, error) {
-		bot, err := checkout.Bot(client, p.base, opts, mend)
+		bot, cleanUp, err := checkout.Bot(client, p.base, opts, mend)
 		if err != nil {
 			return nil, err
 		}
+		defer cleanUp()
 		bot.Explain = explainer(cmd)
 		query := incident.Query{
 			Evidence: opts.Evidence, Snapshot: opts.Snapshot, Apps: opts.Apps, Level: opts.Level, Roots: opts.Roots,
@@ -57,10 +58,10 @@ func (p *prFlags) run(cmd *cobra.Command, opts engine.Options, mend checkout.Fix
 	if err := errors.Join(printFrom(cmd, opts.Dir, result, flags), printOutcomes(cmd, result), err); err != nil {
 		return err
 	}
-	heldBack := result.Has(incident.Capped) || result.Has(incident.Declined) || result.Has(incident.TakenOver)
 	if result.Has(incident.NeedsAction) {
 		return errFindings
 	}
+	heldBack := result.Has(incident.Capped) || result.Has(incident.Declined) || result.Has(incident.TakenOver)
 	return flags.outcome(cmd, result.Report, !heldBack)
 }
 
@@ -77,6 +78,9 @@ func printFollowUp(cmd *cobra.Command, result *incident.Result) error {
 }
 
 func printFrom(cmd *cobra.Command, dir string, result *incident.Result, flags *reportFlags) error {
+	if result.OnOtherBranch {
+		return flags.print(cmd, result.Report, nil)
+	}
 	tree, err := source.Open(dir)
 	if err != nil {
 		return err

@@ -88,7 +88,7 @@ func (r *run) deliverToBranches(ctx context.Context, trigger Trigger) (*Diagnosi
 		}
 		if diagnosis.Report == nil {
 			diagnosis = found
-			r.show(found)
+			other.show(found)
 		}
 		if err := other.deliver(ctx, elsewhere[branch], found, found.findings()); err != nil {
 			return nil, err
@@ -100,6 +100,7 @@ func (r *run) deliverToBranches(ctx context.Context, trigger Trigger) (*Diagnosi
 func (r *run) show(diagnosis *Diagnosis) {
 	r.result.Report = diagnosis.Report
 	r.result.Unknown = diagnosis.Unknown
+	r.result.OnOtherBranch = r.tracked
 }
 
 func (r *run) diagnoseOn(ctx context.Context, branch string, query Query) (*run, *Diagnosis, error) {
@@ -201,7 +202,7 @@ func (r *run) patchOn(ctx context.Context, branch string, trigger Trigger, here 
 		})
 	}
 	if len(findings) > 0 && !slices.ContainsFunc(here.findings(), hasPatch) {
-		r.show(there)
+		other.show(there)
 	}
 	return other.deliver(ctx, trigger, there, findings)
 }

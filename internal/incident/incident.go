@@ -102,9 +102,11 @@ func (o Outcome) String() string {
 // Result is what a run did. It holds what was done so far also when the run ends in an error.
 type Result struct {
 	// Report is nil if nothing was diagnosed. Unknown then says so if that is because the repo lacks the apps.
-	Report   *model.Report
-	Unknown  string
-	Outcomes []Outcome
+	Report  *model.Report
+	Unknown string
+	// OnOtherBranch is set if Report's lines count in a branch that an app tracks, and not in the bot's own.
+	OnOtherBranch bool
+	Outcomes      []Outcome
 	// Warnings, in plain text, tell of what went wrong without stopping the work.
 	Warnings []string
 	// Markdown is the whole result for a reader, as the comment has it.

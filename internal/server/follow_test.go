@@ -55,6 +55,18 @@ func TestTheAppRepairsTheBranchThatTheAppTracks(t *testing.T) {
 	w.expect("closed", "gone")
 }
 
+func TestTheAppOpensNothingForAnAppThatIsPinnedToATag(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, dbtest.SQLite(t))
+	files := stuckApps(t, "shop")
+	files["apps/shop.yaml"] = strings.Replace(files["apps/shop.yaml"], "HEAD", "stable", 1)
+	repo := w.install("acme/gitops", files)
+	repo.Git("tag", "stable", "main")
+	w.serve().alert("firing", "shop")
+	w.expect("advised", "stable")
+	expectPulls(t, repo, 0)
+}
+
 func TestTheMergeOfOnePullRequestOpensTheCappedOne(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, dbtest.SQLite(t))

@@ -17,13 +17,10 @@ type Fixer func(context.Context, engine.Options) (*repair.Result, error)
 
 // Diagnose scans the folder in opts for what the query asks, and gives each finding its fix.
 func Diagnose(ctx context.Context, opts engine.Options, query incident.Query) (*incident.Diagnosis, error) {
-	return DiagnoseWith(ctx, opts, query, repair.Fix)
+	return diagnose(ctx, opts, query, repair.Fix)
 }
 
-// DiagnoseWith is Diagnose with another repair.
-func DiagnoseWith(
-	ctx context.Context, opts engine.Options, query incident.Query, fix Fixer,
-) (*incident.Diagnosis, error) {
+func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fix Fixer) (*incident.Diagnosis, error) {
 	opts.Evidence = query.Evidence
 	opts.Snapshot = query.Snapshot
 	opts.Apps = query.Apps

@@ -1,9 +1,6 @@
 package checkout
 
 import (
-	"cmp"
-	"context"
-
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/forge"
@@ -12,24 +9,19 @@ import (
 )
 
 // Bot returns a bot for the folder in opts, which may hold anything and so is compared with the base branch.
-// An empty base is the default branch.
-func Bot(client forge.Forge, base string, opts engine.Options, fix Fixer) (incident.Bot, error) {
+// An empty base is the default branch. The caller must call done, unless there is an error.
+func Bot(client forge.Forge, base string, opts engine.Options, fix Fixer) (bot *incident.Bot, done func(), err error) {
 	settings, err := Settings(opts.Dir)
 	if err != nil {
-		return incident.Bot{}, err
+		return nil, nil, err
 	}
 	_, folder, err := Top(opts.Dir)
-	bot := incident.Bot{Forge: client, Base: base, Worktree: opts.Dir, Folder: folder}
-	bot.Configure(settings)
-	bot.Diagnose = func(ctx context.Context, query incident.Query) (*incident.Diagnosis, error) {
-		repo, err := client.Repo(ctx)
-		if err != nil {
-			return nil, err
-		}
-		opts.Branches.WorkTree = []string{cmp.Or(base, repo.DefaultBranch)}
-		return DiagnoseWith(ctx, opts, query, fix)
+	if err != nil {
+		return nil, nil, err
 	}
-	return bot, err
+	bot = &incident.Bot{Forge: client, Base: base, Worktree: opts.Dir, Folder: folder}
+	bot.Configure(settings)
+	return bot, Connect(bot, &opts, fix, "").Close, nil
 }
 
 // Settings reads the bot's part of a folder's settings.

@@ -71,7 +71,9 @@ func (r *Renderer) lookUpRevision(ctx context.Context, dir, name string) revisio
 	if name == "HEAD" {
 		return revision{}
 	}
-	pinned := !isCheckedOut(dir, name) && (isFixed(name) || isOtherBranch(dir, name))
+	// A caller that names the work tree's branches knows them all.
+	knownToBeOther := len(r.branches) > 0 && !slices.Contains(r.branches, remote.BranchName(name))
+	pinned := !isCheckedOut(dir, name) && (knownToBeOther || isFixed(name) || isOtherBranch(dir, name))
 	return revision{fallback: "the checkout has no revision " + name, pinned: pinned}
 }
 
