@@ -105,3 +105,10 @@ func TestAScheduleReportsTheRecoveryFromAnArgoCDWithItsOwnCertificate(t *testing
 	w.repo.Commit("main", files{"argocd.crt": certificate})
 	w.writesNothing(func() { schedule("argocd.crt").gives("nothing") })
 }
+
+func TestACommandThatFailsIsAnswered(t *testing.T) {
+	w := newWorld(t, app("shop", hook))
+	w.propose(files{".syncmend.yaml": "levle: blocks\n"})
+	w.comment(1, "dev", "/syncmend retry").ends(2, "levle")
+	w.lastComment(1, "could not do that", "levle")
+}

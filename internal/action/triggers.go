@@ -198,7 +198,12 @@ func (j *job) onComment(ctx context.Context) error {
 		}
 		j.engine.Hosted = pull.Fork
 	}
-	return j.publish(j.bot.Obey(ctx, command))
+	result, err := j.bot.Obey(ctx, command)
+	if err != nil {
+		// Nobody looks at the log of a job that a comment started.
+		_ = j.bot.ReplyWithFailure(ctx, command, err)
+	}
+	return j.publish(result, err)
 }
 
 func (j *job) onPush(ctx context.Context) error {
