@@ -36,15 +36,15 @@ func TestTheCheckReportsOnlyWhatAPullRequestAdds(t *testing.T) {
 
 	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "::error title=shop%3A hook-deadlock,file=shop/job.yaml,line=")
 	sarif := job.read(job.output("sarif-file"))
-	comment := w.theComment(1, "adds 1 ordering fault", "```diff")
+	comment := w.theComment(1, "adds 1 fault", "```diff")
 	w.contains("the SARIF", sarif, `"uri": "shop/job.yaml"`)
-	w.contains("the summary", job.summary(), "adds 1 ordering fault")
+	w.contains("the summary", job.summary(), "adds 1 fault")
 	if all := job.log.String() + sarif + job.summary(); strings.Contains(all, "old/job.yaml") || job.output("result") != "faults-added" {
 		t.Errorf("result %s, or the base's fault is reported:\n%s", job.output("result"), all)
 	}
 
 	w.check(w.propose(files{"shop/job.yaml": hook + "# mended\n"})).gives("passed")
-	if w.theComment(1, "adds no ordering fault").ID != comment.ID {
+	if w.theComment(1, "adds no fault").ID != comment.ID {
 		t.Error("the comment was replaced")
 	}
 }
@@ -79,7 +79,7 @@ func TestTheCheckWorksWithAForksReadOnlyToken(t *testing.T) {
 	w := newWorld(t, app("shop", hook))
 	w.repo.SetRules(githubtest.Rules{ReadOnlyToken: true})
 	job := w.check(w.propose(files{"shop/job.yaml": deadlockedHook})).ends(1, "file=shop/job.yaml", "always read-only")
-	w.contains("the summary", job.summary(), "adds 1 ordering fault")
+	w.contains("the summary", job.summary(), "adds 1 fault")
 }
 
 func TestAnInterruptedCheckDoesNotPass(t *testing.T) {

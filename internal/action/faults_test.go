@@ -61,7 +61,7 @@ func stories() map[string]story {
 				return func() *job { return w.check(commit) }
 			},
 			status: 1,
-			verify: func(w *world) { w.theComment(1, "adds 1 ordering fault") },
+			verify: func(w *world) { w.theComment(1, "adds 1 fault") },
 		},
 	}
 }

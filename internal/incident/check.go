@@ -97,9 +97,9 @@ func sameFault(a, b *model.Finding) bool {
 
 func (p *page) check(check *CheckResult) string {
 	if len(check.Added) == 0 {
-		p.Add("This pull request adds no ordering fault that syncmend can see.")
+		p.Add("This pull request adds no fault that syncmend can see.")
 	} else {
-		p.Add("**This pull request adds %s.**", text.Count(len(check.Added), "ordering fault"))
+		p.Add("**This pull request adds %s.**", text.Count(len(check.Added), "fault"))
 	}
 	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
 		p.Add("### %s", escaped(finding.App+": "+finding.Rule))

@@ -37,7 +37,6 @@ func commented(repo *githubtest.Repo, sender string, number int, body string) ob
 func soundRepo(t *testing.T) (w *world, repo *githubtest.Repo, hook string) {
 	t.Parallel()
 	w = newWorld(t, dbtest.SQLite(t))
-	w.github.Validate()
 	files := stuckApps(t, "shop")
 	hook = files[hookFile]
 	delete(files, hookFile)

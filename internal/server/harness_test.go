@@ -46,6 +46,7 @@ type world struct {
 
 func newWorld(t testing.TB, database string) *world {
 	w := &world{t: t, github: githubtest.New(t), database: database, binary: testtool.Binary(t), dir: t.TempDir()}
+	w.github.Validate()
 	w.app = w.github.AddApp()
 	key := filepath.Join(w.dir, "key.pem")
 	testtool.Must(t, os.WriteFile(key, w.app.PrivateKey, 0o600))

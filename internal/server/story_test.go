@@ -17,7 +17,6 @@ import (
 func TestArgoCDAndTheAppGoFromADeadlockToItsRecovery(t *testing.T) {
 	argotest.Require(t)
 	w := newWorld(t, dbtest.SQLite(t))
-	w.github.Validate()
 	files := testtool.ReadTree(t, filepath.Join(testtool.Root(t), "testdata", "scenarios", "presync-needs-configmap", "before"))
 	repo := w.install("acme/gitops", files)
 	server := w.serve()
