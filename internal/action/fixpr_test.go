@@ -38,6 +38,37 @@ func TestFixPRCommitsExactlyTheDiffThatFixPrints(t *testing.T) {
 	}
 }
 
+// ofCase is the repo of a case in which several faults need one joint edit.
+func ofCase(t *testing.T, name string) files {
+	content := testtool.ReadTree(t, filepath.Join(testtool.Root(t), "testdata", "cases", "repos", name, "before"))
+	content[".syncmend.yaml"] = "level: latches\nrepoAliases: [https://github.com/example/gitops.git]\n"
+	return content
+}
+
+func TestFindingsThatShareAPatchShareAPullRequestThatHoldsWhatFixWrites(t *testing.T) {
+	for _, name := range []string{"patch-one-retry-in-the-kustomization", "patch-shown-is-not-patch-written"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, ofCase(t, name))
+			dir := w.repo.Checkout("main")
+			w.fixPR(dir).ends(0)
+			w.command([]string{"fix", dir, "--offline", "--write"}).ends(0)
+			w.repo.Git("-C", dir, "add", "--all")
+			if fix := w.theFix(); w.repo.Git("-C", dir, "write-tree") != w.repo.Git("rev-parse", fix.Head+"^{tree}") {
+				t.Errorf("it committed:\n%s\nand wrote:\n%s", w.repo.Git("show", fix.Head), w.repo.Git("-C", dir, "diff", "--cached"))
+			}
+		})
+	}
+}
+
+func TestAlertsForAppsThatOnePatchCuresShareItsPullRequestAndItsClosing(t *testing.T) {
+	w := newWorld(t, ofCase(t, "patch-one-retry-in-the-kustomization"))
+	w.dispatch("cart").gives("opened")
+	w.dispatch("billing").ends(0)
+	w.theFix()
+	w.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
+	w.dispatch("orders").gives("declined")
+}
+
 func TestFixPRFromASubfolderOrAPlainCopy(t *testing.T) {
 	for name, dir := range map[string]func(*world) string{
 		"a subfolder": func(w *world) string {

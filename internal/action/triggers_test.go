@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
@@ -76,6 +77,50 @@ func TestAScheduleAsksArgoCD(t *testing.T) {
 		{"phase": "Running", "startedAt": "2020-01-01T00:00:00Z", "message": "waiting for completion of hook batch/Job/migrate"}}`)
 	schedule("read-only").gives("opened")
 	w.contains("the body", w.theFix().Body, "**Observed:**", "waiting for completion of hook")
+}
+
+// argoWith answers every list of Applications with these items.
+func argoWith(t *testing.T, items string) (url string) {
+	argo := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/api/v1/applications" {
+			fmt.Fprintf(reply, `{"items": %s}`, items)
+		} else {
+			fmt.Fprint(reply, "{}")
+		}
+	}))
+	t.Cleanup(argo.Close)
+	return argo.URL
+}
+
+func TestATokenThatMayReadNoAppIsAnError(t *testing.T) {
+	w := newWorld(t)
+	argo := argoWith(t, "null")
+	w.command([]string{"scan", w.repo.Checkout("main"), "--offline", "--live", "--argocd-server", argo}, "ARGOCD_AUTH_TOKEN=blind").ends(2, "no Application")
+	if result := w.event("schedule", object{}, "INPUT_ARGOCD_SERVER="+argo, "INPUT_ARGOCD_TOKEN=blind").ends(2, "no Application").output("result"); result != "failed" {
+		t.Errorf("result %q", result)
+	}
+}
+
+func TestAScheduleWaitsAsLongAsStuckAfterSays(t *testing.T) {
+	w := newWorld(t)
+	argo := argoWith(t, fmt.Sprintf(`[{"metadata": {"name": "shop", "namespace": "argocd", "creationTimestamp": %q},
+		"status": {"sync": {"status": "OutOfSync"}, "health": {"status": "Missing"}}}]`, time.Now().Add(-time.Hour).Format(time.RFC3339)))
+	schedule := func(stuckAfter string) *job {
+		return w.event("schedule", object{}, "INPUT_ARGOCD_SERVER="+argo, "INPUT_ARGOCD_TOKEN=reader", "INPUT_STUCK_AFTER="+stuckAfter)
+	}
+	w.writesNothing(func() { schedule("24h").gives("nothing") })
+	schedule("30m").gives("opened")
+}
+
+func TestAQuotedMarkerHidesNoIssue(t *testing.T) {
+	w := newWorld(t)
+	const quoted = "<!-- syncmend:id=7c1e94b0 v=1 state=e30 -->"
+	issue := w.alertIssue("shop")
+	issue.body = quoted + "\nThe last fix didn't help:\n```\n" + quoted + "\n```\n"
+	w.label(issue).gives("opened")
+	if body := w.theFix().Body; strings.Contains(body, "7c1e94b0") {
+		t.Errorf("the body has the quoted marker:\n%s", body)
+	}
 }
 
 func TestADispatchIsCheckedAgainstArgoCD(t *testing.T) {

@@ -47,7 +47,7 @@ The exit status is 1 if a check fails.`,
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&flags.ask, "live", false, "ask the cluster or Argo CD which apps are stuck")
+	cmd.Flags().BoolVar(&flags.ask, "live", false, "also check that the cluster or Argo CD shows an app")
 	flags.addLiveSource(cmd, "with --live, ")
 	return cmd
 }

@@ -5,12 +5,16 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"slices"
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/server/database/dbtest"
+	"github.com/syncmend/syncmend/internal/server/index"
+	"github.com/syncmend/syncmend/internal/server/queue"
 )
 
 func TestTheReleasesQueueOpensAndItsAlertIsAnswered(t *testing.T) {
@@ -20,8 +24,25 @@ func TestTheReleasesQueueOpensAndItsAlertIsAnswered(t *testing.T) {
 		restoreReleasesQueue(t, path.Base(t.Name()), database)
 		w := newWorld(t, database)
 		repo := w.install("acme/gitops", example(t))
+		var kept []string
+		for _, job := range w.jobs(queue.Filter{Background: true}) {
+			kept = append(kept, job.Kind+" "+string(job.State)+" "+job.Reason)
+		}
+		slices.Sort(kept)
+		want := []string{
+			"alert waiting ", "discover done The App has 1 installation.", "index done It defines 3 apps.",
+			"redeliver done Asked again for 0 webhooks.",
+		}
+		apps := &index.Index{DB: dbtest.Open(t, database)}
+		match, err := apps.Find(t.Context(), model.Evidence{App: "storefront"}, "")
+		if !slices.Equal(kept, want) || err != nil || len(match.Repos) != 1 {
+			t.Errorf("after the migration: jobs %q, index %+v, error %v", kept, match, err)
+		}
+
 		w.serve()
-		w.expect("opened", "")
+		if job := w.expect("opened", ""); job.ID != 4 {
+			t.Errorf("the stored alert was not the one to run: %+v", job)
+		}
 		expectPulls(t, repo, 1)
 	})
 }

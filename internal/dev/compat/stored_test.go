@@ -3,6 +3,7 @@ package compat
 import (
 	"encoding/json"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ const storedBranch = "syncmend/683c7b07"
 
 func restoreIncident(t *testing.T) storedIncident {
 	github := githubtest.New(t)
+	github.Validate()
 	repo := github.AddRepo("example/gitops", nil)
 	restore := exec.Command(testtool.Path(t, "git"), "--git-dir", repo.Dir, "fast-import", "--quiet", "--force")
 	restore.Stdin = strings.NewReader(stored(t, "history.fast-export"))
@@ -108,6 +110,38 @@ func TestTheReleasesBaselinesAcceptFindingsThatAreNowOne(t *testing.T) {
 		testtool.Must(t, json.Unmarshal([]byte(output), &today))
 		if len(today.Findings) != 1 || !today.Findings[0].Baselined || len(today.Findings[0].Also) == 0 {
 			t.Errorf("%s: got %+v, want one accepted finding with the other ids", name, today.Findings)
+		}
+	}
+}
+
+func TestTheReleasesClosedPullRequestSilencesTheFindingThatNowHasItsID(t *testing.T) {
+	var baselines map[string]struct{ Findings []struct{ ID string } }
+	testtool.Must(t, json.Unmarshal([]byte(stored(t, "baselines-of-merged.json")), &baselines))
+	for name, baseline := range baselines {
+		// Today's finding has at most one of the two as its own id.
+		for _, old := range baseline.Findings[:2] {
+			t.Run(name+"/"+old.ID, func(t *testing.T) {
+				t.Parallel()
+				files := testtool.ReadTree(t, filepath.Join(testtool.Root(t), "testdata", "cases", "repos", name, "before"))
+				files[config.FileName] = "level: latches\nrepoAliases: [https://github.com/example/gitops.git]\n"
+				github := githubtest.New(t)
+				github.Validate()
+				repo := github.AddRepo("example/gitops", files)
+				branch := "syncmend/" + old.ID
+				repo.Commit(branch, map[string]string{"NOTES": "the old patch\n"})
+				number := repo.AddPull(githubtest.Pull{
+					Body: strings.Replace(stored(t, "body.md"), path.Base(storedBranch), old.ID, 1),
+					Head: branch, Base: githubtest.DefaultBranch, Author: githubtest.Bot, Closed: true,
+				})
+				result, err := bot.Run(t.Context(), bot.Options{
+					Dir: repo.Checkout(githubtest.DefaultBranch), Repository: repo.Name, Token: githubtest.Token,
+					APIURL: github.URL, Offline: true,
+				})
+				testtool.Must(t, err)
+				if len(result.Outcomes) != 1 || result.Outcomes[0].State != "declined" || result.Outcomes[0].Number != number {
+					t.Errorf("got %+v", result.Outcomes)
+				}
+			})
 		}
 	}
 }
