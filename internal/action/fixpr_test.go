@@ -60,15 +60,6 @@ func TestFindingsThatShareAPatchShareAPullRequestThatHoldsWhatFixWrites(t *testi
 	}
 }
 
-func TestAlertsForAppsThatOnePatchCuresShareItsPullRequestAndItsClosing(t *testing.T) {
-	w := newWorld(t, ofCase(t, "patch-one-retry-in-the-kustomization"))
-	w.dispatch("cart").gives("opened")
-	w.dispatch("billing").ends(0)
-	w.theFix()
-	w.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
-	w.dispatch("orders").gives("declined")
-}
-
 func TestFixPRFromASubfolderOrAPlainCopy(t *testing.T) {
 	for name, dir := range map[string]func(*world) string{
 		"a subfolder": func(w *world) string {

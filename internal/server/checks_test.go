@@ -84,7 +84,8 @@ func TestTheCheckRunJudgesTheMergeAndCanBeRunAgain(t *testing.T) {
 	edited["changes"] = object{"base": object{"ref": object{"from": "other"}}}
 	w.deliver("pull_request", edited)
 	w.expect("adds-fault", "")
-	if expectCheck(t, repo, head, 3, "failure"); len(repo.Comments(number)) != 1 || len(repo.Reviews(number)) != 1 {
+	// The patch also edits the ConfigMap, which the pull request doesn't, so nothing is suggested.
+	if expectCheck(t, repo, head, 3, "failure"); len(repo.Comments(number)) != 1 || len(repo.Reviews(number)) > 0 {
 		t.Errorf("comments %+v, reviews %+v", repo.Comments(number), repo.Reviews(number))
 	}
 }
@@ -123,7 +124,7 @@ func TestAnInstallationWithoutTheNewPermissionsKeepsItsComment(t *testing.T) {
 	w, repo, hook := soundRepo(t)
 	w.app.Accept(nil)
 	w.serve()
-	head := repo.Commit("feature", map[string]string{hookFile: hook})
+	head := repo.Commit("feature", map[string]string{hookFile: hook, configFile: repo.File("main", configFile) + "  MODE: migrate\n"})
 	number := repo.AddPull(githubtest.Pull{Head: "feature", Base: "main", Author: maintainer})
 	w.deliver("pull_request", pullEvent(repo, "opened", number))
 	if w.expect("adds-fault", ""); len(repo.CheckRuns(head)) > 0 || len(repo.Comments(number)) != 1 {

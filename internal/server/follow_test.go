@@ -122,6 +122,7 @@ func TestATypoInTheSettingsIsTheAlertsError(t *testing.T) {
 	files[".syncmend.yaml"] = "bot:\n  lable: stuck\n"
 	repo := w.install("acme/gitops", files)
 	server := w.serve()
+	w.settle()
 	server.alert("firing", "shop")
 	w.expect("error", `acme/gitops: .syncmend.yaml:2: unknown key "lable"`)
 	repo.Commit("main", map[string]string{".syncmend.yaml": githubtest.Deleted})
