@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -13,9 +12,9 @@ import (
 var errNotCompact = errors.New("not a JSON object as encoding/json writes it")
 
 // DecodeCompact reads an object that encoding/json has written, and gives what encoding/json would. It is several times
-// faster, because it expects no white space, and cuts its strings out of one copy of the text.
-func DecodeCompact(encoded []byte) (kube.Fields, error) {
-	d := compactDecoder{rest: string(encoded)}
+// faster, because it expects no white space, and cuts its strings out of the text.
+func DecodeCompact(encoded string) (kube.Fields, error) {
+	d := compactDecoder{rest: encoded}
 	fields, isObject := d.value(0).(map[string]any)
 	if d.failed || d.rest != "" || !isObject {
 		return nil, errNotCompact
@@ -105,35 +104,44 @@ func (d *compactDecoder) list(depth int) []any {
 func (d *compactDecoder) text() string {
 	quoted := d.rest
 	d.expect('"')
-	isEscaped := false
-	for at := 0; at < len(d.rest); at++ {
-		switch d.rest[at] {
-		case '\\':
-			isEscaped = true
-			at++
-		case '"':
-			d.rest = d.rest[at+1:]
-			if isEscaped {
-				return d.unquote(quoted[:at+2])
-			}
-			return quoted[1 : at+1]
+	for end := 0; ; end++ {
+		found := strings.IndexByte(d.rest[end:], '"')
+		if found < 0 {
+			d.fail()
+			return ""
 		}
+		end += found
+		text := d.rest[:end]
+		if backslashes := len(text) - len(strings.TrimRight(text, `\`)); backslashes%2 == 1 {
+			continue
+		}
+		d.rest = d.rest[end+1:]
+		if !strings.Contains(text, `\`) {
+			return text
+		}
+		return d.unquote(quoted[:end+2])
 	}
-	d.fail()
-	return ""
 }
 
-// unquote tries Go's syntax first, which has every escape that encoding/json writes.
+// unquote goes by Go's syntax, which has every escape that encoding/json writes.
 func (d *compactDecoder) unquote(quoted string) string {
-	text, err := strconv.Unquote(quoted)
-	if err == nil {
-		return text
+	var text strings.Builder
+	text.Grow(len(quoted))
+	for rest := quoted[1 : len(quoted)-1]; ; {
+		at := strings.IndexByte(rest, '\\')
+		if at < 0 {
+			text.WriteString(rest)
+			return text.String()
+		}
+		char, _, tail, err := strconv.UnquoteChar(rest[at:], '"')
+		if err != nil {
+			d.fail()
+			return ""
+		}
+		text.WriteString(rest[:at])
+		text.WriteRune(char)
+		rest = tail
 	}
-	var other string
-	if json.Unmarshal([]byte(quoted), &other) != nil {
-		d.fail()
-	}
-	return other
 }
 
 func (d *compactDecoder) literal() any {

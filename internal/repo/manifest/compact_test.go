@@ -17,7 +17,7 @@ func FuzzDecodeCompact(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		_, textErr := manifest.DecodeCompact(text)
+		_, textErr := manifest.DecodeCompact(string(text))
 		var want map[string]any
 		if json.Unmarshal(text, &want) != nil || want == nil {
 			if textErr == nil && (text[0] != '{' || text[len(text)-1] != '}') {
@@ -26,7 +26,7 @@ func FuzzDecodeCompact(f *testing.F) {
 			return
 		}
 		encoded, _ := json.Marshal(want)
-		if got, err := manifest.DecodeCompact(encoded); err != nil || !reflect.DeepEqual(map[string]any(got), want) {
+		if got, err := manifest.DecodeCompact(string(encoded)); err != nil || !reflect.DeepEqual(map[string]any(got), want) {
 			t.Errorf("%s gives %#v, %v", encoded, got, err)
 		}
 	})

@@ -90,7 +90,7 @@ func (r *Renderer) restore(ctx context.Context, tree *source.Tree, entry []byte)
 	if recordsErr != nil || seenErr != nil || !shows(true) || !r.fetchesAlike(ctx, records) || !shows(false) {
 		return reply{}, false
 	}
-	kept, err := decodeReply(in.rest)
+	kept, err := decodeReply(in.rest, &r.bodies)
 	return kept, err == nil && tree.Edits(kept.Reads) == ""
 }
 

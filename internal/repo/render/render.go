@@ -55,6 +55,7 @@ type Renderer struct {
 	checkouts cache.Map[checkoutKey, *job.Checkout]
 	// archives holds the digest of each fetched chart.
 	archives cache.Map[string, []byte]
+	bodies   bodies
 	results  source.Memo[taskKey, outcome]
 }
 

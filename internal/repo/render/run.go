@@ -56,7 +56,7 @@ func (r *Renderer) send(ctx context.Context, request workerRequest) (rendered, e
 	if answer.encoded, err = r.runner.Run(ctx, jobName, encoded); err != nil {
 		return rendered{}, err
 	}
-	answer.reply, err = decodeReply(answer.encoded)
+	answer.reply, err = decodeReply(answer.encoded, &r.bodies)
 	return answer, err
 }
 

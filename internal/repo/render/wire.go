@@ -140,13 +140,13 @@ func decodeSeen(encodedReply []byte) ([]job.Seen, error) {
 }
 
 // decodeReply leaves out Seen.
-func decodeReply(encoded []byte) (reply, error) {
+func decodeReply(encoded []byte, known *bodies) (reply, error) {
 	in := segmentReader{rest: encoded}
 	in.next()
 	r := reply{Reads: source.Reads{Files: in.nextTexts(), Folders: in.nextTexts()}}
 	err := json.Unmarshal(in.next(), &r)
 	for i := 0; i < len(r.Heads) && err == nil; i++ {
-		err = r.addObject(r.Heads[i], &in)
+		err = r.addObject(r.Heads[i], &in, known)
 	}
 	if err = errors.Join(in.err, err); err != nil {
 		return reply{}, fmt.Errorf("read the worker's reply: %w", err)
@@ -154,13 +154,13 @@ func decodeReply(encoded []byte) (reply, error) {
 	return r, nil
 }
 
-func (r *reply) addObject(head objectHead, in *segmentReader) error {
+func (r *reply) addObject(head objectHead, in *segmentReader, known *bodies) error {
 	text := in.next()
 	bodyText := text
 	if head.HasBody {
 		bodyText = in.next()
 	}
-	body, err := manifest.DecodeCompact(bodyText)
+	body, err := known.decode(bodyText)
 	if err != nil {
 		return err
 	}
