@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // Map holds one computed result for each key. The zero value is ready for use, and must not be copied after that.
@@ -10,7 +11,7 @@ type Map[K comparable, V any] struct{ entries sync.Map }
 
 type entry[V any] struct {
 	lock  chan struct{} // a channel, so that a caller can stop waiting when its context ends
-	known bool
+	known atomic.Bool
 	value V
 	err   error
 }
@@ -22,21 +23,24 @@ type entry[V any] struct {
 // this caller gets the context's error, and the next one computes again.
 func (m *Map[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) (V, error) {
 	e := m.entry(key)
+	if e.known.Load() {
+		return e.value, e.err
+	}
 	if err := e.acquire(ctx); err != nil {
 		var none V
 		return none, err
 	}
 	defer func() { <-e.lock }()
-	if e.known {
+	if e.known.Load() {
 		return e.value, e.err
 	}
 	value, err := compute()
 	if err != nil && ctx.Err() != nil {
 		return value, ctx.Err()
 	}
-	e.known = true
 	e.value = value
 	e.err = err
+	e.known.Store(true)
 	return value, err
 }
 

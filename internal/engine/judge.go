@@ -1,7 +1,11 @@
 package engine
 
 import (
+	"cmp"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/diagnose"
@@ -33,10 +37,9 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 	result := &Result{Tree: tree, Repo: repo}
 	var selected []diagnose.World
 	// An edit can reach any world, so all are played, whichever are reported.
-	for _, world := range repo.Worlds {
-		played := s.play(world, chosen)
+	for i, played := range s.playAll(repo.Worlds, chosen) {
 		result.Faults = append(result.Faults, played.Faults...)
-		if slices.Contains(chosen.worlds, world) {
+		if slices.Contains(chosen.worlds, repo.Worlds[i]) {
 			result.Graphs = append(result.Graphs, played.Graph)
 			selected = append(selected, played)
 		}
@@ -74,6 +77,26 @@ func (s *Session) Pass(graph *model.Graph) *rules.Pass {
 
 // MayPatch reports whether the settings leave a rule's patches on.
 func (s *Session) MayPatch(rule string) bool { return !slices.Contains(s.settings.NoPatches, rule) }
+
+// playAll plays worlds side by side. They share only objects, which never change.
+func (s *Session) playAll(worlds []*model.World, chosen selection) []diagnose.World {
+	played := make([]diagnose.World, len(worlds))
+	panics := make([]any, len(worlds))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, world := range worlds {
+		group.Go(func() error {
+			defer func() { panics[i] = recover() }()
+			played[i] = s.play(world, chosen)
+			return nil
+		})
+	}
+	_ = group.Wait() // none returns an error
+	if cause := cmp.Or(panics...); cause != nil {
+		panic(cause) // where the caller can recover from it
+	}
+	return played
+}
 
 func (s *Session) play(world *model.World, chosen selection) diagnose.World {
 	pass := s.Pass(s.known.Build(world, diagnose.Reported(world, chosen.subjects)))

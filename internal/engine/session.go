@@ -20,6 +20,8 @@ import (
 	"github.com/syncmend/syncmend/internal/source"
 )
 
+const ballastSize = 48 << 20
+
 // Session scans one checkout, and then that checkout with edits, rendering again only what an edit reaches.
 type Session struct {
 	// Tree stays open after Close, because reports quote from it. The runtime releases it.
@@ -34,6 +36,8 @@ type Session struct {
 	fetcher            *remote.Fetcher
 	runner             *guardedRunner
 	store, sharedStore *store.Store
+	// ballast is never touched, so it takes no memory. It keeps the collector from running while the heap is small.
+	ballast []byte
 }
 
 func jobs() worker.Jobs {
@@ -79,6 +83,7 @@ func Open(opts Options) (*Session, error) {
 	if opts.Isolate {
 		s.pool = worker.NewPool(worker.Limits{})
 		s.runner.runner = s.pool
+		s.ballast = make([]byte, ballastSize)
 	}
 	s.openStores()
 	renderer := render.New(render.Options{

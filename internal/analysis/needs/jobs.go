@@ -127,6 +127,9 @@ func (c *cluster) needAwaitedJobs(node *model.Node) {
 		}
 	}
 	for _, job := range jobs {
+		if job.App != node.App && !slices.Contains(named, job.Ref.Name) {
+			continue
+		}
 		need := &model.Need{
 			Kind: model.NeedJob, FailsAt: model.AtReadiness, Target: job.Ref,
 			Providers: runsOf(job, jobs),

@@ -9,8 +9,8 @@ import (
 )
 
 // newApp reads what an Application says of itself.
-func newApp(l appManifest, clusters []appset.Cluster) *model.App {
-	spec := argo.DecodeApplication(l.Object.Body).Spec
+func (ld *load) newApp(l appManifest, clusters []appset.Cluster) *model.App {
+	spec := ld.specs.Value(l.Object, func() argo.Spec { return argo.DecodeApplication(l.Object.Body).Spec })
 	app := &model.App{
 		Name:      l.Object.Name,
 		Pattern:   l.Pattern,

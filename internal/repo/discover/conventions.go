@@ -50,6 +50,17 @@ func fileEnvironment(name string) string {
 	return ""
 }
 
+// nameHint is what one part of a path says of its use.
+type nameHint struct{ sampleFile, sampleFolder, retired bool }
+
+func hintOf(base string) nameHint {
+	return nameHint{
+		sampleFile:   sampleFile.MatchString(stem(base)),
+		sampleFolder: sampleName.MatchString(base),
+		retired:      retiredWord.MatchString(base),
+	}
+}
+
 // unusedPath returns the part of a path that marks it as something that nobody deploys, or "".
 // What the user gave as a root is never such a part.
 func (ld *load) unusedPath(name string) string {
@@ -61,15 +72,15 @@ func (ld *load) unusedPath(name string) string {
 	}
 	unusedPath := ""
 	for part := name; part != from && part != "."; part = path.Dir(part) {
-		base := path.Base(part)
+		says := ld.nameHints.Value(path.Base(part), func() nameHint { return hintOf(path.Base(part)) })
 		if ld.index.byName[part] != nil {
-			if sampleFile.MatchString(stem(base)) {
+			if says.sampleFile {
 				unusedPath = part
 			}
 			continue
 		}
-		isSample := sampleName.MatchString(base) && !ld.isEnvironment(part)
-		if retiredWord.MatchString(base) || isSample {
+		isSample := says.sampleFolder && !ld.isEnvironment(part)
+		if says.retired || isSample {
 			unusedPath = part
 		}
 	}

@@ -166,6 +166,9 @@ func (id *identity) collect(value any, at model.Location) {
 		}
 	}
 	fields := kube.AsFields(value)
+	if len(fields) == 0 {
+		return
+	}
 	if url := fields.String("repoURL"); url != "" {
 		id.collectSource(url, fields, at)
 		return

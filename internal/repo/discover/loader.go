@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/cache/store"
 	"github.com/syncmend/syncmend/internal/config"
@@ -56,6 +57,8 @@ type Loader struct {
 	opts       Options
 	runner     worker.Runner
 	files      cache.Map[fileKey, *file]
+	nameHints  cache.Map[string, nameHint]
+	specs      cache.Map[*model.Object, argo.Spec]
 	renders    source.Memo[renderKey, render.Result]
 	expansions source.Memo[expansionKey, appset.Result]
 }

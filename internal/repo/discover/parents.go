@@ -85,7 +85,7 @@ func parseCommand(line string) (command, bool) {
 func (s *survey) withUnwrittenParents(ctx context.Context, roots []*topApp) ([]*topApp, error) {
 	var commands []command
 	for _, f := range s.index.files {
-		if s.unusedPath(f.name) == "" {
+		if len(f.commands) > 0 && s.unusedPath(f.name) == "" {
 			commands = append(commands, f.commands...)
 		}
 	}

@@ -29,10 +29,7 @@ type reading struct {
 // readable returns the Application to render in place of one that can't be rendered as it is written.
 func (ld *load) readable(object *model.Object, writtenName string, s setting) (*model.Object, reading) {
 	r := reading{setting: s}
-	mayNeedIt := slices.ContainsFunc([]string{`"plugin"`, `"valueFiles"`, `{{`}, func(word string) bool {
-		return bytes.Contains(object.JSON, []byte(word))
-	})
-	if !mayNeedIt || json.Unmarshal(ld.withRepoURLFilled(object, &r), &r.body) != nil {
+	if !mayNeedRestating(object) || json.Unmarshal(ld.withRepoURLFilled(object, &r), &r.body) != nil {
 		return object, reading{setting: s}
 	}
 	if ld.opts.Config.Rendered[writtenName] == "" {
@@ -48,6 +45,14 @@ func (ld *load) readable(object *model.Object, writtenName string, s setting) (*
 	}
 	restated.Name = object.Name
 	return restated, r
+}
+
+// mayNeedRestating is a quick test, which spares most Applications a copy.
+func mayNeedRestating(app *model.Object) bool {
+	has := func(word string) bool { return bytes.Contains(app.JSON, []byte(word)) }
+	hasVariable := func(source argo.Source) bool { return strings.Contains(source.RepoURL, "{{") }
+	mayHaveRawURL := has(`"valueFiles"`) && has("/raw")
+	return has(`"plugin"`) || mayHaveRawURL || (has("{{") && slices.ContainsFunc(argo.SourcesOf(app.Body), hasVariable))
 }
 
 // withRepoURLFilled puts this repo's URL where a playbook leaves {{ a variable }}, if this repo has the source's path.

@@ -46,7 +46,7 @@ func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, e
 	if isSet(l.Object) {
 		return ld.visitSet(ctx, l, s)
 	}
-	app := newApp(l, s.clusters.Known)
+	app := ld.newApp(l, s.clusters.Known)
 	rendered := l.Object
 	if isFilledInLater(l) {
 		rendered = assumeAnyName(app)
