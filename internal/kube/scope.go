@@ -1,6 +1,9 @@
 package kube
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // IsClusterScoped reports whether a kind is known to have no namespace: a built-in one, or a very common custom one.
 // It takes no group, as error texts often give none.
@@ -23,5 +26,7 @@ var clusterScopedName = regexp.MustCompile(`^Cluster.|Clusterwide|^Global[A-Z]|.
 
 // LooksClusterScoped is IsClusterScoped with a guess from the name, for a kind whose CRD is not at hand.
 func LooksClusterScoped(kind string) bool {
-	return IsClusterScoped(kind) || clusterScopedName.MatchString(kind)
+	// This runs for every object, and the pattern is slow to fail.
+	mayMatch := strings.Contains(kind, "Cl") || strings.HasPrefix(kind, "Global")
+	return IsClusterScoped(kind) || (mayMatch && clusterScopedName.MatchString(kind))
 }

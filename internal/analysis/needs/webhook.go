@@ -33,10 +33,13 @@ func (c *cluster) indexWebhooks(node *model.Node) {
 }
 
 func (c *cluster) needWebhooks(node *model.Node) {
+	if len(c.webhooks) == 0 {
+		return
+	}
+	asked, labels := c.requestFor(node), node.Object.Body.Map("metadata", "labels")
 	for _, hook := range c.webhooks {
 		c.needForPods(node, hook)
-		rule := hook.ruleFor(c.requestFor(node))
-		labels := node.Object.Body.Map("metadata", "labels")
+		rule := hook.ruleFor(asked)
 		if rule == nil || !c.selects(hook.spec, node, labels) || hook.appliedAfter(node) {
 			continue
 		}

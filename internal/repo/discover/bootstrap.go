@@ -49,7 +49,7 @@ func (ld *load) bootstrap(g *group, world *model.World) []*model.Object {
 func (ld *load) looseProjects() []*model.Object {
 	var projects []*model.Object
 	for _, f := range ld.index.files {
-		if !f.supports || ld.index.chartOf(f.name) != "" || ld.unusedPath(f.name) != "" {
+		if !f.hasProject || ld.index.chartOf(f.name) != "" || ld.unusedPath(f.name) != "" {
 			continue
 		}
 		written, _ := f.objects() // What doesn't parse permits and forbids nothing.

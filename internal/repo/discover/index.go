@@ -32,6 +32,8 @@ type file struct {
 	templatesApps bool
 	// supports is set when it holds what is often applied by hand along with them.
 	supports bool
+	// hasProject is set when that is an AppProject.
+	hasProject bool
 	// appValues is set for values in the shape that the argocd-apps chart reads.
 	appValues bool
 	// objects parses a file that mentions apps or supports them.
@@ -133,8 +135,8 @@ func inspect(tree *source.Tree, name string) *file {
 	}
 	f.mentionsApps = hasArgoKind(text, "Application", "ApplicationSet")
 	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || topLevelKind.Match(text))
-	f.supports = hasArgoKind(text, "AppProject") || hasKind(text, "Namespace") ||
-		bytes.Contains(text, []byte(appset.SecretTypeLabel))
+	f.hasProject = hasArgoKind(text, "AppProject")
+	f.supports = f.hasProject || hasKind(text, "Namespace") || bytes.Contains(text, []byte(appset.SecretTypeLabel))
 	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) &&
 		appValuesKey.Match(text)
 	f.objects = sync.OnceValues(func() ([]*model.Object, error) {

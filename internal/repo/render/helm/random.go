@@ -84,6 +84,10 @@ func (r fixedResults) rewrite(template []byte) []byte {
 }
 
 func rewriteCalls(template []byte, functions []string, rewrite func(function string) string) []byte {
+	isAbsent := func(function string) bool { return !bytes.Contains(template, []byte(function)) }
+	if functions = slices.DeleteFunc(slices.Clone(functions), isAbsent); len(functions) == 0 {
+		return template
+	}
 	var rewritten []byte
 	copied := 0
 	for start, end := range actions(template) {
