@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 )
@@ -77,11 +79,18 @@ type App struct {
 	Guarded  map[*Object]bool
 	Rendered Coverage
 	Gaps     []Gap
+	// Refusals are what Helm or Kustomize may stop at. Those that are sure are among the Gaps too.
+	Refusals []RenderRefusal
 	// Remarks qualify the render without leaving a gap, such as a revision that fell back to the work tree.
 	Remarks []string
 	// Absent and Moves are looked for only in an app that evidence shows to be stuck.
 	Absent []AbsentPath
 	Moves  []Move
+}
+
+// IsUnprocessed reports whether a plugin may yet change any value of one of the app's objects.
+func (a *App) IsUnprocessed(object *Object) bool {
+	return slices.ContainsFunc(a.Gaps, func(gap Gap) bool { return gap.Unprocessed && gap.Source == object.Origin.Source })
 }
 
 // SourceType is the tool that renders a source.
@@ -133,6 +142,13 @@ type Gap struct {
 	// Covered is set when the catalog supplied stand-ins.
 	Covered bool
 	Source  int
+}
+
+// RenderRefusal is a check of Helm or Kustomize that a source fails. Our render goes on, so the objects are seen.
+type RenderRefusal struct {
+	Gap
+	// Unless is the build option of Kustomize that does away with the check, if there is one.
+	Unless string
 }
 
 // Remote is a chart, a URL or a folder of another git repo.

@@ -35,6 +35,8 @@ type ArgoSettings struct {
 	// ProgressiveSyncs says whether RollingSync is honoured.
 	ProgressiveSyncs      Switch
 	KustomizeBuildOptions string
+	// BuildOptionsKnown is set when an option that KustomizeBuildOptions lacks is known to be off.
+	BuildOptionsKnown bool
 	// Diff is how every app is compared with its cluster.
 	Diff argo.DiffSettings
 	// GlobalProjects is set when some projects inherit what others permit.

@@ -33,9 +33,8 @@ func (f Finder) ForRendering() model.ArgoSettings {
 
 func (f Finder) renderSettings(found *Declaration) model.ArgoSettings {
 	return model.ArgoSettings{
-		Version:               cmp.Or(versionIn(f.Stated.Version), found.version()),
-		KustomizeBuildOptions: cmp.Or(f.Stated.KustomizeBuildOptions, found.settings[buildOptionsKey]),
-		NewGitFileGlobbing:    found.settings[globbingKey] == "true",
+		Version:            cmp.Or(versionIn(f.Stated.Version), found.version()),
+		NewGitFileGlobbing: found.settings[globbingKey] == "true",
 	}
 }
 
@@ -49,6 +48,8 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 	found := f.combine(deployed, owned)
 
 	settings := f.renderSettings(found)
+	settings.KustomizeBuildOptions = cmp.Or(f.Stated.KustomizeBuildOptions, found.settings[buildOptionsKey])
+	settings.BuildOptionsKnown = deployed.seesSettings || settings.KustomizeBuildOptions != ""
 	settings.Diff = argo.DiffSettingsIn(found.settings)
 	settings.Location, settings.Files = f.locations(deployed, owned, world)
 	// What Argo CD can't read filters nothing.

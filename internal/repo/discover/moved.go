@@ -124,7 +124,8 @@ func (ld *load) tryMove(ctx context.Context, world *model.World, app *model.App,
 	result, err := ld.opts.Renderer.App(ctx, tree, render.Request{
 		App: moved, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, Argo: world.Argo,
 	})
-	if err == nil && !slices.ContainsFunc(result.Gaps, func(gap model.Gap) bool { return gap.Broken }) {
+	isBroken := slices.ContainsFunc(result.Gaps, func(gap model.Gap) bool { return gap.Broken })
+	if err == nil && !isBroken && !addsRefusal(world, app, result.Refusals) {
 		move.Objects = result.Objects
 		app.Moves = append(app.Moves, move)
 	}

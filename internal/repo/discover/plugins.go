@@ -73,7 +73,6 @@ func addPlugin(plugins map[string]string, key string, definition kube.Fields) {
 var (
 	runsKustomize = regexp.MustCompile(`\b(kustomize\s+build|kubectl\s+kustomize)\b`)
 	runsHelm      = regexp.MustCompile(`\bhelm\s+template\b`)
-	kustomizeFlag = regexp.MustCompile(`--enable-helm|--load[-_]restrictor[= ]\w+`)
 	valuesFlag    = regexp.MustCompile(`(?:^|\s)(?:-f|--values)[= ]\s*["']?([\w./-]+)["']?`)
 )
 
@@ -91,7 +90,6 @@ func (ld *load) unwrapPlugins(r *reading, at model.Location) {
 		switch wrapsKustomize, wrapsHelm := runsKustomize.MatchString(command), runsHelm.MatchString(command); {
 		case wrapsKustomize && !wrapsHelm && ld.index.kustomizations[dir] != nil:
 			tool = "Kustomize"
-			r.setting.buildOptions = strings.Join(kustomizeFlag.FindAllString(command, -1), " ")
 		case wrapsHelm && !wrapsKustomize && ld.index.charts[dir] != nil:
 			tool = "Helm"
 			source.Fields["helm"] = ld.helmSettings(command, plugin, dir)
@@ -116,7 +114,7 @@ func (ld *load) pluginCommand(name string) (command, why string) {
 	const byName = "the repo doesn't define it, and its name suggests"
 	switch words := nameWord.FindAllString(strings.ToLower(name), -1); {
 	case slices.Contains(words, "kustomize"):
-		return "kustomize build --enable-helm", byName
+		return "kustomize build", byName
 	case slices.Contains(words, "helm"):
 		return "helm template --include-crds", byName
 	}

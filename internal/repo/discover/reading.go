@@ -18,7 +18,6 @@ import (
 // reading is an Application restated so that it can be rendered here, with what that takes for granted.
 type reading struct {
 	body    kube.Fields
-	setting setting
 	remarks []string
 	// gaps are the steps that Argo CD takes and this reading leaves out.
 	gaps []model.Gap
@@ -27,10 +26,10 @@ type reading struct {
 }
 
 // readable returns the Application to render in place of one that can't be rendered as it is written.
-func (ld *load) readable(object *model.Object, writtenName string, s setting) (*model.Object, reading) {
-	r := reading{setting: s}
+func (ld *load) readable(object *model.Object, writtenName string) (*model.Object, reading) {
+	var r reading
 	if !mayNeedRestating(object) || json.Unmarshal(ld.withRepoURLFilled(object, &r), &r.body) != nil {
-		return object, reading{setting: s}
+		return object, reading{}
 	}
 	if ld.opts.Config.Rendered[writtenName] == "" {
 		ld.unwrapPlugins(&r, locationOf(object))
@@ -41,7 +40,7 @@ func (ld *load) readable(object *model.Object, writtenName string, s setting) (*
 	}
 	restated, err := manifest.FromFields(r.body, object.Origin)
 	if err != nil {
-		return object, reading{setting: s}
+		return object, reading{}
 	}
 	restated.Name = object.Name
 	return restated, r

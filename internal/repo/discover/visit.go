@@ -19,10 +19,9 @@ import (
 
 // setting is what the renders and expansions of a world depend on. Much of it is learnt from those same renders.
 type setting struct {
-	version      argo.Version
-	buildOptions string
-	newGlobbing  bool
-	clusters     appset.Clusters
+	version     argo.Version
+	newGlobbing bool
+	clusters    appset.Clusters
 	// apiVersions are what the CRDs of each cluster provide.
 	apiVersions map[string][]string
 }
@@ -56,14 +55,14 @@ func (ld *load) visit(ctx context.Context, l appManifest, s setting) (visited, e
 		app.Sources = writtenSources(l.Object)
 		return visited{app: app}, nil
 	}
-	rendered, read := ld.readable(rendered, l.Object.Name, s)
+	rendered, read := ld.readable(rendered, l.Object.Name)
 	app.Remarks = append(app.Remarks, read.remarks...)
 	app.Gaps = append(app.Gaps, read.gaps...)
-	result, err := ld.render(ctx, l.Object.Name, rendered, read.setting, nil)
+	result, err := ld.render(ctx, l.Object.Name, rendered, s, nil)
 	v := visited{app: app, readsCapabilities: result.ReadsCapabilities}
 	if provided := s.apiVersions[app.Cluster]; err == nil && result.ReadsCapabilities && len(provided) > 0 {
 		first := result
-		result, err = ld.render(ctx, l.Object.Name, rendered, read.setting, provided)
+		result, err = ld.render(ctx, l.Object.Name, rendered, s, provided)
 		app.Guarded = guardedObjects(first, result)
 	}
 	if err != nil {
@@ -117,6 +116,8 @@ func setRendered(app *model.App, result render.Result, guessed bool) {
 	app.Gaps = slices.Concat(app.Gaps, result.Gaps)
 	if guessed {
 		markNotBroken(app.Gaps)
+	} else {
+		app.Refusals = result.Refusals
 	}
 }
 
@@ -129,14 +130,13 @@ func markNotBroken(gaps []model.Gap) {
 
 // renderKey is all that a render depends on, besides files.
 type renderKey struct {
-	dir          string
-	app          digest
-	name         string
-	at           model.Location
-	version      argo.Version
-	buildOptions string
-	apiVersions  digest
-	urls         string
+	dir         string
+	app         digest
+	name        string
+	at          model.Location
+	version     argo.Version
+	apiVersions digest
+	urls        string
 }
 
 // render renders an Application. Its written name, by which the settings know it, differs if that has a placeholder.
@@ -144,14 +144,13 @@ func (ld *load) render(
 	ctx context.Context, writtenName string, app *model.Object, s setting, apiVersions []string,
 ) (render.Result, error) {
 	key := renderKey{
-		dir:          ld.tree.Dir(),
-		app:          sha256.Sum256(app.JSON),
-		name:         app.Name,
-		at:           locationOf(app),
-		version:      s.version,
-		buildOptions: s.buildOptions,
-		apiVersions:  sha256.Sum256([]byte(strings.Join(apiVersions, " "))),
-		urls:         ld.repo.key(),
+		dir:         ld.tree.Dir(),
+		app:         sha256.Sum256(app.JSON),
+		name:        app.Name,
+		at:          locationOf(app),
+		version:     s.version,
+		apiVersions: sha256.Sum256([]byte(strings.Join(apiVersions, " "))),
+		urls:        ld.repo.key(),
 	}
 	from := ld.tree
 	if ld.unedited[writtenName] {
@@ -161,7 +160,7 @@ func (ld *load) render(
 		return ld.opts.Renderer.App(ctx, tree, render.Request{
 			App: app, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, APIVersions: apiVersions,
 			Rendered: ld.opts.Config.Rendered[writtenName],
-			Argo:     model.ArgoSettings{Version: s.version, KustomizeBuildOptions: s.buildOptions},
+			Argo:     model.ArgoSettings{Version: s.version},
 		})
 	})
 }

@@ -80,7 +80,7 @@ func (ld *load) finder(conflicts func(environment string) bool) argoconfig.Finde
 func (ld *load) firstSetting(finder argoconfig.Finder) setting {
 	settings := finder.ForRendering()
 	return setting{
-		version: settings.Version, buildOptions: settings.KustomizeBuildOptions, newGlobbing: settings.NewGitFileGlobbing,
+		version: settings.Version, newGlobbing: settings.NewGitFileGlobbing,
 		clusters: ld.clusters(nil), apiVersions: map[string][]string{},
 	}
 }
@@ -111,6 +111,7 @@ func (ld *load) buildWorld(ctx context.Context, g *group, finder argoconfig.Find
 			for _, note := range slices.Concat(rendered.notes, notes) {
 				ld.addNote(note)
 			}
+			ld.markRefusedRenders(world)
 			return world, nil
 		}
 		s = next
@@ -126,7 +127,7 @@ func (ld *load) learn(rendered *worldPass, last setting) setting {
 		}
 	}
 	next := setting{
-		version: world.Argo.Version, buildOptions: world.Argo.KustomizeBuildOptions,
+		version:     world.Argo.Version,
 		newGlobbing: world.Argo.NewGitFileGlobbing,
 		clusters:    ld.clusters(objects), apiVersions: providedAPIs(world, rendered.readsCapabilities),
 	}

@@ -89,6 +89,7 @@ type Result struct {
 	Sources  []model.Source
 	Rendered model.Coverage
 	Gaps     []model.Gap
+	Refusals []model.RenderRefusal
 	Remarks  []string
 	// ReadsCapabilities is set when other APIVersions might give other objects.
 	ReadsCapabilities bool
@@ -116,6 +117,11 @@ func (r *Renderer) App(ctx context.Context, tree *source.Tree, request Request) 
 		for i := first; i < len(out.Gaps); i++ {
 			out.Gaps[i].Source = index
 			out.Gaps[i].Location = cmp.Or(out.Gaps[i].Location, app.location())
+		}
+		for _, refusal := range rendered.Refusals {
+			refusal.Source = index
+			refusal.Location = cmp.Or(refusal.Location, app.location())
+			result.Refusals = append(result.Refusals, refusal)
 		}
 	}
 	result.Objects = lastOfEach(&out, spec.Destination.Namespace)

@@ -112,10 +112,17 @@ func pointAtWorkTree(tree *source.Tree, out *job.Output) {
 			origin.File = ""
 		}
 	}
-	for i, gap := range out.Gaps {
-		if gap.Location.File != "" {
-			out.Gaps[i].Reason = gap.Location.String() + " of another revision: " + gap.Reason
-			out.Gaps[i].Location = model.Location{}
-		}
+	for i := range out.Gaps {
+		moveLocationIntoReason(&out.Gaps[i])
+	}
+	for i := range out.Refusals {
+		moveLocationIntoReason(&out.Refusals[i].Gap)
+	}
+}
+
+func moveLocationIntoReason(gap *model.Gap) {
+	if gap.Location.File != "" {
+		gap.Reason = gap.Location.String() + " of another revision: " + gap.Reason
+		gap.Location = model.Location{}
 	}
 }

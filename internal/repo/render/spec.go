@@ -34,6 +34,7 @@ type helmSpec struct {
 	FileParameters          []parameterSpec `json:"fileParameters"`
 	SkipCRDs                bool            `json:"skipCrds"`
 	SkipTests               bool            `json:"skipTests"`
+	SkipSchemaValidation    bool            `json:"skipSchemaValidation"`
 }
 
 type parameterSpec struct {

@@ -92,6 +92,7 @@ func (a *application) helmTask(ctx context.Context, spec *helmSpec, env environm
 		Parameters: parameters(spec.Parameters, env),
 		SkipCRDs:   spec.SkipCRDs,
 		SkipTests:  spec.SkipTests,
+		SkipSchema: spec.SkipSchemaValidation,
 	}}
 	if object := string(spec.ValuesObject); object != "" && object != "null" {
 		planned.Release.Values = []helm.Values{{Name: "helm.valuesObject", Data: spec.ValuesObject}}
@@ -156,12 +157,10 @@ func (a *application) kustomizeTask(spec *kustomizeSpec, env environment) *kusto
 	if spec.CommonAnnotationsEnvsubst {
 		expandValues(spec.CommonAnnotations, env)
 	}
-	buildOptions := a.Argo.KustomizeBuildOptions
 	return &kustomize.Options{
 		Overrides: spec.Overrides,
 		Cluster:   a.cluster(spec.clusterSpec),
 		Before58:  a.Argo.Version.Before(3, 3),
-		HelmOff:   buildOptions != "" && !strings.Contains(buildOptions, "--enable-helm"),
 	}
 }
 

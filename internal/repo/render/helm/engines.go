@@ -7,25 +7,29 @@ import (
 	"strings"
 	"sync"
 
+	chart3 "helm.sh/helm/v3/pkg/chart"
 	loader3 "helm.sh/helm/v3/pkg/chart/loader"
 	chartutil3 "helm.sh/helm/v3/pkg/chartutil"
 	engine3 "helm.sh/helm/v3/pkg/engine"
 	common4 "helm.sh/helm/v4/pkg/chart/common"
 	commonutil4 "helm.sh/helm/v4/pkg/chart/common/util"
 	archive4 "helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart4 "helm.sh/helm/v4/pkg/chart/v2"
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil4 "helm.sh/helm/v4/pkg/chart/v2/util"
 	engine4 "helm.sh/helm/v4/pkg/engine"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// skipSchemas keeps Helm from following a schema's $ref to a URL or to a file outside the repo.
+// skipSchemas keeps Helm from following a schema's $ref to a URL or to a file outside the repo. See breachesIn.
 const skipSchemas = true
 
 // texts holds a render's output under Helm's names for the files.
 type texts struct {
 	templates map[string]string
 	crds      map[string]string
+	// breaches are those of the values, which are known even if a template then fails.
+	breaches []breach
 }
 
 func renderWith3(files []file, values map[string]any, release Release) (texts, error) {
@@ -56,6 +60,10 @@ func renderWith3(files []file, values map[string]any, release Release) (texts, e
 	final, _ := top["Values"].(chartutil3.Values)
 	dropSubchartNulls(final, loaded)
 	out := texts{crds: map[string]string{}}
+	if !release.SkipSchema {
+		read := func(c *chart3.Chart) (string, []byte, []*chart3.Chart) { return c.Name(), c.Schema, c.Dependencies() }
+		out.breaches = breachesIn(loaded, read, final, nil)
+	}
 	for _, crd := range loaded.CRDObjects() {
 		out.crds[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)
 	}
@@ -88,6 +96,10 @@ func renderWith4(files []file, values map[string]any, release Release) (texts, e
 		return texts{}, err
 	}
 	out := texts{crds: map[string]string{}}
+	if final, _ := top["Values"].(common4.Values); !release.SkipSchema {
+		read := func(c *chart4.Chart) (string, []byte, []*chart4.Chart) { return c.Name(), c.Schema, c.Dependencies() }
+		out.breaches = breachesIn(loaded, read, final, nil)
+	}
 	for _, crd := range loaded.CRDObjects() {
 		out.crds[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)
 	}

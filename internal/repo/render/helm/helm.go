@@ -27,7 +27,7 @@ type Release struct {
 	// ValuesUnseen is set when some values were out of reach, so that a failure may not be the chart's fault.
 	ValuesUnseen bool
 
-	SkipCRDs, SkipTests, SkipHooks bool
+	SkipCRDs, SkipTests, SkipHooks, SkipSchema bool
 }
 
 // RenderFolder renders the chart in a folder of a checkout.
@@ -53,7 +53,9 @@ func RenderRemote(session *job.Session, remote model.Remote, at model.Location, 
 
 // RenderUnseen yields the gap, with its stand-ins, for a source that may be a chart and couldn't be fetched.
 func RenderUnseen(session *job.Session, remote model.Remote, cause error, release Release) job.Output {
-	return render(session, placeholder("unseen", absence{remote: remote, cause: cause}), release)
+	out := render(session, placeholder("unseen", absence{remote: remote, cause: cause}), release)
+	out.Refusals = nil // it may as well be no chart
+	return out
 }
 
 func render(session *job.Session, chart *chart, release Release) job.Output {
@@ -70,6 +72,7 @@ func render(session *job.Session, chart *chart, release Release) job.Output {
 	if err := run.all(); err != nil {
 		run.out.Fail(model.Location{File: chart.localFile(chartFile)}, err)
 	}
+	run.addRefusals()
 	for chart := range chart.all() {
 		if chart.chosen != "" {
 			run.out.Remark(fmt.Sprintf("chart %s was rendered at version %s", chart.metadata.Name, chart.chosen))

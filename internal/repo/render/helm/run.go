@@ -21,6 +21,7 @@ type run struct {
 	release     Release
 	out         job.Output
 	quickCopies bool
+	breaches    []breach
 }
 
 func (r *run) all() error {
@@ -73,10 +74,14 @@ func (r *run) executeFiles(files []file) (texts, error) {
 	if err != nil {
 		return texts{}, err
 	}
+	render := renderWith3
 	if r.release.Helm4 {
-		return renderWith4(files, values, r.release)
+		render = renderWith4
 	}
-	return renderWith3(files, values, r.release)
+	out, err := render(files, values, r.release)
+	r.breaches = append(r.breaches, out.breaches...)
+	r.release.SkipSchema = true // each further render has the same values
+	return out, err
 }
 
 func (r *run) addCRDs(site chartPath, text string) {

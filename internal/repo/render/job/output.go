@@ -19,9 +19,10 @@ const AnyAPI = "*"
 
 // Output is what a render yields. A gap with no location is put at the Application later.
 type Output struct {
-	Objects []*model.Object `json:"-"`
-	Gaps    []model.Gap     `json:",omitempty"`
-	Remarks []string        `json:",omitempty"`
+	Objects  []*model.Object       `json:"-"`
+	Gaps     []model.Gap           `json:",omitempty"`
+	Refusals []model.RenderRefusal `json:",omitempty"`
+	Remarks  []string              `json:",omitempty"`
 	// AskedAPIs are the APIs of which a template asks whether the cluster serves them.
 	AskedAPIs []string `json:",omitempty"`
 }
@@ -30,6 +31,7 @@ type Output struct {
 func (o *Output) Add(other Output) {
 	o.Objects = append(o.Objects, other.Objects...)
 	o.Gaps = append(o.Gaps, other.Gaps...)
+	o.Refusals = append(o.Refusals, other.Refusals...)
 	o.AskedAPIs = append(o.AskedAPIs, other.AskedAPIs...)
 	for _, remark := range other.Remarks {
 		o.Remark(remark)
@@ -53,6 +55,12 @@ func (o *Output) Fail(at model.Location, err error) {
 		reason = strings.Replace(reason, placed.Error(), placed.Cause, 1)
 	}
 	o.Gaps = append(o.Gaps, model.Gap{Reason: Brief(reason), Location: at, Broken: !IsUnseen(err)})
+}
+
+// Refuse records a check of Helm's or Kustomize's own that the source fails, unless Argo CD passes a build option.
+func (o *Output) Refuse(at model.Location, reason, unless string) {
+	gap := model.Gap{Reason: Brief(reason), Location: at, Broken: true}
+	o.Refusals = append(o.Refusals, model.RenderRefusal{Gap: gap, Unless: unless})
 }
 
 // Failed is the output of a render that yields nothing but an error.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/render/helm"
 	"github.com/syncmend/syncmend/internal/repo/render/job"
@@ -31,10 +32,7 @@ func (u *unit) expandCharts() {
 
 func (u *unit) inflate(chart types.HelmChart, chartHome string, at model.Location) {
 	options := u.build.options
-	if options.HelmOff {
-		u.build.out.Remark("a kustomization renders a Helm chart, " +
-			"which Argo CD refuses unless kustomize.buildOptions has --enable-helm")
-	}
+	u.build.requireOption(argo.EnableHelm, at, "the kustomization renders a Helm chart")
 	release := helm.Release{
 		Cluster:   options.Cluster,
 		Name:      cmp.Or(chart.ReleaseName, chart.NameTemplate, "release-name"),
@@ -76,6 +74,9 @@ func (u *unit) addChartOutput(out job.Output, at model.Location) {
 			gap.Remote.Namespace = cmp.Or(outermost, gap.Remote.Namespace)
 		}
 		u.markIncomplete()
+	}
+	for i, refusal := range out.Refusals {
+		out.Refusals[i].Location = cmp.Or(refusal.Location, at)
 	}
 	out.Objects = nil
 	u.build.out.Add(out)

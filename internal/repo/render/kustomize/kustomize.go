@@ -23,8 +23,6 @@ type Options struct {
 	// Before58 asks for Kustomize as it was before 5.8: a namespace overrides that of a chart's objects, and images
 	// aren't looked for in volumes.
 	Before58 bool `json:",omitempty"`
-	// HelmOff is set when Argo CD's build options are known, and lack --enable-helm.
-	HelmOff bool `json:",omitempty"`
 }
 
 // build is one kustomization with all that it includes.
@@ -92,7 +90,7 @@ func (b *build) run(top *unit) (resmap.ResMap, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
-	// Argo CD's build options may lift this restriction and are often unknown. The file system keeps reads in the repo.
+	// checkRestrictor stands in for this restriction. The file system keeps reads in the repo.
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	kustomizer := krusty.MakeKustomizer(options)
 	built, err := kustomizer.Run(&fileSystem{build: b}, top.mount())

@@ -129,7 +129,7 @@ const (
 // metadata.
 func (u *unit) addEncrypted(config *model.Object, entry string) {
 	for _, name := range config.Body.Strings("files") {
-		local, data, err := u.read(name)
+		local, data, err := u.readUnrestricted(name)
 		var documents []manifest.Document
 		if err == nil {
 			documents, err = manifest.Documents(local, data)

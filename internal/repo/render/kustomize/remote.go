@@ -109,6 +109,16 @@ func (u *unit) addMissing(remote model.Remote, at model.Location, cause error) {
 
 // read returns a file that the kustomization names, or a URL's content. The path is empty outside the repo.
 func (u *unit) read(name string) (local string, data []byte, err error) {
+	if u.files != nil && !job.IsURL(name) {
+		if found, err := u.files.Find(path.Join(u.dir, name)); err == nil {
+			u.checkRestrictor(name, found.Path)
+		}
+	}
+	return u.readUnrestricted(name)
+}
+
+// readUnrestricted is read for a file that a plugin opens by itself.
+func (u *unit) readUnrestricted(name string) (local string, data []byte, err error) {
 	if job.IsURL(name) {
 		fetched, err := u.build.session.Fetch(job.Want{Kind: job.WantFile, URL: name})
 		if err != nil {

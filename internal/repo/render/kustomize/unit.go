@@ -149,6 +149,7 @@ func (u *unit) include(entry string, list *[]string) {
 	case err == nil && found.IsDir:
 		err = u.includeFolder(u.files, found.Path, list)
 	case err == nil:
+		u.checkRestrictor(entry, found.Path)
 		err = u.includeFile(u.files, found.Path)
 	}
 	if err != nil {
