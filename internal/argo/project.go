@@ -63,7 +63,28 @@ func DecodeProject(manifest kube.Fields) Project {
 		SyncWindows:                decodeList(spec.key("syncWindows"), decodeSyncWindow),
 	}
 	project.Errors = errors
+	if project.Name == DefaultProject {
+		project.keepInitialLists(manifest.Map("spec"))
+	}
 	return project
+}
+
+// keepInitialLists is for the default project, which Argo CD creates with everything permitted. A manifest is applied
+// over that, so a list that it leaves out stays as it was.
+func (p *Project) keepInitialLists(spec kube.Fields) {
+	isLeftOut := func(key string) bool {
+		_, isWritten := spec[key]
+		return !isWritten
+	}
+	if isLeftOut("sourceRepos") {
+		p.SourceRepos = []string{"*"}
+	}
+	if isLeftOut("destinations") {
+		p.Destinations = []Destination{{Server: "*", Namespace: "*"}}
+	}
+	if isLeftOut("clusterResourceWhitelist") {
+		p.ClusterResourceWhitelist = []KindPattern{{Group: "*", Kind: "*"}}
+	}
 }
 
 func decodeKindPattern(entry field) KindPattern {

@@ -28,6 +28,15 @@ type Result struct {
 	Faults []*model.Fault
 }
 
+// ImmutableValues lists what the tree gives the fields that can't change on a live object, for Options.Base.
+func (r *Result) ImmutableValues() []model.ImmutableValue {
+	var values []model.ImmutableValue
+	for _, graph := range r.Graphs {
+		values = append(values, (&rules.Pass{Graph: graph}).ImmutableValues()...)
+	}
+	return values
+}
+
 // Judge plays the boot of a rendered repo and holds the evidence against it.
 func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 	chosen, err := s.choose(repo)
@@ -71,7 +80,7 @@ func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
 func (s *Session) Pass(graph *model.Graph) *rules.Pass {
 	return &rules.Pass{
 		Graph: graph, Known: s.known, Budget: s.settings.Budget(), Snapshot: s.opts.Snapshot,
-		KubeVersion: s.settings.KubeVersion,
+		KubeVersion: s.settings.KubeVersion, Base: s.opts.Base,
 	}
 }
 

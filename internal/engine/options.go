@@ -19,6 +19,8 @@ type Options struct {
 	Evidence []model.Evidence
 	// Snapshot is what was seen of the running cluster. Nil means nothing.
 	Snapshot *model.Snapshot
+	// Base holds the Result.ImmutableValues of an earlier commit. To change one of them is a fault.
+	Base []model.ImmutableValue
 	// Level is the weakest verdict that is actionable. Empty means the settings' level, else blocks.
 	Level model.Verdict
 	// Baseline is a file of accepted findings. Empty means the one that the settings name, if any.

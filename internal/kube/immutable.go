@@ -49,6 +49,9 @@ func ImmutableFields(kind GroupKind, object Fields) []ImmutableField {
 			withDefault("Filesystem", "spec", "volumeMode"), plain("spec", "selector"),
 		}
 	case GroupKind{"", "Service"}:
+		if object.String("spec", "type") == "ExternalName" {
+			return nil
+		}
 		clusterIP := plain("spec", "clusterIP")
 		clusterIP.ServerFills = clusterIP.Value == nil
 		return []ImmutableField{clusterIP}

@@ -30,6 +30,11 @@ func (p Path) IsUnder(parent Path) bool {
 	return len(p) >= len(parent) && slices.Equal(p[:len(parent)], parent)
 }
 
+// IsLabelOrAnnotation reports whether the path leads to one, of an object or of a template in it.
+func (p Path) IsLabelOrAnnotation() bool {
+	return len(p) > 2 && (p[len(p)-2] == "labels" || p[len(p)-2] == "annotations")
+}
+
 // String writes a path as in spec.containers[0].image.
 func (p Path) String() string {
 	var text strings.Builder

@@ -45,7 +45,7 @@ type Fault struct {
 	Refused bool
 	// Curable is set when order is not the problem, and a change in Git still cures the fault.
 	Curable bool
-	// Changes is the cure, where only the evidence that showed the fault can tell it.
+	// Changes is the cure, where the rule knows it as soon as it finds the fault.
 	Changes []Change
 }
 

@@ -44,10 +44,15 @@ func (r *repairer) remaining(state *engine.Result, fault *model.Fault) *model.Fa
 	if cured != nil && cured(r.session.Pass(graphNamed(state, fault.Graph.World.Name)), fault) {
 		return nil
 	}
+	var same *model.Fault
 	for _, now := range r.indexOf(state)[fault.ExactID] {
-		if keyOf(now) == keyOf(fault) {
-			return now
+		// The repo and the evidence may each show a fault, and only the evidence may make it curable.
+		if keyOf(now) == keyOf(fault) && (same == nil || (now.Curable && !same.Curable)) {
+			same = now
 		}
+	}
+	if same != nil {
+		return same
 	}
 	if cured != nil {
 		return asOf(state, fault)

@@ -72,7 +72,7 @@ func (r *repairer) allRemaining(state *engine.Result, faults []*model.Fault) []*
 	}
 	var left []*model.Fault
 	for _, fault := range faults {
-		if now := r.remaining(state, fault); now != nil {
+		if now := r.remaining(state, fault); now != nil && !slices.Contains(left, now) {
 			left = append(left, now)
 		}
 	}

@@ -98,7 +98,10 @@ func isSeenWhole(project model.Project) bool {
 		return false
 	}
 	isWrittenOut := object.Origin.Kind == model.FromManifest || object.Origin.Kind == model.FromValues
-	return app == nil || isWrittenOut || (app.Rendered == model.Full && !app.Guessed)
+	if app == nil {
+		return true
+	}
+	return (isWrittenOut && !app.IsUnprocessed(object)) || (app.Rendered == model.Full && !app.Guessed)
 }
 
 // placeOf says where an object lands. A nil app stands for a person, who applies it beside Argo CD.

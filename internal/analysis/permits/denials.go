@@ -101,7 +101,10 @@ func (c *Checker) check(app *model.App, project model.Project) []Denial {
 		mayLackNamespace := scope == clusterScope || (scope == unknownScope && project.PermitsClusterResource(node.Ref))
 		to := spec.Destination
 		to.Namespace = node.Ref.Namespace
-		if mayLackNamespace || to.Namespace == "" || to == spec.Destination || permitsNamespace(to.Namespace) {
+		if mayLackNamespace || app.IsUnprocessed(node.Object) {
+			continue
+		}
+		if to.Namespace == "" || to == spec.Destination || permitsNamespace(to.Namespace) {
 			continue
 		}
 		at := slices.IndexFunc(denials, func(denial Denial) bool { return denial.To == to })
@@ -118,17 +121,25 @@ func (c *Checker) check(app *model.App, project model.Project) []Denial {
 	return append(denials, c.deniedNamespaceCreation(app, project)...)
 }
 
-// add counts an object in. One that was really rendered removes the doubt that a stand-in leaves.
+// add counts an object in. One that is sure to be there removes the doubt that others leave.
 func (d *Denial) add(node *model.Node) {
-	isStandIn := node.Object.StandIn != nil
-	if isStandIn && len(d.Nodes) == 0 {
-		d.Doubt = "the chart renders what the catalog says"
-	} else if !isStandIn {
-		d.Doubt = ""
+	if doubt := doubtAbout(node); doubt == "" || len(d.Nodes) == 0 {
+		d.Doubt = doubt
 	}
-	if !slices.ContainsFunc(d.Nodes[max(len(d.Nodes)-1, 0):], func(last *model.Node) bool { return last.Ref == node.Ref }) {
+	isLaterRunOfHook := len(d.Nodes) > 0 && d.Nodes[len(d.Nodes)-1].Ref == node.Ref
+	if !isLaterRunOfHook {
 		d.Nodes = append(d.Nodes, node)
 	}
+}
+
+func doubtAbout(node *model.Node) string {
+	switch {
+	case node.Object.StandIn != nil:
+		return "the chart renders what the catalog says"
+	case node.App.IsUnprocessed(node.Object):
+		return "the plugin leaves these objects as they are"
+	}
+	return ""
 }
 
 func deniedKind(project model.Project, ref kube.Ref, scope scope) (Kind, bool) {

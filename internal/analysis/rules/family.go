@@ -47,6 +47,9 @@ const maxNamedProviders = 4
 // MessageForAll words the faults of one finding. The first is told in full.
 func MessageForAll(faults []*model.Fault) string {
 	lead := faults[0]
+	if strings.HasPrefix(lead.Family, alike) {
+		return lead.Message + likewise(faults)
+	}
 	apps, waiting := map[string]bool{}, map[string]int{}
 	for _, fault := range faults {
 		if provider := fault.RacesWith(); provider != nil {
@@ -73,6 +76,24 @@ func MessageForAll(faults []*model.Fault) string {
 		return lead.Message
 	}
 	return lead.Message + "; it also races with " + listSome(others) + ", and one longer retry covers them all"
+}
+
+// alike starts the family of faults that are one mistake, made in several objects.
+const alike = "alike:"
+
+func likewise(faults []*model.Fault) string {
+	seen := map[string]bool{faults[0].ID: true}
+	var others []string
+	for _, fault := range faults {
+		if !seen[fault.ID] {
+			seen[fault.ID] = true
+			others = append(others, fault.At.Object.Ref.String())
+		}
+	}
+	if len(others) == 0 {
+		return ""
+	}
+	return "; likewise " + listInWords(others)
 }
 
 func listSome(names []string) string {

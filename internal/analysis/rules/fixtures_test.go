@@ -90,6 +90,9 @@ func summarise(rule string, report *model.Report, onlyCauses bool) string {
 			continue
 		}
 		fmt.Fprintf(&text, "%s: %s: %s [%s]\n", f.Location, f.Verdict, f.Message, f.ID)
+		if isRisk := f.Verdict == model.NotOrdering && !onlyCauses && !f.Actionable; isRisk {
+			text.WriteString("a risk, which fails no scan\n")
+		}
 		if f.Fix.Advice != "" {
 			fmt.Fprintf(&text, "advice: %s\n", f.Fix.Advice)
 		}

@@ -17,10 +17,10 @@ import (
 //go:embed pages/immutable-field.md
 var immutableFieldDoc string
 
-// ImmutableField is the rule for a change that the live object doesn't allow.
-const ImmutableField = "immutable-field"
-
-const immutableTopic = "immutable"
+const (
+	immutableFieldID = "immutable-field"
+	immutableTopic   = "immutable"
+)
 
 func immutableField() Rule {
 	mayEdit := []kube.Path{
@@ -28,7 +28,7 @@ func immutableField() Rule {
 		{"spec", "storageClassName"}, {"spec", "volumeName"},
 	}
 	return Rule{
-		ID: ImmutableField, Doc: immutableFieldDoc, Inspect: inspectImmutableFields,
+		ID: immutableFieldID, Doc: immutableFieldDoc, Detect: detectImmutableChanges, Inspect: inspectImmutableFields,
 		Cure: Cure{MayEdit: Limits{Fields: mayEdit}, Plans: keepLiveValues, AfterMerge: stepsAfterRefusal},
 	}
 }
@@ -63,9 +63,33 @@ func inspectImmutableFields(s *Stuck) []Cause {
 		}
 		// What a person should do about a claim depends on its data, which the rule claim-change weighs.
 		if fault := s.immutableFault(change); fault != nil && (fault.Curable || !change.mayBeOfClaims()) {
-			causes = append(causes, Cause{Fault: fault, Rank: Fails, Explains: ofTopicAbout(immutableTopic, node.Ref)})
+			causes = joinAlike(causes, Cause{Fault: fault, Rank: Fails, Explains: ofTopicAbout(immutableTopic, node.Ref)})
 		}
 	}
+	return causes
+}
+
+// joinAlike makes one cause of the workloads whose selectors changed in the same way, as under a common label.
+func joinAlike(causes []Cause, next Cause) []Cause {
+	own := next.Fault.Changes
+	isSame := func(a, b model.Change) bool {
+		return a.Op == b.Op && slices.Equal(a.Path, b.Path) && a.Value == b.Value
+	}
+	at := slices.IndexFunc(causes, func(cause Cause) bool {
+		ofFirst := slices.DeleteFunc(slices.Clone(cause.Fault.Changes), func(change model.Change) bool {
+			return change.Object != cause.Fault.At.Object
+		})
+		return len(own) > 0 && own[0].InPlace && slices.EqualFunc(ofFirst, own, isSame)
+	})
+	if at < 0 {
+		return append(causes, next)
+	}
+	first := causes[at]
+	if !slices.ContainsFunc(first.Fault.Changes, func(change model.Change) bool { return change.Object == own[0].Object }) {
+		first.Fault.Message += "; so is that of " + own[0].Object.Ref.String()
+		first.Fault.Changes = append(first.Fault.Changes, own...)
+	}
+	causes[at].Explains = func(symptom model.Symptom) bool { return first.Explains(symptom) || next.Explains(symptom) }
 	return causes
 }
 
@@ -143,14 +167,14 @@ func (s *Stuck) immutableFault(change immutableChange) *model.Fault {
 		}
 		fields = []string{field}
 	}
-	fault := s.objectFault(ImmutableField, node, nil)
+	fault := s.objectFault(immutableFieldID, node, nil)
 	fault.At = NodeAnchor(node, "")
 	if len(paths) > 0 && fault.At.Object == node.Object {
 		fault.At.Path = paths[0]
 	}
 	fault.Message = "Git changes " + listInWords(fields) + " of " + node.Ref.String() + ", which is immutable" +
 		change.bothValues(paths)
-	fault.Advice = AdviceOnImmutable(node.Ref)
+	fault.Advice = adviceOnImmutable(node.Ref)
 	fault.Changes = change.toKeepLive()
 	fault.Curable = len(fault.Changes) > 0
 	return fault
@@ -169,8 +193,8 @@ func (c immutableChange) bothValues(paths []kube.Path) string {
 	return ": the live object has " + live + ", and Git has " + cmp.Or(written, "none")
 }
 
-// AdviceOnImmutable gives a person's choices, once an immutable field of an object has changed in Git.
-func AdviceOnImmutable(ref kube.Ref) string {
+// adviceOnImmutable gives a person's choices, once an immutable field of an object has changed in Git.
+func adviceOnImmutable(ref kube.Ref) string {
 	remove := kubectlDeleteCommand(ref)
 	switch ref.Kind {
 	case "PersistentVolumeClaim":

@@ -83,7 +83,7 @@ func (p *Pass) undefinedKeysOf(app *model.App) []undefinedKeys {
 			}
 			target := kube.Ref{Kind: read.Kind, Namespace: reader.Ref.Namespace, Name: read.Name}
 			holder := holders[target]
-			if holder == nil || unfilledPlaceholder.MatchString(read.Key) {
+			if holder == nil || unfilledPlaceholder.MatchString(read.Key) || app.IsUnprocessed(holder.Object) {
 				continue
 			}
 			defined, areKnown := definedKeys(holder.Object)
@@ -199,7 +199,7 @@ func (p *Pass) undefinedKeysFault(u undefinedKeys) *model.Fault {
 	}
 	// People and programs often add keys to a live Secret. They seldom do to a ConfigMap.
 	isSeenWhole := u.reader.App.Rendered == model.Full && isRenderedExactly(u.holder)
-	isFinal := u.target.Kind == "ConfigMap" && !p.mayWriteConfigMaps(u.reader.App)
+	isFinal := u.target.Kind == "ConfigMap" && !p.mayWriteConfigMap(u.reader.App, u.target.Name)
 	fault.Refused = isFinal && isSeenWhole && startsPods(u.reader)
 	if !fault.Refused {
 		fault.Assumptions = []string{"nothing else adds the key to the live " + u.target.Kind}
@@ -213,13 +213,15 @@ func startsPods(node *model.Node) bool {
 	return (!isCounted || replicas > 0) && !spec.Bool("suspend")
 }
 
-func (p *Pass) mayWriteConfigMaps(app *model.App) bool {
+func (p *Pass) mayWriteConfigMap(app *model.App, name string) bool {
 	hasAny := func(list []string, words ...string) bool {
 		return slices.ContainsFunc(list, func(word string) bool { return word == "*" || slices.Contains(words, word) })
 	}
 	for node := range p.manifestsOf(app) {
 		for _, rule := range node.Object.Body.List("rules") {
-			if hasAny(rule.Strings("resources"), "configmaps") && hasAny(rule.Strings("verbs"), "patch", "update") {
+			names := rule.Strings("resourceNames")
+			coversIt := hasAny(rule.Strings("resources"), "configmaps") && (len(names) == 0 || hasAny(names, name))
+			if coversIt && hasAny(rule.Strings("verbs"), "patch", "update") {
 				return true
 			}
 		}

@@ -2,8 +2,10 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -87,4 +89,22 @@ func fullChain(order *model.BrokenOrder) []model.Wait {
 		}
 	}
 	return order.Chain
+}
+
+// restsOnUnfilledWave reports whether one of the order's apps has a wave that a plugin has yet to fill in.
+func restsOnUnfilledWave(order *model.BrokenOrder) bool {
+	for _, app := range []*model.App{order.App, order.Misordered, order.ProviderApp()} {
+		isUnfilled := func(object *model.Object) bool {
+			if !app.IsUnprocessed(object) {
+				return false
+			}
+			wave := object.Annotations().Text(argo.WaveAnnotation)
+			_, err := strconv.Atoi(wave)
+			return wave != "" && err != nil
+		}
+		if app != nil && len(app.Gaps) > 0 && slices.ContainsFunc(app.Objects, isUnfilled) {
+			return true
+		}
+	}
+	return false
 }

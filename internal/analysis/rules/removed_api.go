@@ -57,6 +57,9 @@ func detectRemovedAPIs(p *Pass) []*model.Fault {
 				fault.Advice = strings.TrimSpace(fault.Advice + " State the cluster's version as kubeVersion in " +
 					".syncmend.yaml to settle this.")
 			}
+			if mayBeOld && !isStated {
+				fault.Family = alike + removedAPIID // the one cause is an old cluster, which has yet to be upgraded
+			}
 			// An older cluster may not serve the successor, so a patch takes the cluster's version or its error.
 			fault.Curable = fault.Curable && isStated
 			faults = append(faults, fault)
@@ -67,7 +70,6 @@ func detectRemovedAPIs(p *Pass) []*model.Fault {
 
 func inspectRemovedAPIs(s *Stuck) []Cause {
 	var causes []Cause
-	shown := s.textsOf(wrongVersionTopic)
 	for node := range s.manifestsOf(s.App) {
 		removal, isRemoved := removalOf(node)
 		if !isRemoved {
@@ -78,7 +80,7 @@ func inspectRemovedAPIs(s *Stuck) []Cause {
 			isUnserved := symptom.Topic == wrongVersionTopic || symptom.Sign == model.SignUnknownKind
 			return isUnserved && groupFits && symptom.IsAbout(node.Ref)
 		}
-		if slices.ContainsFunc(shown, explains) {
+		if slices.ContainsFunc(s.Evidence.Symptoms, explains) {
 			fault := s.removedAPIFault(node, removal)
 			fault.Refused = true
 			causes = append(causes, Cause{Fault: fault, Rank: Fails, Explains: explains})
@@ -101,6 +103,10 @@ func (p *Pass) removedAPIFault(node *model.Node, removal kube.Removal) *model.Fa
 		fault.Advice = "Write it as " + removal.Successor + ", in which its fields mean the same."
 		// Under another group it is another object to Argo CD.
 		fault.Curable = kube.GroupOf(removal.Successor) == node.Ref.Group
+	}
+	if fault.Curable {
+		// No sync passes its validation until all of them are mended.
+		fault.Family = alike + removedAPIID + ":" + node.App.Name + ":" + written
 	}
 	return fault
 }

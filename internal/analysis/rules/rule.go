@@ -106,6 +106,8 @@ type Pass struct {
 	Known *needs.Knowledge
 	// Snapshot is what was seen of the running cluster, and may be nil. An app's objects are in Snapshot.Of(app).
 	Snapshot *model.Snapshot
+	// Base is what the commit before a pull request gives the immutable fields. It is empty outside such a check.
+	Base []model.ImmutableValue
 	// KubeVersion is the cluster's version, if the settings state it.
 	KubeVersion string
 	// Budget is how long a provider may take.

@@ -37,6 +37,7 @@ func Page(id string) (string, bool) {
 func (p *Pass) Faults(orders []*model.BrokenOrder) []*model.Fault {
 	var faults []*model.Fault
 	for _, order := range orders {
+		order.Tentative = order.Tentative || restsOnUnfilledWave(order)
 		faults = append(faults, p.name(order))
 	}
 	for _, rule := range All() {

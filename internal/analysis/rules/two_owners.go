@@ -41,7 +41,7 @@ func (p *Pass) sharings() []sharing {
 		for node := range p.manifestsOf(app) {
 			key := placed{app.Cluster, node.Ref}
 			switch earlier := first[key]; {
-			case node.Hook, app.Guessed, strings.HasSuffix(node.Ref.Name, "-"):
+			case node.Hook, app.Guessed, app.IsUnprocessed(node.Object), strings.HasSuffix(node.Ref.Name, "-"):
 			case earlier == nil:
 				first[key] = node
 			case earlier.App.Name == app.Name: // two copies of one Application
@@ -101,6 +101,9 @@ func (p *Pass) sharingFault(shared sharing) *model.Fault {
 	fault.ID = ID(append([]string{twoOwnersID}, owners...)...)
 	fault.ExactID = fault.ID
 	fault.Message = describeSharing(owners, shared.refs())
+	if parent := parentOfSelfApplied(shared); parent != nil {
+		fault.Family = alike + twoOwnersID + ":" + parent.Name
+	}
 	differs := func(row []*model.Node) bool {
 		return !reflect.DeepEqual(withoutMetadata(row[0].Object), withoutMetadata(row[1].Object))
 	}
@@ -120,6 +123,19 @@ func (p *Pass) sharingFault(shared sharing) *model.Fault {
 		fault.Advice = shared[0][0].Ref.String() + " comes from " + listInWords(files) + ". " + fault.Advice
 	}
 	return fault
+}
+
+// parentOfSelfApplied is for an app whose folder holds its own Application, which its parent applies too. A repo that
+// is laid out in this way has many.
+func parentOfSelfApplied(shared sharing) *model.App {
+	row := shared[0]
+	if len(shared) > 1 || len(row) > 2 || !row[0].Ref.Is(argo.Group, argo.ApplicationKind) {
+		return nil
+	}
+	if own := slices.IndexFunc(row, func(node *model.Node) bool { return node.App.Name == node.Ref.Name }); own >= 0 {
+		return row[1-own].App
+	}
+	return nil
 }
 
 func withoutMetadata(object *model.Object) map[string]any {

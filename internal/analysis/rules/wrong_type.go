@@ -42,8 +42,17 @@ func inspectWrongTypes(s *Stuck) []Cause {
 	if !slices.ContainsFunc(s.Evidence.Symptoms, complains) {
 		return nil
 	}
+	checker := s.newTypeChecker()
+	faults := checker.faultsOf(s.App)
+	for _, symptom := range s.textsOf(wrongTypeID) {
+		for _, shown := range checker.faultsShownBy(s.App, symptom) {
+			if !slices.ContainsFunc(faults, func(known *model.Fault) bool { return known.At.Object == shown.At.Object }) {
+				faults = append(faults, shown)
+			}
+		}
+	}
 	var causes []Cause
-	for _, fault := range s.newTypeChecker().faultsOf(s.App) {
+	for _, fault := range faults {
 		explains := func(symptom model.Symptom) bool { return complains(symptom) && symptom.IsAbout(fault.At.Object.Ref) }
 		if fault.Refused || slices.ContainsFunc(s.Evidence.Symptoms, explains) {
 			fault.Refused = true
@@ -78,44 +87,57 @@ func (p *Pass) newTypeChecker() typeChecker {
 	return typeChecker{Pass: p, crds: p.crdsByCluster(), checked: map[[2]*model.Object][]schema.Mismatch{}}
 }
 
-// faultsOf gives an object one fault for the values that quotes would mend, and one for the rest.
 func (c typeChecker) faultsOf(app *model.App) []*model.Fault {
 	var faults []*model.Fault
 	for node := range c.manifestsOf(app) {
-		quotable, others := c.mismatchesOf(node)
-		if len(quotable) > 0 {
-			fault := c.faultFor(node, quotable)
-			fault.Curable = true
-			faults = append(faults, fault)
+		object := node.Object
+		crd := c.crds[clusterKind{app.Cluster, object.GroupKind()}]
+		mismatches, isChecked := c.checked[[2]*model.Object{object, crd}]
+		if !isChecked {
+			mismatches = c.check(object, crd)
+			c.checked[[2]*model.Object{object, crd}] = mismatches
 		}
-		if len(others) > 0 {
-			fault := c.faultFor(node, others)
-			fault.Advice = adviceOnType(others[0])
-			faults = append(faults, fault)
-		}
+		faults = append(faults, c.faultsFor(node, mismatches)...)
 	}
 	return faults
 }
 
-func (c typeChecker) mismatchesOf(node *model.Node) (quotable, others []schema.Mismatch) {
+// faultsFor gives an object one fault for the values that quotes would mend, and one for the rest.
+func (c typeChecker) faultsFor(node *model.Node, mismatches []schema.Mismatch) []*model.Fault {
 	object := node.Object
-	crd := c.crds[clusterKind{node.App.Cluster, object.GroupKind()}]
-	mismatches, isChecked := c.checked[[2]*model.Object{object, crd}]
-	if !isChecked {
-		mismatches = c.check(object, crd)
-		c.checked[[2]*model.Object{object, crd}] = mismatches
-	}
+	var quotable, others []schema.Mismatch
 	for _, mismatch := range mismatches {
-		text, _ := object.Body.At(mismatch.Path).(string)
+		text, isText := object.Body.At(mismatch.Path).(string)
 		switch {
-		case unfilledPlaceholder.MatchString(text):
+		case unfilledPlaceholder.MatchString(text), isText && node.App.IsUnprocessed(object):
 		case mismatch.NeedsQuotes() && !isNeverPatched(object, mismatch.Path):
 			quotable = append(quotable, mismatch)
 		default:
 			others = append(others, mismatch)
 		}
 	}
-	return quotable, others
+	var faults []*model.Fault
+	if len(quotable) > 0 {
+		fault := c.faultFor(node, quotable)
+		fault.Changes = quotes(node, quotable)
+		fault.Curable = true
+		fault.Family = familyOfLabel(node, quotable[0].Path)
+		faults = append(faults, fault)
+	}
+	if len(others) > 0 {
+		fault := c.faultFor(node, others)
+		fault.Advice = adviceOnType(others[0])
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+// familyOfLabel joins the objects of a chart that get a label or an annotation from one place, such as a named template.
+func familyOfLabel(node *model.Node, path kube.Path) string {
+	if !path.IsLabelOrAnnotation() || node.Object.Origin.Kind != model.FromTemplate {
+		return ""
+	}
+	return fmt.Sprint(alike, wrongTypeID, ":", node.App.Name, ":", path[len(path)-2:].String())
 }
 
 func (c typeChecker) check(object, crd *model.Object) []schema.Mismatch {
@@ -163,24 +185,29 @@ func adviceOnType(mismatch schema.Mismatch) string {
 	switch {
 	case mismatch.NeedsQuotes():
 		return "Put quotes around the value; in a Helm template, add `| quote`."
+	case mismatch.Want == schema.Quantity:
+		return "Write a number with one of Kubernetes' suffixes: m, k, M, G or T, or Ki, Mi, Gi or Ti."
 	case mismatch.Got == "a string" && mismatch.Want != "a list" && mismatch.Want != "a map":
 		return "Write it as " + mismatch.Want + ", without quotes; in a Helm template, take away `| quote`."
 	}
 	return "Write it as " + mismatch.Want + ". A wrong indent, or a dash too many or too few, often does this."
 }
 
-func quoteValues(p *Pass, fault *model.Fault) []plan.Plan {
-	object := fault.At.Object
-	quotable, _ := p.newTypeChecker().mismatchesOf(&model.Node{App: fault.App, Object: object})
+func quotes(node *model.Node, mismatches []schema.Mismatch) []model.Change {
 	var changes []model.Change
-	for _, mismatch := range quotable {
+	for _, mismatch := range mismatches {
 		changes = append(changes, model.Change{
-			App: fault.App, Object: object, Op: model.Quote, Path: mismatch.Path, InPlace: true,
-			What: "quote " + pathByNames(object.Body, mismatch.Path) + " of " + object.String(),
+			App: node.App, Object: node.Object, Op: model.Quote, Path: mismatch.Path, InPlace: true,
+			What: "quote " + pathByNames(node.Object.Body, mismatch.Path) + " of " + node.Object.String(),
 		})
 	}
-	if len(changes) == 1 {
-		return []plan.Plan{plan.Of(changes[0].What, changes...)}
+	return changes
+}
+
+func quoteValues(_ *Pass, fault *model.Fault) []plan.Plan {
+	summary := fault.Changes[0].What
+	if len(fault.Changes) > 1 {
+		summary = fmt.Sprintf("quote %d values of %s", len(fault.Changes), fault.At.Object.Ref)
 	}
-	return []plan.Plan{plan.Of(fmt.Sprintf("quote %d values of %s", len(changes), object.Ref), changes...)}
+	return []plan.Plan{plan.Of(summary, fault.Changes...)}
 }

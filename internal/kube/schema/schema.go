@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
@@ -19,6 +21,9 @@ const (
 	intOrString  = "int-or-string"
 	quantityType = "quantity"
 )
+
+// Quantity is the Want of a value that the API server can't read as an amount of a resource.
+const Quantity = "a quantity, such as 500m or 2Gi"
 
 // Schema is the type of one value. A nil Schema allows anything.
 type Schema struct {
@@ -38,6 +43,11 @@ type Mismatch struct {
 // NeedsQuotes reports whether the value is a number or a boolean where a string is due.
 func (m Mismatch) NeedsQuotes() bool {
 	return m.Want == "a string" && (m.Got == "a number" || m.Got == "a boolean")
+}
+
+// NotAString is the mismatch of a value that stands where a string is due.
+func NotAString(path kube.Path, value any) Mismatch {
+	return Mismatch{Path: path, Want: "a string", Got: phraseOf(value)}
 }
 
 // Check lists the values of a manifest that have the wrong type, sorted by path. A null is never one.
@@ -103,7 +113,11 @@ func (s *Schema) allows(value any) bool {
 	var fitting []string
 	switch value := value.(type) {
 	case string:
-		fitting = []string{stringType, intOrString, quantityType}
+		if s.typeName == quantityType {
+			_, err := resource.ParseQuantity(strings.TrimSpace(value))
+			return err == nil
+		}
+		fitting = []string{stringType, intOrString}
 	case bool:
 		fitting = []string{booleanType}
 	case []any:
@@ -131,6 +145,8 @@ func (s *Schema) phrase() string {
 		return "a list"
 	case objectType:
 		return "a map"
+	case quantityType:
+		return Quantity
 	case intOrString:
 		return "a whole number or a string"
 	}

@@ -185,6 +185,10 @@ func (c *comparison) judge(s subject, l leaf, made difference) judgement {
 		return discounted
 	case isChecksum(l, made):
 		return followed
+	case c.getsSameQuotes(l, made):
+		return repeated
+	case c.followsSelector(s, l, made):
+		return asked
 	}
 	return c.judgeWhole(s)
 }

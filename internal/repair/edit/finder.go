@@ -78,6 +78,13 @@ func (f *finder) sitesOf(g *goal) []site {
 		for _, alt := range g.alternatives {
 			sites = append(sites, f.sitesOfAlternative(*cmp.Or(alt.on, &g.subject), alt)...)
 		}
+		if g.change.Restores != nil {
+			return append(f.prefixSites(g.subject, g.change), narrowestFirst(sites)...)
+		}
+		if label := unselects(g.change); label != "" {
+			// These keep their own order: to mend the label's source is better than to patch one object, and wider.
+			return f.withSelectorSites(g.subject, label, sites)
+		}
 	}
 	return narrowestFirst(sites)
 }
@@ -125,6 +132,9 @@ func (f *finder) sites(s subject, want field) []site {
 	}
 	texts := f.texts(s)
 	own := f.textSites(s, texts, want)
+	if want.path[0] == "apiVersion" && len(own.existing) > 0 {
+		return f.withPatchVersions(s, want, own.existing)
+	}
 	patches := f.patchSites(s, want)
 	var values []site
 	if len(own.existing) == 0 || want.verb != splice.Set {
@@ -134,6 +144,9 @@ func (f *finder) sites(s subject, want field) []site {
 		// The template spells the item out, so the field belongs there rather than in a value that nothing reads.
 		values = slices.Concat(own.added, values)
 		own.added = nil
+	}
+	if want.inPlace && want.onlyQuotes() && takesValues(s.obj) {
+		values = slices.Concat(values, f.printedSites(s, texts, want), f.forceStringSites(s, want))
 	}
 	if len(own.all())+len(patches.all())+len(values) == 0 {
 		f.explain(s)

@@ -52,6 +52,8 @@ type patch struct {
 	editable
 	// exclusive is set when it names that object alone.
 	exclusive bool
+	// target is that of its entry in the kustomization, and need not exist.
+	target editable
 }
 
 // patchSites lists the patches that set a field already, and then the patches that could.
@@ -62,20 +64,8 @@ func (f *finder) patchSites(s subject, want field) byEffect[site] {
 	if s.app == nil || isChartOnly {
 		return sites
 	}
-	var patches []patch
-	if source, ok := f.sourceOf(s); ok {
-		patches = f.patchesOf(s, kustomization{editable: source.at(source.root.Get("kustomize"))})
-	}
-	for _, k := range own {
-		patches = append(patches, f.patchesOf(s, k)...)
-		for _, dir := range k.root.Get("components").Children() {
-			for _, component := range f.kustomizationIn(s, path.Join(path.Dir(k.file), dir.Text())) {
-				patches = append(patches, f.patchesOf(s, component)...)
-			}
-		}
-	}
 	merged, mergeable := asMerge(s.obj, want)
-	for _, p := range patches {
+	for _, p := range f.allPatches(s) {
 		if p.root.IsList() {
 			sites.existing = append(sites.existing, operationSites(p.editable, want)...)
 			continue
@@ -96,6 +86,26 @@ func (f *finder) patchSites(s subject, want field) byEffect[site] {
 	}
 	return sites
 }
+
+// allPatches lists the patches that apply to an object, the last to be applied first.
+func (f *finder) allPatches(s subject) []patch {
+	var patches []patch
+	if source, ok := f.sourceOf(s); ok {
+		patches = f.patchesOf(s, kustomization{editable: source.at(source.root.Get("kustomize"))})
+	}
+	for _, k := range f.kustomizations(s) {
+		patches = append(patches, f.patchesOf(s, k)...)
+		for _, dir := range k.root.Get("components").Children() {
+			for _, component := range f.kustomizationIn(s, path.Join(path.Dir(k.file), dir.Text())) {
+				patches = append(patches, f.patchesOf(s, component)...)
+			}
+		}
+	}
+	return patches
+}
+
+// originalName is what an object is called before Kustomize adds a prefix or a suffix.
+func originalName(obj *model.Object) string { return cmp.Or(obj.Origin.Name, obj.Name) }
 
 // asMerge restates a field for a merge patch, in which a list replaces the object's.
 func asMerge(obj *model.Object, want field) (field, bool) {
@@ -123,7 +133,7 @@ func (f *finder) patchesOf(s subject, k kustomization) []patch {
 				if (kind == "" || kind == s.obj.Kind) && matchesName(name, s.obj) {
 					hasOriginalName := name != "" && name == s.obj.Origin.Name
 					namesObject := name == s.obj.Name || hasOriginalName
-					patches = append(patches, patch{editable: body, exclusive: kind != "" && namesObject})
+					patches = append(patches, patch{editable: body, exclusive: kind != "" && namesObject, target: k.at(target)})
 				}
 			}
 		}
@@ -160,7 +170,10 @@ func operationSites(doc editable, want field) []site {
 	var sites []site
 	for _, operation := range slices.Backward(doc.root.Children()) {
 		for length := 1; length <= len(want.path); length++ {
-			if operation.Get("path").Text() != pointer(want.path[:length]) {
+			// An operation that appends to a list may have written any of its items.
+			mayAppend := want.hasOld && isIndex(want.path[length-1])
+			at := operation.Get("path").Text()
+			if at != pointer(want.path[:length]) && (!mayAppend || at != pointer(want.path[:length-1])+"/-") {
 				continue
 			}
 			if want.removesPath() && length == len(want.path) {

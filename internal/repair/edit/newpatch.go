@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -73,7 +72,7 @@ func (f *finder) newPatch(s subject, k kustomization, want field) []site {
 	if !isPatchable || !f.mayEdit(s, k.file) {
 		return nil
 	}
-	name := cmp.Or(s.obj.Origin.Name, s.obj.Name)
+	name := originalName(s.obj)
 	body := splice.List(operation)
 	if mergeable {
 		body = withValue(identity(s.obj, name), merged.path, merged.value)
@@ -135,7 +134,7 @@ func identity(obj *model.Object, name string) *splice.Value {
 func targetOf(s subject, name string) *splice.Value {
 	target := splice.Map().With("kind", splice.String(s.obj.Kind)).With("name", splice.String(name))
 	for _, other := range s.app.Objects {
-		if other == s.obj || other.Kind != s.obj.Kind || cmp.Or(other.Origin.Name, other.Name) != name {
+		if other == s.obj || other.Kind != s.obj.Kind || originalName(other) != name {
 			continue
 		}
 		if other.Group != s.obj.Group {

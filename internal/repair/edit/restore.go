@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,34 @@ func (f *finder) entrySites(s subject, change model.Change) []site {
 	return sites
 }
 
+// prefixSites serve a path that a template puts together, as in services/{{ .name }}, when the folder above has moved.
+func (f *finder) prefixSites(s subject, change model.Change) []site {
+	old, _ := s.obj.Body.At(change.Path).(string)
+	from, to := strings.Split(old, "/"), strings.Split(change.Value.(string), "/")
+	for len(from) > 1 && len(to) > 1 && from[len(from)-1] == to[len(to)-1] {
+		from = from[:len(from)-1]
+		to = to[:len(to)-1]
+	}
+	if s.isGenerated() {
+		s = setOf(s.world, s.defines.Set)
+	}
+	file := s.obj.Origin.File
+	data, err := f.tree.ReadFile(file)
+	written := regexp.MustCompile(`(?m)^[^#\n]*(?:path:|-) +["']?(` + regexp.QuoteMeta(strings.Join(from, "/")) + `)/\S*\{\{`)
+	if err != nil || !written.Match(data) || !f.mayEdit(s, file) {
+		return nil
+	}
+	return []site{{f.reachOf(file), func(d *draft) error {
+		before, err := d.read(file)
+		after := slices.Clone(before)
+		for _, at := range slices.Backward(written.FindAllSubmatchIndex(before, -1)) {
+			after = slices.Replace(after, at[2], at[3], []byte(strings.Join(to, "/"))...)
+		}
+		d.put(file, before, after)
+		return err
+	}}}
+}
+
 // listsAbsentEntry reports whether an app's render still fails on the entry that a change renames.
 func listsAbsentEntry(app *model.App, change model.Change) bool {
 	return slices.ContainsFunc(app.Absent, func(absent model.AbsentPath) bool {
@@ -43,17 +72,18 @@ func (c *comparison) judgeRestored(s subject) judgement {
 				return asked
 			}
 		}
-		if s.app != nil && s.app.Name != g.change.App.Name && c.wasBroken(s) {
+		isOtherApp := func(app *model.App) bool { return app != nil && app.Name != g.change.App.Name }
+		if (isOtherApp(s.app) && c.wasBroken(s.world, s.app)) || (isOtherApp(s.defines) && c.wasBroken(s.world, s.defines)) {
 			return repeated
 		}
 	}
 	return unasked
 }
 
-func (c *comparison) wasBroken(s subject) bool {
+func (c *comparison) wasBroken(world *model.World, app *model.App) bool {
 	for _, key := range c.before.ids {
 		was := c.before.subjects[key]
-		if was.defines != nil && was.defines.Name == s.app.Name && key.world == s.world.Name {
+		if was.defines != nil && was.defines.Name == app.Name && key.world == world.Name {
 			return slices.ContainsFunc(was.defines.Gaps, func(gap model.Gap) bool { return gap.Broken })
 		}
 	}

@@ -199,7 +199,8 @@ func aligned(keys []string, want field) (field, bool) {
 	}
 	for i, step := range slices.Backward(want.path) {
 		key, isKey := step.(string)
-		if isKey && strings.HasSuffix(name, keyword(strings.TrimSuffix(key, "Object"))) {
+		lacksLastWord := strings.EqualFold(name+"Name", key) // as storageClass does
+		if isKey && (lacksLastWord || strings.HasSuffix(name, keyword(strings.TrimSuffix(key, "Object")))) {
 			rest := slices.DeleteFunc(slices.Clone(want.path[i+1:]), func(step any) bool { return step == splice.Inside{} })
 			return want.at(pathOf(keys).With(rest...)), true
 		}

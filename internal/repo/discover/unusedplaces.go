@@ -16,27 +16,29 @@ import (
 // maxMoves bounds the renders that are spent on finding where one app's files went.
 const maxMoves = 20
 
-// unusedPlaces are the files and folders to which something may have moved: those that no app deploys.
+// unusedPlaces are the files and folders to which something may have moved: those that no app deploys, and the bases
+// and values files that apps can share.
 type unusedPlaces struct {
 	tree           *source.Tree
 	files, folders []string
+	// used holds the files and folders that go into some app, and sources those that an Application names.
+	used, sources map[string]bool
 }
 
 func newUnusedPlaces(tree *source.Tree, worlds []*model.World) *unusedPlaces {
-	used := map[string]bool{}
+	places := &unusedPlaces{tree: tree, used: map[string]bool{}, sources: map[string]bool{}}
 	for _, world := range worlds {
 		for _, app := range world.Apps {
-			markUsed(used, app)
+			places.markUsed(app)
 		}
 	}
-	places := &unusedPlaces{tree: tree}
 	for _, file := range tree.Files(".") {
 		isManifest := slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(file))
-		if used[file] || strings.Contains("/"+file, "/templates/") {
+		if strings.Contains("/"+file, "/templates/") {
 			continue
 		}
 		places.files = append(places.files, file)
-		if folder := path.Dir(file); isManifest && !used[folder] && folder != "." {
+		if folder := path.Dir(file); isManifest && !places.sources[folder] && folder != "." {
 			places.folders = append(places.folders, folder)
 		}
 	}
@@ -45,10 +47,11 @@ func newUnusedPlaces(tree *source.Tree, worlds []*model.World) *unusedPlaces {
 	return places
 }
 
-func markUsed(used map[string]bool, app *model.App) {
+func (u *unusedPlaces) markUsed(app *model.App) {
+	used := u.used
 	for _, s := range app.Sources {
 		if s.Local {
-			used[path.Clean(s.Path)] = true
+			u.sources[path.Clean(s.Path)] = true
 		}
 	}
 	for _, object := range app.Objects {
@@ -95,11 +98,14 @@ func (u *unusedPlaces) likelyFor(absent model.AbsentPath, live []kube.Ref) []str
 	likeness := map[string]int{}
 	var likely []string
 	for _, place := range places {
-		from, to := fileEnvironment(absent.Path+"/"), fileEnvironment(place+"/")
+		from, to := shortEnvironment(absent.Path, isFolder), shortEnvironment(place, isFolder)
+		isSharedBase := isFolder && !isSourcePath
+		isSharedValues := !isFolder && absent.Field != nil && stem(place) == stem(absent.Path)
+		isTaken := u.used[place] && !isSharedBase && !isSharedValues
 		isOtherEnvironment := from != "" && to != "" && from != to
 		isOtherSort := !isFolder && (isYAML(place) != isYAML(absent.Path) || kustomize.IsKustomization(path.Base(place)))
 		switch {
-		case isOtherEnvironment, isOtherSort:
+		case isOtherEnvironment, isOtherSort, isTaken:
 			continue
 		case stem(place) == stem(absent.Path):
 			likeness[place] = 3
@@ -109,13 +115,25 @@ func (u *unusedPlaces) likelyFor(absent model.AbsentPath, live []kube.Ref) []str
 		if u.namesAny(place, isFolder, live) {
 			likeness[place] += 2
 		}
-		if likeness[place] > 0 {
+		// A status may list objects without proving them live, and then any place may be the one.
+		if likeness[place] > 0 || len(live) == 0 {
 			likely = append(likely, place)
 		}
 	}
 	slices.SortStableFunc(likely, func(a, b string) int { return cmp.Compare(likeness[b], likeness[a]) })
 	return likely[:min(len(likely), maxMoves)]
 }
+
+// shortEnvironment is the same for the long and the short name of an environment.
+func shortEnvironment(place string, isFolder bool) string {
+	if isFolder {
+		place += "/"
+	}
+	return shortEnvironments.Replace(strings.ToLower(fileEnvironment(place)))
+}
+
+var shortEnvironments = strings.NewReplacer(
+	"production", "prod", "prd", "prod", "development", "dev", "staging", "stage", "stg", "stage", "testing", "test")
 
 func isYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))

@@ -1,0 +1,47 @@
+package edit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
+)
+
+// withPatchVersions extends the sites that change an object's apiVersion. Kustomize finds a patch's object by its
+// version too, so every patch that names the old one changes along, in each app that shares the object's file.
+func (f *finder) withPatchVersions(s subject, want field, sites []site) []site {
+	apps := slices.SortedFunc(maps.Keys(f.users()[s.obj.Origin.File]), func(a, b *model.App) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+	var along []site
+	for _, app := range apps {
+		for _, obj := range app.Objects {
+			other := subject{world: s.world, app: app, obj: obj}
+			if other.sharesTextWith(s) && originalName(obj) == originalName(s.obj) {
+				along = append(along, f.patchVersionSites(other, want)...)
+			}
+		}
+	}
+	for i := range sites {
+		for _, more := range along {
+			sites[i] = both(sites[i], more)
+		}
+	}
+	return sites
+}
+
+func (f *finder) patchVersionSites(s subject, want field) []site {
+	_, served := kube.SplitAPIVersion(want.value.Text())
+	var sites []site
+	for _, p := range f.allPatches(s) {
+		if p.root.IsMap() {
+			sites = append(sites, p.writeAll(placed(p.root, want).existing)...)
+		}
+		if version := p.target.root.Get("version"); version.Text() == s.obj.Version {
+			sites = append(sites, p.target.write(field{path: version.Path, value: valueOf(served)})...)
+		}
+	}
+	return sites
+}
