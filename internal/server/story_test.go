@@ -1,7 +1,9 @@
 package server_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,15 @@ import (
 	"github.com/syncmend/syncmend/internal/server/database/dbtest"
 	"github.com/syncmend/syncmend/internal/server/queue"
 )
+
+const manualApp = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: %s, namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: %s.git, path: %s}
+  destination: {server: https://kubernetes.default.svc, namespace: default}
+`
 
 func TestArgoCDAndTheAppGoFromADeadlockToItsRecovery(t *testing.T) {
 	argotest.Require(t)
@@ -30,10 +41,13 @@ func TestArgoCDAndTheAppGoFromADeadlockToItsRecovery(t *testing.T) {
 	cluster.Apply(t, repo.File("main", "apps/orders.yaml"))
 
 	// The controller looks at an app when it changes, and each comparison changes it.
+	watched := []string{"orders"}
 	until := func(what string, holds func() bool) {
 		t.Helper()
 		await(t, what, func() bool {
-			cluster.Refresh(t, "orders")
+			for _, app := range watched {
+				cluster.Refresh(t, app)
+			}
 			time.Sleep(time.Second)
 			return holds()
 		})
@@ -56,13 +70,25 @@ func TestArgoCDAndTheAppGoFromADeadlockToItsRecovery(t *testing.T) {
 			server.metric(`syncmend_webhooks_total{code="202",route="alerts"}`)
 	}
 	before := answered()
-	repo.Commit("main", map[string]string{"README.md": "a later commit"})
+	repo.Commit("main", map[string]string{"idle/config.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: idle}}"})
 	until("the later commit is reported", func() bool { return answered() > before })
 	if len(repo.Pulls()) != 1 || countComments(repo, 1, "has recovered") != 1 || countComments(repo, 1, "terminate-op") != 1 {
 		t.Errorf("%d pull requests, with the comments %+v", len(repo.Pulls()), repo.Comments(1))
 	}
+
+	// Two outages with no sync at all, which Argo CD's own triggers miss.
+	watched = []string{"never-synced", "never-rendered"}
+	for app, path := range map[string]string{"never-synced": "idle", "never-rendered": "nowhere"} {
+		cluster.Apply(t, fmt.Sprintf(manualApp, app, repo.URL(), path))
+	}
+	until("both are reported", func() bool {
+		jobs := w.jobs(queue.Filter{})
+		return !slices.ContainsFunc(watched, func(app string) bool {
+			return !slices.ContainsFunc(jobs, func(job queue.Job) bool { return job.Subject == app })
+		})
+	})
 	if failed := w.jobs(queue.Filter{State: queue.Failed}); len(failed) > 0 {
 		t.Errorf("failed jobs: %+v", failed)
 	}
-	t.Logf("comments: %+v\n%s", repo.Comments(1), w.run("jobs"))
+	t.Log(w.run("jobs"))
 }
