@@ -60,6 +60,16 @@ func TestFindingsThatShareAPatchShareAPullRequestThatHoldsWhatFixWrites(t *testi
 	}
 }
 
+func TestAnAlertForOneAppDoesNotNarrowThePatchForMany(t *testing.T) {
+	w := newWorld(t, ofCase(t, "patch-one-retry-in-the-kustomization"))
+	w.fixPR(w.repo.Checkout("main")).ends(0)
+	own, _, _ := strings.Cut(w.theFix().Title, ":")
+	w.writesNothing(func() {
+		w.dispatch(own).gives("unchanged")
+		w.dispatch("shipping").gives("unchanged")
+	})
+}
+
 func TestFixPRFromASubfolderOrAPlainCopy(t *testing.T) {
 	for name, dir := range map[string]func(*world) string{
 		"a subfolder": func(w *world) string {

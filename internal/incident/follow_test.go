@@ -110,6 +110,19 @@ func TestAnIssueStaysOpenUntilEachOfItsAppsIsWell(t *testing.T) {
 	}
 }
 
+func TestTheLaterIssueOfAParentIsClosedToo(t *testing.T) {
+	f := setUp(t, "shop")
+	f.adjust = func(_ Query, report *model.Report) { report.Findings = []*model.Finding{findingFor("shop", faulty)} }
+	f.handle(alert("shop", 0), Opened)
+	issue := f.repo.AddIssue("ArgoCD unhealthy: root", "")
+	f.handle(alert("root", issue), Updated)
+	f.repo.Merge(1)
+	merge := f.repo.Head("main")
+	if f.handle(told(healthy("shop", merge), healthy("root", merge)), Recovered); !f.repo.IsClosed(issue) {
+		t.Error("it is still open")
+	}
+}
+
 func TestEachStepAfterTheMergeComesWithItsCommand(t *testing.T) {
 	f, old, merge := merged(t)
 	f.handle(told(syncing(argo.Failed, old, old)), Unchanged)

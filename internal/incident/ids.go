@@ -49,46 +49,72 @@ func (m marker) covers(other marker) bool {
 	return m.Patch == other.Patch || slices.Contains(m.Cures, other.ID)
 }
 
+// outranks reports whether a pull request's patch rests on more than the other's, which has these ids. A bare alert
+// doesn't overrule the patch that an error text led to, and an alert for one app doesn't narrow a patch for many.
+func (m marker) outranks(other marker, ids []string) bool {
+	betterProved := m.Basis == model.Observed && other.Basis != model.Observed
+	curesMore := slices.ContainsFunc(m.Cures, func(id string) bool {
+		return !slices.Contains(ids, id) && !slices.Contains(other.Cures, id)
+	})
+	return m.Patch != other.Patch && (betterProved || curesMore)
+}
+
 // declinedUnderOtherID returns a pull request of this fix that a person closed under another id than the marker's.
-func (r *run) declinedUnderOtherID(ctx context.Context, m marker, ids []string) (forge.Pull, error) {
+func (r *run) declinedUnderOtherID(ctx context.Context, p *patch, m marker, ids []string) (forge.Pull, error) {
 	others := slices.Compact(slices.Sorted(slices.Values(slices.Concat(ids, m.Cures))))
 	others = slices.DeleteFunc(others, func(id string) bool { return id == m.ID || !findingID.MatchString(id) })
-	closed, err := r.lastClosed(ctx, others)
-	for _, pull := range closed {
-		if slices.Contains(ids, pull.ID) || pull.covers(m) {
-			return pull.Pull, nil
-		}
+	isThisFix := func(pull ownPull) bool {
+		sharesFault := slices.Contains(ids, pull.ID) || slices.Contains(pull.Cures, m.ID)
+		return pull.Patch == m.Patch || (sharesFault && slices.Contains(others, pull.ID))
+	}
+	var declined []ownPull
+	var err error
+	if len(others) <= maxIDLookups {
+		declined, err = r.declinedOf(ctx, others)
+	}
+	// An alert for another app that the patch reaches leads to the same patch, under an id that this diagnosis lacks.
+	mayHaveUnknownID := len(p.finding.Fix.Reach) > 1
+	if err == nil && (len(others) > maxIDLookups || mayHaveUnknownID) {
+		var listed []ownPull
+		listed, err = r.allDeclined(ctx)
+		declined = append(declined, listed...)
+	}
+	if at := slices.IndexFunc(declined, isThisFix); at >= 0 {
+		return declined[at].Pull, nil
 	}
 	return forge.Pull{}, err
 }
 
-// lastClosed returns, for each id, its latest pull request if a person closed that.
-func (r *run) lastClosed(ctx context.Context, ids []string) ([]ownPull, error) {
-	var closed []ownPull
-	if len(ids) <= maxIDLookups {
-		for _, id := range ids {
-			pull, _, err := r.lastOccurrence(ctx, id)
-			if err != nil {
-				return nil, err
-			}
-			if m, _ := readMarker(pull.Body); pull.Number != 0 && !pull.Open {
-				m.ID = id
-				closed = append(closed, ownPull{Pull: pull, marker: m})
-			}
+// declinedOf returns, for each id, its latest pull request if a person closed that.
+func (r *run) declinedOf(ctx context.Context, ids []string) ([]ownPull, error) {
+	var declined []ownPull
+	for _, id := range ids {
+		pull, _, err := r.lastOccurrence(ctx, id)
+		if err != nil {
+			return nil, err
 		}
-		return closed, nil
+		if m, _ := readMarker(pull.Body); pull.Number != 0 && !pull.Open {
+			m.ID = id
+			declined = append(declined, ownPull{Pull: pull, marker: m})
+		}
 	}
+	return declined, nil
+}
+
+// allDeclined is declinedOf for every id, as far back as the forge lists closed pull requests.
+func (r *run) allDeclined(ctx context.Context) ([]ownPull, error) {
 	all, err := r.closedPulls(ctx, time.Time{})
 	slices.SortFunc(all, func(a, b ownPull) int { return b.Number - a.Number })
+	var declined []ownPull
 	seen := map[string]bool{}
 	for _, pull := range all {
-		if !r.inScope(pull) || !slices.Contains(ids, pull.ID) || seen[pull.ID] {
+		if !r.inScope(pull) || seen[pull.ID] {
 			continue
 		}
 		seen[pull.ID] = true
 		if !pull.Merged && !pull.Withdrawn {
-			closed = append(closed, pull)
+			declined = append(declined, pull)
 		}
 	}
-	return closed, err
+	return declined, err
 }

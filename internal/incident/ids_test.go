@@ -70,6 +70,44 @@ func TestClosingASharedPatchDeclinesItForEachOfItsFindings(t *testing.T) {
 	f.handle(Trigger{}, Declined)
 }
 
+// shareOnePatch gives each app's finding the same edit of one file, and no word of the others, as under an alert.
+func (f *fixture) shareOnePatch() {
+	f.adjust = func(_ Query, report *model.Report) {
+		for _, finding := range report.Findings {
+			finding.Fix.Edits = []model.Edit{{Path: "shared.txt", After: []byte("retry\n")}}
+			finding.Fix.Reach = []model.Reached{{App: "shop"}, {App: "blog"}}
+		}
+	}
+}
+
+func TestAClosedPatchIsNotOfferedAgainForAnotherAppThatItReaches(t *testing.T) {
+	f := setUp(t, "shop", "blog")
+	f.shareOnePatch()
+	f.handle(alert("shop", 0), Opened)
+	f.handle(alert("blog", 0), Unchanged)
+	f.repo.EditPull(1, func(pull *githubtest.Pull) { pull.Closed = true })
+	f.handle(alert("blog", 0), Declined)
+}
+
+func TestASharedPatchClosesTheIssueOfEachAppAsItRecovers(t *testing.T) {
+	f := setUp(t, "shop", "blog")
+	f.shareOnePatch()
+	shop, blog := f.repo.AddIssue("ArgoCD unhealthy: shop", ""), f.repo.AddIssue("ArgoCD unhealthy: blog", "")
+	f.handle(alert("shop", shop), Opened)
+	f.handle(alert("blog", blog), Unchanged)
+	if body := f.onlyPull().Body; !strings.Contains(body, "For #1, #2.") {
+		t.Errorf("the body lacks an issue:\n%s", body)
+	}
+	f.repo.Merge(3)
+	f.handle(told(healthy("shop", f.repo.Head("main"))), Recovered)
+	if !f.repo.IsClosed(shop) || f.repo.IsClosed(blog) {
+		t.Fatal("want the issue of shop closed, and that of blog open")
+	}
+	if f.handle(told(healthy("blog", f.repo.Head("main")))); !f.repo.IsClosed(blog) {
+		t.Error("the issue of blog is still open")
+	}
+}
+
 func TestABranchNamedSyncmendBlocksNothing(t *testing.T) {
 	f := setUp(t, "shop")
 	theirs := f.repo.Commit("syncmend", map[string]string{"theirs": "1"})

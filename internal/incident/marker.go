@@ -45,7 +45,7 @@ type marker struct {
 	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Indirect is set when App doesn't read the base branch, so its status never shows the merge commit.
 	Indirect bool `json:"indirect,omitempty"`
-	// Frees are the other apps of the evidence that the fault holds up.
+	// Frees are the other reported apps that the fault holds up, or that the patch cures too.
 	Frees []string `json:"frees,omitempty"`
 	history
 }
@@ -99,7 +99,7 @@ func (r *run) remember(ctx context.Context, number int, change func(*marker)) er
 		return err
 	}
 	change(&m)
-	if body := m.into(pull.Body); body != pull.Body {
+	if body := withIssues(m.into(pull.Body), m.Issues); body != pull.Body {
 		return r.Forge.EditPull(ctx, number, "", body)
 	}
 	return nil
@@ -110,6 +110,30 @@ func (m marker) withIssue(issue int) marker {
 		m.Issues = append(slices.Clone(m.Issues), issue)
 	}
 	return m
+}
+
+// joinedBy adds the issues of another incident that the same patch cures, and the apps that those issues wait for.
+func (m marker) joinedBy(other marker) marker {
+	if len(other.Issues) == 0 {
+		return m
+	}
+	for _, issue := range other.Issues {
+		m = m.withIssue(issue)
+	}
+	for _, app := range append([]string{other.App}, other.Frees...) {
+		if app != m.App && !slices.Contains(m.Frees, app) && len(m.Frees) < maxRows {
+			m.Frees = append(slices.Clone(m.Frees), app)
+		}
+	}
+	return m
+}
+
+// join lets a pull request close another incident's issues too, once their apps have recovered.
+func (r *run) join(ctx context.Context, number int, other marker) error {
+	if len(other.Issues) == 0 {
+		return nil
+	}
+	return r.remember(ctx, number, func(m *marker) { *m = m.joinedBy(other) })
 }
 
 func (r *run) newMarker(p *patch, query Query, diagnosis *Diagnosis) marker {

@@ -29,15 +29,20 @@ func (r *run) propose(
 	m.For = trigger.forPull
 	ids := idsOfFix(finding, diagnosis.findings())
 	if pull, ok := r.pullOf(ids, open); ok {
-		if pull.Basis == model.Observed && m.Basis != model.Observed && pull.Patch != m.Patch {
-			// A bare alert doesn't overrule the patch that an error text led to.
-			return r.refreshPull(ctx, pull)
+		if !pull.outranks(m, ids) {
+			return r.update(ctx, pull, p, m)
 		}
-		return r.update(ctx, pull, p, m)
+		outcome, err := r.refreshPull(ctx, pull)
+		if err != nil {
+			return outcome, err
+		} else if outcome.State != Closed {
+			return outcome, r.join(ctx, pull.Number, m)
+		}
+		open = slices.DeleteFunc(open, func(other ownPull) bool { return other.Number == pull.Number })
 	}
 	for _, pull := range open {
 		if pull.Base == r.Base && pull.covers(m) {
-			return outcomeOf(pull.Pull, Unchanged, "An open pull request already cures it."), nil
+			return outcomeOf(pull.Pull, Unchanged, "An open pull request already cures it."), r.join(ctx, pull.Number, m)
 		}
 	}
 	outcome, err := r.proposeNew(ctx, p, m, ids, len(open))
@@ -52,7 +57,7 @@ func (r *run) inScope(pull ownPull) bool { return pull.Base == r.Base && pull.Fo
 func (r *run) proposeNew(ctx context.Context, p *patch, m marker, ids []string, open int) (Outcome, error) {
 	pull, occurrence, err := r.lastOccurrence(ctx, m.ID)
 	if err == nil && pull.Number == 0 {
-		pull, err = r.declinedUnderOtherID(ctx, m, ids)
+		pull, err = r.declinedUnderOtherID(ctx, p, m, ids)
 	}
 	switch {
 	case err != nil:

@@ -180,12 +180,7 @@ func (r *run) closeIfSuperseded(ctx context.Context, pull ownPull, ids []string)
 	if tip, err := r.Forge.Tip(ctx, pull.Branch); err != nil || tip.TakenOver() {
 		return Outcome{}, false, err
 	}
-	err = r.remember(ctx, older.Number, func(m *marker) {
-		for _, issue := range pull.Issues {
-			*m = m.withIssue(issue)
-		}
-	})
-	if err != nil {
+	if err := r.join(ctx, older.Number, pull.marker); err != nil {
 		return Outcome{}, false, err
 	}
 	reason := fmt.Sprintf("Closed, because one change now cures this fault and that of #%d.", older.Number)

@@ -23,13 +23,11 @@ func (r *run) update(ctx context.Context, pull ownPull, p *patch, fresh marker) 
 			return outcomeOf(pull.Pull, Unchanged, ""), err
 		}
 	}
-	kept := pull.marker
+	kept := pull.joinedBy(fresh)
 	kept.Unassigned = false
 	kept.Withdrawn = false
-	for _, issue := range fresh.Issues {
-		kept = kept.withIssue(issue)
-	}
 	fresh.Issues = kept.Issues
+	fresh = fresh.joinedBy(kept)
 	fresh.history = kept.history
 	// The id names the branch, so it stays also when the finding is now known by another.
 	if fresh.ID != kept.ID {
@@ -38,7 +36,8 @@ func (r *run) update(ctx context.Context, pull ownPull, p *patch, fresh marker) 
 	}
 	nowObserved := fresh.Basis == model.Observed && pull.Basis != model.Observed
 	rewrite := fresh.Patch != pull.Patch || nowObserved
-	amend := pull.Withdrawn || pull.Unassigned || !slices.Equal(kept.Issues, pull.Issues)
+	joined := !slices.Equal(kept.Issues, pull.Issues) || !slices.Equal(kept.Frees, pull.Frees)
+	amend := pull.Withdrawn || pull.Unassigned || joined
 	switch {
 	case !pushed && !rewrite && !amend:
 		return outcomeOf(pull.Pull, Unchanged, "Its pull request is up to date."), nil
