@@ -166,9 +166,9 @@ linters:
             - pkg: github.com/syncmend/syncmend/patch
             - pkg: github.com/syncmend/syncmend/internal/cli
             - pkg: github.com/syncmend/syncmend/internal/dev
-        action-server:
+        action-server-doctor:
           list-mode: lax
-          files: ["**/internal/action/**", "**/internal/server/**", "!$test", "!**/dbtest/**"]
+          files: ["**/internal/action/**", "**/internal/server/**", "**/internal/doctor/**", "!$test", "!**/dbtest/**"]
           deny:
             - pkg: github.com/syncmend/syncmend/bot
             - pkg: github.com/syncmend/syncmend/detect
