@@ -83,6 +83,53 @@ func TestTheMergeOfOnePullRequestOpensTheCappedOne(t *testing.T) {
 	w.expect("opened", "mail")
 }
 
+func TestARetryOnAnIssueOpensAPullRequestAsTheSettingsSay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, dbtest.SQLite(t))
+	files := stuckApps(t, "shop")
+	files[".syncmend.yaml"] = "bot: {pullRequests: {reviewers: [maintainer], labels: [gitops], signOff: true, prefix: 'fix:'}}\n"
+	files["CODEOWNERS"] = "/charts/ @acme/shop\n"
+	repo := w.install("acme/gitops", files)
+	repo.SetPermission("acme/shop", "write")
+	w.serve()
+	issue := repo.AddIssue(issueTitle("shop"), "")
+	retry := commented(repo, maintainer, issue, "/syncmend retry")
+	retry["issue"] = object{"number": issue}
+	w.deliver("issue_comment", retry)
+	w.expect("opened", "")
+	pull := expectPulls(t, repo, 1)[0]
+	assigned := slices.Concat(repo.Reviewers(pull.Number), repo.Labels(pull.Number))
+	message := repo.Git("log", "-1", "--format=%B", pull.Head)
+	if !slices.Equal(assigned, []string{"acme/shop", maintainer, "gitops"}) ||
+		!strings.HasPrefix(message, "fix: shop") || !strings.Contains(message, "\nSigned-off-by: ") {
+		t.Errorf("it has %v, and the commit:\n%s", assigned, message)
+	}
+}
+
+func TestAlertsAloneFollowAFixThroughEachStep(t *testing.T) {
+	w, repo := served(t)
+	old := repo.Head("main")
+	w.postAlerts("", encode(hanging("shop", old, old)))
+	w.expect("opened", "")
+	w.postAlerts("", encode(well("shop", old)))
+	w.expect("recovered", "not merged")
+
+	repo.Merge(1)
+	w.deliver("push", pushed(repo))
+	w.settle()
+	failed := hanging("shop", old, repo.Head("main"))
+	failed["status"].(object)["operationState"].(object)["phase"] = "Failed"
+	w.postAlerts("", encode(failed))
+	w.expect("needs-action", "argocd app sync shop")
+	w.postAlerts("", encode(well("shop", repo.Head("main"))))
+	w.expect("recovered", "after the merge")
+	for _, text := range []string{"It will return", "No sync of", "has recovered"} {
+		if countComments(repo, 1, text) != 1 {
+			t.Errorf("want %q once in %+v", text, repo.Comments(1))
+		}
+	}
+}
+
 func TestTheLiveSourceFollowsAMergeWithNoAlert(t *testing.T) {
 	var app atomic.Value
 	argo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

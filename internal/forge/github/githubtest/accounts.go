@@ -36,7 +36,7 @@ func (s *Server) serveAccounts() {
 	s.Handle("GET "+repoRoute, func(request *Request) Reply {
 		repo := request.Repo.Describe()
 		repo["archived"] = request.Repo.rules.Archived
-		repo["custom_properties"] = JSON{"team": "platform", "regions": []string{"eu", "us"}}
+		repo["custom_properties"] = customProperties()
 		return Reply{Status: http.StatusOK, Body: repo}
 	})
 	s.Handle("GET "+repoRoute+"/collaborators/{username}/permission", func(request *Request) Reply {
@@ -66,3 +66,6 @@ func (r *Repo) Describe() JSON {
 		"default_branch": r.DefaultBranch, "html_url": r.URL(), "clone_url": r.URL() + ".git",
 	}
 }
+
+// customProperties has a multi-select one, whose list go-github v62 can't decode.
+func customProperties() JSON { return JSON{"team": "platform", "regions": []string{"eu", "us"}} }

@@ -37,7 +37,9 @@ func Sign(secret string, body []byte) string {
 
 // Event adds to a payload what each event of the App has: the repository, the installation and the sender.
 func (r *Repo) Event(sender string, payload JSON) JSON {
-	payload["repository"] = r.Describe()
+	repo := r.Describe()
+	repo["custom_properties"] = customProperties()
+	payload["repository"] = repo
 	payload["installation"] = JSON{"id": InstallationID}
 	payload["sender"] = User(sender)
 	return payload
