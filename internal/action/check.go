@@ -50,22 +50,20 @@ func (j *job) check(ctx context.Context, change incident.Change) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	head, err := checkout.Diagnose(ctx, view.Into(j.engine), incident.Query{})
-	if err != nil {
+	base, baseErr := j.scanBase(ctx, change)
+	head, err := checkout.Diagnose(ctx, view.Into(j.engine), incident.Query{Base: base.Immutable})
+	// What is wrong with the change itself comes first.
+	if err := cmp.Or(err, baseErr); err != nil {
 		return 0, err
 	}
-	base, err := j.scanBase(ctx, change)
-	if err != nil {
-		return 0, err
-	}
-	check, err := j.bot.Check(ctx, change, base, head.Report)
+	check, err := j.bot.Check(ctx, change, base.Report, head.Report)
 	for _, warning := range check.Warnings {
 		j.runner.warn(warning)
 	}
 	if head.Unknown != "" {
 		j.runner.warn("There is nothing to check: " + head.Unknown)
 	}
-	return len(check.Added), errors.Join(err, j.publishCheck(check, err))
+	return check.Faults(), errors.Join(err, j.publishCheck(check, err))
 }
 
 // baseOfCheckout returns the commit from which the checkout differs by just the pull request. The event's own base may
@@ -87,40 +85,40 @@ func (j *job) baseOfCheckout(ctx context.Context) (string, error) {
 	return parents[0], nil
 }
 
-// scanBase returns nil for a base without Applications.
-func (j *job) scanBase(ctx context.Context, change incident.Change) (*model.Report, error) {
+// scanBase returns no report for a base without Applications.
+func (j *job) scanBase(ctx context.Context, change incident.Change) (base incident.Diagnosis, err error) {
 	commit := change.Before
 	dir, err := os.MkdirTemp(j.Getenv("RUNNER_TEMP"), "syncmend-base-")
 	if err != nil {
-		return nil, err
+		return base, err
 	}
 	defer os.RemoveAll(dir)
 	if err := j.copyAt(ctx, commit, dir); err != nil {
-		return nil, fmt.Errorf("rebuild the base commit %.7s: %w", commit, err)
+		return base, fmt.Errorf("rebuild the base commit %.7s: %w", commit, err)
 	}
 	folder := filepath.Join(dir, filepath.FromSlash(j.bot.Folder))
 	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return nil, err
+		return base, err
 	}
 	view, err := j.repo.View(ctx, change.Branch, folder)
 	if err != nil {
-		return nil, err
+		return base, err
 	}
 	result, err := engine.Scan(ctx, view.Into(j.engine))
 	if _, badSettings := errors.AsType[*config.Error](err); badSettings {
-		return nil, ignored(fmt.Sprintf("There is nothing to compare with, because the base's settings are invalid: %v", err))
+		return base, ignored(fmt.Sprintf("There is nothing to compare with, because the base's settings are invalid: %v", err))
 	}
 	if checkout.IsUnknown(err) {
-		return nil, nil
+		return base, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("scan the base commit %.7s: %w", commit, err)
+		return base, fmt.Errorf("scan the base commit %.7s: %w", commit, err)
 	}
-	return result.Report, result.Tree.Close()
+	return incident.Diagnosis{Report: result.Report, Immutable: result.ImmutableValues()}, result.Tree.Close()
 }
 
 func (j *job) publishCheck(check *incident.CheckResult, failure error) error {
 	outputs := map[string]string{"result": "passed"}
-	if len(check.Added) > 0 {
+	if check.Faults() > 0 {
 		outputs["result"] = "faults-added"
 	}
 	if failure != nil {
@@ -131,7 +129,7 @@ func (j *job) publishCheck(check *incident.CheckResult, failure error) error {
 		j.runner.annotate("error", finding.Location, finding.App+": "+finding.Rule, finding.Message)
 	}
 	for _, app := range check.Broken {
-		j.runner.warn(app.Name + " no longer renders: " + app.Reason)
+		j.runner.annotate("error", model.Location{}, app.Name, app.Name+" no longer renders: "+app.Reason)
 	}
 	j.hasResult = err == nil
 	return errors.Join(err, j.runner.finish(outputs, check.Markdown))

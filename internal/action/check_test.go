@@ -66,7 +66,8 @@ func TestTheCheckOfNewDeletedAndBrokenFiles(t *testing.T) {
 	}{
 		"the first app":   {files{"README.md": "hello"}, app("shop", deadlockedHook), 1, "file=deploy/shop/job.yaml"},
 		"a moved file":    {app("shop", deadlockedHook), files{"shop/job.yaml": githubtest.Deleted, "shop/hook.yaml": deadlockedHook}, 0, ""},
-		"a broken render": {app("shop", hook), files{"shop/job.yaml": hook + "oops: [\n"}, 0, "shop no longer renders"},
+		"a broken render": {app("shop", hook), files{"shop/job.yaml": hook + "oops: [\n"}, 1, "::error title=shop::shop no longer renders"},
+		"broken before":   {app("shop", hook+"oops: [\n"), files{"shop/job.yaml": hook + "oops: {\n"}, 0, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, inFolder("deploy", c.base))
@@ -123,4 +124,46 @@ func TestASuggestedChangeCuresTheFault(t *testing.T) {
 	}
 	w.repo.CommitSuggestions("feature", reviews[0])
 	w.check(w.repo.MergeCommit("main", "feature")).gives("passed")
+}
+
+const (
+	claim   = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec:\n  storageClassName: slow\n"
+	cronJob = "apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: sweep}\n"
+)
+
+func TestTheCheckFailsOnWhatArgoCDWouldRefuse(t *testing.T) {
+	const set = `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: teams}
+spec:
+  goTemplate: true
+  generators: [{list: {elements: [{team: blue}]}}]
+  template:
+    metadata: {name: "{{ .team }}"}
+    spec: {source: {repoURL: https://charts.example.com, chart: team}, destination: {name: in-cluster}}
+`
+	fast := strings.Replace(claim, "slow", "fast", 1)
+	for name, c := range map[string]struct {
+		base, change files
+		status       int
+		want         string
+	}{
+		"an immutable field": {files{"shop/data.yaml": claim}, files{"shop/data.yaml": fast}, 1, "file=shop/data.yaml,line=5"},
+		"a new object":       {files{"README.md": "hello"}, files{"shop/data.yaml": fast}, 0, ""},
+		"a change that is meant": {
+			files{"shop/data.yaml": claim},
+			files{"shop/data.yaml": fast, ".syncmend.yaml": "ignore: [{rule: immutable-field, reason: it is replaced}]"}, 0, "",
+		},
+		"the same mistake again": {
+			files{"shop/sweep.yaml": cronJob}, files{"shop/tidy.yaml": strings.Replace(cronJob, "sweep", "tidy", 1)}, 1, "CronJob tidy",
+		},
+		"an old mistake": {files{"shop/sweep.yaml": cronJob}, files{"shop/sweep.yaml": "# hourly\n" + cronJob}, 0, ""},
+		"a broken set":   {files{"set.yaml": set}, files{"set.yaml": strings.Replace(set, ".team", ".team | nope", 1)}, 1, "ApplicationSet teams"},
+		"a broken file":  {files{"set.yaml": set}, files{"set.yaml": set + "oops: [\n"}, 1, "no longer renders"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, app("shop", hook), c.base)
+			w.check(w.propose(c.change)).ends(c.status, c.want)
+		})
+	}
 }

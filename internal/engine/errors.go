@@ -80,7 +80,7 @@ func brokenParents(repo *model.Repo) []model.Note {
 		}
 	}
 	for _, note := range repo.Notes {
-		if note.Unreadable {
+		if note.Broken {
 			notes = append(notes, note)
 		}
 	}

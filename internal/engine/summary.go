@@ -96,7 +96,7 @@ func setNotes(worlds []*model.World) []model.Note {
 	for _, world := range worlds {
 		for _, set := range world.Sets {
 			for _, gap := range set.Gaps {
-				note := model.Note{Message: "ApplicationSet " + set.Name + ": " + gap.Reason}
+				note := model.Note{Message: "ApplicationSet " + set.Name + ": " + gap.Reason, Broken: gap.Broken}
 				if gap.Location.File != "" {
 					note.Location = &gap.Location
 				}

@@ -49,13 +49,16 @@ func ChangeOf(ctx context.Context, history forge.History, pull forge.Pull) (chan
 // CheckChange diagnoses both sides of a change with Bot.At, and goes on as Check does. The result is never nil.
 func (b Bot) CheckChange(ctx context.Context, change Change) (*CheckResult, error) {
 	query := Query{OneBranch: true}
+	before, baseErr := b.At(change.Branch, change.Before)(ctx, Query{OneBranch: true, AsBase: true})
+	if baseErr == nil {
+		query.Base = before.Immutable
+	}
 	after, err := b.At(change.Branch, change.After)(ctx, query)
 	if err != nil {
 		return &CheckResult{}, err
 	}
-	before, err := b.At(change.Branch, change.Before)(ctx, query)
-	if err != nil {
-		return &CheckResult{}, fmt.Errorf("%w: %w", ErrNoBase, err)
+	if baseErr != nil {
+		return &CheckResult{}, fmt.Errorf("%w: %w", ErrNoBase, baseErr)
 	}
 	return b.Check(ctx, change, before.Report, after.Report)
 }

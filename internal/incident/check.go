@@ -14,7 +14,7 @@ import (
 type CheckResult struct {
 	// Added are the faults, at the level that fails a scan, that the base doesn't have.
 	Added []*model.Finding
-	// Broken are the apps that no longer render.
+	// Broken are the apps that no longer render, and the files that no longer yield their apps.
 	Broken []model.AppReport
 	// Report is the head's, narrowed to those two.
 	Report   *model.Report
@@ -24,6 +24,9 @@ type CheckResult struct {
 	// suggested are those of Added whose patch is offered as a suggested change.
 	suggested []*model.Finding
 }
+
+// Faults counts what fails the check.
+func (c *CheckResult) Faults() int { return len(c.Added) + len(c.Broken) }
 
 // Check compares the reports of a change's base and of its result. It keeps one comment on a pull request while that
 // adds a fault, suggests the patches that fit, and reports to Bot.Checks. A base without any Application has a nil
@@ -47,7 +50,7 @@ func (b Bot) Check(ctx context.Context, change Change, base, head *model.Report)
 func (r *run) tellAuthor(ctx context.Context, change Change, check *CheckResult) error {
 	err := r.warnIfClosed(change.Number, r.post(ctx, comment{
 		number: change.Number, kind: checkComment, stableText: r.newPage("").check(check),
-		body: func() string { return check.Markdown }, editOnly: len(check.Added)+len(check.Broken) == 0,
+		body: func() string { return check.Markdown }, editOnly: check.Faults() == 0,
 	}))
 	if reason := remedy(err); reason != "" {
 		r.warn("The pull request got no comment. %s", reason)
@@ -62,17 +65,13 @@ func compare(base, head *model.Report) *CheckResult {
 	base, head = cmp.Or(base, &model.Report{}), cmp.Or(head, &model.Report{Schema: 1})
 	check := &CheckResult{}
 	for _, finding := range head.Findings {
-		inBase := func(old *model.Finding) bool {
-			return sameFault(old, finding) && old.Verdict.Strength() >= finding.Verdict.Strength()
-		}
-		if finding.Actionable && !slices.ContainsFunc(base.Findings, inBase) {
+		if finding.Actionable && isAdded(finding, base) {
 			check.Added = append(check.Added, finding)
 		}
 	}
 	check.Report = &model.Report{Schema: head.Schema, Findings: check.Added}
 	for _, app := range head.Apps {
-		wasBroken := func(old model.AppReport) bool { return old.Name == app.Name && old.Broken }
-		broken := app.Broken && !slices.ContainsFunc(base.Apps, wasBroken)
+		broken := app.Broken && !wasBroken(app, base)
 		if broken {
 			check.Broken = append(check.Broken, app)
 		}
@@ -81,7 +80,55 @@ func compare(base, head *model.Report) *CheckResult {
 			check.Report.Apps = append(check.Report.Apps, app)
 		}
 	}
+	check.Broken = append(check.Broken, brokenFiles(base, head)...)
 	return check
+}
+
+func isAdded(finding *model.Finding, base *model.Report) bool {
+	isRefusal := finding.Verdict == model.NotOrdering
+	known := slices.DeleteFunc(slices.Clone(base.Findings), func(old *model.Finding) bool {
+		wasOnlyARisk := isRefusal && !old.Actionable && !old.Baselined
+		return !sameFault(old, finding) || old.Verdict.Strength() < finding.Verdict.Strength() || wasOnlyARisk
+	})
+	isNew := func(id string) bool {
+		return !slices.ContainsFunc(known, func(old *model.Finding) bool { return hasID(old, id) })
+	}
+	// One finding may stand for the same mistake in several objects, of which the base has only some.
+	hasSpread := isRefusal && len(finding.Also) > 0 && slices.ContainsFunc(idsOf(finding), isNew)
+	return len(known) == 0 || hasSpread
+}
+
+// wasBroken takes any app of the name if the base lacks the world, since a change may rename that.
+func wasBroken(app model.AppReport, base *model.Report) bool {
+	hasWorld := slices.ContainsFunc(base.Apps, func(old model.AppReport) bool { return old.World == app.World })
+	return slices.ContainsFunc(base.Apps, func(old model.AppReport) bool {
+		return old.Broken && old.Name == app.Name && (old.World == app.World || !hasWorld)
+	})
+}
+
+// brokenFiles lists the Applications that no longer parse and the sets that no longer expand. Their apps are not broken,
+// but gone.
+func brokenFiles(base, head *model.Report) []model.AppReport {
+	remains := map[string]bool{}
+	for _, app := range head.Apps {
+		remains[app.Name] = true
+	}
+	if !slices.ContainsFunc(base.Apps, func(app model.AppReport) bool { return !remains[app.Name] }) {
+		return nil // a file that yielded nothing before may be another tool's template
+	}
+	var files []model.AppReport
+	for _, note := range head.Notes {
+		if !note.Broken || note.Location == nil {
+			continue
+		}
+		isOfSameFile := func(old model.Note) bool {
+			return old.Broken && old.Location != nil && old.Location.File == note.Location.File
+		}
+		if !slices.ContainsFunc(base.Notes, isOfSameFile) {
+			files = append(files, model.AppReport{Name: note.Location.String(), Reason: note.Message, Broken: true})
+		}
+	}
+	return files
 }
 
 // sameFault also knows a fault whose files were moved, which changes its id.
@@ -96,10 +143,10 @@ func sameFault(a, b *model.Finding) bool {
 }
 
 func (p *page) check(check *CheckResult) string {
-	if len(check.Added) == 0 {
+	if check.Faults() == 0 {
 		p.Add("This pull request adds no fault that syncmend can see.")
 	} else {
-		p.Add("**This pull request adds %s.**", text.Count(len(check.Added), "fault"))
+		p.Add("**This pull request adds %s.**", text.Count(check.Faults(), "fault"))
 	}
 	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
 		p.Add("### %s", escaped(finding.App+": "+finding.Rule))
@@ -115,10 +162,14 @@ func (p *page) check(check *CheckResult) string {
 		}
 	}
 	p.More(len(check.Added) - maxRows)
-	p.list("No longer renders, and so was not checked", mapped(check.Broken, func(app model.AppReport) string {
+	p.broken("No longer renders", check)
+	return p.String()
+}
+
+func (p *page) broken(heading string, check *CheckResult) {
+	p.list(heading, mapped(check.Broken, func(app model.AppReport) string {
 		return code(app.Name) + ": " + escaped(app.Reason)
 	}))
-	return p.String()
 }
 
 func (p *page) step(link model.Link) string {

@@ -26,9 +26,9 @@ func (r *run) reportCheck(ctx context.Context, change Change, check *CheckResult
 		Name: CheckName, Commit: change.Head, Attempt: change.Attempt,
 		Conclusion: forge.Success, Title: "No new fault", Summary: check.Markdown,
 	}
-	if len(check.Added) > 0 {
+	if check.Faults() > 0 {
 		run.Conclusion = forge.Failure
-		run.Title = "Adds " + text.Count(len(check.Added), "fault")
+		run.Title = "Adds " + text.Count(check.Faults(), "fault")
 	}
 	for _, finding := range check.Added[:min(len(check.Added), maxAnnotations)] {
 		if finding.Location.File == "" {

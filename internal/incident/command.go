@@ -155,7 +155,7 @@ func (r *run) obeyOnPull(ctx context.Context, command Command) error {
 		return r.offerFix(ctx, command, pull, check)
 	}
 	return r.reply(ctx, command, fmt.Sprintf("syncmend checked %s again: it adds %s.",
-		code(shortSHA(pull.Head)), text.Count(len(check.Added), "fault")))
+		code(shortSHA(pull.Head)), text.Count(check.Faults(), "fault")))
 }
 
 // retryOwnPull diagnoses the incident behind one of our pull requests again, with the app's status as it is now.

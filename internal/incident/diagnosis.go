@@ -19,6 +19,9 @@ type Query struct {
 	// Neither is stored.
 	LayoutOnly bool `json:"layoutOnly,omitempty"`
 	OneBranch  bool `json:"oneBranch,omitempty"`
+	// AsBase asks for Diagnosis.Immutable, and Base holds a later commit against that. Neither is stored.
+	AsBase bool                   `json:"asBase,omitempty"`
+	Base   []model.ImmutableValue `json:"base,omitempty"`
 }
 
 // Diagnosis is the answer to a Query. Unlike a bare report, it keeps its edits through encoding/json.
@@ -28,6 +31,8 @@ type Diagnosis struct {
 	// Unknown, in place of Report, says that the repo defines none of the apps that were asked about.
 	Unknown string
 	Layout  Layout
+	// Immutable is filled for Query.AsBase.
+	Immutable []model.ImmutableValue
 }
 
 // Layout says how a repo's apps are spread over its branches. The default branch may be named HEAD.
@@ -43,16 +48,17 @@ type Layout struct {
 }
 
 type wireDiagnosis struct {
-	Report  *model.Report
-	Unknown string
-	Layout  Layout
+	Report    *model.Report
+	Unknown   string
+	Layout    Layout
+	Immutable []model.ImmutableValue `json:",omitempty"`
 	// Edits has an entry for each finding.
 	Edits [][]model.Edit
 }
 
 // MarshalJSON adds the edits, which a report's own JSON leaves out.
 func (d Diagnosis) MarshalJSON() ([]byte, error) {
-	wire := wireDiagnosis{Report: d.Report, Unknown: d.Unknown, Layout: d.Layout}
+	wire := wireDiagnosis{Report: d.Report, Unknown: d.Unknown, Layout: d.Layout, Immutable: d.Immutable}
 	for _, finding := range d.findings() {
 		var edits []model.Edit
 		if finding.Fix != nil {
@@ -72,6 +78,7 @@ func (d *Diagnosis) UnmarshalJSON(data []byte) error {
 	d.Report = wire.Report
 	d.Unknown = wire.Unknown
 	d.Layout = wire.Layout
+	d.Immutable = wire.Immutable
 	for i, finding := range d.findings() {
 		if finding.Fix != nil && i < len(wire.Edits) {
 			finding.Fix.Edits = wire.Edits[i]

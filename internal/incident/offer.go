@@ -12,9 +12,10 @@ import (
 // branch, on which we never push. Failing that, it is given as a diff.
 func (r *run) offerFix(ctx context.Context, command Command, pull forge.Pull, check *CheckResult) error {
 	p := r.newPage(pull.Head)
-	if len(check.Added) == 0 {
+	if check.Faults() == 0 {
 		p.Add("This pull request adds no fault that syncmend can see, so there is nothing to fix.")
 	}
+	p.broken("No longer renders, which syncmend can't fix", check)
 	for _, finding := range check.Added[:min(len(check.Added), maxRows)] {
 		outcome := Outcome{State: Advised, Reason: "There is advice, and no patch."}
 		switch {

@@ -21,8 +21,9 @@ type Note struct {
 	App      string    `json:"app,omitempty"`
 	Message  string    `json:"message"`
 	Location *Location `json:"location,omitempty"`
-	// Unreadable is set when the note is about a file that may define an app and doesn't parse.
-	Unreadable bool `json:"-"`
+	// Broken is set when the note is about a file that may define an app and doesn't parse, or about an ApplicationSet
+	// that Argo CD can't expand.
+	Broken bool `json:"broken,omitempty"`
 }
 
 // World is one Argo CD with one environment: the apps that boot together, on one cluster or several.

@@ -143,3 +143,24 @@ func TestAnInstallationWithoutTheNewPermissionsKeepsItsComment(t *testing.T) {
 		t.Errorf("comments: %+v", comments)
 	}
 }
+
+func TestTheCheckRunFailsOnAnImmutableFieldAndOnABrokenRender(t *testing.T) {
+	const (
+		claimFile = "charts/shop/templates/data.yaml"
+		claim     = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: slow}}"
+	)
+	w, repo, _ := soundRepo(t)
+	repo.Commit("main", map[string]string{claimFile: claim})
+	w.serve()
+	for branch, c := range map[string]struct{ text, want string }{
+		"class": {strings.Replace(claim, "slow", "fast", 1), "it was slow, and is fast"},
+		"typo":  {claim + "{{ end }}", "No longer renders"},
+	} {
+		head := repo.Commit(branch, map[string]string{claimFile: c.text})
+		w.deliver("pull_request", pullEvent(repo, "opened", repo.AddPull(githubtest.Pull{Head: branch, Base: "main", Author: "stranger"})))
+		w.expect("adds-fault", "")
+		if summary := expectCheck(t, repo, head, 1, "failure").Output.Summary; !strings.Contains(summary, c.want) {
+			t.Errorf("%s: the summary is %q", branch, summary)
+		}
+	}
+}

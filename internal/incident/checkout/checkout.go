@@ -25,6 +25,7 @@ func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fi
 	opts.Snapshot = query.Snapshot
 	opts.Apps = query.Apps
 	opts.Roots = query.Roots
+	opts.Base = query.Base
 	opts.Level = cmp.Or(query.Level, opts.Level)
 	if query.LayoutOnly {
 		return layoutOnly(ctx, opts)
@@ -38,7 +39,11 @@ func diagnose(ctx context.Context, opts engine.Options, query incident.Query, fi
 	defer result.Before.Tree.Close()
 	report := result.Before.Report
 	withoutBorrowedEdits(report, opts.Borrowed)
-	return &incident.Diagnosis{Report: report, Layout: layoutOf(result.Before.Repo, report)}, nil
+	diagnosis := &incident.Diagnosis{Report: report, Layout: layoutOf(result.Before.Repo, report)}
+	if query.AsBase {
+		diagnosis.Immutable = result.Before.ImmutableValues()
+	}
+	return diagnosis, nil
 }
 
 // IsUnknown reports whether a scan failed only because the repo doesn't define what was asked about.

@@ -125,7 +125,7 @@ func TestWhatIsLeftOutIsNoted(t *testing.T) {
 		"root/Chart.yaml":       chartYAML,
 		"root/templates/a.yaml": app(`{{ required "give a name" .Values.name }}`, "manifests"),
 	}, Options{})
-	if note := noteOn(repo, "can't be read"); note == nil || !note.Unreadable || *note.Location != (model.Location{File: "apps/bad.yaml", Line: 5}) {
+	if note := noteOn(repo, "can't be read"); note == nil || !note.Broken || *note.Location != (model.Location{File: "apps/bad.yaml", Line: 5}) {
 		t.Errorf("the file that doesn't parse: %+v", note)
 	}
 	if noteOn(repo, "archive") == nil || noteOn(repo, "give a name") == nil || outline(repo) != "default: shop" {

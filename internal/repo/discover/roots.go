@@ -223,7 +223,7 @@ func (s *survey) noteGaps(c *candidate) {
 		what = "this file seems to hold an Application, and can't be read"
 	}
 	note := noteAt(c.gaps[0].Location, "%s: %s", what, c.gaps[0].Reason)
-	note.Unreadable = true
+	note.Broken = true
 	s.addNote(note)
 }
 

@@ -92,8 +92,8 @@ func (j *repoJob) checkChange(ctx context.Context, change incident.Change) (queu
 			return queue.Result{Outcome: ignored, Reason: "It was not checked: " + err.Error()}, nil
 		}
 	}
-	result := queue.Result{Outcome: noFault, Reason: "It adds " + text.Count(len(check.Added), "fault") + "."}
-	if len(check.Added) > 0 {
+	result := queue.Result{Outcome: noFault, Reason: "It adds " + text.Count(check.Faults(), "fault") + "."}
+	if check.Faults() > 0 {
 		result.Outcome = addsFault
 	}
 	result.Reason = strings.Join(append([]string{result.Reason}, check.Warnings...), " ")
