@@ -1,13 +1,8 @@
 package engine
 
 import (
-	"cmp"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/syncmend/syncmend/internal/analysis/boot"
 	"github.com/syncmend/syncmend/internal/analysis/diagnose"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/model"
@@ -39,6 +34,7 @@ func (r *Result) ImmutableValues() []model.ImmutableValue {
 
 // Judge plays the boot of a rendered repo and holds the evidence against it.
 func (s *Session) Judge(tree *source.Tree, repo *model.Repo) (*Result, error) {
+	repo = s.withPlayedWorlds(repo)
 	chosen, err := s.choose(repo)
 	if err != nil {
 		return nil, err
@@ -86,36 +82,6 @@ func (s *Session) Pass(graph *model.Graph) *rules.Pass {
 
 // MayPatch reports whether the settings leave a rule's patches on.
 func (s *Session) MayPatch(rule string) bool { return !slices.Contains(s.settings.NoPatches, rule) }
-
-// playAll plays worlds side by side. They share only objects, which never change.
-func (s *Session) playAll(worlds []*model.World, chosen selection) []diagnose.World {
-	played := make([]diagnose.World, len(worlds))
-	panics := make([]any, len(worlds))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, world := range worlds {
-		group.Go(func() error {
-			defer func() { panics[i] = recover() }()
-			played[i] = s.play(world, chosen)
-			return nil
-		})
-	}
-	_ = group.Wait() // none returns an error
-	if cause := cmp.Or(panics...); cause != nil {
-		panic(cause) // where the caller can recover from it
-	}
-	return played
-}
-
-func (s *Session) play(world *model.World, chosen selection) diagnose.World {
-	pass := s.Pass(s.known.Build(world, diagnose.Reported(world, chosen.subjects)))
-	orders := boot.Play(pass.Graph, boot.Options{
-		Budget:   pass.Budget,
-		Stuck:    diagnose.StuckApps(chosen.subjects),
-		GateSeen: diagnose.ShowsAppHealthCheck(chosen.subjects),
-	})
-	return diagnose.World{Pass: pass, Faults: pass.Faults(orders), Healthy: chosen.healthy}
-}
 
 // standing lists the faults that stand without evidence and bear on the chosen apps, the strongest first.
 func standing(worlds []diagnose.World, chosen selection, scope map[*model.App]bool) []*model.Fault {

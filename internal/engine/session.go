@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 
+	"github.com/syncmend/syncmend/internal/analysis/diagnose"
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
 	"github.com/syncmend/syncmend/internal/cache/store"
@@ -36,6 +37,8 @@ type Session struct {
 	fetcher            *remote.Fetcher
 	runner             *guardedRunner
 	store, sharedStore *store.Store
+	// firstPlays holds the worlds of the first tree that was judged, by name.
+	firstPlays map[string]diagnose.World
 	// ballast is never touched, so it takes no memory. It keeps the collector from running while the heap is small.
 	ballast []byte
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/cache"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/kube/schema"
 	"github.com/syncmend/syncmend/internal/model"
@@ -13,6 +14,8 @@ import (
 type Knowledge struct {
 	// Schemas are the types of the built-in kinds, and of each CRD that has been asked about.
 	Schemas schema.Index
+	// Mismatches holds what the check of an object against a CRD found. The CRD is nil for a built-in kind.
+	Mismatches cache.Map[[2]*model.Object, []schema.Mismatch]
 
 	controllers []model.Controller
 	health      healthTable

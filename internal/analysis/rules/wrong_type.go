@@ -76,15 +76,14 @@ func explainWrongType(s *Stuck, symptom model.Symptom) *model.Fault {
 	return fault
 }
 
-// typeChecker checks an object once for each cluster, however many apps share it.
+// typeChecker checks an object once, however many apps, worlds and tried edits share it.
 type typeChecker struct {
 	*Pass
-	crds    map[clusterKind]*model.Object
-	checked map[[2]*model.Object][]schema.Mismatch
+	crds map[clusterKind]*model.Object
 }
 
 func (p *Pass) newTypeChecker() typeChecker {
-	return typeChecker{Pass: p, crds: p.crdsByCluster(), checked: map[[2]*model.Object][]schema.Mismatch{}}
+	return typeChecker{Pass: p, crds: p.crdsByCluster()}
 }
 
 func (c typeChecker) faultsOf(app *model.App) []*model.Fault {
@@ -92,11 +91,8 @@ func (c typeChecker) faultsOf(app *model.App) []*model.Fault {
 	for node := range c.manifestsOf(app) {
 		object := node.Object
 		crd := c.crds[clusterKind{app.Cluster, object.GroupKind()}]
-		mismatches, isChecked := c.checked[[2]*model.Object{object, crd}]
-		if !isChecked {
-			mismatches = c.check(object, crd)
-			c.checked[[2]*model.Object{object, crd}] = mismatches
-		}
+		check := func() []schema.Mismatch { return c.check(object, crd) }
+		mismatches := c.Known.Mismatches.Value([2]*model.Object{object, crd}, check)
 		faults = append(faults, c.faultsFor(node, mismatches)...)
 	}
 	return faults
