@@ -102,6 +102,9 @@ func resolve(lines *locate.Locator, at model.Anchor) model.Location {
 	if at.Location.File != "" || at.Object == nil {
 		return at.Location
 	}
+	if setting, isSet := lines.Setting(at.App, at.Object, at.Setting); isSet {
+		return setting
+	}
 	if field, isSpeltOut := lines.Field(at.App, at.Object, at.Path); isSpeltOut && at.Text == "" {
 		return field
 	}

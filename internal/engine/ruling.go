@@ -63,7 +63,7 @@ func (s *Session) rule(lines *locate.Locator, causes []model.Diagnosis, others [
 		}
 	}
 	for _, ruling := range rulings {
-		ruling.Decision = s.decide(ruling)
+		ruling.Decision = s.decide(ruling, s.opts.Evidence != nil || len(causes) > 0)
 	}
 	rulings = mergeFamilies(rulings)
 	for _, ruling := range rulings {
@@ -107,14 +107,14 @@ func onePerFault(causes []model.Diagnosis, others []*model.Fault) []*Ruling {
 	return rulings
 }
 
-func (s *Session) decide(ruling *Ruling) Decision {
+func (s *Session) decide(ruling *Ruling, hasEvidence bool) Decision {
 	fault := ruling.Fault
 	reachesLevel := fault.Strength() >= cmp.Or(s.opts.Level, s.settings.Level, model.Blocks).Strength()
 	if !ruling.IsCause {
 		switch {
 		case s.accepted.Covers(fault):
 			return Accept
-		case reachesLevel && s.opts.Evidence == nil:
+		case reachesLevel && !hasEvidence:
 			return Patch
 		}
 		return List

@@ -34,7 +34,9 @@ func (s *Session) choose(repo *model.Repo) (selection, error) {
 	if chosen.worlds, err = worldsNamed(repo, s.opts.Worlds); err != nil {
 		return chosen, err
 	}
-	if len(s.opts.Apps) > 0 || s.opts.Evidence != nil {
+	opts := s.opts
+	opts.Evidence = append(slices.Clip(opts.Evidence), shownByObjects(chosen.worlds, opts.Evidence, opts.Snapshot)...)
+	if len(opts.Apps) > 0 || opts.Evidence != nil {
 		chosen.apps = map[*model.App]bool{}
 	}
 	for _, name := range s.opts.Apps {
@@ -49,7 +51,7 @@ func (s *Session) choose(repo *model.Repo) (selection, error) {
 			chosen.apps[app] = true
 		}
 	}
-	err = chosen.addSubjects(s.opts)
+	err = chosen.addSubjects(opts)
 	return chosen, err
 }
 

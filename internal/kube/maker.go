@@ -40,7 +40,10 @@ func mayMake(maker, object Ref) bool {
 		return oneSuffix.MatchString(suffix)
 	case "Deployment>Pod", "Rollout>Pod":
 		return twoSuffixes.MatchString(suffix)
-	case "StatefulSet>Pod":
+	case "CronJob>Pod":
+		run, pod, _ := strings.Cut(suffix, "-")
+		return ordinal.MatchString(run) && oneSuffix.MatchString(pod)
+	case "StatefulSet>Pod", "CronJob>Job":
 		return ordinal.MatchString(suffix)
 	}
 	return false

@@ -63,7 +63,7 @@ func (c Condition) isBad() bool {
 	}
 	namesSuccess := endsInAny(c.Type, "Ready", "Available", "Healthy", "Synced", "Satisfied", "Succeeded", "Accepted",
 		"Programmed", "ResolvedRefs", "Established", "Admitted", "Valid", "Reconciled", "ScalingActive", "AbleToScale")
-	return namesSuccess && c.Status != "True"
+	return c.Status != "True" && (namesSuccess || endsInAny(c.Reason, "Failed", "Error"))
 }
 
 func endsInAny(text string, ends ...string) bool {

@@ -77,8 +77,17 @@ type Anchor struct {
 	Path kube.Path
 	// Text is a word on the line to show. It defaults to the last key of Path.
 	Text string
+	// Setting is how a values file, a kustomization or the Application would write the field. If one does, that line is
+	// shown in place of the object's.
+	Setting Setting
 	// Location, if it is known already, outranks the rest.
 	Location Location
+}
+
+// Setting is a value as it is written outside its object.
+type Setting struct {
+	// Key is how the value's key ends, in lower case. Parent, if set, is the key above it.
+	Parent, Key, Value string
 }
 
 // ApplicationAnchor points to where an app's Application is written.

@@ -90,7 +90,11 @@ func Causes(worlds []World, subject Subject) []model.Diagnosis {
 	for _, world := range worlds {
 		for _, app := range subject.Apps {
 			if _, here := world.Graph.Nodes[app]; here {
-				all = append(all, newInquiry(world, app, subject.Evidence).explain()...)
+				q := newInquiry(world, app, subject.Evidence)
+				for _, found := range q.explain() {
+					found.Fault = q.AsLive(found.Fault)
+					all = append(all, found)
+				}
 			}
 		}
 	}
@@ -134,9 +138,14 @@ func (q *inquiry) fromTexts(symptoms []model.Symptom) (found []candidate, vague 
 			found = append(found, confirmed...)
 		case isVague(symptom):
 			vague = append(vague, symptom)
+		case q.FollowsFromMaker(symptom):
 		default:
 			fromText := shown(q.Explain(symptom), symptom)
 			fromText.Stale = q.Evidence.Stale
+			if q.isOfOlderSync(symptom) && fromText.Fault.Verdict == model.NotOrdering {
+				fromText.Advice = "This error is from the sync of an older revision. If Git has been corrected since, " +
+					"a new sync is all that it takes."
+			}
 			found = append(found, fromText)
 		}
 	}
@@ -149,6 +158,11 @@ func (q *inquiry) fromTexts(symptoms []model.Symptom) (found []candidate, vague 
 		found = slices.DeleteFunc(found, func(c candidate) bool { return c.Fault.Verdict == model.Unknown })
 	}
 	return found, vague
+}
+
+// isOfOlderSync reports whether a text comes from a sync that failed before the last commit.
+func (q *inquiry) isOfOlderSync(symptom model.Symptom) bool {
+	return q.Evidence.Stale && q.Evidence.Phase == argo.Failed && q.WasRefused(symptom.Subject)
 }
 
 // confirmedBy returns the strongest faults that a symptom confirms.

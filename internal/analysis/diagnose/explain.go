@@ -38,10 +38,15 @@ func (q *inquiry) explain() []candidate {
 		found = unready
 	case len(differences) > 0 && len(vague) == 0 && found[0].Confidence == model.Guess:
 		return differences
-	case len(suspects) > 0 && found[0].Confidence == model.Guess:
+	case len(suspects) > 0 && (found[0].Confidence == model.Guess || onlyBlamesPods(found[0])):
 		found = suspects[:1]
 	}
 	return slices.Concat(q.withArrival(found), differences)
+}
+
+// onlyBlamesPods is true of the answer for a finished sync that names no cause.
+func onlyBlamesPods(found candidate) bool {
+	return found.Confidence == model.Likely && found.Fault.Rule == rules.Other && found.Fault.Next != ""
 }
 
 // outranksOwnReason reports whether a fault of the repo is why an object is unready, whatever reason that gives.

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,11 +10,15 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
-	"github.com/syncmend/syncmend/internal/text/escape"
+	"github.com/syncmend/syncmend/internal/text"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // maxSuspects bounds the list in the advice.
 const maxSuspects = 5
+
+// maxReason bounds a health message inside a sentence.
+const maxReason = 200
 
 // outsideSuspects are the needs that were taken to be met from outside the repo, and
 // whose lack would give this status.
@@ -29,11 +34,20 @@ func (q *inquiry) outsideSuspects() []candidate {
 		fault := q.BrokenOrder(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Unknown, Chain: []model.Wait{wait}})
 		syncsAndStaysUnhealthy := need.FailsAt == model.AtReadiness && q.Evidence.Sync == argo.Synced &&
 			q.Survives(fault.Order)
-		if syncsAndStaysUnhealthy || q.fitsStatus(fault.Order) {
+		wouldShowError := need.FailsAt < model.AtReadiness && q.showsEveryError()
+		if !wouldShowError && (syncsAndStaysUnhealthy || q.fitsStatus(fault.Order)) {
 			found = append(found, guess(fault, q.rankOutside(need)))
 		}
 	}
 	return found
+}
+
+// showsEveryError reports whether a refusal would be among the symptoms. A retry can lose its error, and older versions
+// give none for a failed validation.
+func (q *inquiry) showsEveryError() bool {
+	e := q.Evidence
+	saysWhy := slices.ContainsFunc(e.Symptoms, func(s model.Symptom) bool { return s.Topic != "no-reason" })
+	return e.Detailed && (saysWhy || e.Phase == argo.Terminating)
 }
 
 // rankOutside suspects a need more where the repo provides the like of it for most other apps.
@@ -90,18 +104,33 @@ func (q *inquiry) bestGuess(candidates []candidate, vague []model.Symptom) candi
 	}
 	for _, symptom := range vague {
 		best.quote(symptom)
-		asksForEvents := q.Evidence.SawEvents && strings.Contains(symptom.Advice, "events")
+		asksForEvents := (q.Evidence.SawEvents && strings.Contains(symptom.Advice, "events")) ||
+			symptom.Sign == model.SignWaiting
 		if own := q.AdviceOf(symptom); own != "" && !asksForEvents && !slices.Contains(advice, own) {
 			advice = append(advice, own)
 		}
 	}
 	if suspects := q.nameSuspects(candidates); len(suspects) > 0 {
-		advice = append(advice, "Other suspects: "+strings.Join(suspects, "; ")+".")
+		label := "Other suspects: "
+		if best.rank == unexplained {
+			label = "Suspects: "
+		}
+		advice = append(advice, label+strings.Join(suspects, "; ")+".")
 	}
 	why, command := q.whatWouldSettleIt(vague)
-	best.Advice = strings.Join(append(advice, why+": "+command), " ")
+	if q.Evidence.Phase == argo.Running && len(vague) > 0 {
+		advice = append(advice, strings.TrimSpace(q.Afterwards()))
+	}
+	best.Advice = strings.TrimSpace(strings.Join(append(advice, why+": "+command), " "))
 	best.Fault.Next = command
+	if at := slices.IndexFunc(vague, q.namesOwnObject); at >= 0 && best.rank == unexplained {
+		best.Fault.At = rules.NodeAnchor(q.NodeNamed(vague[at].Subject), "")
+	}
 	return best
+}
+
+func (q *inquiry) namesOwnObject(symptom model.Symptom) bool {
+	return q.NodeNamed(symptom.Subject) != nil
 }
 
 func (q *inquiry) unexplainedMessage(vague []model.Symptom) string {
@@ -113,15 +142,44 @@ func (q *inquiry) unexplainedMessage(vague []model.Symptom) string {
 			return q.App.Name + " fails with: " + symptom.Text
 		}
 	}
-	status := strings.Trim(fmt.Sprintf("%s/%s", q.Evidence.Sync, q.Evidence.Health), "/")
-	if status == "" {
-		status = "stuck"
-	}
 	seen := "the repo"
 	if q.App.Rendered == model.NotRendered || q.App.Rendered == model.Partial {
 		seen = "the part of it that could be rendered"
 	}
+	if state := q.stateOfObject(vague); state != "" {
+		return state + ", and " + seen + " doesn't show why"
+	}
+	status := cmp.Or(strings.Trim(fmt.Sprintf("%s/%s", q.Evidence.Sync, q.Evidence.Health), "/"), "stuck")
 	return fmt.Sprintf("%s is %s, and %s shows no ordering fault that would do that", q.App.Name, status, seen)
+}
+
+// stateOfObject words what the evidence says of the object that the app is stuck on, or is empty.
+func (q *inquiry) stateOfObject(vague []model.Symptom) string {
+	for _, sign := range []model.Sign{model.SignDeadline, model.SignWaiting} {
+		at := slices.IndexFunc(vague, func(s model.Symptom) bool { return s.Sign == sign && s.Subject.Name != "" })
+		switch {
+		case at < 0:
+		case sign == model.SignWaiting:
+			return "the sync waits for " + q.NameOf(vague[at].Subject)
+		case vague[at].Topic == "progress-deadline":
+			return q.NameOf(vague[at].Subject) + " has exceeded its progress deadline"
+		case vague[at].Topic == "job-deadline":
+			return q.NameOf(vague[at].Subject) + " failed by running past its activeDeadlineSeconds"
+		default:
+			return q.NameOf(vague[at].Subject) + " has failed"
+		}
+	}
+	if unwell := q.Unwell(); len(unwell) > 0 {
+		state := unwell[0].String() + " is " + string(unwell[0].Health)
+		if unwell[0].HealthMessage != "" {
+			state += " (" + text.Shorten(redact.Text(unwell[0].HealthMessage), maxReason) + ")"
+		}
+		return state
+	}
+	if q.Evidence.Phase == argo.Terminating {
+		return "the sync is being terminated and hasn't ended"
+	}
+	return ""
 }
 
 func (q *inquiry) nameSuspects(candidates []candidate) []string {
@@ -150,20 +208,22 @@ func (q *inquiry) nameSuspects(candidates []candidate) []string {
 
 // whatWouldSettleIt asks for the next thing that the evidence doesn't hold yet.
 func (q *inquiry) whatWouldSettleIt(vague []model.Symptom) (why, command string) {
-	e, app := q.Evidence, escape.Shell(q.App.Name)
+	e := q.Evidence
 	named := slices.IndexFunc(vague, func(s model.Symptom) bool { return s.Subject.Name != "" })
 	switch {
 	case !e.Detailed && len(e.Symptoms) == 0:
 		return "The sync's own error would settle it",
 			argo.GetCommand(q.App.Name, q.ApplicationNamespace()) + " | syncmend fix --evidence -"
 	case slices.ContainsFunc(vague, func(s model.Symptom) bool { return s.Sign == model.SignUnrecognised }):
-		return "To read the error in full", "argocd app get " + app + " --show-operation"
+		return "To read the error in full", q.AppCommand("get") + " --show-operation"
+	case e.Phase == argo.Terminating:
+		return "It waits until its running hooks are deleted. To see those", q.AppCommand("resources")
 	case named >= 0 && !runsPods(vague[named].Subject):
 		return "The object's own status would settle it", q.DescribeCommand(vague[named].Subject)
 	case named < 0 && e.Sync == argo.OutOfSync && e.Health == argo.Healthy:
-		return "What differs would settle it", "argocd app diff " + app
+		return "What differs would settle it", q.AppCommand("diff")
 	case e.SawEvents:
-		return "The events that were given name no cause. What its pods log may", "argocd app logs " + app
+		return "The pods and events that were given name no cause. Their logs may", q.AppCommand("logs")
 	}
 	return "Its pods and their events would settle it. Run with --live, or add as evidence the output of", q.eventsCommand()
 }

@@ -54,7 +54,8 @@ func (q *inquiry) confirms(symptom model.Symptom, fault *model.Fault) bool {
 			return false
 		}
 	case model.SignWaiting, model.SignDeadline, model.SignNoController:
-		if leavesWaiting(order, symptom.Subject) && q.Survives(order) && !q.stopsSooner(symptom.Subject, order) {
+		holdsNow := q.Survives(order) && !q.MayBeDormant(order)
+		if leavesWaiting(order, symptom.Subject) && holdsNow && !q.stopsSooner(symptom.Subject, order) {
 			return true
 		}
 	default:
@@ -93,7 +94,9 @@ func (q *inquiry) stopsSooner(object kube.Ref, order *model.BrokenOrder) bool {
 	return slices.ContainsFunc(q.Evidence.Symptoms, func(s model.Symptom) bool {
 		stopsPod := slices.Contains([]string{"quota", "pod-security", "unschedulable", "out-of-memory"}, s.Topic) ||
 			(s.Topic == imagePullTopic && !mayBePullSecret)
-		return stopsPod && s.Subject.Name != "" && s.IsAbout(object)
+		lacksOther := s.Sign == model.SignNoObject && s.Missing.Name != "" &&
+			!order.AnyWait(func(w model.Wait) bool { return s.ShowsUnmet(w.Need) })
+		return (stopsPod || lacksOther) && s.Subject.Name != "" && s.IsAbout(object)
 	})
 }
 

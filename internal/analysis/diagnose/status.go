@@ -84,7 +84,7 @@ func (q *inquiry) fitting(hasSymptoms bool) []candidate {
 func (q *inquiry) rankOrder(fault *model.Fault, hasSymptoms bool) candidate {
 	isOwn := fault.App == q.App
 	switch {
-	case isDoubtful(fault.Order):
+	case isDoubtful(fault.Order), q.MayBeDormant(fault.Order):
 		return guess(fault, doubtful)
 	case fault.Verdict != model.Heals && !isOwn && !q.isHeldBy(fault.Order):
 		return guess(fault, providerMayBlock)

@@ -10,7 +10,10 @@ import (
 // Triage diagnoses the subjects and gives each cause once, those that are only guessed last. An app that only waits for
 // another is listed under that app's cause, for which all the stuck apps are searched.
 func Triage(worlds []World, subjects, stuck []Subject) []model.Diagnosis {
-	t := triage{worlds: worlds, stuck: stuck, first: map[subjectKey]*model.Diagnosis{}, known: map[causeKey]*model.Diagnosis{}}
+	t := triage{
+		worlds: worlds, stuck: stuck,
+		first: map[subjectKey]*model.Diagnosis{}, known: map[causeKey]*model.Diagnosis{},
+	}
 	for _, subject := range subjects {
 		t.diagnose(subject)
 	}
@@ -70,7 +73,8 @@ func (t *triage) add(found model.Diagnosis, e model.Evidence) *model.Diagnosis {
 		return root
 	}
 	// A fault that can be patched is merged later, together with those that no evidence shows.
-	if fault.Order == nil && !fault.Curable && !fault.Refused {
+	isOnlyAdvised := fault.Order == nil || fault.Shared != ""
+	if isOnlyAdvised && !fault.Curable && !fault.Refused {
 		world := fault.Graph.World.Name
 		keys := []causeKey{{world, fault.Rule, fault.App.Name + " " + fault.ID}}
 		if fault.Shared != "" {

@@ -23,7 +23,11 @@ func (q *inquiry) fromVagueSymptom(symptom model.Symptom) (candidate, bool) {
 	case node.Child != nil && failed:
 		return q.retriesSpentOnChild(node, symptom)
 	case (failed || node.RunsPods() || node.IsJob()) && isSuppliedInTime(node, map[*model.Node]bool{}):
-		fault = q.podsAtFault(symptom.Topic, node.Ref.String()+" doesn't get ready, though all that it needs is applied in time")
+		state := " doesn't get ready"
+		if node.IsJob() {
+			state = " doesn't complete"
+		}
+		fault = q.podsAtFault(symptom.Topic, q.NameOf(node.Ref)+state+", though all that it needs is applied in time")
 	default:
 		return candidate{}, false
 	}
@@ -41,8 +45,11 @@ func (q *inquiry) fromFinishedSync() (candidate, bool) {
 			return candidate{}, false
 		}
 	}
-	fault := q.podsAtFault("unhealthy", "the app is "+string(cmp.Or(q.Evidence.Health, "unhealthy"))+
-		", though its sync succeeded and it supplies all that its workloads need")
+	state := cmp.Or(q.stateOfObject(nil), "the app is "+string(cmp.Or(q.Evidence.Health, "unhealthy")))
+	fault := q.podsAtFault("unhealthy", state+", though the sync succeeded and the app supplies all that its pods need")
+	if unwell := q.Unwell(); len(unwell) > 0 && q.NodeNamed(unwell[0].Ref) != nil {
+		fault.At = rules.NodeAnchor(q.NodeNamed(unwell[0].Ref), "")
+	}
 	return likely(fault, certain), true
 }
 
@@ -66,7 +73,7 @@ func (q *inquiry) podsAtFault(topic, message string) *model.Fault {
 	fault := q.NotOrdering(topic, message, "")
 	if q.Evidence.SawEvents {
 		return rules.WithStep(fault, "Its pods and events name no cause, so it may only be slow. Its logs will say",
-			"argocd app logs "+escape.Shell(q.App.Name))
+			q.AppCommand("logs"))
 	}
 	return rules.WithStep(fault, "Its pods will say why: an image, a probe, a crash or a lack of room. Run with --live, "+
 		"or add as evidence the output of", q.eventsCommand())

@@ -40,9 +40,12 @@ func explainAbsentClass(s *Stuck, symptom model.Symptom) *model.Fault {
 	default:
 		fault.Also = []string{s.unmetNeed(symptom).ID}
 	}
-	return WithStep(fault, create+", or name one that exists. A claim's class can't change, so after such an edit the "+
-		"claim must be deleted and made again; it is Pending, and holds no data yet. To see the classes",
-		"kubectl get storageclasses")
+	fault.Advice = create + ", or name one that exists. A claim's class can't change, so after such an edit the claim " +
+		"must be deleted and made again; it is Pending, and holds no data yet."
+	if s.liveClasses() != "" {
+		return fault
+	}
+	return WithStep(fault, fault.Advice+" To see the classes", "kubectl get storageclasses")
 }
 
 // classInGit is the class that a claim's manifest names.
@@ -72,7 +75,10 @@ func (s *Stuck) liveClasses() string {
 			names = append(names, class.Name)
 		}
 	}
-	if names == nil {
+	switch {
+	case names == nil && s.Snapshot.Of(s.App).HasAll("storage.k8s.io", "StorageClass", ""):
+		return "; the cluster has no StorageClass at all"
+	case names == nil:
 		return ""
 	}
 	return "; the cluster has " + listInWords(names)

@@ -27,17 +27,35 @@ func keyIn(symptom model.Symptom) string {
 	return ""
 }
 
+// holderIn is the object that lacks a key. The text about a volume doesn't name it, and the pod's manifest does.
+func (s *Stuck) holderIn(symptom model.Symptom) kube.Ref {
+	if reader := s.NodeNamed(symptom.Reader); reader != nil && symptom.Subject.Name == "" {
+		for _, read := range kube.KeyReads(reader.Ref.GroupKind(), reader.Object.Body) {
+			if read.Key == keyIn(symptom) {
+				return kube.Ref{Kind: read.Kind, Namespace: reader.Ref.Namespace, Name: read.Name}
+			}
+		}
+	}
+	return s.placed(symptom.Subject)
+}
+
 func explainAbsentKey(s *Stuck, symptom model.Symptom) *model.Fault {
 	key := keyIn(symptom)
 	if symptom.Topic != absentKeyTopic || key == "" {
 		return nil
 	}
-	holder := s.placed(symptom.Subject)
-	message := s.nameOf(symptom.Reader) + " reads the key " + key + ", which " + holder.String() + " lacks"
-	if holder.Name == "" {
-		message = s.nameOf(symptom.Reader) + " mounts the key " + key + ", which its ConfigMap or Secret lacks"
+	holder := s.holderIn(symptom)
+	lack := model.Symptom{Sign: model.SignNoObject, Topic: symptom.Topic, Subject: symptom.Reader, Missing: holder}
+	if deadlock := s.listedDeadlock(lack); deadlock != nil && deadlock.Verdict == model.Blocks {
+		deadlock.Message += "; the live one lacks the key " + key
+		return deadlock
 	}
-	if keys, known := s.onCluster(holder).Keys(); known && len(keys) > 0 && !slices.Contains(keys, key) {
+	message := s.NameOf(symptom.Reader) + " reads the key " + key + ", which " + holder.String() + " lacks"
+	if holder.Name == "" {
+		message = s.NameOf(symptom.Reader) + " mounts the key " + key + ", which its ConfigMap or Secret lacks"
+	}
+	keys, areKnown := s.onCluster(holder).Keys()
+	if len(keys) > 0 && !slices.Contains(keys, key) {
 		message += "; it has " + listInWords(keys)
 	}
 	fault := s.ofOperation(absentKeyID, symptom.Topic, message)
@@ -47,7 +65,7 @@ func explainAbsentKey(s *Stuck, symptom model.Symptom) *model.Fault {
 		"is made, or correct the reference."
 	switch {
 	case holder.Name == "":
-		fault.Advice = "Supply that key, or correct the volume's items." + s.afterwards()
+		fault.Advice = "Supply that key, or correct the volume's items." + s.Afterwards()
 		return fault
 	case provider == nil:
 	case mayGiveKey(provider, key):
@@ -56,7 +74,10 @@ func explainAbsentKey(s *Stuck, symptom model.Symptom) *model.Fault {
 	default:
 		advice = "Have " + provider.Ref.String() + " of app " + provider.App.Name + " give the key, or correct the reference."
 	}
-	return WithStep(fault, advice+s.afterwards()+" To see the live keys", kubectlOn("describe", holder))
+	if fault.Advice = advice + s.Afterwards(); areKnown {
+		return fault
+	}
+	return WithStep(fault, fault.Advice+" To see the live keys", kubectlOn("describe", holder))
 }
 
 // providerOf finds what the repo has for an object that the app needs, or nil.

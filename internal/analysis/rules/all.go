@@ -32,6 +32,7 @@ func All() []Rule {
 		twoOwners(),
 		retriesSpent(),
 		heldByApp(),
+		oldPod(),
 		jobFailed(),
 		lostHook(),
 		paused(),

@@ -22,6 +22,9 @@ func claimChange() Rule {
 }
 
 func explainClaimChange(s *Stuck, symptom model.Symptom) *model.Fault {
+	if symptom.Subject.Kind == "PersistentVolumeClaim" && mentions(symptom, "can not be less than", "must support resize") {
+		return s.claimResize(symptom)
+	}
 	if symptom.Topic != "immutable" {
 		return nil
 	}
@@ -46,9 +49,29 @@ func explainClaimChange(s *Stuck, symptom model.Symptom) *model.Fault {
 		fault := s.ofOperation(claimChangeID, symptom.Topic, "Git changes a field of "+ref.String()+" that can't change")
 		fault.At = s.anchorOf(ref, "spec")
 		return WithStep(fault, "Don't delete the claim: once bound, it holds data that would go with it. Put the live "+
-			"value back in Git, or add a claim of another name and copy the data. To see the field", s.argocd("diff"))
+			"value back in Git, or add a claim of another name and copy the data. To see the field", s.AppCommand("diff"))
 	}
 	return nil
+}
+
+func (s *Stuck) claimResize(symptom model.Symptom) *model.Fault {
+	claim, size := s.placed(symptom.Subject), kube.Path{"spec", "resources", "requests", "storage"}
+	fault := s.ofOperation(claimChangeID, symptom.Topic, "")
+	fault.At = s.anchorOf(claim, "storage")
+	sizes := ""
+	if live, node := s.onCluster(claim), s.NodeNamed(claim); live != nil && !live.Partial && node != nil {
+		sizes = fmt.Sprintf(" from %v to %v", live.Body.At(size), node.Object.Body.At(size))
+	}
+	const orCopy = ", or add a claim of another name and copy the data. Don't delete this one: its data would go with it."
+	if mentions(symptom, "less than") {
+		fault.Message = "Git shrinks " + claim.String() + sizes + ", and a claim can only grow"
+		fault.Advice = "It may have been expanded on the cluster. Put the live size in Git" + orCopy
+		return fault
+	}
+	fault.Message = "Git expands " + claim.String() + sizes + ", and its StorageClass doesn't allow that"
+	fault.Advice = "Set allowVolumeExpansion on the class if its driver can resize. Otherwise put the live size back in Git" +
+		orCopy
+	return fault
 }
 
 func (s *Stuck) pendingClaim(topic string, claim kube.Ref, liveClass, classInGit string) *model.Fault {
@@ -74,7 +97,7 @@ func (s *Stuck) claimTemplateChange(topic string, set kube.Ref, inGit, live kube
 			return nil
 		}
 		fault.Message = "Git changes a field of " + set.String() + " that can't change, most often volumeClaimTemplates"
-		return WithStep(fault, "`"+s.argocd("diff")+"` shows which. Undo it in Git. Or, for a larger size, expand each "+
+		return WithStep(fault, "`"+s.AppCommand("diff")+"` shows which. Undo it in Git. Or, for a larger size, expand each "+
 			"claim by hand, then "+recreate, command)
 	}
 	name, change, grows := templateDifference(inGit.List("volumeClaimTemplates"), live.List("volumeClaimTemplates"))

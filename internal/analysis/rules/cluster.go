@@ -74,6 +74,16 @@ func (s *Stuck) resultOf(ref kube.Ref) argo.ResourceResult {
 	return argo.ResourceResult{}
 }
 
+// WasRefused reports whether the last operation failed to apply an object.
+func (s *Stuck) WasRefused(ref kube.Ref) bool { return s.resultOf(ref).Status == argo.ResultSyncFailed }
+
+// Unwell lists the objects that the app's status gives as Degraded or Progressing.
+func (s *Stuck) Unwell() []argo.ResourceStatus {
+	return slices.DeleteFunc(slices.Clone(s.liveApp().Status.Resources), func(resource argo.ResourceStatus) bool {
+		return resource.Hook || (resource.Health != argo.Degraded && resource.Health != argo.Progressing)
+	})
+}
+
 // isSyncing reports whether an operation runs, or waits for its next retry.
 func (s *Stuck) isSyncing() bool {
 	return s.Evidence.Phase == argo.Running || s.Evidence.Phase == argo.Terminating

@@ -20,17 +20,17 @@ func explainCrashLoop(s *Stuck, symptom model.Symptom) *model.Fault {
 	if symptom.Topic != crashTopic {
 		return nil
 	}
-	message := s.nameOf(symptom.Subject) + " keeps crashing"
+	message := s.NameOf(symptom.Subject) + " keeps crashing"
 	if givesExitStatus(symptom) {
 		message += ": " + symptom.Text
 	}
 	fault := s.ofOperation(crashLoopID, symptom.Topic, message)
-	fault.At = s.anchorOf(symptom.Subject, "image")
+	fault.At = s.containerAnchor(symptom, "image")
 	advice := "The container starts and then exits, so the reason is in the program."
 	if strings.HasSuffix(symptom.Text, "status 0") {
 		advice = "The program ends without an error, and a workload restarts it all the same. Check its command."
 	}
-	return WithStep(fault, advice+s.afterwards()+" Read the logs of its last run", s.logsCommand(symptom)+" --previous")
+	return WithStep(fault, advice+s.Afterwards()+" Read the logs of its last run", s.logsCommand(symptom)+" --previous")
 }
 
 func givesExitStatus(symptom model.Symptom) bool { return mentions(symptom, " exited with status ") }

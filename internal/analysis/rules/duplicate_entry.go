@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -24,7 +25,13 @@ func duplicateEntry() Rule {
 
 // explainDuplicateEntry finds the object, since the error of a comparison doesn't name it.
 func explainDuplicateEntry(s *Stuck, symptom model.Symptom) *model.Fault {
+	if mentions(symptom, "times among application resources") {
+		return s.definedTwice(symptom)
+	}
 	match := duplicateKey.FindStringSubmatch(symptom.Text)
+	if symptom.Topic == duplicateEntryID && match == nil {
+		return s.duplicateVariable(symptom)
+	}
 	if symptom.Topic != duplicateEntryID || match == nil {
 		return nil
 	}
@@ -44,6 +51,33 @@ func explainDuplicateEntry(s *Stuck, symptom model.Symptom) *model.Fault {
 		fault.Message = "a live object of " + s.App.Name + twice
 		fault.Advice = "This checkout doesn't have the entry twice. Remove one of the two on the cluster, with kubectl edit."
 	}
+	return fault
+}
+
+// duplicateVariable is for a client-side apply, whose error names neither the list nor the entry.
+func (s *Stuck) duplicateVariable(symptom model.Symptom) *model.Fault {
+	fault := s.ofOperation(duplicateEntryID, "unexplained",
+		s.NameOf(symptom.Subject)+" has a list with two entries of one name, in Git or live, so no patch fits it")
+	fault.At = s.anchorOf(symptom.Subject, "env")
+	for _, container := range s.containersInGit(symptom.Subject) {
+		for _, variable := range container.List("env") {
+			if name := variable.String("name"); hasTwice(container, "env", "name", name) {
+				fault.Message = symptom.Subject.String() + " sets the variable " + name + " twice, so no patch fits it"
+				fault.At = s.anchorOf(symptom.Subject, name)
+				fault.Advice = "Keep one of the two. If the live object has both, remove one there too."
+				return fault
+			}
+		}
+	}
+	return WithStep(fault, "Most often that is a variable under env. Keep one of the two",
+		kubectlOn("edit", s.placed(symptom.Subject)))
+}
+
+func (s *Stuck) definedTwice(symptom model.Symptom) *model.Fault {
+	fault := s.ofOperation(duplicateEntryID, symptom.Topic,
+		s.App.Name+" defines "+cmp.Or(symptom.Subject.String(), "an object")+" more than once")
+	fault.At = s.anchorOf(symptom.Subject, "")
+	fault.Advice = "Argo CD applies only the last definition. Keep one, and remove or rename the others."
 	return fault
 }
 

@@ -30,6 +30,11 @@ func inspectFinalizers(s *Stuck) []Cause {
 		suspects = append(suspects, resource.Ref)
 	}
 	held, within := s.firstHeld(s.Snapshot.Of(s.App), suspects, 0)
+	if held != nil && held.Is("", "Namespace") {
+		if inner := s.heldInNamespace(held.Name); inner != nil {
+			held, within = inner, held.String()
+		}
+	}
 	isDeleting := !app.DeletedAt.IsZero()
 	if isDeleting && within == "" {
 		within = "Application " + app.Name
@@ -39,9 +44,7 @@ func inspectFinalizers(s *Stuck) []Cause {
 	case held != nil:
 		fault = s.heldByFinalizer(held, within)
 	case isDeleting:
-		fault = s.ofOperation(finalizerID, deletionTopic, within+" is being deleted, and finalizer "+
-			listInWords(app.Finalizers)+" holds it until all its objects are gone")
-		WithStep(fault, "Find the object that is left, and its own finalizer", s.argocd("resources"))
+		fault = s.heldApplication(within, symptoms)
 	case len(symptoms) > 0:
 		fault = s.heldUnseen(symptoms[0])
 	default:
@@ -55,6 +58,40 @@ func inspectFinalizers(s *Stuck) []Cause {
 		return []Cause{{Fault: fault, Rank: Differs, Explains: explains}}
 	}
 	return []Cause{{Fault: fault, Rank: Prevents, Explains: explains}}
+}
+
+func (s *Stuck) heldInNamespace(namespace string) *model.LiveObject {
+	for _, live := range s.Snapshot.Of(s.App).All() {
+		if live.Namespace == namespace && live.Body.String("metadata", "deletionTimestamp") != "" && finalizersOf(live) != nil {
+			return live
+		}
+	}
+	return nil
+}
+
+// heldApplication is for an Application that is being deleted, when none of its objects was seen.
+func (s *Stuck) heldApplication(name string, symptoms []model.Symptom) *model.Fault {
+	app := s.liveApp()
+	fault := s.ofOperation(finalizerID, deletionTopic,
+		name+" is being deleted, and finalizer "+listInWords(app.Finalizers)+" holds it until all its objects are gone")
+	for _, symptom := range symptoms {
+		switch {
+		case symptom.Subject.Name != "":
+			fault.Message += "; " + symptom.Subject.String() + " is left"
+			return WithStep(fault, "Get the controller of that object's own finalizer running. Removing a finalizer by "+
+				"hand can orphan or lose what it guards. To see which it is", finalizersCommand(s.placed(symptom.Subject)))
+		case mentions(symptom, "project", "cluster"):
+			fault.Message += ", but Argo CD can't delete them: " + symptom.Text
+			fault.Advice = "Bring back the project or the cluster that this names, and the deletion finishes. Removing " +
+				"the finalizer by hand ends it too, and orphans the app's objects."
+			return fault
+		}
+	}
+	return WithStep(fault, "Find the object that is left, and its own finalizer", s.AppCommand("resources"))
+}
+
+func finalizersCommand(ref kube.Ref) string {
+	return kubectlOn("get", ref) + " -o jsonpath='{.metadata.finalizers}'"
 }
 
 // deletedIn is the object that a symptom says is being deleted.
@@ -137,11 +174,13 @@ func namespaceObstacles(namespace *model.LiveObject) string {
 	return strings.TrimSuffix(": "+strings.Join(obstacles, "; "), ": ")
 }
 
-// finalizerManager names, in brackets, who set an object's finalizers.
+// finalizerManager names, in brackets, the controller that set an object's finalizers.
 func finalizerManager(live *model.LiveObject) string {
 	for _, entry := range live.Body.List("metadata", "managedFields") {
-		if entry.Get("fieldsV1", "f:metadata", "f:finalizers") != nil {
-			return " (" + entry.String("manager") + ")"
+		manager := entry.String("manager")
+		onlyAppliedIt := strings.HasPrefix(manager, "argocd") || strings.HasPrefix(manager, "kubectl") || manager == "helm"
+		if entry.Get("fieldsV1", "f:metadata", "f:finalizers") != nil && !onlyAppliedIt {
+			return " (" + manager + ")"
 		}
 	}
 	return ""
@@ -151,7 +190,7 @@ func (s *Stuck) heldUnseen(symptom model.Symptom) *model.Fault {
 	ref := s.deletedIn(symptom)
 	fault := s.ofOperation(finalizerID, deletionTopic, symptom.Text)
 	if ref.Name == "" {
-		return WithStep(fault, symptom.Advice+" To find the object", s.argocd("resources"))
+		return WithStep(fault, symptom.Advice+" To find the object", s.AppCommand("resources"))
 	}
 	fault.At = s.anchorOf(ref, "")
 	if s.Snapshot.Of(s.App).Absent(ref) && s.isSyncing() {
@@ -160,5 +199,5 @@ func (s *Stuck) heldUnseen(symptom model.Symptom) *model.Fault {
 	}
 	fault.Message = ref.String() + " is being deleted and doesn't go, most likely because a finalizer holds it"
 	return WithStep(fault, "Get the finalizer's controller running. Removing the finalizer by hand can orphan or lose "+
-		"what it guards. To see which it is", kubectlOn("get", ref)+" -o jsonpath='{.metadata.finalizers}'")
+		"what it guards. To see which it is", finalizersCommand(ref))
 }

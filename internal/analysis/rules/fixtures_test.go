@@ -26,8 +26,8 @@ var (
 	fixtures = flag.String("fixtures", "testdata", "the folder that has a folder of fixtures for each rule")
 )
 
-// A fixture is a txtar archive of a repo. Its file "evidence" is passed as evidence, and its file "want" holds what
-// the rule must say and patch. One whose name starts with "quiet-" is a near miss, and must raise nothing.
+// A fixture is a txtar archive of a repo. Its files "evidence" and "more-evidence" are passed as evidence, and "want"
+// holds what the rule must say and patch. One whose name starts with "quiet-" is a near miss, and must raise nothing.
 func TestFixtures(t *testing.T) {
 	for _, rule := range rules.IDs() {
 		t.Run(rule, func(t *testing.T) {
@@ -51,24 +51,29 @@ func check(t *testing.T, rule, path string) {
 	testtool.Must(t, err)
 	opts := engine.Options{RepoURLs: []string{"https://github.com/example/gitops.git"}, Offline: true, Level: model.Latches}
 	files, want := map[string]string{}, ""
+	var sources []evidence.Observed
 	for _, file := range archive.Files {
-		switch file.Name {
-		case "evidence":
-			found, err := evidence.ReadOne(bytes.NewReader(file.Data))
-			opts.Evidence = found.Apps
-			opts.Snapshot = found.Snapshot
-			opts.Level = ""
+		switch {
+		case file.Name == "evidence", file.Name == "more-evidence":
+			found, err := evidence.ReadAll(bytes.NewReader(file.Data))
 			testtool.Must(t, err)
-		case "want":
+			sources = append(sources, found)
+		case file.Name == "want":
 			want = string(file.Data)
 		default:
 			files[file.Name] = string(file.Data)
 		}
 	}
+	if sources != nil {
+		found := evidence.Together(sources...)
+		opts.Evidence = found.Apps
+		opts.Snapshot = found.Snapshot
+		opts.Level = ""
+	}
 	opts.Dir = testtool.WriteTree(t, files)
 	result, err := repair.Fix(t.Context(), opts)
 	testtool.Must(t, err)
-	got := summarise(rule, result.Before.Report, opts.Evidence != nil)
+	got := summarise(rule, result.Before.Report, sources != nil)
 	switch {
 	case isQuiet(path) != (got == ""):
 		t.Errorf("the rule gave %q", got)

@@ -78,7 +78,12 @@ func (s *Stuck) deletedByHand() []Cause {
 			fault := s.editFault(resource.String() + " was deleted on the cluster after the sync" + s.whyNotUndone())
 			fault.At = s.anchorOf(resource.Ref, "")
 			WithStep(fault, "If it is meant to go, remove it from Git. To bring it back", s.SyncCommand())
-			return []Cause{{Fault: fault, Rank: Differs, Explains: isPerpetualDiff}}
+			missesIt := func(symptom model.Symptom) bool { return isSameObject(symptom.Missing, resource.Ref) }
+			explains := func(symptom model.Symptom) bool { return isPerpetualDiff(symptom) || missesIt(symptom) }
+			if slices.ContainsFunc(s.Evidence.Symptoms, missesIt) {
+				return []Cause{{Fault: fault, Rank: Fails, Explains: explains}}
+			}
+			return []Cause{{Fault: fault, Rank: Differs, Explains: explains}}
 		}
 	}
 	return nil

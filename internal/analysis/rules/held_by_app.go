@@ -23,7 +23,8 @@ func inspectOtherApps(s *Stuck) []Cause {
 	for _, symptom := range s.Evidence.Symptoms {
 		if provider, wanted := s.stuckProvider(symptom); provider != nil && !isDeadlock {
 			isThisText := func(other model.Symptom) bool { return other == symptom }
-			causes = append(causes, Cause{Fault: s.waitsForProvider(symptom, provider, wanted), Rank: Fails, Explains: isThisText})
+			fault := s.waitsForProvider(symptom, provider, wanted)
+			causes = append(causes, Cause{Fault: fault, Rank: Fails, Explains: isThisText})
 		}
 	}
 	return causes
@@ -39,7 +40,7 @@ func (s *Stuck) unhealthyChildren() []Cause {
 		ref := kube.Ref{Group: argo.Group, Kind: argo.ApplicationKind, Name: child.Name}
 		seen, _ := s.Snapshot.ApplicationOf(child)
 		at := slices.IndexFunc(s.Evidence.Symptoms, func(symptom model.Symptom) bool {
-			return aboutObject(ref)(symptom) && symptom.Sign != model.SignNotOrdering
+			return aboutObject(ref)(symptom) && symptom.Sign != model.SignNotOrdering && !s.WasRefused(ref)
 		})
 		repeatsItsHealth := s.Evidence.Health != argo.Healthy && s.Evidence.Health != argo.Missing &&
 			s.Evidence.Health != "" && seen.Status.Health == s.Evidence.Health
@@ -85,17 +86,19 @@ func (s *Stuck) stuckProvider(symptom model.Symptom) (provider *model.App, wante
 		}
 		seen, _ := s.Snapshot.ApplicationOf(app)
 		_, isUnapplied := unappliedIn(seen.Status, missing)
-		if (isUnapplied && !provides[app]) || (provides[app] && needsPerson(seen)) {
+		if (isUnapplied && !provides[app]) || (provides[app] && s.needsPerson(seen)) {
 			return app, wanted
 		}
 	}
 	return nil, ""
 }
 
-func needsPerson(app argo.Application) bool {
+func (s *Stuck) needsPerson(app argo.Application) bool {
 	status := app.Status
 	awaitsSync := status.Sync == argo.OutOfSync && !app.Spec.Automated()
-	return awaitsSync || status.Operation.Phase == argo.Failed || status.Health == argo.Degraded ||
+	// An app that was installed long ago isn't starting up, so it has broken since.
+	hasBroken := status.Health == argo.Progressing && s.syncedLongBefore(app)
+	return awaitsSync || hasBroken || status.Operation.Phase == argo.Failed || status.Health == argo.Degraded ||
 		status.Sync == argo.SyncUnknown
 }
 

@@ -3,8 +3,11 @@ package rules
 import (
 	"cmp"
 	_ "embed"
+	"path"
 	"regexp"
+	"strings"
 
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -29,19 +32,43 @@ func explainImagePull(s *Stuck, symptom model.Symptom) *model.Fault {
 		return nil
 	}
 	image := cmp.Or(imageIn(symptom), s.containerOf(symptom).String("image"))
-	message := s.nameOf(symptom.Subject) + " can't pull its image"
+	message := s.NameOf(symptom.Subject) + " can't pull its image"
 	if image != "" {
 		message += " " + image
 	}
 	why, advice := s.whyNoPull(symptom)
 	fault := s.ofOperation(imagePullID, symptom.Topic, message+why)
-	fault.At = s.anchorOf(symptom.Subject, cmp.Or(image, "image"))
+	fault.At = s.containerAnchor(symptom, "image")
+	fault.At.Setting = model.Setting{Key: "tag", Value: tagOf(image)}
+	if inGit := s.imageInPlaceOf(image, symptom.Subject); inGit != "" {
+		advice = "This checkout has " + inGit + " in its place, so see first whether that has been synced. " + advice
+	}
 	fault.Shared = image
 	if why == "" && !s.Evidence.SawEvents {
-		return WithStep(fault, advice+s.afterwards()+" The registry's answer is in", s.DescribeCommand(s.podOf(symptom)))
+		return WithStep(fault, advice+s.Afterwards()+" The registry's answer is in", s.DescribeCommand(s.podOf(symptom)))
 	}
-	fault.Advice = advice + s.afterwards()
+	fault.Advice = advice + s.Afterwards()
 	return fault
+}
+
+func tagOf(image string) string {
+	name, _, _ := strings.Cut(path.Base(image), "@")
+	_, tag, _ := strings.Cut(name, ":")
+	return tag
+}
+
+// imageInPlaceOf finds the same image with another tag in a workload's manifest, or is empty.
+func (s *Stuck) imageInPlaceOf(image string, workload kube.Ref) string {
+	other, repository := "", strings.TrimSuffix(image, tagOf(image))
+	for _, container := range s.containersInGit(workload) {
+		switch inGit := container.String("image"); {
+		case inGit == image:
+			return ""
+		case tagOf(image) != "" && strings.HasPrefix(inGit, repository):
+			other = inGit
+		}
+	}
+	return other
 }
 
 func (s *Stuck) whyNoPull(symptom model.Symptom) (why, advice string) {

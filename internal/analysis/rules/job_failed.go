@@ -21,7 +21,7 @@ func jobFailed() Rule {
 }
 
 func explainFailedPod(s *Stuck, symptom model.Symptom) *model.Fault {
-	isJob := symptom.Subject.Kind == "Job" || s.resultOf(symptom.Subject).HookType != ""
+	isJob := symptom.Subject.Group == "batch" || symptom.Subject.Kind == "Job" || s.resultOf(symptom.Subject).HookType != ""
 	if symptom.Topic != crashTopic || !isJob {
 		return nil
 	}
@@ -35,20 +35,41 @@ func explainFailedPod(s *Stuck, symptom model.Symptom) *model.Fault {
 
 func inspectFailedJobs(s *Stuck) []Cause {
 	var causes []Cause
-	for _, symptom := range s.textsOf(jobBackoffTopic) {
-		causes = append(causes, Cause{Fault: s.failedJob(symptom), Rank: Unready, Explains: aboutObject(symptom.Subject)})
+	for _, symptom := range s.Evidence.Symptoms {
+		if s.saysRunFailed(symptom) {
+			fault := s.failedJob(symptom)
+			if _, reason, hasReason := strings.Cut(symptom.Text, " failed: "); hasReason && symptom.Topic == "degraded" {
+				fault.Message += ": " + reason
+			}
+			causes = append(causes, Cause{Fault: fault, Rank: Unready, Explains: aboutObject(symptom.Subject)})
+		}
 	}
 	return causes
 }
 
+// saysRunFailed is true of a Job that has spent its tries, and of anything else that runs to an end and has failed.
+func (s *Stuck) saysRunFailed(symptom model.Symptom) bool {
+	kind := symptom.Subject.Kind
+	isPodHook := kind == "Pod" && s.resultOf(symptom.Subject).HookType != ""
+	runsToEnd := isPodHook || kind == "CronJob" || kind == "Workflow"
+	return symptom.Topic == jobBackoffTopic || (symptom.Topic == "degraded" && runsToEnd)
+}
+
 func (s *Stuck) failedJob(symptom model.Symptom) *model.Fault {
 	job, node := s.placed(symptom.Subject), s.NodeNamed(symptom.Subject)
-	fault := s.ofOperation(jobFailedID, symptom.Topic, s.nameOf(symptom.Subject)+" ran and failed")
+	fault := s.ofOperation(jobFailedID, symptom.Topic, s.NameOf(symptom.Subject)+" ran and failed")
 	fault.At = s.anchorOf(job, "")
 	isHook := s.resultOf(job).HookType != "" || (node != nil && node.Hook)
 	advice := "No sync runs a failed Job again, so once the reason is mended, delete the Job and sync."
 	if isHook {
 		advice = "The sync stops at this hook, and the next sync runs it again."
+	}
+	if job.Kind == "CronJob" {
+		fault.Message = "the last run of " + job.String() + " failed"
+		advice = "The app stays Degraded until a run succeeds; no sync changes that."
+		if symptom.Pod == "" {
+			return WithStep(fault, advice+" To find the Job whose logs say why", kubectlOn("describe", job))
+		}
 	}
 	deletesItself := node != nil && slices.ContainsFunc(
 		[]string{"argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy"},

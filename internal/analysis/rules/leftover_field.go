@@ -22,6 +22,9 @@ const leftoverFieldID = "leftover-field"
 var excludedField = regexp.MustCompile(
 	`([\w.\[\]]+): (?:Forbidden|Invalid value: \S+): (?:may not be (?:specified|used|set)|may only be used|only allowed)`)
 
+// secondAlternative matches a refusal of two fields of which only one may be set.
+var secondAlternative = regexp.MustCompile(`([\w.\[\]]+): Forbidden: may not specify more than 1 (\w+) type`)
+
 func leftoverField() Rule {
 	return Rule{ID: leftoverFieldID, Doc: leftoverFieldDoc, Explain: explainLeftoverField}
 }
@@ -38,8 +41,14 @@ func explainLeftoverField(s *Stuck, symptom model.Symptom) *model.Fault {
 	if mentions(symptom, "must be specified for an update") && manifest.Get("metadata", "resourceVersion") == nil {
 		return s.leftoverVersion(symptom.Topic, ref)
 	}
+	if manifest == nil || node.Object.StandIn != nil {
+		return s.leftoverStrategyUnrendered(symptom, ref)
+	}
+	if match := secondAlternative.FindStringSubmatch(symptom.Text); match != nil {
+		return s.leftoverAlternative(symptom.Topic, node, pathInError(match[1]), match[2])
+	}
 	match := excludedField.FindStringSubmatch(symptom.Text)
-	if match == nil || manifest == nil || node.Object.StandIn != nil {
+	if match == nil {
 		return nil
 	}
 	path := pathInError(match[1])
@@ -54,21 +63,54 @@ func explainLeftoverField(s *Stuck, symptom model.Symptom) *model.Fault {
 		" from before, and what Git has now rules it out")
 	fault.At = model.Anchor{App: s.App, Object: node.Object, Path: parent}
 	command := kubectlOn("edit", ref)
-	strategy := kube.AsFields(manifest.At(parent)).String("type")
 	if field := strings.TrimPrefix(parent.String(), "spec."); field == "strategy" || field == "updateStrategy" {
-		// The field comes back as a default unless the type changes in the same request.
-		patch := kube.Fields{"spec": kube.Fields{field: kube.Fields{"type": strategy, "rollingUpdate": nil}}}
-		encoded, _ := json.Marshal(patch) // it holds only strings
-		command = kubectlOn("patch", ref) + " --type merge -p " + escape.Shell(string(encoded))
+		command = clearStrategyCommand(ref, field, kube.AsFields(manifest.At(parent)).String("type"))
 	}
-	return WithStep(fault, "The manifest is valid. An apply doesn't remove a field that Argo CD never set, so clear it "+
-		"on the cluster once, together with the change that rules it out, and sync again", command)
+	return WithStep(fault, "The manifest is valid. "+clearItOnce, command)
+}
+
+const clearItOnce = "An apply doesn't remove a field that Argo CD never set, so clear it on the cluster once, " +
+	"together with the change that rules it out, and sync again"
+
+// clearStrategyCommand sets the type too, or else rollingUpdate would come back as a default.
+func clearStrategyCommand(ref kube.Ref, field, strategy string) string {
+	patch := kube.Fields{"spec": kube.Fields{field: kube.Fields{"type": strategy, "rollingUpdate": nil}}}
+	encoded, _ := json.Marshal(patch) // it holds only strings
+	return kubectlOn("patch", ref) + " --type merge -p " + escape.Shell(string(encoded))
+}
+
+func (s *Stuck) leftoverStrategyUnrendered(symptom model.Symptom, ref kube.Ref) *model.Fault {
+	if ref.Kind != "Deployment" || !mentions(symptom, "spec.strategy.rollingUpdate: Forbidden") {
+		return nil
+	}
+	fault := s.ofOperation(leftoverFieldID, symptom.Topic, "spec.strategy.rollingUpdate is most likely left on the live "+
+		ref.String()+" from before its strategy became Recreate")
+	return WithStep(fault, "If its source, which couldn't be rendered, still sets that field, set it to null there. "+
+		clearItOnce, clearStrategyCommand(ref, "strategy", "Recreate"))
+}
+
+// leftoverAlternative is for a probe's handler or a volume's source, of which Git has one and the live object another.
+func (s *Stuck) leftoverAlternative(topic string, node *model.Node, refused kube.Path, what string) *model.Fault {
+	parent := refused[:len(refused)-1]
+	alternatives := 0
+	for _, value := range kube.AsFields(node.Object.Body.At(parent)) {
+		if kube.AsFields(value) != nil {
+			alternatives++
+		}
+	}
+	if alternatives != 1 {
+		return nil
+	}
+	fault := s.ofOperation(leftoverFieldID, topic, "an earlier "+what+" type is left in "+parent.String()+" of the live "+
+		node.Ref.String()+", beside the one that Git has now")
+	fault.At = model.Anchor{App: s.App, Object: node.Object, Path: parent}
+	return WithStep(fault, "The manifest is valid. "+clearItOnce, kubectlOn("edit", node.Ref))
 }
 
 // pathInError reads a path as the API server writes it, such as spec.containers[0].env[1].valueFrom.
 func pathInError(written string) kube.Path {
 	var path kube.Path
-	for step := range strings.SplitSeq(strings.NewReplacer("[", ".", "]", "").Replace(strings.TrimLeft(written, "[")), ".") {
+	for _, step := range strings.FieldsFunc(written, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
 		if index, err := strconv.Atoi(step); err == nil {
 			path = append(path, index)
 		} else {

@@ -34,7 +34,7 @@ func inspectLostHooks(s *Stuck) []Cause {
 			continue
 		}
 		fault := s.ofOperation(lostHookID, symptom.Topic,
-			"the sync has waited "+text.Duration(waited.Round(time.Minute))+" for "+s.nameOf(symptom.Subject)+", "+state)
+			"the sync has waited "+text.Duration(waited.Round(time.Minute))+" for "+s.NameOf(symptom.Subject)+", "+state)
 		fault.At = s.anchorOf(hook, argo.HookAnnotation)
 		WithStep(fault, s.whyHookWasLost(hook)+"No retry ends a wait. Terminate the sync, and sync again",
 			argo.TerminateCommand(s.cliName()))

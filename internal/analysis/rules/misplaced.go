@@ -24,10 +24,14 @@ func inspectPlacement(s *Stuck) []Cause {
 	if fault := s.unwatchedApplication(); fault != nil {
 		return []Cause{{Fault: fault, Rank: Prevents}}
 	}
+	if cause, isSuspect := s.unwatchedInRepo(); isSuspect {
+		return []Cause{cause}
+	}
 	for _, symptom := range s.Evidence.Symptoms {
 		var fault *model.Fault
 		switch {
-		case symptom.Sign == model.SignUnknownKind, symptom.Sign == model.SignUnservedApply:
+		case symptom.Sign == model.SignUnknownKind, symptom.Sign == model.SignUnservedApply,
+			symptom.Sign == model.SignNoNamespace:
 			fault = s.sentToOtherCluster(symptom)
 		case symptom.Sign == model.SignNoProject:
 			fault = s.misplacedProject(symptom)
@@ -57,23 +61,57 @@ func (s *Stuck) unwatchedApplication() *model.Fault {
 	if slices.ContainsFunc(s.Snapshot.Home().List(argo.Group, argo.ApplicationKind, app.Namespace), isReconciled) {
 		return nil
 	}
-	fault := s.ofOperation(misplacedID, "unexplained", "Application "+app.Name+" has no status, because it is in the "+
-		"namespace "+app.Namespace+", which Argo CD doesn't watch")
+	return s.unwatched(app.Ref(), model.ApplicationAnchor(s.App))
+}
+
+// unwatchedInRepo is for an app of which no Application was seen, and that a parent applies outside Argo CD's namespace.
+func (s *Stuck) unwatchedInRepo() (Cause, bool) {
+	e, creator, home := s.Evidence, s.Graph.Creator[s.App], s.argoNamespace()
+	hasStatus := s.liveApp().Name != "" || e.Sync != "" || e.Health != "" || len(e.Symptoms) > 0
+	if hasStatus || creator == nil || home == "" || cmp.Or(creator.Ref.Namespace, home) == home {
+		return Cause{}, false
+	}
+	if len(s.Snapshot.Home().List(argo.Group, argo.ApplicationKind, creator.Ref.Namespace)) > 0 {
+		return Cause{}, false
+	}
+	fault := s.unwatched(creator.Ref, NodeAnchor(creator, ""))
+	if live := s.Snapshot.Home().Object(creator.Ref); live != nil {
+		return Cause{Fault: fault, Rank: Prevents}, live.Body.Map("status") == nil
+	}
+	fault.Verdict = model.Unknown
+	fault.Message = creator.Ref.String() + " is in the namespace " + creator.Ref.Namespace + ", which Argo CD doesn't " +
+		"watch unless it is set to"
+	return Cause{Fault: fault, Rank: Suspected}, true
+}
+
+func (s *Stuck) unwatched(ref kube.Ref, at model.Anchor) *model.Fault {
+	home, setting := s.argoNamespace(), "application.namespaces"
+	if ref.Kind == argo.ApplicationSetKind {
+		setting += " and applicationsetcontroller.namespaces"
+	}
+	fault := s.ofOperation(misplacedID, "unexplained", ref.String()+" has no status, because it is in the namespace "+
+		ref.Namespace+", which Argo CD doesn't watch")
+	fault.At = at
 	fault.At.Path = kube.Path{"metadata", "namespace"}
-	fault.Shared = "applications in " + app.Namespace
-	return WithStep(fault, "Move the Application to "+home+". Or list "+app.Namespace+" under application.namespaces "+
-		"in argocd-cmd-params-cm and under sourceNamespaces of its project, and restart Argo CD. To see that setting",
+	fault.Shared = "applications in " + ref.Namespace
+	return WithStep(fault, "Move the "+ref.Kind+" to "+home+". Or list "+ref.Namespace+" under "+setting+" in "+
+		"argocd-cmd-params-cm and under sourceNamespaces of its project, and restart Argo CD. To see that setting",
 		"kubectl get configmap argocd-cmd-params-cm -n "+escape.Shell(home)+" -o yaml")
 }
 
 func (s *Stuck) sentToOtherCluster(symptom model.Symptom) *model.Fault {
 	kinds := []string{argo.ApplicationKind, argo.ApplicationSetKind, argo.AppProjectKind}
-	isArgoCDs := symptom.Missing.Group == argo.Group && slices.Contains(kinds, symptom.Missing.Kind)
+	sent := symptom.Missing
+	if symptom.Sign == model.SignNoNamespace {
+		sent = symptom.Subject
+	}
+	lacksOtherNamespace := symptom.Sign == model.SignNoNamespace && symptom.Missing.Name != s.argoNamespace()
+	isArgoCDs := sent.Group == argo.Group && slices.Contains(kinds, sent.Kind) && !lacksOtherNamespace
 	destination := cmp.Or(s.Evidence.Cluster, s.App.Cluster)
 	if !isArgoCDs || destination == "" || argo.IsInCluster(destination) {
 		return nil
 	}
-	fault := s.ofOperation(misplacedID, symptom.Topic, s.App.Name+" sends its "+symptom.Missing.Kind+"s to its "+
+	fault := s.ofOperation(misplacedID, symptom.Topic, s.App.Name+" sends its "+sent.Kind+"s to its "+
 		"destination "+destination+", a cluster with no Argo CD")
 	fault.At = s.settingAnchor("destination")
 	fault.Advice = "A parent's destination must be Argo CD's own cluster, " + argo.InClusterServer + ", and its " +

@@ -74,7 +74,12 @@ func adviseOnAbsence(p *Pass, fault *model.Fault) Advice {
 		}
 		return Advice{Text: "If " + wanted + " doesn't exist on the cluster, have the app create it."}
 	case model.NeedCRD, model.NeedWebhook:
-		advice := Advice{Text: "Check that whatever provides " + wanted + " is installed. If it is only slow to come, " +
+		check := "Check that whatever provides " + wanted + " is installed."
+		if need := fault.Order.Last().Need; need.Kind == model.NeedWebhook {
+			check = "Check that the pods behind " + need.Target.String() + " are ready. If its operator was removed, " +
+				"delete the webhook configuration that it left."
+		}
+		advice := Advice{Text: check + " If it is only slow to come, " +
 			"declare it under `external` in .syncmend.yaml, and syncmend will add a longer retry; no retry helps if it " +
 			"never comes."}
 		if plans := p.planner(fault).Retry(); len(plans) > 0 && fault.Order.Verdict == model.Blocks {

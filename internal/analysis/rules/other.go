@@ -19,6 +19,8 @@ const Other = "other"
 var (
 	// invalidField matches the last key of the path in a refusal, as in "is invalid: spec.ports[0].port: ".
 	invalidField = regexp.MustCompile(`is invalid: \[?[\w.\[\]/-]*?(\w+)(?:\[\w+\])?: `)
+	// undeclaredField matches the last key of a field that its kind doesn't have.
+	undeclaredField = regexp.MustCompile(`\.(\w+): field not declared in schema`)
 	// quotedCommand matches a whole command in an advice.
 	quotedCommand = regexp.MustCompile("`((?:argocd|kubectl) [^`]+)`")
 )
@@ -32,8 +34,9 @@ func explainOther(s *Stuck, symptom model.Symptom) *model.Fault {
 		return nil
 	}
 	message := symptom.Text
-	if symptom.Subject.Name != "" && !strings.Contains(message, symptom.Subject.Name) {
-		message = s.nameOf(symptom.Subject) + ": " + message
+	isOfItsPod := symptom.Subject.Kind != "Pod" && mentions(symptom, `pods "`)
+	if symptom.Subject.Name != "" && (isOfItsPod || !strings.Contains(message, symptom.Subject.Name)) {
+		message = s.NameOf(symptom.Subject) + ": " + message
 	}
 	fault := s.NotOrdering(symptom.Topic, message, s.AdviceOf(symptom))
 	if match := quotedCommand.FindStringSubmatch(fault.Advice); match != nil {
@@ -49,8 +52,46 @@ func explainOther(s *Stuck, symptom model.Symptom) *model.Fault {
 		fault.At = model.Anchor{Location: gap.Location}
 		fault.Advice += " It doesn't render here either: " + gap.Reason
 	}
+	if symptom.Topic == "render" {
+		s.adviseOnSource(fault, symptom)
+	}
+	if match := undeclaredField.FindStringSubmatch(symptom.Text); match != nil {
+		s.pointToField(fault, symptom, match[1])
+	}
 	fault.Shared = s.sharedBy(symptom)
 	return fault
+}
+
+// adviseOnSource is for the failures of a render that no file of the checkout causes.
+func (s *Stuck) adviseOnSource(fault *model.Fault, symptom model.Symptom) {
+	switch {
+	case mentions(symptom, "to a commit SHA"):
+		fault.At = s.settingAnchor("targetRevision")
+		fault.Advice = "The repository has no such branch or tag; it may have been deleted after a merge. Point " +
+			"targetRevision at one that exists."
+	case mentions(symptom, "helm pull") && mentions(symptom, "not found"):
+		fault.At = s.settingAnchor("targetRevision")
+		fault.Advice = "The chart's repository doesn't have that chart or version. Name one that it has, or its new URL."
+	case mentions(symptom, "deadline exceeded", "timeout after"):
+		WithStep(fault, "The render timed out, which the manifests need not cause. Check the repo-server's load and its "+
+			"network, or raise its timeout. Then try again", s.AppCommand("get")+" --hard-refresh")
+	}
+}
+
+// pointToField finds the object that has a field, since the error of a comparison doesn't name it.
+func (s *Stuck) pointToField(fault *model.Fault, symptom model.Symptom, key string) {
+	var having []*model.Node
+	for node := range s.manifestsOf(s.App) {
+		if symptom.IsAbout(node.Ref) && strings.Contains(string(node.Object.JSON), `"`+key+`":`) {
+			having = append(having, node)
+		}
+	}
+	if len(having) == 1 {
+		fault.Message = having[0].Ref.String() + " has the field " + key + ", which is not declared in its schema"
+		fault.At = NodeAnchor(having[0], key)
+		fault.Advice = "Correct its spelling or its indentation. If a newer version has the field, upgrade the CRD or " +
+			"Argo CD, or compare with ServerSideDiff=true."
+	}
 }
 
 // sharedBy names the causes that lie outside the app, so that every app which they stop has the same.
@@ -72,7 +113,8 @@ func (s *Stuck) sharedBy(symptom model.Symptom) string {
 
 // AdviceOf is the advice that comes with an error text, with the app's name in its commands.
 func (s *Stuck) AdviceOf(symptom model.Symptom) string {
-	return strings.ReplaceAll(symptom.Advice, " APP ", " "+escape.Shell(s.cliName())+" ")
+	name := escape.Shell(s.cliName())
+	return strings.NewReplacer(" APP ", " "+name+" ", " APP`", " "+name+"`").Replace(symptom.Advice)
 }
 
 // NotOrdering makes the fault for a cause that is known, is not one of order, and has no rule of its own.

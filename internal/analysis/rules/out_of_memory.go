@@ -24,7 +24,7 @@ func explainOutOfMemory(s *Stuck, symptom model.Symptom) *model.Fault {
 	}
 	container := s.containerOf(symptom)
 	limit := container.String("resources", "limits", "memory")
-	message := containerName(cmp.Or(symptom.Container, container.String("name"))) + " of " + s.nameOf(symptom.Subject) +
+	message := containerName(cmp.Or(symptom.Container, container.String("name"))) + " of " + s.NameOf(symptom.Subject) +
 		" is killed for memory (OOMKilled)"
 	advice := "Raise the limit to what the program needs, or find out why it uses more."
 	switch {
@@ -34,8 +34,9 @@ func explainOutOfMemory(s *Stuck, symptom model.Symptom) *model.Fault {
 		advice = "It sets no limit, so the node ran out, or a LimitRange gave it one. Request the memory that it needs."
 	}
 	fault := s.ofOperation(outOfMemoryID, symptom.Topic, message)
-	fault.At = s.anchorOf(symptom.Subject, cmp.Or(limit, "resources"))
-	fault.Advice = advice + s.afterwards()
+	fault.At = s.containerAnchor(symptom, "resources", "limits", "memory")
+	fault.At.Setting = model.Setting{Parent: "limits", Key: "memory", Value: limit}
+	fault.Advice = advice + s.Afterwards()
 	return fault
 }
 

@@ -45,6 +45,11 @@ func (s *Stuck) suspensions() []model.Symptom {
 			rollouts = append(rollouts, symptom)
 		}
 	}
+	for _, resource := range s.liveApp().Status.Resources {
+		if resource.Is(argo.Group, "Rollout") && s.NodeNamed(resource.Ref) == nil {
+			rollouts = append(rollouts, model.Symptom{Subject: resource.Ref, Text: resource.String() + " is Suspended"})
+		}
+	}
 	for _, waiting := range s.textsOf("waiting-health") {
 		if len(rollouts) != 1 && (rollouts == nil || waiting.Subject.Kind == "Rollout") {
 			return []model.Symptom{{Subject: waiting.Subject, Text: waiting.Subject.String() + " is Suspended"}}
@@ -69,12 +74,12 @@ func (s *Stuck) pausedObject(symptom model.Symptom) *model.Fault {
 	switch {
 	case inGit != "":
 		fault.At = s.anchorOf(ref, inGit)
-		fault.Advice = "Git sets spec." + inGit + ", so someone chose this. To resume, remove that field." + s.afterwards()
+		fault.Advice = "Git sets spec." + inGit + ", so someone chose this. To resume, remove that field." + s.Afterwards()
 		return fault
 	case ref.Is(argo.Group, "Rollout"):
 		return WithStep(fault, "Nothing is broken: the rollout is paused at a step, and goes on when its time is up or "+
 			"a person promotes it. If the new version is good, promote it",
-			"kubectl argo rollouts promote "+escape.Shell(ref.Name)+namespaceFlag(ref.Namespace))
+			rolloutCommand("promote", ref))
 	case ref.Kind == "Deployment":
 		return WithStep(fault, "Someone paused it on the cluster. Ask why, then resume it", kubectlOn("rollout resume", ref))
 	case strings.Contains(symptom.Text, "spec.suspend"), ref.Group == "batch":
@@ -83,4 +88,8 @@ func (s *Stuck) pausedObject(symptom model.Symptom) *model.Fault {
 	}
 	return WithStep(fault, "It stays so until that reason is dealt with; no sync or retry changes it. To see it in full",
 		s.DescribeCommand(ref))
+}
+
+func rolloutCommand(verb string, rollout kube.Ref) string {
+	return "kubectl argo rollouts " + verb + " " + escape.Shell(rollout.Name) + namespaceFlag(rollout.Namespace)
 }

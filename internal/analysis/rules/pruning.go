@@ -36,7 +36,7 @@ func inspectPruning(s *Stuck) []Cause {
 		fault.Message = "the app now renders nothing, and automated sync refuses to delete all its objects"
 		fault.At = s.settingAnchor("path")
 		WithStep(fault, "Most often a path or a value is wrong, and a sync with pruning would then delete everything, "+
-			"data included. See what Argo CD renders", s.argocd("manifests"))
+			"data included. See what Argo CD renders", s.AppCommand("manifests"))
 		return []Cause{{Fault: fault, Rank: Prevents}}
 	}
 	var leftovers []kube.Ref
@@ -47,7 +47,7 @@ func inspectPruning(s *Stuck) []Cause {
 	}
 	if says("pruning confirmation") {
 		fault.Message = "the sync waits for a person to confirm the pruning of " + namesOf(leftovers)
-		WithStep(fault, warnOfData(leftovers)+"If that is meant to go, confirm it", s.argocd("confirm-deletion"))
+		WithStep(fault, warnOfData(leftovers)+"If that is meant to go, confirm it", s.AppCommand("confirm-deletion"))
 		return []Cause{{Fault: fault, Rank: Prevents}}
 	}
 	made := slices.DeleteFunc(slices.Clone(leftovers), func(ref kube.Ref) bool { return s.makerOf(ref) == "" })
@@ -160,15 +160,27 @@ func (s *Stuck) makerOf(ref kube.Ref) string {
 	return s.templateMakerOf(ref)
 }
 
-// templateMakerOf finds the StatefulSet of the app whose claim template gives a claim's name.
+// templateMakerOf finds the object of the app whose manifest gives the name of one that a controller makes.
 func (s *Stuck) templateMakerOf(ref kube.Ref) string {
 	for _, node := range s.Graph.Nodes[s.App] {
-		for _, template := range node.Object.Body.List("spec", "volumeClaimTemplates") {
-			prefix := template.String("metadata", "name") + "-" + node.Ref.Name + "-"
-			if ref.Kind == "PersistentVolumeClaim" && strings.HasPrefix(ref.Name, prefix) {
-				return node.Ref.String()
-			}
+		if node.Ref.Namespace == ref.Namespace && namesMade(node, ref) {
+			return node.Ref.String()
 		}
 	}
 	return ""
+}
+
+func namesMade(maker *model.Node, made kube.Ref) bool {
+	spec := maker.Object.Body.Map("spec")
+	switch maker.Ref.Kind + ">" + made.Kind {
+	case "StatefulSet>PersistentVolumeClaim":
+		return slices.ContainsFunc(spec.List("volumeClaimTemplates"), func(template kube.Fields) bool {
+			return strings.HasPrefix(made.Name, template.String("metadata", "name")+"-"+maker.Ref.Name+"-")
+		})
+	case "Certificate>Secret":
+		return spec.String("secretName") == made.Name
+	case "ExternalSecret>Secret", "SealedSecret>Secret", "Service>Endpoints":
+		return cmp.Or(spec.String("target", "name"), maker.Ref.Name) == made.Name
+	}
+	return false
 }

@@ -28,8 +28,11 @@ func explainQuota(s *Stuck, symptom model.Symptom) *model.Fault {
 		return nil
 	}
 	subject := s.placed(symptom.Subject)
-	refused := s.nameOf(subject)
-	if subject.GroupKind().IsWorkload() || subject.Kind == "Job" {
+	refused := s.NameOf(subject)
+	switch {
+	case subject.Kind == "StatefulSet" && mentions(symptom, "persistentvolumeclaims \""):
+		refused = "a new claim of " + refused
+	case kube.PodSpecPath(subject.GroupKind()) != nil && mentions(symptom, "pods \"") && subject.Kind != "Pod":
 		refused = "a new pod of " + refused
 	}
 	fault := s.ofOperation(quotaID, symptom.Topic, symptom.Text)
@@ -37,7 +40,7 @@ func explainQuota(s *Stuck, symptom model.Symptom) *model.Fault {
 	command := "kubectl describe resourcequota" + namespaceFlag(subject.Namespace)
 	if match := unmetQuota.FindStringSubmatch(symptom.Text); match != nil {
 		fault.Message = "ResourceQuota " + match[1] + " refuses " + refused + ": it " + match[2]
-		return WithStep(fault, "Give every container, init containers too, what the quota counts."+s.afterwards()+
+		return WithStep(fault, "Give every container, init containers too, what the quota counts."+s.Afterwards()+
 			" To see what that is", command)
 	}
 	advice := "Ask for less, or have the quota raised."
@@ -51,7 +54,7 @@ func explainQuota(s *Stuck, symptom model.Symptom) *model.Fault {
 				"at the price of less capacity meanwhile."
 		}
 	}
-	return WithStep(fault, advice+s.afterwards()+" To see what uses the quota", command)
+	return WithStep(fault, advice+s.Afterwards()+" To see what uses the quota", command)
 }
 
 // fitsAlone compares two lists such as "limits.cpu=3,limits.memory=1Gi", which name the same resources in turn.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
@@ -66,19 +67,42 @@ func (s *Stuck) arrival(symptom model.Symptom) string {
 	default:
 		return ""
 	}
+	if symptom.Sign == model.SignWebhookDown && mentions(symptom, "no endpoints") && s.hasEndpoints(symptom.Missing) {
+		return "the webhook's " + symptom.Missing.String() + " has a ready pod now"
+	}
 	waits := slices.DeleteFunc(s.WaitsOf(s.App), func(w model.Wait) bool { return !symptom.ShowsUnmet(w.Need) })
 	if len(waits) == 0 && symptom.Missing.Kind != "" {
 		waits = []model.Wait{{Waiter: &model.Node{App: s.App}, Need: s.needShownBy(symptom)}}
 	}
 	cameSince := func(p model.Provider) bool { return s.Healthy[p.Node.App] && !s.HasLongBeenHealthy(p.Node.App) }
 	isStillUnmet := func(wait model.Wait) bool {
-		hasCome := s.targetIsLive(wait) || slices.ContainsFunc(wait.Need.Providers, cameSince)
+		hasCome := s.targetIsLive(wait) || s.hasComeUnrendered(wait.Need) || slices.ContainsFunc(wait.Need.Providers, cameSince)
 		return !hasCome || wait.Need.Unserved != nil || s.lacksVersion(wait)
 	}
 	if len(waits) == 0 || slices.ContainsFunc(waits, isStillUnmet) {
 		return ""
 	}
 	return Wanted(waits[0]) + " is there now"
+}
+
+func (s *Stuck) hasEndpoints(service kube.Ref) bool {
+	service.Kind = "Endpoints"
+	endpoints := s.Snapshot.Of(s.App).Object(service)
+	hasAddress := func(subset kube.Fields) bool { return len(subset.List("addresses")) > 0 }
+	return endpoints != nil && slices.ContainsFunc(endpoints.Body.List("subsets"), hasAddress)
+}
+
+// hasComeUnrendered reports whether an app that couldn't be rendered has lately brought a CRD, as its status lists it.
+func (s *Stuck) hasComeUnrendered(need *model.Need) bool {
+	return need.Kind == model.NeedCRD && slices.ContainsFunc(s.Graph.World.Apps, func(app *model.App) bool {
+		if app.Rendered == model.Full || app.Cluster != s.App.Cluster {
+			return false
+		}
+		seen, _ := s.Snapshot.ApplicationOf(app)
+		return !s.syncedLongBefore(seen) && slices.ContainsFunc(seen.Status.Resources, func(r argo.ResourceStatus) bool {
+			return r.IsCRD() && namesCRDOf(r.Name, need.Target) && r.Status == argo.Synced
+		})
+	})
 }
 
 // lacksVersion reports whether the live CRD doesn't serve the version in use, which fails with the same text.
@@ -108,10 +132,8 @@ func (s *Stuck) hasRecovered(symptom model.Symptom) bool {
 	if resource.Health != "" {
 		return resource.Health == argo.Healthy
 	}
-	isChild := resource.Is(argo.Group, argo.ApplicationKind)
-	if isChild {
-		child, _ := s.Snapshot.Application(resource.Namespace, resource.Name)
-		return child.Status.Health == argo.Healthy && child.Status.Sync == argo.Synced
+	if resource.Is(argo.Group, argo.ApplicationKind) {
+		return s.isRecoveredChild(resource.Ref)
 	}
 	appIsHealthy := s.Evidence.Health == argo.Healthy && resource.Status == argo.Synced
 	return appIsHealthy || isUsable(s.onCluster(resource.Ref))

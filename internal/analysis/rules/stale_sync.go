@@ -30,7 +30,7 @@ func inspectStaleSync(s *Stuck) []Cause {
 		topic = symptoms[0].Topic
 		waitsFor = ", where it keeps failing"
 		if at := slices.IndexFunc(symptoms, func(s model.Symptom) bool { return s.Sign == model.SignWaiting }); at >= 0 {
-			waitsFor = ", where it waits for " + s.nameOf(symptoms[at].Subject)
+			waitsFor = ", where it waits for " + s.NameOf(symptoms[at].Subject)
 		}
 	}
 	held, newer := s.revisionsApart()
@@ -72,6 +72,17 @@ func (s *Stuck) outlivesCommit(symptom model.Symptom) bool {
 	if image := imageIn(symptom); image != "" {
 		return slices.ContainsFunc(s.containersInGit(troubled), func(c kube.Fields) bool { return c.String("image") == image })
 	}
+	// No other object's change gets a child app going, or a pod its memory or a node.
+	restsOnItself := troubled.Is(argo.Group, argo.ApplicationKind) || symptom.Topic == memoryTopic ||
+		symptom.Topic == unschedulableID
+	if resource, _ := s.listed(troubled); restsOnItself && resource.Status == argo.Synced && !resource.Hook {
+		return !s.isRecoveredChild(resource.Ref)
+	}
 	namesCause := symptom.Sign == model.SignNotOrdering || symptom.Topic == suspendedTopic
 	return namesCause && s.Evidence.Sync == argo.Synced && s.resultOf(troubled).HookType == ""
+}
+
+func (s *Stuck) isRecoveredChild(ref kube.Ref) bool {
+	child, _ := s.Snapshot.Application(ref.Namespace, ref.Name)
+	return ref.Is(argo.Group, argo.ApplicationKind) && child.Status.Health == argo.Healthy && child.Status.Sync == argo.Synced
 }

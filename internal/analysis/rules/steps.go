@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/syncmend/syncmend/internal/argo"
@@ -52,8 +53,8 @@ func (s *Stuck) cliName() string {
 // SyncCommand starts a sync of the app.
 func (s *Stuck) SyncCommand() string { return argo.SyncCommand(s.cliName()) }
 
-// argocd is a command of `argocd app` about the app.
-func (s *Stuck) argocd(verb string) string {
+// AppCommand is a command of `argocd app` about the app.
+func (s *Stuck) AppCommand(verb string) string {
 	return "argocd app " + verb + " " + escape.Shell(s.cliName())
 }
 
@@ -96,19 +97,23 @@ func (s *Stuck) logsCommand(symptom model.Symptom) string {
 	if pod.Name == "" {
 		return "kubectl logs POD" + namespaceFlag(pod.Namespace)
 	}
+	if pod.Is(argo.Group, "Workflow") {
+		selector := escape.Shell("workflows.argoproj.io/workflow=" + pod.Name)
+		return "kubectl logs -l " + selector + namespaceFlag(pod.Namespace) + " --all-containers"
+	}
 	if symptom.Container == "" {
 		return kubectlOn("logs", pod) + " --all-containers"
 	}
 	return kubectlOn("logs", pod) + " -c " + escape.Shell(symptom.Container)
 }
 
-// nameOf names one of the app's objects, with its phase if it is a hook.
-func (s *Stuck) nameOf(ref kube.Ref) string {
+// NameOf names one of the app's objects, with its phase if it is a hook.
+func (s *Stuck) NameOf(ref kube.Ref) string {
 	if ref.Name == "" {
 		return cmp.Or(ref.Kind, "a workload") + " of " + s.App.Name
 	}
-	if hook := s.resultOf(ref).HookType; hook != "" {
-		return hook + " hook " + ref.String()
+	if result := s.resultOf(ref); result.HookType != "" {
+		return result.HookType + " hook " + result.Ref.String() // with the name that was generated for it
 	}
 	if node := s.NodeNamed(ref); node != nil && node.Hook {
 		return node.Step.Phase.String() + " hook " + ref.String()
@@ -116,8 +121,8 @@ func (s *Stuck) nameOf(ref kube.Ref) string {
 	return ref.String()
 }
 
-// afterwards says how a correction reaches the cluster, where automated sync doesn't see to it.
-func (s *Stuck) afterwards() string {
+// Afterwards says how a correction reaches the cluster, where automated sync doesn't see to it.
+func (s *Stuck) Afterwards() string {
 	if !s.isSyncing() || strings.Contains(s.liveApp().Status.Operation.Message, "Retrying") {
 		return ""
 	}
@@ -145,11 +150,29 @@ func (s *Stuck) containerOf(symptom model.Symptom) kube.Fields {
 		containers = s.containersInGit(symptom.Troubled())
 	}
 	for _, container := range containers {
-		if container.String("name") == symptom.Container || len(containers) == 1 {
+		hasItsImage := imageIn(symptom) != "" && container.String("image") == imageIn(symptom)
+		if container.String("name") == symptom.Container || len(containers) == 1 || hasItsImage {
 			return container
 		}
 	}
 	return nil
+}
+
+// containerAnchor points to a field of the container that showed a symptom.
+func (s *Stuck) containerAnchor(symptom model.Symptom, field ...any) model.Anchor {
+	anchor := s.anchorOf(symptom.Troubled(), "")
+	spec, name := s.podSpecInGit(symptom.Troubled()), s.containerOf(symptom).String("name")
+	for _, list := range []string{"initContainers", "containers"} {
+		at := slices.IndexFunc(spec.List(list), func(container kube.Fields) bool {
+			return container.String("name") == name || (name == "" && list == "containers")
+		})
+		if at >= 0 {
+			anchor.Path = kube.PodSpecPath(anchor.Object.GroupKind()).With(list, at).With(field...)
+			anchor.Path = writtenPart(anchor.Object, anchor.Path)
+			break
+		}
+	}
+	return anchor
 }
 
 func (s *Stuck) containersInGit(workload kube.Ref) []kube.Fields {

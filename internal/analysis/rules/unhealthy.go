@@ -44,6 +44,12 @@ func inspectUnhealthy(s *Stuck) []Cause {
 			add(symptom.Subject, s.ownReason(symptom))
 		}
 	}
+	for _, claim := range s.pendingClaims() {
+		add(claim, s.unboundClaim(claim))
+	}
+	if suspect := s.suspectNoAddress(); suspect != nil && len(causes) == 0 {
+		return []Cause{{Fault: suspect, Rank: Suspected, Explains: ofTopic()}}
+	}
 	return causes
 }
 
@@ -57,8 +63,10 @@ func lateness(symptom model.Symptom) int {
 // isOwnReason reports whether a symptom is what an unhealthy object says of itself, and no other rule's matter.
 func (s *Stuck) isOwnReason(symptom model.Symptom) bool {
 	ofOtherRule := symptom.Topic == suspendedTopic || symptom.Subject.Is(argo.Group, argo.ApplicationKind) ||
+		s.saysRunFailed(symptom) ||
 		slices.ContainsFunc(s.textsOf(suspendedTopic, jobBackoffTopic), aboutObject(symptom.Subject))
-	givesReason := symptom.Sign == model.SignUnready || symptom.Sign == model.SignNoController || symptom.Topic == "degraded"
+	signs := []model.Sign{model.SignUnready, model.SignNoController, model.SignFirstConsumer}
+	givesReason := slices.Contains(signs, symptom.Sign) || symptom.Topic == "degraded"
 	return givesReason && !ofOtherRule && (symptom.Subject.Name != "" || symptom.Sign == model.SignUnready)
 }
 
@@ -77,7 +85,7 @@ func (s *Stuck) ownReason(symptom model.Symptom) *model.Fault {
 	ref := s.placed(symptom.Subject)
 	message := symptom.Text
 	if !strings.HasPrefix(strings.TrimPrefix(message, "hook "), symptom.Subject.String()) || ref.Name == "" {
-		message = s.nameOf(symptom.Subject) + " isn't healthy: " + message
+		message = s.NameOf(symptom.Subject) + " isn't healthy: " + message
 	}
 	fault := s.ofOperation(unhealthyID, symptom.Topic, message)
 	fault.At = s.anchorOf(ref, "")
@@ -88,23 +96,34 @@ func (s *Stuck) ownReason(symptom model.Symptom) *model.Fault {
 				fault.At = s.anchorOf(ref, probe+"Probe")
 			}
 		}
-		return WithStep(fault, "Check the probe's port, path and delay against what the program serves."+s.afterwards()+
+		return WithStep(fault, "Check the probe's port, path and delay against what the program serves."+s.Afterwards()+
 			" Its logs show how far it gets", s.logsCommand(symptom))
 	case mentions(symptom, "waits for its init"):
 		return WithStep(fault, "An init container that doesn't end is usually waiting for a service. Its logs say which",
 			s.logsCommand(symptom))
-	case ref.Kind == "ExternalSecret" && symptom.Topic == "external-secret":
+	case mentions(symptom, "keeps running"):
+		fault.Advice = "A Job ends only once all its containers have. Make that one a native sidecar, or keep it out of " +
+			"the Job's pods." + s.Afterwards()
+		return fault
+	case slices.ContainsFunc(s.textsOf("external-secret"), aboutObject(ref)) && ref.Kind == "ExternalSecret":
 		return s.unreadRemoteKey(fault, ref)
+	case symptom.Sign == model.SignFirstConsumer:
+		fault.Message = ref.String() + " is Pending: its class binds it only once a pod uses it, and none does yet"
+		return WithStep(fault, "Mount it in a workload, or take it out of Git. If one mounts it already, see why that "+
+			"has no pod", s.DescribeCommand(kube.Ref{}))
+	case ref.Is(argo.Group, "Rollout") && mentions(symptom, "aborted"):
+		return WithStep(fault, "The stable version serves, and no sync starts the update again. Correct or revert the "+
+			"new version in Git. If it is sound, retry", rolloutCommand("retry rollout", ref))
 	}
 	advice := "That is the object's own reason, and no sync or retry changes it."
-	if symptom.Sign == model.SignNoController || symptom.Topic == "unbound-claim" {
+	if symptom.Sign == model.SignNoController || symptom.Topic == "unbound-claim" || symptom.Topic == "mount" {
 		advice = symptom.Advice
 	}
-	if live := s.onCluster(ref); live != nil && !live.Partial {
-		fault.Advice = advice + " Correct what it names; the logs of its controller may say more." + s.afterwards()
+	if live := s.onCluster(ref); symptom.Pod != "" || (live != nil && !live.Partial) {
+		fault.Advice = advice + " Correct what it names; the logs of its controller may say more." + s.Afterwards()
 		return fault
 	}
-	return WithStep(fault, advice+s.afterwards()+" To see its conditions", s.DescribeCommand(ref))
+	return WithStep(fault, advice+s.Afterwards()+" To see its conditions", s.DescribeCommand(ref))
 }
 
 func (s *Stuck) unreadRemoteKey(fault *model.Fault, ref kube.Ref) *model.Fault {
@@ -122,51 +141,30 @@ func (s *Stuck) unreadRemoteKey(fault *model.Fault, ref kube.Ref) *model.Fault {
 	if keys = slices.Compact(keys); len(keys) > 0 {
 		fault.At = s.anchorOf(ref, keys[0])
 	}
-	return WithStep(fault, "Check that the provider has the remote key "+cmp.Or(listInWords(keys), "that it names")+
-		", and that the store is ready and its credential may read that key. The provider's own answer is in",
-		s.DescribeCommand(ref))
-}
-
-// withoutAddress lists the Services and Ingresses that are seen to have no address, or that the sync waits for.
-func (s *Stuck) withoutAddress() []kube.Ref {
-	var refs []kube.Ref
-	for _, symptom := range s.textsOf("waiting-health", "unready") {
-		if symptom.Subject.Is("", "Service") || symptom.Subject.Is("networking.k8s.io", "Ingress") {
-			refs = append(refs, s.placed(symptom.Subject))
-		}
-	}
-	for _, resource := range s.liveApp().Status.Resources {
-		live := s.Snapshot.Of(s.App).Object(resource.Ref)
-		isSeenWithout := live != nil && !live.Partial && kube.LacksAddress(live.Body) && resource.Health != argo.Healthy
-		takesAddress := resource.Is("", "Service") || resource.Is("networking.k8s.io", "Ingress")
-		if (isSeenWithout && s.Evidence.Health == argo.Progressing) || (takesAddress && resource.Health == argo.Progressing) {
-			refs = append(refs, resource.Ref)
-		}
-	}
-	return refs
-}
-
-func (s *Stuck) noAddress(ref kube.Ref) *model.Fault {
-	message, field := "LoadBalancer "+ref.String()+" has no address", "LoadBalancer"
-	advice := "The load balancer's controller gives it one. Check that there is one, and that it has addresses left."
-	if ref.Kind == "Ingress" {
-		message, field = ref.String()+" has no address", "ingressClassName"
-		advice = "Check that a controller serves its ingress class, and that it publishes its address to Ingresses."
-	}
-	if s.isSyncing() {
-		message += ", which holds its wave and all that follows"
-	}
-	for _, symptom := range s.textsOf("unready") {
-		if aboutObject(ref)(symptom) {
-			message += "; it" + strings.TrimPrefix(symptom.Text, ref.String())
-			break
-		}
-	}
-	fault := s.ofOperation(unhealthyID, "unexplained", message)
-	fault.At = s.anchorOf(ref, field)
-	if s.onCluster(ref) != nil {
-		fault.Advice = advice
+	fault.Advice = "Check that the provider has the remote key " + cmp.Or(listInWords(keys), "that it names") +
+		", and that the store is ready and its credential may read that key."
+	if len(s.Snapshot.Of(s.App).Events(ref)) > 0 {
 		return fault
 	}
-	return WithStep(fault, advice+" Its controller may have left a reason", s.DescribeCommand(ref))
+	return WithStep(fault, fault.Advice+" The provider's own answer is in", s.DescribeCommand(ref))
+}
+
+// pendingClaims lists the app's claims that are seen to be unbound.
+func (s *Stuck) pendingClaims() []kube.Ref {
+	var claims []kube.Ref
+	for _, resource := range s.liveApp().Status.Resources {
+		live := s.Snapshot.Of(s.App).Object(resource.Ref)
+		isPending := resource.Health == argo.Progressing || (live != nil && live.Body.String("status", "phase") == "Pending")
+		if resource.Is("", "PersistentVolumeClaim") && isPending && s.Evidence.Health != argo.Healthy {
+			claims = append(claims, resource.Ref)
+		}
+	}
+	return claims
+}
+
+func (s *Stuck) unboundClaim(claim kube.Ref) *model.Fault {
+	fault := s.ofOperation(unhealthyID, "unexplained", claim.String()+" is Pending, and has no volume")
+	fault.At = s.anchorOf(claim, "storageClassName")
+	return WithStep(fault, "Its StorageClass may be absent, its provisioner may be down, or it may wait for a pod. "+
+		"Its events say which", s.DescribeCommand(claim))
 }

@@ -26,7 +26,7 @@ func (s *Stuck) unmetNeed(symptom model.Symptom) *model.Fault {
 	}
 	for _, wait := range waits {
 		if len(wait.Need.Providers) == 0 {
-			return s.fromOutside(wait)
+			return s.pointedAtReference(s.fromOutside(wait), wait)
 		}
 	}
 	if len(waits) > 0 {
@@ -34,10 +34,43 @@ func (s *Stuck) unmetNeed(symptom model.Symptom) *model.Fault {
 	}
 	mayBeUnrendered := s.App.Rendered != model.Full && symptom.Missing.Name != ""
 	if symptom.Sign == model.SignWebhookDown || mayBeUnrendered {
-		return s.unmetOutside(symptom)
+		return s.byStatusList(s.unmetOutside(symptom), symptom)
 	}
 	missing := cmp.Or(symptom.Missing.String(), symptom.Missing.Group, "that")
 	return s.alreadyCured(symptom, "nothing that the app renders here needs "+missing)
+}
+
+// pointedAtReference shows the line that names an absent object, and an object of the app that may have been meant.
+func (s *Stuck) pointedAtReference(fault *model.Fault, wait model.Wait) *model.Fault {
+	target := wait.Need.Target
+	if wait.Waiter == nil || (wait.Need.Kind != model.NeedSecret && wait.Need.Kind != model.NeedObject) {
+		return fault
+	}
+	fault.At = NodeAnchor(wait.Waiter, target.Name)
+	isRead := func(node *model.Node) bool {
+		return slices.ContainsFunc(s.WaitsOf(s.App), func(w model.Wait) bool { return w.Need.Target == node.Ref })
+	}
+	var unread []string
+	for _, node := range s.Graph.Nodes[s.App] {
+		if node.Ref.Kind == target.Kind && !isRead(node) {
+			unread = append(unread, node.Ref.String())
+		}
+	}
+	if len(unread) == 1 {
+		fault.Message += "; the app has " + unread[0] + ", to which none of its objects refers"
+	}
+	return fault
+}
+
+// FollowsFromMaker reports whether a symptom only misses an object whose maker has an error of its own.
+func (s *Stuck) FollowsFromMaker(symptom model.Symptom) bool {
+	maker := s.providerOf(symptom.Missing)
+	if symptom.Sign != model.SignNoObject || maker == nil {
+		return false
+	}
+	return slices.ContainsFunc(s.Evidence.Symptoms, func(other model.Symptom) bool {
+		return other.Sign == model.SignNotOrdering && aboutObject(maker.Ref)(other)
+	})
 }
 
 // idsOfUnmet are the ids that an error has when it is read as a matter of order.
@@ -60,14 +93,15 @@ func (s *Stuck) notDelivered(symptom model.Symptom, wait model.Wait) *model.Faul
 	var fault *model.Fault
 	switch {
 	case isMadeFromIt && s.isLive(provider):
-		fault = s.NotOrdering(symptom.Topic, s.nameOf(symptom.Subject)+" needs "+wait.Need.Target.String()+", which "+
+		fault = s.NotOrdering(symptom.Topic, s.NameOf(symptom.Subject)+" needs "+wait.Need.Target.String()+", which "+
 			provider.Ref.String()+" should make and hasn't", "")
 		WithStep(fault, "Its status and events say why", kubectlOn("describe", provider.Ref))
 		fault.At = NodeAnchor(provider, "")
 	case s.HasLongBeenHealthy(provider.App):
-		fault = s.NotOrdering(symptom.Topic, s.nameOf(symptom.Subject)+" doesn't get "+Wanted(wait)+", although app "+
+		fault = s.NotOrdering(symptom.Topic, s.NameOf(symptom.Subject)+" doesn't get "+Wanted(wait)+", although app "+
 			provider.App.Name+" was healthy long before this sync", "")
-		WithStep(fault, "Nothing came late. "+symptom.Advice+" Start with that app's objects",
+		WithStep(fault, "Nothing came late, so a longer retry is no cure. It may have been removed, or have stopped "+
+			"working since. Start with that app's objects",
 			"argocd app resources "+escape.Shell(provider.App.Name))
 		fault.At = s.anchorOf(symptom.Subject, "")
 		fault.Shared = provider.App.Name + " " + Wanted(wait)
@@ -101,7 +135,11 @@ func (s *Stuck) needShownBy(symptom model.Symptom) *model.Need {
 func (s *Stuck) fromOutside(wait model.Wait) *model.Fault {
 	chain := []model.Wait{wait}
 	if wait.Need.External == "" || wait.Need.Kind == model.NeedProject {
-		return s.BrokenOrder(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Blocks, Chain: chain})
+		fault := s.BrokenOrder(model.BrokenOrder{Mechanism: model.Absent, Verdict: model.Blocks, Chain: chain})
+		if slices.Contains([]model.NeedKind{model.NeedCRD, model.NeedWebhook, model.NeedProject}, wait.Need.Kind) {
+			fault.Shared = s.App.Cluster + " " + Wanted(wait)
+		}
+		return fault
 	}
 	settings := s.Graph.World.Argo
 	inRollingSync := s.App.Set != nil && s.App.Set.Steps > 0 && settings.ProgressiveSyncs == model.On

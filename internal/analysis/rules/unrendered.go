@@ -24,7 +24,7 @@ func (s *Stuck) listedDeadlock(symptom model.Symptom) *model.Fault {
 	fault.Verdict = model.Blocks
 	fault.At = model.ApplicationAnchor(s.App)
 	fault.Assumptions = []string{"the app's status lists its objects rightly; its source couldn't be rendered"}
-	needs := s.nameOf(symptom.Subject) + " needs " + late.String()
+	needs := s.NameOf(symptom.Subject) + " needs " + late.String()
 	const once = " To get on now, sync that object alone, which runs no hook, after you terminate the running sync"
 	switch {
 	case s.resultOf(symptom.Subject).HookType == "PreSync":
@@ -39,9 +39,42 @@ func (s *Stuck) listedDeadlock(symptom model.Symptom) *model.Fault {
 		fault.Advice = "Give the two the same wave, where their source sets it." + once
 	default:
 		fault = s.Advised(Other, model.Unknown, symptom.Topic, needs+", which the app lists and hasn't applied", "")
-		return WithStep(fault, "The last sync's result says why", s.argocd("get")+" --show-operation")
+		return WithStep(fault, "The last sync's result says why", s.AppCommand("get")+" --show-operation")
 	}
 	return WithStep(fault, fault.Advice, argo.SyncResourcesCommand(s.cliName(), late.Ref))
+}
+
+// byStatusList rewords the lack of an object in an app that couldn't be rendered. Its status lists all that it has.
+func (s *Stuck) byStatusList(fault *model.Fault, symptom model.Symptom) *model.Fault {
+	_, isListed := s.listed(symptom.Missing)
+	isAbsence := fault.Order.Mechanism == model.Absent && symptom.Sign == model.SignNoObject
+	if isAbsence && !isListed && symptom.Subject.Name != "" && len(s.liveApp().Status.Resources) > 0 {
+		fault.Message = s.NameOf(symptom.Subject) + " needs " + symptom.Missing.String() + ", which doesn't exist, and " +
+			"isn't among the objects that the app's status lists"
+	}
+	return fault
+}
+
+// suspectUnappliedAccount is for a PreSync hook that doesn't end, in an app that couldn't be rendered and whose status
+// lists a ServiceAccount that doesn't exist yet.
+func (s *Stuck) suspectUnappliedAccount() []Cause {
+	waiting := s.textsOf("waiting-hook", "job-deadline")
+	if s.App.Rendered == model.Full || len(waiting) == 0 || s.resultOf(waiting[0].Subject).HookType != "PreSync" {
+		return nil
+	}
+	hook := waiting[0].Subject
+	for _, resource := range s.liveApp().Status.Resources {
+		isAbsent := resource.Health == argo.Missing || (resource.Status == argo.OutOfSync && s.Evidence.Health == argo.Missing)
+		if !resource.Is("", "ServiceAccount") || !isAbsent || resource.Hook || s.Evidence.SawEvents {
+			continue
+		}
+		fault := s.Advised("hook-deadlock", model.Unknown, "unexplained", s.NameOf(hook)+" doesn't complete. If it runs as "+
+			resource.String()+", which the app applies only after it, it never gets a pod", "")
+		WithStep(fault, "Its events would settle it. Run with --live, or add as evidence the output of",
+			s.DescribeCommand(hook))
+		return []Cause{{Fault: fault, Rank: Suspected, Explains: ofTopic()}}
+	}
+	return nil
 }
 
 // unseenPart names a part of an app that couldn't be rendered and has no stand-in, or is empty.

@@ -39,7 +39,7 @@ func explainUnschedulable(s *Stuck, symptom model.Symptom) *model.Fault {
 		field, advice = "tolerations", "Give it a toleration, or bring up a node without that taint."
 	}
 	fault := s.ofOperation(unschedulableID, symptom.Topic,
-		"no node takes the pod of "+s.nameOf(symptom.Subject)+": "+strings.TrimRight(reason, ". "))
+		"no node takes the pod of "+s.NameOf(symptom.Subject)+": "+strings.TrimRight(reason, ". "))
 	fault.At = s.anchorOf(symptom.Subject, field)
-	return WithStep(fault, advice+s.afterwards()+" To see the nodes", "kubectl describe nodes")
+	return WithStep(fault, advice+s.Afterwards()+" To see the nodes", "kubectl describe nodes")
 }

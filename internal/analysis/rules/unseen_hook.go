@@ -17,7 +17,7 @@ func suspectHeldBackHook(s *Stuck) []Cause {
 		return symptom.Sign == model.SignWaiting && symptom.Subject.GroupKind().IsWorkload()
 	})
 	if !waitsWithAllApplied || unseen < 0 || waiting < 0 {
-		return nil
+		return s.suspectUnappliedAccount()
 	}
 	workload := s.Evidence.Symptoms[waiting].Subject.String()
 	message := "everything is applied and the sync still waits for " + workload + ", so it most likely holds back a " +

@@ -167,7 +167,9 @@ func projectLine(denial string, subject kube.Ref) string {
 
 // withCarrier fills in what the object that reported a message tells about it.
 func withCarrier(s model.Symptom, carrier kube.Ref) model.Symptom {
-	if carrier.Name != "" && within(kube.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
+	// The subject of a missing key is what lacks it, which is never the pod that reports it.
+	mayBeSubject := carrier.Name != "" && s.Topic != topicMissingKey
+	if mayBeSubject && within(kube.Ref{Kind: s.Subject.Kind, Name: s.Subject.Name}, carrier) {
 		carrier.Namespace = cmp.Or(carrier.Namespace, s.Subject.Namespace)
 		carrier.Group = cmp.Or(carrier.Group, s.Subject.Group)
 		carrier.Name = withoutHookSuffix(carrier.Name)

@@ -21,8 +21,15 @@ func (s status) implied() []model.Symptom {
 	if len(list) == 0 && !awaitsPruning {
 		list = s.perpetualDiffs()
 	}
+	if s.manual && (len(s.compared) == 0 || len(s.synced) == 0) {
+		// Nothing shows that this revision was synced, so what differs may only be waiting for that.
+		list = slices.DeleteFunc(list, func(known model.Symptom) bool { return known.Sign == model.SignPerpetualDiff })
+	}
+	differsAfterSync := slices.ContainsFunc(list, func(known model.Symptom) bool {
+		return known.Sign == model.SignPerpetualDiff
+	})
 	switch {
-	case !s.manual:
+	case !s.manual, differsAfterSync:
 	case !s.generated:
 		list = append(list, model.Symptom{
 			Sign: model.SignNotOrdering, Topic: topicManual, Text: "automated sync is off", Advice: adviceManual,
@@ -38,15 +45,18 @@ func (s status) implied() []model.Symptom {
 	return list
 }
 
-// leftovers reports the objects to be pruned, if they are all that differs.
+// leftovers reports the objects to be pruned, unless something else differs that a sync has yet to apply.
 func (s status) leftovers() []model.Symptom {
 	var list []model.Symptom
 	for _, r := range s.resources {
 		if r.Status != argo.OutOfSync || r.Hook {
 			continue
 		}
-		if !r.RequiresPruning {
+		if !r.RequiresPruning && (s.Phase != argo.Succeeded || s.Stale) {
 			return nil
+		}
+		if !r.RequiresPruning {
+			continue
 		}
 		symptom := model.Symptom{
 			Sign: model.SignNotOrdering, Topic: topicPrune, Subject: r.Ref,

@@ -47,14 +47,27 @@ func podMessages() []message {
 // applyRefusals are further answers of the API server, and of Argo CD's comparison, that have a known next step.
 func applyRefusals() []message {
 	return notOrdering([]message{{
-		topic: "duplicate-entry", wordings: []string{`duplicate entries for key \[[^\]]*\]`},
-		advice: "A server-side apply or comparison refuses a list that has the same key twice. Keep one of the two.",
+		topic:    "duplicate-entry",
+		wordings: []string{`duplicate entries for key \[[^\]]*\]`, `doesn'+t match \$setElementOrder list`},
+		advice:   "A server-side apply or comparison refuses a list that has the same key twice. Keep one of the two.",
 	}, {
 		topic: "invalid",
 		wordings: []string{
 			`(?:{object} is invalid: .*)?metadata\.resourceVersion: Invalid value: \S+ must be specified for an update`,
 		},
 		advice: "Remove metadata.resourceVersion from the manifest.",
+	}, {
+		topic: "api-server", vague: true,
+		wordings: []string{
+			`etcdserver: (?:request timed out|leader changed)`,
+			`(?:Patch|Post|Put) "https://[^"]*/apis?/(?:[\w.-]+/)?v\d\w*/namespaces/[^"]*": .*`,
+		},
+		advice: "The API server didn't answer, so the manifest is not at fault. Once the cluster is well, sync again: " +
+			"`argocd app sync APP`.",
+	}, {
+		topic: "hook-exists", vague: true, wordings: []string{`jobs\.batch "[^"\s]+" already exists`},
+		advice: "The Job of an earlier sync is still there. Put BeforeHookCreation in its hook-delete-policy. If it has " +
+			"that, see what holds the old Job's deletion.",
 	}, {
 		topic: "field-conflict", wordings: []string{`Apply failed with \d+ conflicts?:.*`},
 		advice: "Another manager owns the field that the message names. Leave it out of Git, or stop that manager.",
@@ -97,6 +110,7 @@ func outages() []message {
 		topic: "repo-access",
 		wordings: []string{
 			`.*failed to list refs: .*`, `.*Permission denied \(publickey\).*`, `.*Host key verification failed.*`,
+			`.*\bauthorization failed.*`,
 			`.*helm (?:pull|registry login).*(?:401|403|[Uu]nauthorized|denied).*`,
 			`.*failed to get (?:helm )?index.*(?:401|403).*`,
 		},

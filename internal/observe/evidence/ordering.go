@@ -148,7 +148,7 @@ func readinessMessages() []message {
 		wordings: []string{`\b(?:configmaps?|ConfigMap) "{NAME}" not found`},
 		advice:   adviceObject,
 	}, {
-		sign: model.SignNoObject, topic: "mount", vague: true,
+		sign: model.SignUnready, topic: "mount", vague: true,
 		wordings: []string{`MountVolume\.SetUp failed for volume "[^"]*"`},
 		advice:   "A volume of the pod can't be mounted. Check that what it refers to exists.",
 	}, {

@@ -140,6 +140,7 @@ func otherMessages() []message {
 		topic: "immutable",
 		wordings: []string{
 			`(?:{object} is invalid: .*)?field is immutable`,
+			`(?:{object} is invalid: .*)?may not change once set`,
 			`(?:{object} is invalid: .*)?spec is immutable after creation`,
 			`{object} is invalid: .*(?:may not change once set|may not be changed in an update|updates to \w+ are forbidden)`,
 			`(?:{object} is invalid: .*)?updates to statefulset spec for fields other than{any}are forbidden`,
@@ -204,7 +205,8 @@ func otherMessages() []message {
 			"Wait for it to open, or sync by hand if the window allows that.",
 	}, {
 		topic: "terminated", wordings: []string{`Operation terminated`},
-		advice: "A person or the sync timeout ended the operation. Sync again when it is wanted.",
+		advice: "A person or the sync timeout ended the operation. When it is wanted, sync again: " +
+			"`argocd app sync APP`.",
 	}, {
 		topic: "destination",
 		wordings: []string{

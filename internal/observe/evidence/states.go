@@ -73,7 +73,7 @@ func (r reading) podTroubles(pod *model.LiveObject) []model.Symptom {
 	if status.String("phase") == "Failed" && status.String("reason") != "" {
 		return []model.Symptom{unready(pod.Ref, withReason("is "+status.String("reason"), status.String("message")))}
 	}
-	var list []model.Symptom
+	list := outlivedBySidecar(pod)
 	inits := status.List("initContainerStatuses")
 	for i, container := range slices.Concat(inits, status.List("containerStatuses")) {
 		for _, symptom := range r.containerTroubles(pod, container, i < len(inits)) {
@@ -82,6 +82,23 @@ func (r reading) podTroubles(pod *model.LiveObject) []model.Symptom {
 		}
 	}
 	return list
+}
+
+// outlivedBySidecar finds a pod that should run to an end, and of which one container has and another hasn't.
+func outlivedBySidecar(pod *model.LiveObject) []model.Symptom {
+	var finished, running string
+	for _, container := range pod.Body.List("status", "containerStatuses") {
+		switch {
+		case container.String("state", "terminated", "reason") == "Completed":
+			finished = container.String("name")
+		case container.Map("state", "running") != nil:
+			running = container.String("name")
+		}
+	}
+	if finished == "" || running == "" || pod.Body.String("spec", "restartPolicy") == "Always" {
+		return nil
+	}
+	return []model.Symptom{unready(pod.Ref, "has finished its container "+finished+", and "+running+" keeps running")}
 }
 
 func recognisedOrOwn(object kube.Ref, state, reason string) []model.Symptom {
@@ -102,7 +119,7 @@ func (r reading) containerTroubles(pod *model.LiveObject, status kube.Fields, is
 	}
 	exitCode, _ := ended.Int("exitCode")
 	switch reason := waiting.String("reason"); {
-	case status.Bool("ready"), reason == "PodInitializing", reason == "ContainerCreating":
+	case status.Bool("ready") && !r.keepsRestarting(status), reason == "PodInitializing", reason == "ContainerCreating":
 		return nil
 	case strings.Contains(reason, "Image"):
 		// The event has the registry's answer, and the state often has only the back-off.

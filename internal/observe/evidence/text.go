@@ -80,8 +80,16 @@ func looseEvidence(text string) model.Evidence {
 	}
 	lines := unwrap(text)
 	carriers := carriersOf(lines)
-	e.SawEvents = slices.ContainsFunc(lines, func(l line) bool { return l.text == "Events:" || eventRow().MatchString(l.text) })
-	e.Symptoms = classify(lines, func(i int) kube.Ref { return carriers[i] })
+	var warnings []model.Symptom
+	for i, l := range lines {
+		columns := eventRow().FindString(l.text)
+		e.SawEvents = e.SawEvents || l.text == "Events:" || columns != ""
+		lines[i].text = strings.TrimPrefix(l.text, columns)
+		if _, rest, isWarning := strings.Cut(columns, " Warning "); isWarning && len(warnings) < maxSymptoms {
+			warnings = append(warnings, unknownWarning(carriers[i], strings.Fields(rest)[0], lines[i].text)...)
+		}
+	}
+	e.Symptoms = Merge(classify(lines, func(i int) kube.Ref { return carriers[i] }), warnings)
 	differsAfterSync := e.Sync == argo.OutOfSync && strings.Contains(text, "successfully synced")
 	if e.Symptoms == nil && differsAfterSync && e.Health != argo.Missing {
 		e.Symptoms = []model.Symptom{perpetualDiff(kube.Ref{})}
@@ -90,6 +98,14 @@ func looseEvidence(text string) model.Evidence {
 		e.Symptoms = withoutReason(text)
 	}
 	return e
+}
+
+// unknownWarning keeps the text of an event that no pattern knows, as its object's own reason.
+func unknownWarning(about kube.Ref, reason, message string) []model.Symptom {
+	if about.Kind == "" || about.Kind == argo.ApplicationKind || Recognise(message, about) != nil {
+		return nil
+	}
+	return []model.Symptom{unready(about, "reports "+reason+": "+message)}
 }
 
 var describeCommand = lazy(`\bdescribe ([A-Za-z]+)[ /]`)

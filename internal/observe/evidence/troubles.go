@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
@@ -26,12 +27,19 @@ func WithTroubles(e model.Evidence, snapshot *model.Snapshot, app *model.App) mo
 	}
 	var known []model.Symptom
 	for _, symptom := range e.Symptoms {
-		known = Merge(known, []model.Symptom{ofOwner(symptom, r.own)})
+		symptom = ofOwner(symptom, r.own)
+		// The failing pod of a neighbour in the namespace is no cause, once the app's own objects give one.
+		about := symptom.Troubled()
+		_, isOwn := kube.MakerAmong(r.own, about)
+		if isOfNeighbour := about.Kind == "Pod" && !isOwn; !isOfNeighbour || len(found) == 0 {
+			known = Merge(known, []model.Symptom{symptom})
+		}
 	}
 	// A pod's state says more than an event about it, so it goes first where both tell of one fault.
 	isFromPod := func(s model.Symptom) bool { return s.Container != "" }
 	for _, symptom := range found {
-		if at := slices.IndexFunc(known, func(k model.Symptom) bool { return repeats(k, symptom) }); at >= 0 && isFromPod(symptom) {
+		at := slices.IndexFunc(known, func(k model.Symptom) bool { return repeats(k, symptom) })
+		if at >= 0 && isFromPod(symptom) {
 			known[at] = symptom
 		}
 	}
@@ -196,7 +204,9 @@ func (r reading) nearestKnown(ref kube.Ref) kube.Ref {
 
 // troublesOf reads one object of the app, and all that it has made.
 func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
-	sawPods := slices.ContainsFunc(made, func(ref kube.Ref) bool { return ref.Kind == "Pod" && r.cluster.Object(ref) != nil })
+	sawPods := slices.ContainsFunc(made, func(ref kube.Ref) bool {
+		return ref.Kind == "Pod" && r.cluster.Object(ref) != nil
+	})
 	var list []model.Symptom
 	for _, ref := range append(slices.Clone(made), owner) {
 		live := r.cluster.Object(ref)
@@ -205,7 +215,7 @@ func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
 		}
 		// A Job's pods may be deleted when it fails. Any other pod that is gone has been replaced.
 		isReplaced := live == nil && ref.Kind == "Pod" && owner.Kind != "Job" && (sawPods || r.cluster.Absent(ref))
-		isSettled := live != nil && ref != owner && (kube.IsReady(live.Body) || isBeingDeleted(live))
+		isSettled := live != nil && ref != owner && (r.isSteady(live) || isBeingDeleted(live))
 		if isReplaced || isSettled {
 			continue
 		}
@@ -217,6 +227,26 @@ func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
 		}
 	}
 	return list
+}
+
+// isSteady is false of a pod that is ready only between two crashes.
+func (r reading) isSteady(live *model.LiveObject) bool {
+	return kube.IsReady(live.Body) && !slices.ContainsFunc(live.Body.List("status", "containerStatuses"), r.keepsRestarting)
+}
+
+func (r reading) keepsRestarting(container kube.Fields) bool {
+	const fewestRestarts = 3
+	restarts, _ := container.Int("restartCount")
+	ended, err := time.Parse(time.RFC3339, container.String("lastState", "terminated", "finishedAt"))
+	return restarts >= fewestRestarts && err == nil && !r.now().IsZero() && r.now().Sub(ended) <= recentEvent
+}
+
+// now is when the evidence was true, or zero.
+func (r reading) now() time.Time {
+	if !r.cluster.TakenAt.IsZero() {
+		return r.cluster.TakenAt
+	}
+	return r.status.ReconciledAt
 }
 
 func isBeingDeleted(live *model.LiveObject) bool {
@@ -240,7 +270,8 @@ func (r reading) claimTroubles(pod *model.LiveObject) []model.Symptom {
 func (r reading) eventsOf(about kube.Ref) []model.Symptom {
 	var list []model.Symptom
 	for _, event := range r.cluster.Events(about) {
-		isTrouble := event.Warning || slices.Contains([]string{"WaitForFirstConsumer", "FailedBinding"}, event.Reason)
+		claimWaits := []string{"WaitForFirstConsumer", "FailedBinding", "ExternalProvisioning"}
+		isTrouble := event.Warning || slices.Contains(claimWaits, event.Reason)
 		if !isTrouble || !r.isCurrent(event) {
 			continue
 		}
@@ -254,13 +285,9 @@ func (r reading) eventsOf(about kube.Ref) []model.Symptom {
 }
 
 func (r reading) isCurrent(event model.Event) bool {
-	now := r.cluster.TakenAt
-	if now.IsZero() {
-		now = r.status.ReconciledAt
-	}
 	started := r.status.Operation.StartedAt
 	isOfLastSync := !started.IsZero() && !event.LastSeen.Before(started)
-	return event.LastSeen.IsZero() || isOfLastSync || now.Sub(event.LastSeen) <= recentEvent
+	return event.LastSeen.IsZero() || isOfLastSync || r.now().Sub(event.LastSeen) <= recentEvent
 }
 
 // unready is an object's own reason, in words that no pattern knows.

@@ -94,6 +94,9 @@ func namedBy(manifest kube.Fields, app argo.Application) []kube.Ref {
 		if !missing.Is(argo.Group, argo.AppProjectKind) {
 			named = append(named, missing)
 		}
+		if symptom.Sign == model.SignWebhookDown {
+			named = append(named, kube.Ref{Kind: "Endpoints", Namespace: missing.Namespace, Name: missing.Name})
+		}
 	}
 	return named
 }
