@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: orders
+data:
+  host: db.orders
+  schema: v2
