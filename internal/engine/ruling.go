@@ -99,7 +99,9 @@ func onePerFault(causes []model.Diagnosis, others []*model.Fault) []*Ruling {
 		earlier.Absorbed = absorbed
 	}
 	for _, fault := range others {
-		isRenamed := slices.ContainsFunc(causes, func(c model.Diagnosis) bool { return slices.Contains(c.Fault.Also, fault.ID) })
+		isRenamed := slices.ContainsFunc(causes, func(c model.Diagnosis) bool {
+			return slices.Contains(c.Fault.Also, fault.ID)
+		})
 		if seen[identity(fault)] == nil && !isRenamed {
 			rulings = append(rulings, &Ruling{Diagnosis: model.Diagnosis{Fault: fault}})
 		}

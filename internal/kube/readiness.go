@@ -102,7 +102,8 @@ func IsReady(object Fields) bool {
 		all, _ := status.Int("replicas")
 		return reaches(max(replicas, all), "readyReplicas", "updatedReplicas")
 	}
-	return HasCondition(object, "Ready") || HasCondition(object, "Synced") || len(status.List("loadBalancer", "ingress")) > 0
+	hasAddress := len(status.List("loadBalancer", "ingress")) > 0
+	return HasCondition(object, "Ready") || HasCondition(object, "Synced") || hasAddress
 }
 
 // LacksAddress reports whether a live LoadBalancer Service or Ingress has been given no address.

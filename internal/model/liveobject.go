@@ -91,7 +91,9 @@ func (o *LiveObject) AsEvent() Event {
 		o.Body.String("metadata", "creationTimestamp"),
 	))
 	return Event{
-		About:    kube.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: about.String("namespace"), Name: about.String("name")},
+		About: kube.Ref{
+			Group: kind.Group, Kind: kind.Kind, Namespace: about.String("namespace"), Name: about.String("name"),
+		},
 		AboutUID: about.String("uid"),
 		Warning:  o.Body.String("type") == "Warning",
 		Reason:   o.Body.String("reason"),

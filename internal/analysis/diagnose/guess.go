@@ -225,7 +225,8 @@ func (q *inquiry) whatWouldSettleIt(vague []model.Symptom) (why, command string)
 	case e.SawEvents:
 		return "The pods and events that were given name no cause. Their logs may", q.AppCommand("logs")
 	}
-	return "Its pods and their events would settle it. Run with --live, or add as evidence the output of", q.eventsCommand()
+	return "Its pods and their events would settle it. Run with --live, or add as evidence the output of",
+		q.eventsCommand()
 }
 
 func runsPods(ref kube.Ref) bool { return kube.PodSpecPath(ref.GroupKind()) != nil }

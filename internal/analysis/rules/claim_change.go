@@ -22,7 +22,8 @@ func claimChange() Rule {
 }
 
 func explainClaimChange(s *Stuck, symptom model.Symptom) *model.Fault {
-	if symptom.Subject.Kind == "PersistentVolumeClaim" && mentions(symptom, "can not be less than", "must support resize") {
+	refusesSize := mentions(symptom, "can not be less than", "must support resize")
+	if symptom.Subject.Kind == "PersistentVolumeClaim" && refusesSize {
 		return s.claimResize(symptom)
 	}
 	if symptom.Topic != "immutable" {
@@ -69,8 +70,8 @@ func (s *Stuck) claimResize(symptom model.Symptom) *model.Fault {
 		return fault
 	}
 	fault.Message = "Git expands " + claim.String() + sizes + ", and its StorageClass doesn't allow that"
-	fault.Advice = "Set allowVolumeExpansion on the class if its driver can resize. Otherwise put the live size back in Git" +
-		orCopy
+	fault.Advice = "Set allowVolumeExpansion on the class if its driver can resize. Otherwise put the live size " +
+		"back in Git" + orCopy
 	return fault
 }
 

@@ -62,7 +62,8 @@ func inspectFinalizers(s *Stuck) []Cause {
 
 func (s *Stuck) heldInNamespace(namespace string) *model.LiveObject {
 	for _, live := range s.Snapshot.Of(s.App).All() {
-		if live.Namespace == namespace && live.Body.String("metadata", "deletionTimestamp") != "" && finalizersOf(live) != nil {
+		isBeingDeleted := live.Body.String("metadata", "deletionTimestamp") != ""
+		if live.Namespace == namespace && isBeingDeleted && len(finalizersOf(live)) > 0 {
 			return live
 		}
 	}

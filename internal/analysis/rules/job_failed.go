@@ -21,7 +21,8 @@ func jobFailed() Rule {
 }
 
 func explainFailedPod(s *Stuck, symptom model.Symptom) *model.Fault {
-	isJob := symptom.Subject.Group == "batch" || symptom.Subject.Kind == "Job" || s.resultOf(symptom.Subject).HookType != ""
+	kind := symptom.Subject.Kind
+	isJob := kind == "Job" || kind == "CronJob" || s.resultOf(symptom.Subject).HookType != ""
 	if symptom.Topic != crashTopic || !isJob {
 		return nil
 	}

@@ -64,7 +64,7 @@ func (s *Stuck) unwatchedApplication() *model.Fault {
 	return s.unwatched(app.Ref(), model.ApplicationAnchor(s.App))
 }
 
-// unwatchedInRepo is for an app of which no Application was seen, and that a parent applies outside Argo CD's namespace.
+// unwatchedInRepo is for an app whose Application wasn't seen, and that a parent applies outside Argo CD's namespace.
 func (s *Stuck) unwatchedInRepo() (Cause, bool) {
 	e, creator, home := s.Evidence, s.Graph.Creator[s.App], s.argoNamespace()
 	hasStatus := s.liveApp().Name != "" || e.Sync != "" || e.Health != "" || len(e.Symptoms) > 0

@@ -25,7 +25,7 @@ func pruning() Rule {
 func inspectPruning(s *Stuck) []Cause {
 	symptoms := s.textsOf(pruneTopic)
 	says := func(words string) bool {
-		return slices.ContainsFunc(symptoms, func(symptom model.Symptom) bool { return strings.Contains(symptom.Text, words) })
+		return slices.ContainsFunc(symptoms, func(symptom model.Symptom) bool { return mentions(symptom, words) })
 	}
 	if len(symptoms) == 0 {
 		return nil

@@ -76,7 +76,8 @@ func (s *Stuck) arrival(symptom model.Symptom) string {
 	}
 	cameSince := func(p model.Provider) bool { return s.Healthy[p.Node.App] && !s.HasLongBeenHealthy(p.Node.App) }
 	isStillUnmet := func(wait model.Wait) bool {
-		hasCome := s.targetIsLive(wait) || s.hasComeUnrendered(wait.Need) || slices.ContainsFunc(wait.Need.Providers, cameSince)
+		hasCome := s.targetIsLive(wait) || s.hasComeUnrendered(wait.Need) ||
+			slices.ContainsFunc(wait.Need.Providers, cameSince)
 		return !hasCome || wait.Need.Unserved != nil || s.lacksVersion(wait)
 	}
 	if len(waits) == 0 || slices.ContainsFunc(waits, isStillUnmet) {

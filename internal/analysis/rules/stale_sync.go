@@ -70,7 +70,8 @@ func shortRevision(revision string) string {
 func (s *Stuck) outlivesCommit(symptom model.Symptom) bool {
 	troubled := symptom.Troubled()
 	if image := imageIn(symptom); image != "" {
-		return slices.ContainsFunc(s.containersInGit(troubled), func(c kube.Fields) bool { return c.String("image") == image })
+		hasImage := func(container kube.Fields) bool { return container.String("image") == image }
+		return slices.ContainsFunc(s.containersInGit(troubled), hasImage)
 	}
 	// No other object's change gets a child app going, or a pod its memory or a node.
 	restsOnItself := troubled.Is(argo.Group, argo.ApplicationKind) || symptom.Topic == memoryTopic ||
@@ -84,5 +85,6 @@ func (s *Stuck) outlivesCommit(symptom model.Symptom) bool {
 
 func (s *Stuck) isRecoveredChild(ref kube.Ref) bool {
 	child, _ := s.Snapshot.Application(ref.Namespace, ref.Name)
-	return ref.Is(argo.Group, argo.ApplicationKind) && child.Status.Health == argo.Healthy && child.Status.Sync == argo.Synced
+	isWell := child.Status.Health == argo.Healthy && child.Status.Sync == argo.Synced
+	return ref.Is(argo.Group, argo.ApplicationKind) && isWell
 }

@@ -64,7 +64,8 @@ func (s *Stuck) suspectUnappliedAccount() []Cause {
 	}
 	hook := waiting[0].Subject
 	for _, resource := range s.liveApp().Status.Resources {
-		isAbsent := resource.Health == argo.Missing || (resource.Status == argo.OutOfSync && s.Evidence.Health == argo.Missing)
+		isAbsent := resource.Health == argo.Missing ||
+			(resource.Status == argo.OutOfSync && s.Evidence.Health == argo.Missing)
 		if !resource.Is("", "ServiceAccount") || !isAbsent || resource.Hook || s.Evidence.SawEvents {
 			continue
 		}
@@ -98,7 +99,8 @@ func (o Order) absence() string {
 	}
 	for _, app := range o.Graph.World.Apps {
 		if app.Cluster == o.App.Cluster && unseenPart(app) != "" {
-			return ", which is in nothing that could be rendered; it may come from an app that couldn't, or from outside the repo"
+			return ", which is in nothing that could be rendered; it may come from an app that couldn't, or from " +
+				"outside the repo"
 		}
 	}
 	return ", which nothing in the repo provides, so it can only come from outside the repo"

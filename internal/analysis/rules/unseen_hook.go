@@ -32,7 +32,8 @@ func suspectHeldBackHook(s *Stuck) []Cause {
 	fault.Next = argo.TerminateCommand(s.App.Name)
 	// Such pods wait in an init container, which gives up and is started again.
 	waitsInInit := func(symptom model.Symptom) bool {
-		return (symptom.Topic == crashTopic || symptom.Sign == model.SignUnready) && mentions(symptom, "Init:", "init container")
+		isOfPod := symptom.Topic == crashTopic || symptom.Sign == model.SignUnready
+		return isOfPod && mentions(symptom, "Init:", "init container")
 	}
 	return []Cause{{Fault: fault, Rank: Suspected, Explains: waitsInInit}}
 }

@@ -82,7 +82,8 @@ func applyRefusals() []message {
 	}, {
 		topic:    "forbidden",
 		wordings: []string{`(?:maximum|minimum) \S+ usage per (?:Container|Pod|PersistentVolumeClaim) is .*`},
-		advice:   "A LimitRange of the namespace refuses this size. Bring the request or limit within it, or have it changed.",
+		advice: "A LimitRange of the namespace refuses this size. Bring the request or limit within it, or have " +
+			"it changed.",
 	}, {
 		topic: "source-namespace", wordings: []string{`in namespace '+\S+'+ is not permitted to use project`},
 		advice: "Move the Application to Argo CD's own namespace, or have the project's owner list its namespace " +

@@ -36,6 +36,7 @@ func (s status) reported() []model.Symptom {
 }
 
 func healthSymptoms(r argo.ResourceStatus) []model.Symptom {
+	givesReason := r.HealthMessage != "" && !applied().MatchString(r.HealthMessage)
 	switch {
 	case r.Health == argo.Healthy:
 		return nil
@@ -43,7 +44,7 @@ func healthSymptoms(r argo.ResourceStatus) []model.Symptom {
 		return unhealthy(r.Ref, r.Hook, r.HealthMessage)
 	case r.Health == argo.Suspended:
 		return []model.Symptom{suspended(r.Ref, r.HealthMessage)}
-	case r.Health == argo.Progressing && !onlyCountsPods(r.Ref) && r.HealthMessage != "" && !applied().MatchString(r.HealthMessage):
+	case r.Health == argo.Progressing && !onlyCountsPods(r.Ref) && givesReason:
 		return recognisedOrOwn(r.Ref, "is Progressing", r.HealthMessage)
 	}
 	return Recognise(r.HealthMessage, r.Ref)

@@ -231,7 +231,8 @@ func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
 
 // isSteady is false of a pod that is ready only between two crashes.
 func (r reading) isSteady(live *model.LiveObject) bool {
-	return kube.IsReady(live.Body) && !slices.ContainsFunc(live.Body.List("status", "containerStatuses"), r.keepsRestarting)
+	containers := live.Body.List("status", "containerStatuses")
+	return kube.IsReady(live.Body) && !slices.ContainsFunc(containers, r.keepsRestarting)
 }
 
 func (r reading) keepsRestarting(container kube.Fields) bool {
