@@ -140,7 +140,6 @@ func otherMessages() []message {
 		topic: "immutable",
 		wordings: []string{
 			`(?:{object} is invalid: .*)?field is immutable`,
-			`(?:{object} is invalid: .*)?may not change once set`,
 			`(?:{object} is invalid: .*)?spec is immutable after creation`,
 			`{object} is invalid: .*(?:may not change once set|may not be changed in an update|updates to \w+ are forbidden)`,
 			`(?:{object} is invalid: .*)?updates to statefulset spec for fields other than{any}are forbidden`,
