@@ -15,11 +15,11 @@ import (
 )
 
 var (
-	runnableBlock = regexp.MustCompile("(?ms)^```console\n(\\$ (?:syncmend|make demo).*?)^```$")
+	runnableBlock = regexp.MustCompile("(?ms)^```console\n(\\$ (?:syncmend|make demo|cd examples).*?)^```$")
 	promptLine    = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)$`)
 )
 
-// Each console block that starts with syncmend or `make demo` runs beside a fresh copy of examples/.
+// Each console block that starts with syncmend, `make demo` or `cd examples` runs beside a fresh copy of examples/.
 func TestTheManualsExamplesPrintWhatTheyShow(t *testing.T) {
 	root := testtool.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
