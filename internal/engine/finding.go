@@ -19,7 +19,7 @@ func findingOf(lines *locate.Locator, ruling *Ruling) *model.Finding {
 		ID: fault.ID, Rule: fault.Rule, Verdict: fault.Verdict, Basis: model.Inferred,
 		App: fault.App.Name, World: fault.Graph.World.Name, Affects: affected(ruling), Worlds: worldsOf(ruling),
 		Also: otherIDs(ruling), Message: rules.MessageForAll(ruling.Faults()),
-		Effect: fault.Effect, Assumptions: fault.Assumptions, Differences: fault.Differences,
+		Effect: fault.Effect, Assumptions: fault.Assumptions, Differences: differencesOf(ruling),
 		Location: resolve(lines, fault.At), Chain: []model.Link{},
 		Next: fault.Next, Cause: ruling.IsCause, Baselined: ruling.Decision == Accept, Actionable: ruling.Decision == Patch,
 	}
@@ -72,6 +72,19 @@ func affected(ruling *Ruling) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == ruling.Fault.App.Name })
+}
+
+// differencesOf lists the differing fields of every app. Two faults of one app are the same, seen in two ways.
+func differencesOf(ruling *Ruling) []model.Difference {
+	var all []model.Difference
+	listed := map[string]bool{}
+	for _, fault := range ruling.Faults() {
+		if !listed[fault.App.Name] {
+			listed[fault.App.Name] = true
+			all = append(all, fault.Differences...)
+		}
+	}
+	return all
 }
 
 func otherIDs(ruling *Ruling) []string {

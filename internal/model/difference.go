@@ -4,13 +4,18 @@ import "github.com/syncmend/syncmend/internal/kube"
 
 // Difference is one field by which Argo CD calls an object OutOfSync.
 type Difference struct {
+	App string `json:"app"`
 	// Object has the namespace that the object lands in.
 	Object kube.Ref `json:"object"`
-	// Field is Path as it is printed.
-	Field string `json:"field"`
-	// Git and Live are the two values as short JSON. One is empty where the field is absent, or must not be shown.
-	Git  string `json:"git,omitempty"`
-	Live string `json:"live,omitempty"`
+	// Path leads to the field in the rendered object, and Field is that path as it is printed.
+	Path  kube.Path `json:"path"`
+	Field string    `json:"field"`
+	// GitValue and LiveValue are nil where the field is absent or hidden. A very long one is cut to a string.
+	GitValue  any `json:"git,omitempty"`
+	LiveValue any `json:"live,omitempty"`
+	// Git and Live are those values as short JSON, for a sentence.
+	Git  string `json:"-"`
+	Live string `json:"-"`
 	// Hidden is set for a field of a Secret, a credential or a random value.
 	Hidden bool            `json:"hidden,omitempty"`
 	Cause  DifferenceCause `json:"cause"`
@@ -19,16 +24,10 @@ type Difference struct {
 	Writer string `json:"writer,omitempty"`
 	// Foreseen is set when the live object wasn't seen, and the repo shows what it must hold.
 	Foreseen bool `json:"foreseen,omitempty"`
-
-	// Path leads to the field in the rendered object.
-	Path kube.Path `json:"-"`
-	// GitValue and LiveValue are nil where the field is absent. Credentials in them are masked.
-	GitValue  any `json:"-"`
-	LiveValue any `json:"-"`
-	// Unproven is set for a default that a person might as well have added.
-	Unproven bool `json:"-"`
+	// Unproven is set for a live value that must not be copied to Git: a person might have added it, or it was cut.
+	Unproven bool `json:"unproven,omitempty"`
 	// Meant is the field that the author may have meant, for one that the API server doesn't know.
-	Meant string `json:"-"`
+	Meant string `json:"meant,omitempty"`
 }
 
 // DifferenceCause says why a field differs.

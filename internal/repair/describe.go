@@ -137,6 +137,13 @@ func chainAfter(finding *model.Finding, after *engine.Result) []model.Link {
 
 func (r *repairer) checked(fault *model.Fault, after *engine.Result, patches int) []string {
 	const rendered = "rendered again with the patch, only the intended fields differ"
+	if len(fault.Differences) > 0 {
+		against := "the live object"
+		if first := fault.Differences[0]; first.Foreseen || first.Cause == model.Random {
+			against = "what the repo says of the live object"
+		}
+		return []string{rendered, "compared again with " + against + " as Argo CD would, the difference is gone"}
+	}
 	if fault.Order == nil {
 		return []string{rendered, "the same check no longer finds the fault, and a simulated cold boot has no new one"}
 	}

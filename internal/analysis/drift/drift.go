@@ -169,7 +169,7 @@ func (c *comparison) random() []model.Difference {
 		}
 		if c.withoutIgnored(c.rendered).At(path) != nil {
 			differences = append(differences, model.Difference{
-				Object: c.node.Ref, Path: path, Field: path.String(), Cause: model.Random, Hidden: true,
+				App: c.app.Name, Object: c.node.Ref, Path: path, Field: path.String(), Cause: model.Random, Hidden: true,
 			})
 		}
 	}

@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,8 +15,8 @@ import (
 func (c *comparison) explain(f field) (difference model.Difference, counts bool) {
 	owner := c.managers.ownerOf(c.live, f.livePath)
 	d := model.Difference{
-		Object: c.node.Ref, Path: f.path, Field: f.path.String(), GitValue: f.predicted, LiveValue: f.live,
-		Writer: owner.other, Foreseen: c.foreseen,
+		App: c.app.Name, Object: c.node.Ref, Path: f.path, Field: f.path.String(),
+		GitValue: f.predicted, LiveValue: f.live, Writer: owner.other, Foreseen: c.foreseen,
 	}
 	if f.predicted == nil && !c.countsAsAdded(f, owner) {
 		return d, false
@@ -25,16 +24,21 @@ func (c *comparison) explain(f field) (difference model.Difference, counts bool)
 	if d.Writer == "" && !owner.argo {
 		d.Writer = c.expectedWriter(f.path)
 	}
-	manager := d.Writer
 	if scaler := c.autoscalerOf(f); scaler != nil {
 		d.Cause = model.Autoscaled
 		d.Writer = scaler.String()
-		manager = cmp.Or(manager, ScaleManager)
 	} else {
 		d.Cause = c.causeOf(f, &d)
 	}
 	c.show(&d)
-	return d, !c.ignoresManager(c.node.Ref, manager) && !c.dryRunRepeats(d)
+	return d, !c.ignoresManager(c.node.Ref, managerOf(d)) && !c.dryRunRepeats(d)
+}
+
+func managerOf(d model.Difference) string {
+	if d.Cause == model.Autoscaled {
+		return ScaleManager
+	}
+	return d.Writer
 }
 
 // countsAsAdded decides on a live field that the prediction lacks.
@@ -150,15 +154,19 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 	return model.Unexplained
 }
 
-// show writes the two values for a reader, unless they may be secret or were only foreseen.
+// show makes the two values fit to print. It drops those that may be secret, and one that only stands in.
 func (c *comparison) show(d *model.Difference) {
-	git, live := Brief(d.GitValue), Brief(d.LiveValue)
-	d.Hidden = c.node.Ref.Is("", "Secret") || strings.Contains(string(encode([]any{d.GitValue, d.LiveValue})), redact.Mask)
-	if d.Hidden {
-		return
+	isMasked := strings.Contains(string(encode([]any{d.GitValue, d.LiveValue})), redact.Mask)
+	if d.Hidden = d.Hidden || isMasked || c.node.Ref.Is("", "Secret"); d.Hidden {
+		d.GitValue = nil
+		d.LiveValue = nil
 	}
-	d.Git = git
-	if isStandIn := d.Foreseen && d.Writer != ""; !isStandIn {
-		d.Live = live
+	if isStandIn := d.Foreseen && d.Writer != ""; isStandIn {
+		d.LiveValue = nil
 	}
+	d.Git = Brief(d.GitValue)
+	d.Live = Brief(d.LiveValue)
+	d.Unproven = d.Unproven || len(encode(d.LiveValue)) > maxKept
+	d.GitValue = bounded(d.GitValue)
+	d.LiveValue = bounded(d.LiveValue)
 }

@@ -15,8 +15,18 @@ import (
 	"github.com/syncmend/syncmend/internal/text"
 )
 
-// maxShown is the most characters of a value that are printed.
-const maxShown = 60
+// maxShown is the most characters of a value in a sentence, and maxKept the most bytes of one in a finding.
+const (
+	maxShown = 60
+	maxKept  = 1000
+)
+
+func bounded(value any) any {
+	if len(encode(value)) > maxKept {
+		return Brief(value)
+	}
+	return value
+}
 
 // Brief writes a value as short JSON. It is "" for nil.
 func Brief(value any) string {

@@ -145,8 +145,8 @@ func (p *Pass) foughtReplicas(autoscalers drift.Autoscalers, app *model.App) []m
 		if !app.HasOption(argo.RespectIgnoreDifferences) || !p.isIgnored(node, path, drift.ScaleManager) {
 			replicas := node.Object.Body.At(path)
 			fought = append(fought, model.Difference{
-				Object: node.Ref, Path: path, Field: path.String(), GitValue: replicas, Git: drift.Brief(replicas),
-				Cause: model.Autoscaled, Writer: scaler.String(), Foreseen: true,
+				App: app.Name, Object: node.Ref, Path: path, Field: path.String(),
+				GitValue: replicas, Git: drift.Brief(replicas), Cause: model.Autoscaled, Writer: scaler.String(), Foreseen: true,
 			})
 		}
 	}

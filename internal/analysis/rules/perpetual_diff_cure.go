@@ -68,7 +68,7 @@ func (p *Pass) matchLive(fault *model.Fault) []plan.Plan {
 	var changes []model.Change
 	for _, d := range fault.Differences {
 		_, wasList := d.GitValue.([]any)
-		if isReordered := wasList && d.Cause == model.Respelt; isReordered || d.Unproven || d.Hidden {
+		if isReordered := wasList && d.Cause == model.Respelt; isReordered || d.Unproven || (d.Hidden && d.Cause != model.Dropped) {
 			return nil
 		}
 		change := plan.MatchLive(fault.App, p.nodeOf(fault.App, d.Object).Object, d)
