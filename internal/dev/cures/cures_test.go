@@ -45,7 +45,7 @@ type row struct {
 	kept func(*testing.T, *argotest.Cluster) any
 }
 
-func rows() []row { return slices.Concat(lastingDiffs()) }
+func rows() []row { return slices.Concat(lastingDiffs(), refusals()) }
 
 func (r row) application() string {
 	return fmt.Sprintf(`apiVersion: argoproj.io/v1alpha1
