@@ -1,4 +1,4 @@
-// Command syncmend finds and repairs the ordering faults that keep Argo CD apps from syncing.
+// Command syncmend finds and repairs the faults in Git that keep Argo CD apps from syncing.
 package main
 
 import (

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: syncmend
-description: The syncmend GitHub App, which repairs Argo CD syncs that are stuck on order
+description: The syncmend GitHub App, which repairs stuck Argo CD apps
 type: application
 version: 0.1.0
 appVersion: 0.1.0

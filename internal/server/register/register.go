@@ -112,7 +112,7 @@ func (f *flow) showForm(w http.ResponseWriter, _ *http.Request) {
 	manifest, _ := json.Marshal(map[string]any{
 		"name":                f.Name,
 		"url":                 f.PublicURL,
-		"description":         "Opens a draft pull request when an Argo CD sync is stuck on order.",
+		"description":         "Opens a draft pull request when a change in Git cures a stuck Argo CD app.",
 		"public":              false,
 		"hook_attributes":     map[string]string{"url": f.PublicURL + webhook.GitHubPath},
 		"redirect_url":        f.origin + "/created",
