@@ -24,7 +24,9 @@ type Difference struct {
 	Writer string `json:"writer,omitempty"`
 	// Foreseen is set when the live object wasn't seen, and the repo shows what it must hold.
 	Foreseen bool `json:"foreseen,omitempty"`
-	// Unproven is set for a live value that must not be copied to Git: a person might have added it, or it was cut.
+	// Presumed is set when neither a render nor the cluster shows the manifest, and the live object suggests the field.
+	Presumed bool `json:"presumed,omitempty"`
+	// Unproven is set for a live value that must not be copied to Git, as when a person might have added it.
 	Unproven bool `json:"unproven,omitempty"`
 	// Meant is the field that the author may have meant, for one that the API server doesn't know.
 	Meant string `json:"meant,omitempty"`

@@ -13,6 +13,8 @@ func ReplicasPath() kube.Path { return kube.Path{"spec", "replicas"} }
 // ScaleManager is the field manager under which a HorizontalPodAutoscaler, and so KEDA, sets that field.
 const ScaleManager = "kube-controller-manager"
 
+const scaledObjectKind = "ScaledObject"
+
 // Autoscaler is a HorizontalPodAutoscaler or a KEDA ScaledObject.
 type Autoscaler struct {
 	kube.Ref
@@ -20,7 +22,9 @@ type Autoscaler struct {
 }
 
 func autoscalerKinds() []kube.GroupKind {
-	return []kube.GroupKind{{Group: "keda.sh", Kind: "ScaledObject"}, {Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}}
+	return []kube.GroupKind{
+		{Group: "keda.sh", Kind: scaledObjectKind}, {Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
+	}
 }
 
 // targets reports whether the autoscaler scales an object. KEDA's target is a Deployment unless it says otherwise.
@@ -33,7 +37,7 @@ func (s Autoscaler) targets(ref kube.Ref) bool {
 // holdsOnly reports whether the autoscaler's limits allow no other count than this one.
 func (s Autoscaler) holdsOnly(replicas int) bool {
 	leastKey, mostKey, least := "minReplicas", "maxReplicas", 1
-	if s.Kind == "ScaledObject" {
+	if s.Kind == scaledObjectKind {
 		leastKey, mostKey, least = "minReplicaCount", "maxReplicaCount", 0
 	}
 	if stated, ok := s.spec.Int(leastKey); ok {

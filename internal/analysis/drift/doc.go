@@ -12,5 +12,5 @@
 // table. ServerSideDiff, which asks for a dry run, is taken to repeat whatever the server did to the live object.
 //
 // An object that the snapshot lacks is foreseen, as far as the repo proves: from its CRD's defaults, an autoscaler that
-// targets it, or an annotation that asks for a CA bundle.
+// targets it, or an annotation that asks for a CA bundle. An object that wasn't rendered is read back from the cluster.
 package drift

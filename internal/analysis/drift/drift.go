@@ -7,6 +7,7 @@ import (
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // Stage says how far Git's version of the objects is known to have been applied.
@@ -88,7 +89,7 @@ type comparison struct {
 
 // Compare lists the fields by which one of the app's objects is OutOfSync. A hook has none.
 func (a *App) Compare(node *model.Node) []model.Difference {
-	if node.Hook || node.Implied || node.Object.StandIn != nil || node.Object.Origin.Kind == model.FromEvidence {
+	if node.Hook || node.Implied || node.Object.StandIn != nil {
 		return nil
 	}
 	c := &comparison{App: a, node: node, rendered: renderedBody(node.Object), crd: a.schemaOf(node.Object)}
@@ -99,6 +100,29 @@ func (a *App) Compare(node *model.Node) []model.Difference {
 		})
 		if difference, counts := c.explain(found); counts && !isRandom {
 			differences = append(differences, difference)
+		}
+	}
+	return differences
+}
+
+// CompareAsWritten is for an object that Argo CD calls OutOfSync although Compare finds nothing. Argo CD evens out the
+// spellings in a built-in kind only if the object fits its own release's Go type, which may be older than ours.
+func (a *App) CompareAsWritten(node *model.Node) []model.Difference {
+	whole := a.liveBody(node)
+	if whole == nil || node.Hook || node.Object.StandIn != nil || !IsBuiltIn(node.Object) {
+		return nil
+	}
+	c := &comparison{App: a, node: node, live: normalize(whole), managers: managersOf(whole)}
+	c.rendered = withoutBookkeeping(redact.Object(decode(node.Object.JSON)))
+	if holdsMask(c.rendered) {
+		return nil // the credential may be what differs
+	}
+	var differences []model.Difference
+	config, live := c.withoutIgnored(c.rendered), c.withoutIgnored(c.live)
+	for _, found := range fieldsThatDiffer(c.rendered, c.predict(config, live), live) {
+		d, counts := c.explain(found)
+		if counts && (d.Cause == model.Respelt || d.Cause == model.Dropped || d.Cause == model.Controlled) {
+			differences = append(differences, d)
 		}
 	}
 	return differences
@@ -134,7 +158,7 @@ func (c *comparison) differingFields() []field {
 	c.managers = managersOf(whole)
 	c.live = normalize(whole)
 	if c.stage != AfterNextSync {
-		c.lastApplied = lastAppliedOf(whole)
+		c.lastApplied = c.lastAppliedOf(whole)
 		if seen := c.cluster.Find(c.node.Ref, c.app.Namespace); seen != nil && seen.Comparison != nil {
 			return fieldsThatDiffer(c.rendered, normalize(seen.Comparison.Predicted), normalize(seen.Comparison.Normalized))
 		}

@@ -22,9 +22,9 @@ func (c *comparison) explain(f field) (difference model.Difference, counts bool)
 		return d, false
 	}
 	if d.Writer == "" && !owner.argo {
-		d.Writer = c.expectedWriter(f.path)
+		d.Writer = c.expectedWriter(f)
 	}
-	if scaler := c.autoscalerOf(f); scaler != nil {
+	if scaler := c.autoscalerOf(f, d.Writer); scaler != nil {
 		d.Cause = model.Autoscaled
 		d.Writer = scaler.String()
 	} else {
@@ -60,11 +60,16 @@ func (c *comparison) countsAsAdded(f field, owner ownership) bool {
 // wasApplied reports whether Git had a field at the last sync.
 func (c *comparison) wasApplied(f field) bool { return c.lastApplied.At(f.path) != nil }
 
-func (c *comparison) autoscalerOf(f field) *Autoscaler {
-	if !slices.Equal(f.path, ReplicasPath()) || f.rendered == nil {
+// autoscalerOf finds the autoscaler that set a field. Only KEDA scales to 0: otherwise somebody has switched it off.
+func (c *comparison) autoscalerOf(f field, writer string) *Autoscaler {
+	if !slices.Equal(f.path, ReplicasPath()) || f.rendered == nil || personsTool.MatchString(writer) {
 		return nil
 	}
-	return c.autoscaler()
+	scaler := c.autoscaler()
+	if scaler != nil && f.live == 0.0 && scaler.Kind != scaledObjectKind {
+		return nil
+	}
+	return scaler
 }
 
 // dryRunRepeats reports whether ServerSideDiff hides a difference. Argo CD's controller rewrites an Application only
@@ -86,13 +91,13 @@ func (c *comparison) causeOf(f field, d *model.Difference) model.DifferenceCause
 		return model.EditedByHand
 	case c.isNewInGit(f):
 		return model.NotYetSynced
-	case meanTheSame(f.predicted, f.live):
+	case meanTheSame(f.predicted, f.live) && !isStoredAsGiven(f.path):
 		return model.Respelt
 	case d.Writer != "" && (isController || f.path.LastKey() == "caBundle"):
 		return model.Controlled
 	case d.Writer != "":
 		return model.Unexplained
-	case !c.isApplied():
+	case !c.isApplied() && !c.isKnownDefault(f):
 		return model.NotYetSynced
 	case f.predicted == nil:
 		return c.causeOfAdded(f, d)
@@ -102,6 +107,13 @@ func (c *comparison) causeOf(f field, d *model.Difference) model.DifferenceCause
 	return model.Unexplained
 }
 
+// isStoredAsGiven is true of a label, an annotation, a variable and a key of a ConfigMap, whatever its name and value.
+func isStoredAsGiven(path kube.Path) bool {
+	holdsText := func(step any) bool { return step == "labels" || step == "annotations" || step == "env" }
+	isText := len(path) > 1 && (holdsText(path[len(path)-2]) || path[len(path)-1] == "value")
+	return path[0] == "metadata" || path[0] == "data" || (isText && slices.ContainsFunc(path, holdsText))
+}
+
 // isNewInGit reports whether the last sync applied another value than Git has now.
 func (c *comparison) isNewInGit(f field) bool {
 	return c.lastApplied != nil && !reflect.DeepEqual(c.lastApplied.At(f.path), f.rendered)
@@ -109,19 +121,23 @@ func (c *comparison) isNewInGit(f field) bool {
 
 func (c *comparison) isApplied() bool { return c.stage != MaybeUnsynced || c.lastApplied != nil }
 
-// nobodyEdited reports whether a hand edit is ruled out: it would have left a manager, or self-heal would undo it.
-func (c *comparison) nobodyEdited() bool {
-	return c.managers != nil || (c.spec.SelfHeal && c.app.Automated)
+// isAsApplied reports whether the live object is what the server made of the manifest: it has never changed, or
+// self-heal would have undone that.
+func (c *comparison) isAsApplied() bool {
+	generation, _ := c.liveBody(c.node).Int("metadata", "generation")
+	return generation == 1 || (c.spec.SelfHeal && c.app.Automated)
 }
 
 func (c *comparison) causeOfAdded(f field, d *model.Difference) model.DifferenceCause {
 	_, isItem := f.path[len(f.path)-1].(int)
-	hasOtherDefault := schemaAt(c.crd, f.path)["default"] != nil && !c.isSchemaDefault(f)
+	hasOtherDefault := schemaAt(c.crd, f.path)["default"] != nil && !c.isKnownDefault(f)
 	if isItem || hasOtherDefault {
 		return model.Unexplained
 	}
-	isClaimType := f.path.IsUnder(kube.Path{"spec", "volumeClaimTemplates"}) && len(f.path) == 4
-	d.Unproven = !c.isSchemaDefault(f) && !isClaimType && !c.nobodyEdited()
+	// A hand edit would have left a manager.
+	mayBeByHand := !c.isKnownDefault(f) && c.managers == nil && !c.isAsApplied()
+	mayBeIncomplete := c.foreseen && c.crd == nil && !isBuiltIn(c.rendered)
+	d.Unproven = mayBeByHand || mayBeIncomplete
 	return model.Defaulted
 }
 
@@ -129,7 +145,6 @@ func (c *comparison) causeOfAdded(f field, d *model.Difference) model.Difference
 func (c *comparison) causeOfMissing(f field, d *model.Difference) model.DifferenceCause {
 	_, isItem := f.path[len(f.path)-1].(int)
 	isKnownField := schemaAt(c.crd, f.path) != nil
-	// A label, or a key of a ConfigMap, is stored whatever its name and value.
 	isFreeKey := f.path[0] == "metadata" || f.path[0] == "data"
 	switch {
 	case isItem || isFreeKey:
@@ -148,7 +163,7 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 	if c.node.Ref.Is(argo.Group, argo.ApplicationKind) || c.node.Ref.IsCRD() {
 		return model.UnknownField
 	}
-	if c.isPruned(f.path) || (c.spec.SelfHeal && c.app.Automated) {
+	if c.isPruned(f.path) || c.isAsApplied() {
 		return model.Dropped
 	}
 	return model.Unexplained
@@ -156,17 +171,21 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 
 // show makes the two values fit to print. It drops those that may be secret, and one that only stands in.
 func (c *comparison) show(d *model.Difference) {
-	isMasked := strings.Contains(string(encode([]any{d.GitValue, d.LiveValue})), redact.Mask)
-	if d.Hidden = d.Hidden || isMasked || c.node.Ref.Is("", "Secret"); d.Hidden {
+	if d.Hidden = holdsMask([]any{d.GitValue, d.LiveValue}) || c.node.Ref.Is("", "Secret"); d.Hidden {
 		d.GitValue = nil
 		d.LiveValue = nil
 	}
 	if isStandIn := d.Foreseen && d.Writer != ""; isStandIn {
 		d.LiveValue = nil
 	}
+	if d.Presumed = c.isUnrendered() && c.recordedManifest() == nil; d.Presumed {
+		d.GitValue = nil
+	}
 	d.Git = Brief(d.GitValue)
 	d.Live = Brief(d.LiveValue)
-	d.Unproven = d.Unproven || len(encode(d.LiveValue)) > maxKept
+	d.Unproven = d.Unproven || c.isUnrendered() || len(encode(d.LiveValue)) > maxKept
 	d.GitValue = bounded(d.GitValue)
 	d.LiveValue = bounded(d.LiveValue)
 }
+
+func holdsMask(value any) bool { return strings.Contains(string(encode(value)), redact.Mask) }

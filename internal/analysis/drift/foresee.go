@@ -1,25 +1,33 @@
 package drift
 
 import (
+	"bytes"
+	"encoding/base64"
 	"maps"
 
 	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
-// injectedBundle stands for a CA bundle that only the cluster knows.
-const injectedBundle = "aW5qZWN0ZWQ="
+const (
+	// EmptyBundle is the usual placeholder for a CA bundle: a line end, in base64.
+	EmptyBundle = "Cg=="
+	// injectedBundle stands for a CA bundle that only the cluster knows.
+	injectedBundle = "aW5qZWN0ZWQ="
+)
 
 // foresee returns the live object, as far as the repo proves how it differs from the rendered one.
 func (c *comparison) foresee() kube.Fields {
 	live := clone(c.rendered)
 	addDefaults(c.crd, live)
-	switch ref := c.node.Ref; {
-	case ref.Is("apps", "StatefulSet"):
-		for _, claim := range live.List("spec", "volumeClaimTemplates") {
-			claim["apiVersion"] = "v1"
-			claim["kind"] = "PersistentVolumeClaim"
+	eachMap(nil, live, func(path kube.Path, fields kube.Fields) {
+		for key, value := range clone(c.defaultsAt(path)) {
+			if fields[key] == nil {
+				fields[key] = value
+			}
 		}
+	})
+	switch ref := c.node.Ref; {
 	case ref.IsCRD() && live.Get("spec", "preserveUnknownFields") == false:
 		delete(live.Map("spec"), "preserveUnknownFields")
 	case ref.Is(argo.Group, argo.ApplicationKind):
@@ -70,12 +78,19 @@ func injectorOf(object kube.Fields) string {
 }
 
 // expectedWriter names the controller that the rendered object itself hands a field to, or is "".
-func (c *comparison) expectedWriter(path kube.Path) string {
-	switch {
-	case path.LastKey() == "caBundle":
+func (c *comparison) expectedWriter(f field) string {
+	switch isBundle := f.path.LastKey() == "caBundle"; {
+	case isBundle && injectorOf(c.rendered) != "":
 		return injectorOf(c.rendered)
-	case path[0] == "rules" && c.rendered["aggregationRule"] != nil:
+	case isBundle && f.rendered != nil && !holdsCertificate(f.rendered) && holdsCertificate(f.live):
+		return "a CA injector"
+	case f.path[0] == "rules" && c.rendered["aggregationRule"] != nil:
 		return "clusterrole-aggregation-controller"
 	}
 	return ""
+}
+
+func holdsCertificate(bundle any) bool {
+	decoded, _ := base64.StdEncoding.DecodeString(scalarText(bundle))
+	return bytes.Contains(decoded, []byte("-----BEGIN"))
 }

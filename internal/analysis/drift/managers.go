@@ -18,7 +18,8 @@ var (
 	personsTool = regexp.MustCompile(`(?i)^(?:kubectl|oc$|k9s|helm$|argocd-server|mozilla|node-fetch|lens|freelens|` +
 		`headlamp|dashboard|curl|rancher|googlecloudconsole)`)
 	controllerName = regexp.MustCompile(`(?i)controller|operator|injector|manager|webhook|scaler|keda|rotator|` +
-		`pilot-discovery|istiod|gatekeeper|kyverno|reloader|service-ca|admissionsenforcer|certgen|kube-apiserver`)
+		`pilot-discovery|istiod|gatekeeper|kyverno|reloader|service-ca|admissionsenforcer|certgen|kube-apiserver|` +
+		`flagger|external-secrets|sealed-secrets|crossplane|karpenter|kruise|linkerd|cilium|^k3s$`)
 	// deploysToo matches the controllers that apply manifests themselves. One of the two owners must then go.
 	deploysToo = regexp.MustCompile(`(?i)^(?:kustomize-controller|helm-controller|argocd-applicationset|fleet|kapp)`)
 )

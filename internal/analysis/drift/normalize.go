@@ -42,16 +42,19 @@ func renderedBody(object *model.Object) kube.Fields {
 	return normalize(redact.Object(decode(object.JSON)))
 }
 
-func lastAppliedOf(live kube.Fields) kube.Fields {
-	if applied := decode([]byte(live.String("metadata", "annotations", lastAppliedAnnotation))); applied != nil {
-		return normalize(applied)
+// lastAppliedOf is nil under server-side apply, where the annotation is at most left over from earlier.
+func (c *comparison) lastAppliedOf(live kube.Fields) kube.Fields {
+	applied := decode([]byte(live.String("metadata", "annotations", lastAppliedAnnotation)))
+	if applied == nil || c.mergesByStructure() {
+		return nil
 	}
-	return nil
+	return normalize(applied)
 }
 
 // normalize returns a copy of an object without what Argo CD adds itself or never compares. A null counts as absent.
-func normalize(object kube.Fields) kube.Fields {
-	fields := asTyped(clone(object))
+func normalize(object kube.Fields) kube.Fields { return withoutBookkeeping(asTyped(clone(object))) }
+
+func withoutBookkeeping(fields kube.Fields) kube.Fields {
 	delete(fields, "status")
 	metadata := fields.Map("metadata")
 	delete(metadata.Map("annotations"), lastAppliedAnnotation)

@@ -78,14 +78,6 @@ func addDefaults(schema kube.Fields, value any) {
 	}
 }
 
-// isSchemaDefault reports whether the CRD gives an absent field this very value.
-func (c *comparison) isSchemaDefault(f field) bool {
-	key, isKey := f.path[len(f.path)-1].(string)
-	filled := map[string]any{}
-	addDefaults(schemaAt(c.crd, f.path[:len(f.path)-1]), filled)
-	return isKey && reflect.DeepEqual(filled[key], f.live)
-}
-
 // isPruned reports whether the CRD has no such field, so that the API server throws it away.
 func (c *comparison) isPruned(path kube.Path) bool {
 	parent := schemaAt(c.crd, path[:len(path)-1])

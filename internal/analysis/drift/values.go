@@ -3,6 +3,7 @@ package drift
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,9 @@ func isUnknownToItsType(object kube.Fields, path kube.Path) bool {
 	})
 }
 
+// versionLike matches 1.1 and 1.10, which are equal as quantities. No quantity is stored with a decimal point.
+var versionLike = regexp.MustCompile(`^\d+\.\d+$`)
+
 // meanTheSame reports whether two values are spellings of one: a duration, a quantity, a time, a word in another
 // case, or a list in another order.
 func meanTheSame(git, live any) bool {
@@ -79,6 +83,9 @@ func meanTheSame(git, live any) bool {
 		return false
 	}
 	isSameWord := strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+	if versionLike.MatchString(a) && versionLike.MatchString(b) && !isSameWord {
+		return false
+	}
 	return isSameWord ||
 		parseAlike(a, b, time.ParseDuration, func(x, y time.Duration) bool { return x == y }) ||
 		parseAlike(a, b, parseQuantity, resource.Quantity.Equal) ||

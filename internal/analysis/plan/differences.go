@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -60,7 +61,8 @@ func Ignore(node *model.Node, paths []kube.Path) model.Change {
 		entry = append(model.Map{{Key: "group", Value: node.Ref.Group}}, entry...)
 	}
 	hasNamesake := slices.ContainsFunc(node.App.Objects, func(other *model.Object) bool {
-		return other != node.Object && other.Is(node.Ref.Group, node.Ref.Kind) && other.Name == node.Ref.Name
+		isElsewhere := cmp.Or(other.Namespace, node.App.Namespace) != node.Ref.Namespace && node.Ref.Namespace != ""
+		return isElsewhere && other.Is(node.Ref.Group, node.Ref.Kind) && other.Name == node.Ref.Name
 	})
 	if hasNamesake {
 		entry = append(entry, model.Entry{Key: "namespace", Value: node.Ref.Namespace})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"slices"
+	"strings"
 
 	"github.com/syncmend/syncmend/internal/analysis/drift"
 	"github.com/syncmend/syncmend/internal/argo"
@@ -55,6 +56,10 @@ func kindOfDiff(d model.Difference) diffKind {
 	}[d.Cause]
 }
 
+func (k diffKind) among(differences []model.Difference) []model.Difference {
+	return slices.DeleteFunc(slices.Clone(differences), func(d model.Difference) bool { return kindOfDiff(d) != k })
+}
+
 // isCuredInGit reports whether the cure changes the object's own text, rather than its Application.
 func (k diffKind) isCuredInGit() bool { return k == addedDefaults || k == rewrittenValues }
 
@@ -72,11 +77,44 @@ func (s *Stuck) Differences() []model.Difference {
 		isReported := slices.ContainsFunc(s.Evidence.OutOfSync, func(ref kube.Ref) bool { return model.MayName(ref, node.Ref) })
 		mayDiffer := isReported || (len(s.Evidence.OutOfSync) == 0 && s.Evidence.Sync == argo.OutOfSync)
 		// What is only foreseen explains nothing while a sync is still due.
-		if mayDiffer && (stage == drift.Synced || compared.Saw(node)) {
+		if !mayDiffer || (stage != drift.Synced && !compared.Saw(node)) {
+			continue
+		}
+		found := compared.Compare(node)
+		if len(found) == 0 && isReported && stage == drift.Synced {
+			found = compared.CompareAsWritten(node)
+		}
+		differences = append(differences, found...)
+	}
+	for _, ref := range s.Evidence.OutOfSync {
+		node := s.comparedNode(s.App, ref)
+		if stage == drift.Synced && node != nil && node.Object.Origin.Kind == model.FromEvidence {
 			differences = append(differences, compared.Compare(node)...)
 		}
 	}
 	return differences
+}
+
+// suspectedDiff is for an alert that says no more than OutOfSync, when the repo shows a field that must differ.
+func (s *Stuck) suspectedDiff() []Cause {
+	e := s.Evidence
+	if e.Sync != argo.OutOfSync || e.Health != argo.Healthy || e.Detailed || len(e.Symptoms) > 0 {
+		return nil
+	}
+	compared := drift.ForApp(s.Graph, s.App, nil, drift.Synced)
+	var foreseen []model.Difference
+	for _, node := range s.Graph.Nodes[s.App] {
+		foreseen = append(foreseen, compared.Compare(node)...)
+	}
+	for _, kind := range diffKinds() {
+		if ofKind := kind.among(foreseen); len(ofKind) > 0 && kind != otherFields {
+			fault := s.diffFault(s.App, kind, ofKind, true)
+			fault.Advice = strings.TrimSpace(fault.Advice + " The alert doesn't say which object differs. To confirm " +
+				"this one, use --live, or give the whole Application as evidence.")
+			return []Cause{{Fault: fault, Rank: Suspected}}
+		}
+	}
+	return nil
 }
 
 func inspectDifferences(s *Stuck) []Cause {
@@ -85,13 +123,14 @@ func inspectDifferences(s *Stuck) []Cause {
 		return nil
 	}
 	differences := s.Differences()
+	if len(differences) == 0 {
+		return s.suspectedDiff()
+	}
 	hasSynced := slices.ContainsFunc(s.Evidence.Symptoms, isPerpetualDiff)
 	var causes []Cause
 	for _, kind := range diffKinds() {
-		ofKind := slices.DeleteFunc(slices.Clone(differences), func(d model.Difference) bool {
-			return kindOfDiff(d) != kind || (kind == otherFields && !hasSynced)
-		})
-		if len(ofKind) == 0 {
+		ofKind := kind.among(differences)
+		if len(ofKind) == 0 || (kind == otherFields && !hasSynced) {
 			continue
 		}
 		if kind == randomValues {
@@ -161,9 +200,9 @@ func (p *Pass) isIgnored(node *model.Node, path kube.Path, manager string) bool 
 // that file, so that all apps made from it share one finding and one pull request.
 func (p *Pass) diffFault(app *model.App, kind diffKind, differences []model.Difference, isSeen bool) *model.Fault {
 	fault := p.Fault(perpetualDiffID, app, string(kind))
-	lead := p.nodeOf(app, differences[0].Object)
+	lead := p.comparedNode(app, differences[0].Object)
 	file := lead.Object.Origin.File
-	isElsewhere := func(d model.Difference) bool { return p.nodeOf(app, d.Object).Object.Origin.File != file }
+	isElsewhere := func(d model.Difference) bool { return p.comparedNode(app, d.Object).Object.Origin.File != file }
 	switch {
 	case kind.isCuredInGit() && file != "" && !slices.ContainsFunc(differences, isElsewhere):
 		fault.ID = ID(perpetualDiffID, string(kind), file)
@@ -171,7 +210,12 @@ func (p *Pass) diffFault(app *model.App, kind diffKind, differences []model.Diff
 		fault.Family = "diff:" + string(kind) + ":" + creatorKey(p.Graph.World, app)
 	}
 	fault.Differences = differences
-	fault.At = model.Anchor{App: app, Object: lead.Object, Path: writtenPart(lead.Object, differences[0].Path)}
+	if lead.Object.Origin.Kind != model.FromEvidence {
+		fault.At = model.Anchor{App: app, Object: lead.Object, Path: writtenPart(lead.Object, differences[0].Path)}
+	}
+	if differences[0].Presumed {
+		fault.Assumptions = []string{"nothing else differs in " + objectsOf(differences) + ", whose manifest wasn't seen"}
+	}
 	fault.Message = p.diffMessage(app, kind, differences, isSeen)
 	if obstacle := p.diffObstacle(fault); obstacle != "" {
 		fault.Advice = obstacle
@@ -202,6 +246,17 @@ func (p *Pass) nodeOf(app *model.App, ref kube.Ref) *model.Node {
 		}
 	}
 	return nil
+}
+
+// comparedNode is nodeOf, with what the cluster shows in place of an object that wasn't rendered.
+func (p *Pass) comparedNode(app *model.App, ref kube.Ref) *model.Node {
+	if node := p.nodeOf(app, ref); node != nil && node.Object.StandIn == nil {
+		return node
+	}
+	if app.Rendered == model.Full {
+		return nil
+	}
+	return drift.ForApp(p.Graph, app, p.Snapshot, drift.Synced).Unrendered(ref)
 }
 
 // explainPerpetualDiff is for a lasting diff whose field the comparison didn't find.

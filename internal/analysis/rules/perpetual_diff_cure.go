@@ -24,7 +24,7 @@ func (p *Pass) sameApp(earlier *model.App) *model.App {
 
 // diffPlans prefers making Git true to hiding a difference. Each later plan is for where the first can't be made.
 func diffPlans(p *Pass, fault *model.Fault) []plan.Plan {
-	isGone := func(d model.Difference) bool { return p.nodeOf(fault.App, d.Object) == nil }
+	isGone := func(d model.Difference) bool { return p.comparedNode(fault.App, d.Object) == nil }
 	if slices.ContainsFunc(fault.Differences, isGone) {
 		return nil
 	}
@@ -68,10 +68,13 @@ func (p *Pass) matchLive(fault *model.Fault) []plan.Plan {
 	var changes []model.Change
 	for _, d := range fault.Differences {
 		_, wasList := d.GitValue.([]any)
-		if isReordered := wasList && d.Cause == model.Respelt; isReordered || d.Unproven || (d.Hidden && d.Cause != model.Dropped) {
+		isReordered := wasList && d.Cause == model.Respelt
+		lacksValue := d.Hidden && d.Cause != model.Dropped
+		object := p.comparedNode(fault.App, d.Object).Object
+		if isReordered || lacksValue || d.Unproven || isNeverPatched(object, d.Path) || governsDeletion(d) {
 			return nil
 		}
-		change := plan.MatchLive(fault.App, p.nodeOf(fault.App, d.Object).Object, d)
+		change := plan.MatchLive(fault.App, object, d)
 		switch d.Cause {
 		case model.Defaulted:
 			change.SideEffect = "nothing changes on the cluster; Git states these defaults from now on, also if a later " +
@@ -93,10 +96,16 @@ func (p *Pass) matchLive(fault *model.Fault) []plan.Plan {
 	return []plan.Plan{plan.Of(summary, changes...)}
 }
 
+// governsDeletion is true of finalizers, and of an Application's automated sync with its prune.
+func governsDeletion(d model.Difference) bool {
+	isApplication := d.Object.Is(argo.Group, argo.ApplicationKind)
+	return d.Path.LastKey() == "finalizers" || (isApplication && slices.Contains(d.Path, any("automated")))
+}
+
 func (p *Pass) ignoreFields(fault *model.Fault) []plan.Plan {
 	var changes []model.Change
 	for _, differences := range byObject(fault.Differences) {
-		node := p.nodeOf(fault.App, differences[0].Object)
+		node := p.comparedNode(fault.App, differences[0].Object)
 		var paths []kube.Path
 		for _, d := range differences {
 			if d.Cause != model.Autoscaled || !p.isIgnored(node, d.Path, drift.ScaleManager) {
@@ -141,11 +150,11 @@ func whatIgnoringHides(node *model.Node, all, own []model.Difference) string {
 func (p *Pass) dropPlaceholders(fault *model.Fault) []plan.Plan {
 	var changes []model.Change
 	for _, d := range fault.Differences {
-		const encodedNewline = "Cg=="
-		if d.Cause != model.Controlled || (d.GitValue != "" && d.GitValue != encodedNewline) {
+		isEmpty := d.GitValue == "" || d.GitValue == drift.EmptyBundle
+		if d.Cause != model.Controlled || !isEmpty || d.Unproven {
 			return nil
 		}
-		change := plan.RemoveField(fault.App, p.nodeOf(fault.App, d.Object).Object, d.Path)
+		change := plan.RemoveField(fault.App, p.comparedNode(fault.App, d.Object).Object, d.Path)
 		change.SideEffect = "the next sync may clear " + d.Path.LastKey() + " once, until " + d.Writer + " sets it again"
 		changes = append(changes, change)
 	}
@@ -161,7 +170,7 @@ func diffIsCured(after *Pass, fault *model.Fault) bool {
 	kind := kindOfDiff(fault.Differences[0])
 	compared := drift.ForApp(after.Graph, app, after.Snapshot, drift.AfterNextSync)
 	for _, before := range byObject(fault.Differences) {
-		node := after.nodeOf(app, before[0].Object)
+		node := after.comparedNode(app, before[0].Object)
 		if node == nil {
 			return false
 		}

@@ -92,6 +92,8 @@ func bothValues(d model.Difference) string {
 	switch {
 	case d.Hidden:
 		return ""
+	case d.Presumed:
+		return " (" + d.Live + " live)"
 	case d.Foreseen:
 		return " (" + cmp.Or(d.Git, "absent") + " in Git)"
 	}
@@ -124,6 +126,9 @@ func (p *Pass) diffObstacle(fault *model.Fault) string {
 		return "Nothing shows who changed it: an admission webhook, a controller or a person. If the live value is right, " +
 			"write it in Git. If it isn't, and it comes back after a sync, look at the mutating webhooks for this kind. " +
 			"This shows any other writer: " + showManagersCommand(lead.Object)
+	case kind.isCuredInGit() && has(governsDeletion) && !isAll(fault.Differences, drift.ServerMakes):
+		return "Write it in Git as the cluster has it, which changes nothing there. No patch touches what decides " +
+			"whether objects are deleted."
 	case kind == ownedFields && has(func(d model.Difference) bool { return d.Path.LastKey() == "image" }):
 		return "To ignore an image would hide every later release. Have " + lead.Writer + " write to Git, or turn it off " +
 			"for this object."

@@ -103,7 +103,8 @@ func perpetualDiff(subject kube.Ref) model.Symptom {
 		Text: "the sync succeeded, yet the app is still OutOfSync",
 		Advice: "The cluster changes what is applied, or the chart renders differently each time; " +
 			"`argocd app diff` shows the field. " +
-			"Write that value out in Git, turn on ServerSideDiff=true, or list the field under ignoreDifferences.",
+			"Write that value out in Git, turn on ServerSideDiff=true, or list the field under ignoreDifferences " +
+			"together with RespectIgnoreDifferences=true.",
 	}
 }
 
