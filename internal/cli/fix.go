@@ -29,7 +29,8 @@ func newFixCommand() *cobra.Command {
 		Use:   "fix [DIR]",
 		Short: "Show, write or propose the edits that cure the findings",
 		Long: `Scan the repo in DIR, and give each finding the smallest edit that cures it, or advice.
-An edit is offered only after a fresh render and sync get through with it.
+That covers the order of a sync, a diff that outlasts each sync, and what the cluster refuses.
+An edit is offered only after a fresh render passes the check that found the fault.
 Nothing changes without --write or --pr.`,
 		Example: `  syncmend fix --evidence alert.json
   syncmend fix --app shop --write

@@ -88,7 +88,8 @@ func newRootCommand(version string) *cobra.Command {
 		Use:   "syncmend",
 		Short: "Find and repair what keeps Argo CD apps from syncing",
 		Long: `syncmend renders a GitOps repo, works out what waits for what, and plays the sync
-under Argo CD's rules. Where it can't finish, syncmend makes the smallest edit that cures it.
+under Argo CD's rules. It also finds what the cluster refuses or rewrites. Where a change
+in Git is the cure, syncmend makes the smallest edit.
 
 Exit status: 0 nothing remains, 1 a fault remains, 2 syncmend could not run.`,
 		Example: `  syncmend scan                             what would block on an empty cluster

@@ -22,6 +22,8 @@ type Change struct {
 	// InPlace is set when the written value is itself the slip. It is then mended where it stands, if that can be done,
 	// rather than overridden from a narrower place.
 	InPlace bool
+	// KeepsSettings is set when only this value is at fault, so that a template must go on printing any other.
+	KeepsSettings bool
 	// Restores are the objects that an app which doesn't render gets by this change.
 	Restores []*Object
 	// Or is another change of the same object to the same effect, for where this one can't be made.

@@ -149,24 +149,32 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 	switch {
 	case isItem || isFreeKey:
 		return model.Unexplained
-	case isZero(f.predicted):
+	case isZero(f.predicted) && (!isSwitch(f) || c.isKnownToDrop(f)):
 		return model.Dropped
 	case isBuiltIn(c.rendered) && isUnknownToItsType(c.rendered, f.path):
 		return model.UnknownField
-	case isBuiltIn(c.rendered) || isKnownField:
+	case isBuiltIn(c.rendered) || isKnownField || isZero(f.predicted):
 		return model.Unexplained
 	}
 	if d.Meant = c.meantInstead(f); d.Meant != "" {
 		return model.UnknownField
 	}
 	// A field of an Application or a CRD that is set and isn't stored is a slip, since both have one fixed schema.
-	if c.node.Ref.Is(argo.Group, argo.ApplicationKind) || c.node.Ref.IsCRD() {
+	hasFixedSchema := c.node.Ref.Is(argo.Group, argo.ApplicationKind) || c.node.Ref.IsCRD()
+	if hasFixedSchema && c.isAsApplied() {
 		return model.UnknownField
 	}
 	if c.isPruned(f.path) || c.isAsApplied() {
 		return model.Dropped
 	}
 	return model.Unexplained
+}
+
+// isSwitch reports whether a field may take effect just by being there, as emptyDir: {} and automated: {} do.
+func isSwitch(f field) bool {
+	holdsEmptyMap := false
+	eachMap(nil, f.predicted, func(_ kube.Path, fields kube.Fields) { holdsEmptyMap = holdsEmptyMap || len(fields) == 0 })
+	return holdsEmptyMap || kube.AsFields(f.predicted)["automated"] != nil
 }
 
 // show makes the two values fit to print. It drops those that may be secret, and one that only stands in.
@@ -189,3 +197,11 @@ func (c *comparison) show(d *model.Difference) {
 }
 
 func holdsMask(value any) bool { return strings.Contains(string(encode(value)), redact.Mask) }
+
+// isKnownToDrop rules out that somebody removed a field. On an Application, people do that even under self-heal.
+func (c *comparison) isKnownToDrop(f field) bool {
+	if c.node.Ref.Is(argo.Group, argo.ApplicationKind) {
+		return c.foresee().At(f.path) == nil
+	}
+	return c.isAsApplied()
+}

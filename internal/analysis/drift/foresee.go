@@ -31,7 +31,7 @@ func (c *comparison) foresee() kube.Fields {
 	case ref.IsCRD() && live.Get("spec", "preserveUnknownFields") == false:
 		delete(live.Map("spec"), "preserveUnknownFields")
 	case ref.Is(argo.Group, argo.ApplicationKind):
-		dropEmptySourceSettings(live.Map("spec"))
+		dropEmptySettings(live.Map("spec"))
 	case live["aggregationRule"] != nil && live["rules"] != nil:
 		live["rules"] = []any{map[string]any{"verbs": []any{"aggregated"}}}
 	}
@@ -54,13 +54,16 @@ func (c *comparison) foresee() kube.Fields {
 	return live
 }
 
-// dropEmptySourceSettings does what Argo CD's controller does to every Application (NormalizeSource in util/argo).
-func dropEmptySourceSettings(spec kube.Fields) {
+// dropEmptySettings does what Argo CD's controller does to every Application (NormalizeApplicationSpec in util/argo).
+func dropEmptySettings(spec kube.Fields) {
 	for _, source := range append(spec.List("sources"), spec.Map("source")) {
 		maps.DeleteFunc(source, func(key string, value any) bool {
 			isTool := key == "directory" || key == "helm" || key == "kustomize"
 			return isTool && isZero(value)
 		})
+	}
+	if policy := spec.Map("syncPolicy"); policy["automated"] == nil && isZero(policy) {
+		delete(spec, "syncPolicy")
 	}
 }
 

@@ -18,7 +18,7 @@ func IgnoreDifferencesPath() kube.Path { return kube.Path{"spec", "ignoreDiffere
 
 // MatchLive is the change that makes Git say what the cluster stores.
 func MatchLive(app *model.App, object *model.Object, d model.Difference) model.Change {
-	change := model.Change{App: app, Object: object, Path: d.Path, Value: d.LiveValue}
+	change := model.Change{App: app, Object: object, Path: d.Path, Value: d.LiveValue, KeepsSettings: true}
 	switch {
 	case d.LiveValue == nil:
 		return RemoveField(app, object, d.Path)
@@ -33,7 +33,7 @@ func MatchLive(app *model.App, object *model.Object, d model.Difference) model.C
 // RemoveField is the change that takes a field out of an object.
 func RemoveField(app *model.App, object *model.Object, path kube.Path) model.Change {
 	what := fmt.Sprintf("remove %s from %s", path, object.Ref)
-	return model.Change{App: app, Object: object, Op: model.Remove, Path: path, What: what}
+	return model.Change{App: app, Object: object, Op: model.Remove, Path: path, KeepsSettings: true, What: what}
 }
 
 // ServerSideDiff has an app compared by a dry run. There is no such plan if the app says either way already, or its

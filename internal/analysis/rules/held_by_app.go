@@ -40,7 +40,8 @@ func (s *Stuck) unhealthyChildren() []Cause {
 		ref := kube.Ref{Group: argo.Group, Kind: argo.ApplicationKind, Name: child.Name}
 		seen, _ := s.Snapshot.ApplicationOf(child)
 		at := slices.IndexFunc(s.Evidence.Symptoms, func(symptom model.Symptom) bool {
-			return aboutObject(ref)(symptom) && symptom.Sign != model.SignNotOrdering && !s.WasRefused(ref)
+			isParentsOwn := s.WasRefused(ref) || isPerpetualDiff(symptom)
+			return aboutObject(ref)(symptom) && symptom.Sign != model.SignNotOrdering && !isParentsOwn
 		})
 		repeatsItsHealth := s.Evidence.Health != argo.Healthy && s.Evidence.Health != argo.Missing &&
 			s.Evidence.Health != "" && seen.Status.Health == s.Evidence.Health

@@ -61,13 +61,16 @@ func injectedBundle() shape {
 	}
 }
 
-func oneOfEachRow() []shape {
-	dropped := shape{
+func droppedValue() shape {
+	return shape{
 		name: "dropped", manifest: custom("Schedule", "  cron: 0 2 * * *\n  paused: false\n"),
 		stored: []string{"  paused: false\n", ""},
 		says:   `doesn't store spec.paused: false`, changes: `- +paused: false|op: remove`,
 	}
-	return []shape{addedDefaults(), dropped, respeltDuration(), scaledReplicas(), injectedBundle()}
+}
+
+func oneOfEachRow() []shape {
+	return []shape{addedDefaults(), droppedValue(), respeltDuration(), scaledReplicas(), injectedBundle()}
 }
 
 // but returns a shape under another name, changed in some way.
@@ -108,6 +111,25 @@ func otherCures() []shape {
 			stored: []string{"  tier: gold\n", "", "name: main", "name: main\n  generation: 1"},
 			says:   `doesn't store spec.tier`, changes: `-  tier: gold`,
 		},
+		{
+			name: "child-with-empty-settings", manifest: childApp("    directory: {jsonnet: {}}\n", "  syncPolicy: {}\n"),
+			unseen: true, says: `spec.source.directory`, changes: `-    directory.*-  syncPolicy`,
+		},
+		{
+			name: "child-beside-other-settings", manifest: childApp("    directory: {recurse: false, exclude: a}\n", ""),
+			stored: []string{"recurse: false, ", ""}, says: `recurse`, changes: `\+    directory: \{exclude: a\}`,
+		},
+		{
+			name: "conversion-webhook", stored: []string{"Cg==", certificate}, says: `conversion.webhook`,
+			manifest: crd("Widget", "  conversion: {webhook: {clientConfig: {caBundle: Cg==}}}\n", "{}"),
+			changes:  `/spec/conversion/webhook/clientConfig/caBundle`,
+		},
+		scaledReplicas().but("rollout", func(s *shape) {
+			asRollout := strings.NewReplacer("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")
+			s.manifest = asRollout.Replace(s.manifest)
+			s.beside = asRollout.Replace(s.beside)
+			s.changes = `group: argoproj.io.*kind: Rollout`
+		}),
 		addedDefaults().but("known-defaults-without-self-heal", func(s *shape) { s.manual = true }),
 		addedDefaults().but("known-defaults-unseen", func(s *shape) {
 			s.unseen = true
@@ -177,9 +199,9 @@ func choicesOfAPerson() []shape {
 		return s.but(name, change)
 	}
 	scaled := scaledReplicas()
-	child := strings.Replace(app(inFolder, "  syncPolicy:\n    automated: {prune: false}\n"), "shop", "child", 1)
+	child := childApp("", "  syncPolicy:\n    automated: {prune: false}\n")
 	return []shape{
-		unpatched(scaled, "scaled-by-hand", `OutOfSync|by hand`, func(s *shape) { s.writer = "kubectl" }),
+		unpatched(scaled, "scaled-by-hand", `by hand`, func(s *shape) { s.writer = "kubectl" }),
 		unpatched(scaled, "switched-off", `spec.replicas differs`, func(s *shape) {
 			s.writer = ""
 			s.stored = []string{"replicas: 1", "replicas: 0"}
@@ -218,12 +240,59 @@ func choicesOfAPerson() []shape {
 			stored: []string{"  tier: gold\n", ""}, says: `spec.tier differs`,
 		},
 		{
-			name: "prune", manifest: strings.Replace(child, "path: shop", "path: child", 1),
+			name: "prune", manifest: child,
 			stored: []string{"prune: false", ""}, says: `prune.*whether objects are deleted`,
 		},
 		{
-			name: "credential", stored: []string{"value: old", "value: " + credential}, says: `credential|differs\n`,
+			name: "automated-sync-turned-off", manifest: childApp("", "  syncPolicy: {automated: {}}\n"),
+			stored: []string{"  syncPolicy: {automated: {}}\n", ""}, says: `spec.syncPolicy differs`,
+		},
+		{
+			name: "empty-map-perhaps-removed-by-hand", manifest: custom("Issuer", "  size: 1\n  selfSigned: {}\n"),
+			manual: true, stored: []string{"  selfSigned: {}\n", ""}, says: `spec.selfSigned differs`,
+		},
+		{
+			name: "credential", stored: []string{"value: old", "value: " + credential}, says: `A credential may differ`,
 			manifest: strings.Replace(workload("Deployment", ""), "1}]", "1, env: [{name: TOKEN, value: old}]}]", 1),
+		},
+	}
+}
+
+func childApp(tool, policy string) string {
+	source := "  source:\n    repoURL: https://example.com/child.git\n    path: child\n" + tool
+	return strings.Replace(app(source, policy), "name: shop", "name: child", 1)
+}
+
+func refusedShapes() []shape {
+	const immutable = ": Invalid value: {}: field is immutable"
+	web := workload("Deployment", "")
+	return []shape{
+		{
+			name: "edited-job", manifest: strings.Replace(seedJob, "name: seed", "name: main", 1),
+			stored: []string{"seed:1", "seed:0"}, refusal: `Job.batch "main" is invalid: spec.template` + immutable,
+			says: `was edited`, changes: `hook: .?Sync`,
+		},
+		{
+			name: "selector", manifest: strings.ReplaceAll(web, "{app: main}", "{app: main, tier: web}"),
+			stored: []string{", tier: web", ""}, refusal: `Deployment.apps "main" is invalid: spec.selector` + immutable,
+			says: `spec.selector`, changes: `- +selector|op: remove`,
+		},
+		{
+			name: "claim", manifest: strings.Replace(boundClaim, "name: data", "name: main", 1),
+			stored:  []string{"fast", "slow\n  volumeName: pv-1"},
+			refusal: `PersistentVolumeClaim "main" is invalid: spec: Forbidden: spec is immutable after creation`,
+			says:    `storageClassName`, changes: `\+ +storageClassName: slow`,
+		},
+		{
+			name: "removed-api", manifest: oldBudget, unseen: true,
+			refusal: `The Kubernetes API could not find version "v1beta1" of policy/PodDisruptionBudget for requested ` +
+				`resource shop/main. Version "v1" of policy/PodDisruptionBudget is installed on the destination cluster.`,
+			says: `v1beta1`, changes: `\+[^\n]*policy/v1\n`,
+		},
+		{
+			name: "unquoted", manifest: strings.Replace(web, "1}]", "1, env: [{name: PORT, value: 8080}]}]", 1),
+			unseen: true, refusal: `"" is invalid: patch: Invalid value: "": cannot convert int64 to string`,
+			says: `PORT`, changes: `\+[^\n]*"8080"`,
 		},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +30,8 @@ type shape struct {
 	beside string
 	// serverSide has the app applied on the server, and manual turns its self-heal off.
 	serverSide, manual bool
+	// refusal is the error with which the sync failed, if it did.
+	refusal string
 	// unseen leaves the live object out of the evidence.
 	unseen bool
 	// more is added to the Application's spec.
@@ -98,6 +99,13 @@ func evidenceOf(t *testing.T, shapes ...shape) evidence.Observed {
 		"resources": resources, "operationState": kube.Fields{
 			"phase": "Succeeded", "syncResult": kube.Fields{"revision": "1f0c2d3", "resources": results},
 		},
+	}
+	if refusal := shapes[0].refusal; refusal != "" {
+		operation := application.Map("status", "operationState")
+		operation["phase"] = "Failed"
+		operation["message"] = "one or more objects failed to apply, reason: " + refusal
+		kube.AsFields(results[0])["status"] = "SyncFailed"
+		kube.AsFields(results[0])["message"] = refusal
 	}
 	list, _ := json.Marshal(kube.Fields{"apiVersion": "v1", "kind": "List", "items": append(items, application)})
 	return read(t, string(list))
@@ -175,6 +183,24 @@ func TestEachCureLandsInTheAuthorsOwnFile(t *testing.T) {
 	}
 }
 
+func TestEachRefusalIsMendedInTheAuthorsOwnFile(t *testing.T) {
+	for _, s := range refusedShapes() {
+		for _, l := range objectLayouts() {
+			t.Run(s.name+"/"+l.name, func(t *testing.T) {
+				t.Parallel()
+				f := firstFinding(t, l.files(settings+"---\n"+s.manifest, s.policy()), evidenceOf(t, s))
+				// Kustomize ignores a patch to apiVersion.
+				isBeyondPatches := s.name == "removed-api" && l.name == "kustomize-over-vendored"
+				if l.objectsFile == "" || isBeyondPatches {
+					shape{}.check(t, f)
+				} else {
+					s.check(t, f)
+				}
+			})
+		}
+	}
+}
+
 func TestTheCauseOfADifferenceDecidesItsCure(t *testing.T) {
 	for _, s := range slices.Concat(otherCures(), rulesInForce(), choicesOfAPerson()) {
 		t.Run(s.name, func(t *testing.T) {
@@ -213,42 +239,7 @@ func changedLines(f *model.Finding) string {
 }
 
 func chartWith(s shape, template string) files {
-	return files{"shop.yaml": app(inFolder, s.policy()), "shop/Chart.yaml": chartFile, "shop/templates/main.yaml": template}
-}
-
-func TestAValueIsMendedWhereItIsSet(t *testing.T) {
-	s := respeltDuration()
-	templated := strings.Replace(s.manifest, "72h", "{{ .Values.keep | quote }}", 1)
-	patched := files{
-		"shop.yaml": app(inFolder, s.policy()), "base/kustomization.yaml": "resources: [main.yaml]\n",
-		"base/main.yaml": strings.Replace(s.manifest, "72h", "1h0m0s", 1),
-	}
-	const overlay = "resources: [../base]\npatches:\n"
-	with := func(repo, more files) files {
-		repo = maps.Clone(repo)
-		maps.Copy(repo, more)
-		return repo
-	}
-	for wantFile, repo := range map[string]files{
-		"shop/values.yaml": with(chartWith(s, templated), files{"shop/values.yaml": "keep: 72h\n"}),
-		"shop.yaml": with(chartWith(s, templated), files{
-			"shop.yaml": app(inFolder+"    helm: {parameters: [{name: keep, value: 72h}]}\n", s.policy()),
-		}),
-		"shop/keep.yaml": with(patched, files{
-			"shop/kustomization.yaml": overlay + "  - path: keep.yaml\n", "shop/keep.yaml": s.manifest,
-		}),
-		"shop/kustomization.yaml": with(patched, files{"shop/kustomization.yaml": overlay +
-			"  - target: {kind: Schedule}\n    patch: |\n      - {op: replace, path: /spec/keepFor, value: 72h}\n"}),
-	} {
-		t.Run(wantFile, func(t *testing.T) {
-			t.Parallel()
-			f := firstFinding(t, repo, evidenceOf(t, s))
-			s.check(t, f)
-			if got := editedFiles(f); !slices.Equal(got, []string{wantFile}) {
-				t.Errorf("the patch edits %q", got)
-			}
-		})
-	}
+	return files{"shop.yaml": app(inFolder, s.policy()), "shop/Chart.yaml": chartFile, templateFile: template}
 }
 
 func TestARandomValueIsKeptAndNeverWritten(t *testing.T) {

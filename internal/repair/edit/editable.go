@@ -85,6 +85,11 @@ func (f *finder) fileWriter(s subject, file string, syntax splice.Syntax) func(f
 			return nil
 		}
 		return []site{{f.reachOf(file), func(d *draft) error {
+			if want.keepsSettings && syntax == splice.Template && want.verb != splice.Quote {
+				if entry := d.get(file, syntax, want.path); holdsAction(entry) {
+					return d.aroundAction(file, entry, want)
+				}
+			}
 			op := splice.Op{
 				Verb: want.verb, Path: want.path, Value: want.value, Index: want.index,
 				Beside: want.beside, Early: s.obj.Is("", "Secret"),

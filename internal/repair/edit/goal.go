@@ -26,8 +26,8 @@ type field struct {
 	word string
 	// holders are the rendered maps and lists on the way to the value, the nearest first.
 	holders []any
-	// inPlace is model.Change.InPlace.
-	inPlace bool
+	// inPlace and keepsSettings are those of the model.Change.
+	inPlace, keepsSettings bool
 }
 
 // removesPath is true if the path itself is removed, rather than an item that old names in the list there.
@@ -168,6 +168,7 @@ func alternativesOf(change model.Change, s subject) []alternative {
 		}
 	}
 	alternatives[0].fields[0].inPlace = change.InPlace
+	alternatives[0].fields[0].keepsSettings = change.KeepsSettings
 	if change.Or != nil {
 		alternatives = append(alternatives, alternativesOf(*change.Or, s)...)
 	}
