@@ -66,6 +66,11 @@ func (r *run) refreshPull(ctx context.Context, pull ownPull) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	restsOnLiveObjects := func(f *model.Finding) bool { return f.ID == pull.ID && len(f.Differences) > 0 }
+	if pull.Partial && slices.ContainsFunc(diagnosis.findings(), restsOnLiveObjects) {
+		// A new patch would cure only the objects that the marker had room for.
+		return outcomeOf(pull.Pull, Unchanged, "Its pull request stays as it is, because the fault is still there."), nil
+	}
 	findings := diagnosis.findings()
 	isItsFix := func(f *model.Finding) bool { return hasPatch(f) && slices.Contains(idsOfFix(f, findings), pull.ID) }
 	if at := slices.IndexFunc(findings, isItsFix); at >= 0 {

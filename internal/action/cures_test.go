@@ -1,12 +1,16 @@
 package action_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/forge/github/githubtest"
 )
 
 const schedule = `apiVersion: backup.example.com/v1
@@ -60,4 +64,62 @@ func TestAnAlertWithItsLiveObjectsOpensThePullRequest(t *testing.T) {
 	report.number = w.repo.AddIssue(report.title, report.body)
 	w.label(report).ends(0)
 	w.contains("the branch", w.repo.File(w.theFix().Head, "shop/schedule.yaml"), "keepFor: 72h0m0s")
+}
+
+func TestEachCureForFitGivesOnePullRequest(t *testing.T) {
+	onOurHost := strings.NewReplacer("https://github.com/example/gitops", githubtest.WebURL+"/"+repoName)
+	for _, c := range testtool.CureCases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			for name, text := range c.Files {
+				c.Files[name] = onOurHost.Replace(text)
+			}
+			w := newWorld(t, c.Files)
+			application := onOurHost.Replace(string(c.Application))
+			w.event("repository_dispatch", object{
+				"action": "argo-out-of-sync", "sender": githubtest.User("dev"),
+				"client_payload": json.RawMessage(application),
+			}).gives("opened")
+			first := w.theFix()
+
+			evidence := filepath.Join(testtool.WriteTree(t, files{"app.json": application}), "app.json")
+			w.command([]string{"fix", w.repo.Checkout("main"), "--pr", "--offline", "--evidence", evidence}).ends(0)
+			w.repo.Commit("main", files{"README.md": "Our apps.\n"})
+			w.push().ends(0)
+			if now := w.theFix(); now.Title != first.Title || now.Closed {
+				t.Errorf("the pull request %q became %+v", first.Title, now)
+			}
+		})
+	}
+}
+
+func TestARefreshDoesNotShrinkAPatchToTheObjectsThatWereKept(t *testing.T) {
+	var list struct{ Items []object }
+	testtool.Must(t, json.Unmarshal([]byte(respeltSchedule), &list))
+	status := list.Items[0]["status"].(object)
+	var manifests []string
+	var resources []any
+	items := list.Items[:1]
+	for i := range 8 {
+		name := fmt.Sprint("nightly-", i)
+		manifests = append(manifests, strings.Replace(schedule, "nightly", name, 1))
+		resources = append(resources, object{
+			"group": "backup.example.com", "kind": "Schedule", "name": name, "namespace": "shop",
+			"status": "OutOfSync", "health": object{"status": "Healthy"},
+		})
+		items = append(items, object{
+			"apiVersion": "backup.example.com/v1", "kind": "Schedule", "metadata": object{"name": name, "namespace": "shop"},
+			"spec": object{"cron": "0 2 * * *", "keepFor": "72h0m0s", "exclude": slices.Repeat([]string{"tmp"}, 400)},
+		})
+	}
+	status["resources"] = resources
+	live, _ := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": items})
+	evidence := filepath.Join(testtool.WriteTree(t, files{"live.json": string(live)}), "live.json")
+	w := newWorld(t, app("shop", hook), files{"shop/schedule.yaml": strings.Join(manifests, "---\n")})
+	w.command([]string{"fix", w.repo.Checkout("main"), "--pr", "--offline", "--evidence", evidence}).ends(0)
+
+	w.repo.Commit("main", files{"README.md": "Our apps.\n"})
+	w.push().ends(0)
+	if patched := w.repo.File(w.theFix().Head, "shop/schedule.yaml"); strings.Count(patched, "72h0m0s") != len(manifests) {
+		t.Errorf("the branch has:\n%s", patched)
+	}
 }
