@@ -60,9 +60,9 @@ func TestALastingDiffKeepsItsPullRequestUntilGitChanges(t *testing.T) {
 
 func TestAnAlertWithItsLiveObjectsOpensThePullRequest(t *testing.T) {
 	w := newWorld(t, app("shop", hook), files{"shop/schedule.yaml": schedule})
-	report := issue{title: "shop stays OutOfSync", body: "```json\n" + respeltSchedule + "\n```"}
-	report.number = w.repo.AddIssue(report.title, report.body)
-	w.label(report).ends(0)
+	w.event("repository_dispatch", object{
+		"action": "argo-out-of-sync", "sender": githubtest.User("dev"), "client_payload": json.RawMessage(respeltSchedule),
+	}).gives("opened")
 	w.contains("the branch", w.repo.File(w.theFix().Head, "shop/schedule.yaml"), "keepFor: 72h0m0s")
 }
 
@@ -85,7 +85,7 @@ func TestEachCureForFitGivesOnePullRequest(t *testing.T) {
 			w.command([]string{"fix", w.repo.Checkout("main"), "--pr", "--offline", "--evidence", evidence}).ends(0)
 			w.repo.Commit("main", files{"README.md": "Our apps.\n"})
 			w.push().ends(0)
-			if now := w.theFix(); now.Title != first.Title || now.Closed {
+			if now := w.pulls(1)[0]; now.Title != first.Title || now.Closed {
 				t.Errorf("the pull request %q became %+v", first.Title, now)
 			}
 		})
@@ -119,7 +119,9 @@ func TestARefreshDoesNotShrinkAPatchToTheObjectsThatWereKept(t *testing.T) {
 
 	w.repo.Commit("main", files{"README.md": "Our apps.\n"})
 	w.push().ends(0)
-	if patched := w.repo.File(w.theFix().Head, "shop/schedule.yaml"); strings.Count(patched, "72h0m0s") != len(manifests) {
-		t.Errorf("the branch has:\n%s", patched)
+	pull := w.pulls(1)[0]
+	patched := w.repo.File(pull.Head, "shop/schedule.yaml")
+	if pull.Closed || strings.Count(patched, "72h0m0s") != len(manifests) {
+		t.Errorf("closed is %v, and the branch has:\n%s", pull.Closed, patched)
 	}
 }

@@ -147,7 +147,10 @@ func outlineOfApplication(app kube.Fields, refs []kube.Ref) kube.Fields {
 	keep(status.Map("sync"), "status", "revision", "revisions")
 	keep(status.Map("operationState"), "phase", "message", "syncResult")
 	keep(status.Map("operationState", "syncResult"), "revision", "revisions", "resources")
-	keepEntries(status)
+	// Of an app that doesn't render, this list is the proof of where its manifests went.
+	if argo.SyncStatus(status.String("sync", "status")) != argo.SyncUnknown {
+		keepEntries(status)
+	}
 	keepEntries(status.Map("operationState", "syncResult"))
 	return app
 }

@@ -3,7 +3,6 @@ package cures
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -48,6 +47,10 @@ type row struct {
 func rows() []row { return slices.Concat(lastingDiffs(), refusals()) }
 
 func (r row) application() string {
+	retries := 5
+	if r.shows != nil {
+		retries = 0 // a refusal would only be repeated
+	}
 	return fmt.Sprintf(`apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -64,8 +67,9 @@ spec:
     namespace: %[1]s
   syncPolicy:
     automated: {}
+    retry: {limit: %[4]d}
     syncOptions: [%[3]s]
-`, r.app, argotest.URL, strings.Join(append([]string{"CreateNamespace=true"}, r.options...), ", "))
+`, r.app, argotest.URL, strings.Join(append([]string{"CreateNamespace=true"}, r.options...), ", "), retries)
 }
 
 func repoOf(filesOf func(row) files) files {
@@ -148,11 +152,16 @@ func bringToFault(t *testing.T, c *argotest.Cluster) (argotest.Repo, files) {
 	}
 	first := repoOf(func(r row) files { return r.files })
 	repo := c.Serve(t, argotest.URL, first)
-	c.ApplyRoots(t, first)
+	// The other apps start at the last commit. A newer one would have them synced again, which undoes their faults.
+	var early []string
 	for _, r := range rows() {
 		if r.broken != nil {
-			c.WaitFor(t, r.app, argotest.Settled)
+			early = append(early, r.app)
+			c.Apply(t, r.application())
 		}
+	}
+	for _, name := range early {
+		c.WaitFor(t, name, argotest.Settled)
 	}
 	broken := repoOf(func(r row) files {
 		if r.broken != nil {
@@ -160,10 +169,9 @@ func bringToFault(t *testing.T, c *argotest.Cluster) (argotest.Repo, files) {
 		}
 		return r.files
 	})
-	if !maps.Equal(first, broken) {
-		repo.Commit(t, broken)
-		c.Refresh(t, appNames()...)
-	}
+	repo.Commit(t, broken)
+	c.Refresh(t, early...)
+	c.ApplyRoots(t, broken)
 	for _, r := range rows() {
 		if r.controller != nil {
 			c.WaitFor(t, r.app, hasSynced)

@@ -16,7 +16,8 @@ var (
 )
 
 func holdsAction(node splice.Node) bool {
-	found := false
+	// A key whose value an action prints on the next line reads as empty.
+	found := node.Text() == "" && len(node.Children()) == 0 && actionText.MatchString(node.Source())
 	walk(node, func(inner splice.Node, _ []splice.Node) {
 		found = found || inner.IsTemplated() || actionText.MatchString(inner.Text())
 	})
