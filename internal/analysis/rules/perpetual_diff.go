@@ -44,7 +44,9 @@ const (
 
 // diffKinds lists the kinds in the order in which they are reported.
 func diffKinds() []diffKind {
-	return []diffKind{scaledReplicas, ownedFields, randomValues, unknownFields, rewrittenValues, addedDefaults, otherFields}
+	return []diffKind{
+		scaledReplicas, ownedFields, randomValues, unknownFields, rewrittenValues, addedDefaults, otherFields,
+	}
 }
 
 // kindOfDiff is "" for a difference that a sync would end.
@@ -74,7 +76,8 @@ func (s *Stuck) Differences() []model.Difference {
 	compared := drift.ForApp(s.Graph, s.App, s.Snapshot, stage)
 	var differences []model.Difference
 	for _, node := range s.Graph.Nodes[s.App] {
-		isReported := slices.ContainsFunc(s.Evidence.OutOfSync, func(ref kube.Ref) bool { return model.MayName(ref, node.Ref) })
+		namesIt := func(ref kube.Ref) bool { return model.MayName(ref, node.Ref) }
+		isReported := slices.ContainsFunc(s.Evidence.OutOfSync, namesIt)
 		mayDiffer := isReported || (len(s.Evidence.OutOfSync) == 0 && s.Evidence.Sync == argo.OutOfSync)
 		// What is only foreseen explains nothing while a sync is still due.
 		if !mayDiffer || (stage != drift.Synced && !compared.Saw(node)) {
@@ -158,7 +161,7 @@ func (p *Pass) allRandomValues(app *model.App) []model.Difference {
 	return slices.DeleteFunc(random, func(d model.Difference) bool { return d.Cause != model.Random })
 }
 
-// detectAutoscaledReplicas finds the one lasting diff that the repo proves to be a fight: replicas against an autoscaler.
+// detectAutoscaledReplicas finds the one fight that the repo alone proves: replicas against an autoscaler.
 func detectAutoscaledReplicas(p *Pass) []*model.Fault {
 	autoscalers := drift.AutoscalersIn(p.Graph)
 	if len(autoscalers) == 0 {

@@ -135,8 +135,8 @@ func (p *Pass) diffObstacle(fault *model.Fault) string {
 	case kind == randomValues && has(func(d model.Difference) bool { return d.Field == "metadata.name" }):
 		return "Each render makes a new object. Give it a fixed name, or make it a hook."
 	case kind == randomValues && slices.ContainsFunc(p.Graph.Nodes[fault.App], isRandomHookSecret):
-		return "A hook of the app makes a new random Secret at each sync, and these fields may have to match it, so it isn't " +
-			"safe to ignore them. Give the chart an existing Secret or fixed values, from outside Git."
+		return "A hook of the app makes a new random Secret at each sync, and these fields may have to match it, so " +
+			"it isn't safe to ignore them. Give the chart an existing Secret or fixed values, from outside Git."
 	}
 	return ""
 }

@@ -264,3 +264,25 @@ func TestARandomValueIsKeptAndNeverWritten(t *testing.T) {
 		shape{says: `random value for data.key.*--live`}.check(t, f)
 	})
 }
+
+// Argo CD's API gives no live object, but the two states that it has compared.
+func TestArgosOwnComparisonNamesTheField(t *testing.T) {
+	s := respeltDuration()
+	s.unseen = true
+	for _, l := range objectLayouts() {
+		if l.name != "plain" && l.name != "remote-chart" {
+			continue
+		}
+		t.Run(l.name, func(t *testing.T) {
+			seen := evidenceOf(t, s)
+			states := &model.Comparison{Normalized: s.liveObject(t), Predicted: parse(t, s.manifest)}
+			outline := parse(t, "{apiVersion: example.com/v1, kind: Schedule, metadata: {name: main, namespace: shop}}")
+			seen.Snapshot.Add(model.LiveObject{Body: outline, Partial: true, Comparison: states})
+			want := s
+			if l.objectsFile == "" {
+				want.changes = dryRunDiff
+			}
+			want.check(t, firstFinding(t, l.files(s.manifest, s.policy()), seen))
+		})
+	}
+}

@@ -89,6 +89,8 @@ func orderingExamples() [][2]string {
 		{"waiting for first consumer to be created before binding", "first-consumer:first-consumer /PersistentVolumeClaim//"},
 		{`the HPA controller was unable to get the target's current scale: deployments/scale.apps "api" not found`,
 			"no-object:scale-target autoscaling/HorizontalPodAutoscaler// > apps/Deployment//api"},
+		{"unable to fetch metrics from resource metrics API: the server could not find the requested resource",
+			"not-ordering:no-metrics"},
 		{hook + `no endpoints available for service "guard"`, hookDown},
 		{hook + `service "guard" not found`, hookDown},
 		{hook + "dial tcp 10.0.0.7:443: connect: connection refused", hookDown},

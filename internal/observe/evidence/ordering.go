@@ -9,6 +9,7 @@ import (
 // Topics that code outside the tables refers to.
 const (
 	topicUnknownKind  = "unknown-kind"
+	topicNoMetrics    = "no-metrics"
 	topicWrongVersion = "wrong-version"
 	topicWaitingHook  = "waiting-hook"
 	topicWaitingWave  = "waiting-health"
@@ -168,6 +169,12 @@ func readinessMessages() []message {
 		},
 		advice: "The autoscaler's workload doesn't exist. " +
 			"Check scaleTargetRef, and that the workload is applied no later than the autoscaler.",
+	}, {
+		// The reason that follows may read like a missing CRD's.
+		sign: model.SignNotOrdering, topic: topicNoMetrics,
+		wordings: []string{`unable to fetch metrics from (?:resource|custom|external) metrics API`},
+		advice: "The autoscaler gets no metrics. Check that metrics-server or the adapter runs, and that " +
+			"`kubectl get apiservices` shows its API as available.",
 	}, {
 		sign: model.SignNoController, topic: "store-not-ready", missing: kube.Ref{Group: externalSecrets},
 		wordings: []string{`\b(?P<KIND>(?:Cluster)?SecretStore) "{NAME}" is not ready`},

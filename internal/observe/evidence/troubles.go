@@ -43,7 +43,10 @@ func WithTroubles(e model.Evidence, snapshot *model.Snapshot, app *model.App) mo
 			known[at] = symptom
 		}
 	}
-	e.Symptoms = Merge(known, found)
+	// An autoscaler without metrics matters only where Argo CD has made the app unhealthy for it.
+	e.Symptoms = slices.DeleteFunc(Merge(known, found), func(s model.Symptom) bool {
+		return s.Topic == topicNoMetrics && e.Health == argo.Healthy
+	})
 	return e
 }
 
