@@ -29,6 +29,11 @@ spec:
   resources: {requests: {storage: 1Gi}}
   storageClassName: fast
 `
+	volume = `apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk}
+spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, storageClassName: fast, hostPath: {path: /data}}
+`
 	oldBudget = `apiVersion: policy/v1beta1
 kind: PodDisruptionBudget
 metadata:
@@ -53,6 +58,9 @@ func refusals() []row {
 	web := workload("Deployment", "")
 	withTier := strings.ReplaceAll(web, "{app: main}", "{app: main, tier: web}")
 	withPort := strings.Replace(web, "main:1}", "main:1, env: [{name: PORT, value: 8080}]}", 1)
+	claim := boundClaim + "  volumeName: disk\n"
+	// With the same name as the app that has moved, it could have come from either place.
+	mail := strings.ReplaceAll(web, "main", "mail")
 	// An object that is deleted and made again has another uid.
 	uidOf := func(resource kubeapi.Resource, namespace, name string) liveField {
 		return liveField{resource, namespace, name, kube.Path{"metadata", "uid"}}
@@ -74,9 +82,9 @@ func refusals() []row {
 			says: `spec.selector`, adds: `\+ +selector: \{matchLabels: \{app: main\}\}`,
 		},
 		{
-			app: "claim", files: files{"claim.yaml": boundClaim},
-			broken: files{"claim.yaml": strings.Replace(boundClaim, "  storageClassName: fast\n", "", 1)},
-			given:  "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: example.com/fast}",
+			app: "claim", files: files{"claim.yaml": claim},
+			broken: files{"claim.yaml": strings.Replace(claim, "  storageClassName: fast\n", "", 1)},
+			given:  volume,
 			shows:  hasFailed("spec is immutable"), kept: uidOf(kubeapi.Claims, "claim", "data").read,
 			says: `storageClassName`, adds: `\+ +storageClassName: fast`,
 		},
@@ -95,9 +103,9 @@ func refusals() []row {
 			says: `the repo doesn't have`, adds: `\+ +path: teams/moved`,
 		},
 		{
-			app: "renamed", files: files{"kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": web},
-			broken: files{"kustomization.yaml": "resources: [a.yaml]\n", "web.yaml": web},
-			shows:  argotest.Says("no such file"), kept: uidOf(kubeapi.Deployments, "renamed", "main").read,
+			app: "renamed", files: files{"kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": mail},
+			broken: files{"kustomization.yaml": "resources: [a.yaml]\n", "web.yaml": mail},
+			shows:  argotest.Says("no such file"), kept: uidOf(kubeapi.Deployments, "renamed", "mail").read,
 			says: `a.yaml`, adds: `\+resources: \[web.yaml\]`,
 		},
 	}
