@@ -29,6 +29,8 @@ type row struct {
 	app string
 	// options are the app's sync options, besides CreateNamespace.
 	options []string
+	// prunes turns on automated pruning.
+	prunes bool
 	// given is applied by hand beforehand.
 	given string
 	// files lie in the app's folder, unless a name starts with a slash. If broken is set, they are synced first and
@@ -66,10 +68,10 @@ spec:
     server: https://kubernetes.default.svc
     namespace: %[1]s
   syncPolicy:
-    automated: {}
+    automated: {prune: %[5]v}
     retry: {limit: %[4]d}
     syncOptions: [%[3]s]
-`, r.app, argotest.URL, strings.Join(append([]string{"CreateNamespace=true"}, r.options...), ", "), retries)
+`, r.app, argotest.URL, strings.Join(append([]string{"CreateNamespace=true"}, r.options...), ", "), retries, r.prunes)
 }
 
 func repoOf(filesOf func(row) files) files {

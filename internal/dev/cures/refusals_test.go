@@ -69,6 +69,7 @@ func refusals() []row {
 		{
 			app: "edited-job", files: files{"job.yaml": seedJob, "settings.yaml": settings},
 			broken: files{"job.yaml": strings.Replace(seedJob, "seed:1", "seed:2", 1), "settings.yaml": settings},
+			prunes: true, // or else the Job that is left over starts no sync
 			shows:  hasFailed("field is immutable"), says: `Job seed was edited`, adds: makesAHook,
 		},
 		{
