@@ -27,7 +27,7 @@ func plainJob() Rule {
 	}
 	return Rule{
 		ID: plainJobID, Doc: plainJobDoc, Inspect: inspectPlainJobs,
-		Cure: Cure{MayEdit: Limits{Fields: mayEdit}, Plans: makeJobAHook, AfterMerge: stepsAfterRefusal},
+		Cure: Cure{MayEdit: Limits{Fields: mayEdit}, Plans: makeJobAHook, AfterMerge: stepsAfterHook},
 	}
 }
 
@@ -123,4 +123,17 @@ func makeJobAHook(_ *Pass, fault *model.Fault) []plan.Plan {
 		})
 	}
 	return []plan.Plan{plan.Of("make "+job.String()+" a hook that each sync makes anew", changes...)}
+}
+
+// stepsAfterHook adds a sync where none would start: the live Job only awaits pruning once its manifest is a hook.
+func stepsAfterHook(fault *model.Fault, changes []model.Change) []model.Action {
+	steps := stepsAfterRefusal(fault, changes)
+	app := fault.App
+	if !app.Automated || argo.DecodeApplication(app.Object.Body).Spec.Prune {
+		return steps
+	}
+	return append(steps, model.Action{
+		Why:     "The app doesn't prune by itself, so the old Job starts no sync. Sync it once.",
+		Command: argo.SyncCommand(app.Name),
+	})
 }
