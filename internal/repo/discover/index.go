@@ -101,9 +101,17 @@ func (l *Loader) scan(ctx context.Context, tree *source.Tree) (*index, error) {
 }
 
 var (
-	appValuesKey = regexp.MustCompile(`(^|[\r\n])(applications|applicationsets):`)
-	topLevelKind = regexp.MustCompile(`(^|[\r\n])kind:\s*["']?Application`)
+	appValuesKey = regexp.MustCompile(`application(set)?s:`)
+	appKind      = regexp.MustCompile(`kind:\s*["']?Application`)
 )
+
+// startsALine is many times faster than a pattern with an anchor, which is tried at every byte.
+func startsALine(pattern *regexp.Regexp, text []byte) bool {
+	return slices.ContainsFunc(pattern.FindAllIndex(text, -1), func(match []int) bool {
+		start := match[0]
+		return start == 0 || text[start-1] == '\n' || text[start-1] == '\r'
+	})
+}
 
 func inspect(tree *source.Tree, name string) *file {
 	f := &file{name: name}
@@ -117,7 +125,7 @@ func inspect(tree *source.Tree, name string) *file {
 		return f
 	}
 	if isTemplateFile(name) {
-		f.templatesApps = topLevelKind.Match(text) && hasArgoKind(text, "Application", "ApplicationSet")
+		f.templatesApps = startsALine(appKind, text) && hasArgoKind(text, "Application", "ApplicationSet")
 		// Only a .tpl file can be a part of a chart.
 		if path.Ext(name) != ".tpl" {
 			return f
@@ -134,11 +142,11 @@ func inspect(tree *source.Tree, name string) *file {
 		return f
 	}
 	f.mentionsApps = hasArgoKind(text, "Application", "ApplicationSet")
-	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || topLevelKind.Match(text))
+	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || startsALine(appKind, text))
 	f.hasProject = hasArgoKind(text, "AppProject")
 	f.supports = f.hasProject || hasKind(text, "Namespace") || bytes.Contains(text, []byte(appset.SecretTypeLabel))
 	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) &&
-		appValuesKey.Match(text)
+		startsALine(appValuesKey, text)
 	f.objects = sync.OnceValues(func() ([]*model.Object, error) {
 		data, err := tree.ReadFile(name)
 		if err != nil {
