@@ -108,6 +108,11 @@ func matches(glob, text string) bool {
 	if glob == text {
 		return true
 	}
+	// Each image is held against every controller's, and nearly all differ in their first letter.
+	startsWithLetter := glob != "" && 'a' <= glob[0] && glob[0] <= 'z'
+	if startsWithLetter && !strings.HasPrefix(text, glob[:1]) {
+		return false
+	}
 	ok, _ := path.Match(glob, text)
 	return ok
 }
