@@ -5,8 +5,8 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/remote"
 )
 
-// Options says what to scan and how. All but Progress can be serialised, so that a whole run can be handed to a
-// child process.
+// Options says what to scan and how. All but Earlier and Progress can be serialised, so that a whole run can be
+// handed to a child process.
 type Options struct {
 	Dir string
 	// RepoURLs name this repo. Empty means the git remotes, else whatever the Applications imply.
@@ -49,5 +49,8 @@ type Options struct {
 	// Isolate renders in copies of this binary, under limits. The binary's main must call ServeWorker first.
 	Isolate bool
 
+	// Earlier may be an open session of the same unchanged folder, whose options differ only in what is asked: Roots,
+	// Apps, Worlds, Evidence, Snapshot, Base and Level. What it has read and rendered is used again.
+	Earlier  *Session             `json:"-"`
 	Progress func(message string) `json:"-"`
 }

@@ -10,37 +10,28 @@ import (
 	"github.com/syncmend/syncmend/internal/analysis/diagnose"
 	"github.com/syncmend/syncmend/internal/analysis/needs"
 	"github.com/syncmend/syncmend/internal/analysis/rules"
-	"github.com/syncmend/syncmend/internal/cache/store"
 	"github.com/syncmend/syncmend/internal/config"
 	"github.com/syncmend/syncmend/internal/config/baseline"
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/repo/discover"
-	"github.com/syncmend/syncmend/internal/repo/remote"
 	"github.com/syncmend/syncmend/internal/repo/render"
 	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/source"
 )
-
-const ballastSize = 48 << 20
 
 // Session scans one checkout, and then that checkout with edits, rendering again only what an edit reaches.
 type Session struct {
 	// Tree stays open after Close, because reports quote from it. The runtime releases it.
 	Tree *source.Tree
 
-	opts               Options
-	settings           config.Config
-	known              *needs.Knowledge
-	accepted           baseline.Accepted
-	loader             *discover.Loader
-	pool               *worker.Pool
-	fetcher            *remote.Fetcher
-	runner             *guardedRunner
-	store, sharedStore *store.Store
+	opts     Options
+	settings config.Config
+	known    *needs.Knowledge
+	accepted baseline.Accepted
+	loader   *discover.Loader
+	*rendering
 	// firstPlays holds the worlds of the first tree that was judged, by name.
 	firstPlays map[string]diagnose.World
-	// ballast is never touched, so it takes no memory. It keeps the collector from running while the heap is small.
-	ballast []byte
 }
 
 func jobs() worker.Jobs {
@@ -64,40 +55,38 @@ func Scan(ctx context.Context, opts Options) (*Result, error) {
 
 // Open reads the settings. It renders nothing yet.
 func Open(opts Options) (*Session, error) {
-	tree, err := source.Open(cmp.Or(opts.Dir, "."))
+	tree, err := openTree(opts)
 	if err != nil {
 		return nil, err
-	}
-	if len(opts.Borrowed) > 0 {
-		tree = tree.With(opts.Borrowed)
 	}
 	s := &Session{Tree: tree, opts: opts}
 	if err := s.readSettings(); err != nil {
 		return nil, err
 	}
-	s.fetcher, err = remote.New(remote.Options{
-		Offline: opts.Offline, CacheDir: opts.CacheDir, Checkouts: opts.Checkouts, Branches: opts.Branches,
-		Hosted: opts.Hosted, AllowedNetworks: opts.AllowedNetworks, Progress: opts.Progress,
-	})
-	if err != nil {
+	var earlier *discover.Loader
+	if opts.Earlier != nil {
+		s.rendering = opts.Earlier.rendering
+		earlier = opts.Earlier.loader
+	} else if err := s.startRendering(); err != nil {
 		return nil, err
 	}
-	s.runner = &guardedRunner{runner: jobs()}
-	if opts.Isolate {
-		s.pool = worker.NewPool(worker.Limits{})
-		s.runner.runner = s.pool
-		s.ballast = make([]byte, ballastSize)
-	}
-	s.openStores()
-	renderer := render.New(render.Options{
-		Runner: s.runner, Fetcher: s.fetcher, Store: s.store, SharedStore: s.sharedStore, Branches: opts.Branches.WorkTree,
-	})
 	s.loader = discover.New(discover.Options{
-		Renderer: renderer, Runner: s.runner, Fetcher: s.fetcher, Store: s.store,
+		Renderer: s.renderer, Runner: s.runner, Fetcher: s.fetcher, Store: s.store,
 		Config: s.settings, RepoURLs: opts.RepoURLs, Roots: opts.Roots, ArgoVersion: opts.ArgoVersion,
-		Evidence: opts.Evidence, Progress: opts.Progress,
+		Evidence: opts.Evidence, Progress: opts.Progress, Earlier: earlier,
 	})
 	return s, nil
+}
+
+func openTree(opts Options) (*source.Tree, error) {
+	if opts.Earlier != nil {
+		return opts.Earlier.Tree.Lend(), nil
+	}
+	tree, err := source.Open(cmp.Or(opts.Dir, "."))
+	if err == nil && len(opts.Borrowed) > 0 {
+		tree = tree.With(opts.Borrowed)
+	}
+	return tree, err
 }
 
 func (s *Session) readSettings() (err error) {
@@ -126,16 +115,6 @@ func (s *Session) readSettings() (err error) {
 
 // Controllers are the operators that the repo's settings describe.
 func (s *Session) Controllers() []model.Controller { return s.settings.Controllers }
-
-// Close stops the workers, and tidies the caches.
-func (s *Session) Close() {
-	if s.pool != nil {
-		s.pool.Close()
-	}
-	s.fetcher.Close()
-	s.store.Close()
-	s.sharedStore.Close()
-}
 
 // Load finds and renders the apps of the checkout, or of the checkout with edits.
 func (s *Session) Load(ctx context.Context, tree *source.Tree) (*model.Repo, error) {

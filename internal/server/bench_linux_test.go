@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,15 +17,23 @@ import (
 	"github.com/syncmend/syncmend/internal/server/database/dbtest"
 )
 
-// cpuSeconds is the processor time of a server, and of the children that it has waited for.
+// cpuSeconds is the processor time of a server and its children, with all that they have waited for.
 func (r *replica) cpuSeconds() (seconds float64) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", r.process.Process.Pid))
+	server := strconv.Itoa(r.process.Process.Pid)
+	processes, err := filepath.Glob("/proc/[0-9]*/stat")
 	testtool.Must(r.t, err)
-	_, fields, _ := strings.Cut(string(stat), ") ")
-	for _, field := range strings.Fields(fields)[11:15] {
-		ticks, err := strconv.Atoi(field)
-		testtool.Must(r.t, err)
-		seconds += float64(ticks) / 100
+	for _, name := range processes {
+		stat, _ := os.ReadFile(name) // the process may have ended
+		pid, _, _ := strings.Cut(string(stat), " ")
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) < 15 || (pid != server && fields[1] != server) {
+			continue
+		}
+		for _, field := range fields[11:15] {
+			ticks, err := strconv.Atoi(field)
+			testtool.Must(r.t, err)
+			seconds += float64(ticks) / 100
+		}
 	}
 	return seconds
 }

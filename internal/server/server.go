@@ -19,6 +19,7 @@ import (
 	"github.com/syncmend/syncmend/internal/server/metrics"
 	"github.com/syncmend/syncmend/internal/server/queue"
 	"github.com/syncmend/syncmend/internal/server/runner"
+	"github.com/syncmend/syncmend/internal/server/sandbox"
 	"github.com/syncmend/syncmend/internal/server/task"
 	"github.com/syncmend/syncmend/internal/server/webhook"
 )
@@ -69,6 +70,8 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer work.remove()
+	config.Sandbox.Standby = &sandbox.Standby{}
+	defer config.Sandbox.Standby.Clear()
 	s, err := assemble(config, app, db, work)
 	if err != nil {
 		return err

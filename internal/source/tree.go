@@ -29,6 +29,8 @@ type Tree struct {
 	edits func() edits
 	// watcher is nil unless a Memo is at work on the tree.
 	watcher *watcher
+	// isLent is set when another tree's owner releases the folder.
+	isLent bool
 }
 
 // Open confines reads to dir, symlinks included.
@@ -45,7 +47,19 @@ func Open(dir string) (*Tree, error) {
 }
 
 // Close releases the folder, for this tree and all that were made from it.
-func (t *Tree) Close() error { return t.disk.close() }
+func (t *Tree) Close() error {
+	if t.isLent {
+		return nil
+	}
+	return t.disk.close()
+}
+
+// Lend returns a tree that is alike, but whose Close does nothing.
+func (t *Tree) Lend() *Tree {
+	lent := *t
+	lent.isLent = true
+	return &lent
+}
 
 // Dir is the folder's absolute path.
 func (t *Tree) Dir() string { return t.disk.dir }

@@ -49,18 +49,26 @@ type Options struct {
 	ArgoVersion string
 	Evidence    []model.Evidence
 	Progress    func(message string)
+	// Earlier may be a Loader whose options differ only in Roots and Evidence. What it has read is not read again.
+	Earlier *Loader
 }
 
 // Loader loads one checkout, with any edits laid over it. It remembers what it has read, so that loading again costs
 // only what the edits change. It is safe for concurrent use.
 type Loader struct {
-	opts       Options
-	runner     worker.Runner
-	files      cache.Map[fileKey, *file]
-	nameHints  cache.Map[string, nameHint]
-	specs      cache.Map[*model.Object, argo.Spec]
-	renders    source.Memo[renderKey, render.Result]
+	opts Options
+	*memory
+	// expansions are no part of the memory, because a set may make the apps that the evidence names.
 	expansions source.Memo[expansionKey, appset.Result]
+}
+
+// memory holds what depends on neither the roots nor the evidence.
+type memory struct {
+	runner    worker.Runner
+	files     cache.Map[fileKey, *file]
+	nameHints cache.Map[string, nameHint]
+	specs     cache.Map[*model.Object, argo.Spec]
+	renders   source.Memo[renderKey, render.Result]
 }
 
 // Jobs are the worker jobs that a Loader runs.
@@ -84,7 +92,10 @@ func New(opts Options) *Loader {
 	if len(opts.Roots) == 0 {
 		opts.Roots = opts.Config.Roots
 	}
-	return &Loader{opts: opts, runner: &rememberingRunner{runner: opts.Runner, store: opts.Store}}
+	if opts.Earlier != nil {
+		return &Loader{opts: opts, memory: opts.Earlier.memory}
+	}
+	return &Loader{opts: opts, memory: &memory{runner: &rememberingRunner{runner: opts.Runner, store: opts.Store}}}
 }
 
 // load is the state of one call of Load.

@@ -164,6 +164,11 @@ func (p *Pool) put(worker *process) {
 // Close stops every worker. Jobs that are running return ErrClosed.
 func (p *Pool) Close() {
 	p.end(ErrClosed)
+	p.StopIdle()
+}
+
+// StopIdle stops the workers that have no job. A later job starts another.
+func (p *Pool) StopIdle() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, worker := range p.idle {

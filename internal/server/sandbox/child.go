@@ -16,47 +16,75 @@ import (
 	"github.com/syncmend/syncmend/internal/source/machine"
 )
 
-// Serve is the child's side: it answers one request. It takes over the process, which it kills if the input ends.
+// Serve is the child's side: it answers requests, which are all about one checkout. It takes over the process, which it
+// kills if the input ends.
 func Serve(ctx context.Context, input io.Reader, output io.Writer) error {
+	requests := json.NewDecoder(input)
 	var order request
-	if err := json.NewDecoder(input).Decode(&order); err != nil {
+	if err := requests.Decode(&order); err != nil {
 		return fmt.Errorf("only `syncmend serve` runs this command: %w", err)
 	}
-	go dieWithServer(input)
+	later := make(chan request)
+	go receive(requests, later)
 	worker.LimitMemory(order.Memory)
 	for name, value := range order.Settings {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
 	}
-	answer, err := order.answer(ctx)
-	if ctx.Err() != nil {
-		return ctx.Err() // a signal is no fault of the repo's
+	for repo := (&reader{}); ; {
+		answer, err := repo.answer(ctx, order)
+		if ctx.Err() != nil {
+			return ctx.Err() // a signal is no fault of the repo's
+		}
+		if err != nil {
+			answer = reply{Failure: err.Error(), Passing: machine.Caused(err)}
+		}
+		if err := json.NewEncoder(output).Encode(answer); err != nil {
+			return err
+		}
+		select {
+		case order = <-later:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	if err != nil {
-		answer = reply{Failure: err.Error(), Passing: machine.Caused(err)}
-	}
-	return json.NewEncoder(output).Encode(answer)
 }
 
-func dieWithServer(input io.Reader) {
-	_, _ = io.Copy(io.Discard, input)
+// receive keeps reading while a request is answered, so that the child dies with the server.
+func receive(requests *json.Decoder, later chan<- request) {
+	for {
+		var order request
+		if requests.Decode(&order) != nil {
+			break
+		}
+		later <- order
+	}
 	if self, err := os.FindProcess(os.Getpid()); err == nil {
 		killGroup(self)
 	}
 	os.Exit(1)
 }
 
-func (r request) answer(ctx context.Context) (answer reply, err error) {
+// reader holds what was read of the checkout from one request to the next.
+type reader struct{ session *engine.Session }
+
+func (r *reader) answer(ctx context.Context, order request) (answer reply, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("syncmend crashed on this repo: %v", value)
 		}
 	}()
-	if r.Query != nil {
-		answer.Diagnosis, err = checkout.Diagnose(ctx, r.Options, *r.Query)
+	if r.session == nil {
+		if r.session, err = engine.Open(order.Options); err != nil {
+			return reply{}, err
+		}
+	}
+	order.Options.Earlier = r.session
+	if order.Query != nil {
+		answer.Diagnosis, err = checkout.Diagnose(ctx, order.Options, *order.Query)
 	} else {
-		answer.Apps, err = listApps(ctx, r.Options)
+		answer.Apps, err = listApps(ctx, order.Options)
 	}
 	return answer, err
 }

@@ -3,19 +3,14 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/engine"
 	"github.com/syncmend/syncmend/internal/incident"
 	"github.com/syncmend/syncmend/internal/repo/remote"
-	"github.com/syncmend/syncmend/internal/repo/worker"
 	"github.com/syncmend/syncmend/internal/server/index"
 )
 
@@ -28,10 +23,7 @@ const (
 	DefaultMemory  = 1 << 30
 )
 
-// maxReply is the most that is read from a child.
-const maxReply = 64 << 20
-
-// Sandbox starts one child for each call, and is safe for concurrent use.
+// Sandbox gives each call a child to itself, and is safe for concurrent use.
 type Sandbox struct {
 	// Executable is the syncmend binary.
 	Executable string
@@ -42,6 +34,8 @@ type Sandbox struct {
 	Offline         bool
 	NoRenderCache   bool
 	AllowedNetworks []string
+	// Standby may be nil, and then each call starts a child.
+	Standby *Standby
 }
 
 // Checkout is a repository's files, and the URL by which Applications name it.
@@ -87,76 +81,54 @@ func (s *Sandbox) Apps(ctx context.Context, repo Checkout) ([]index.App, error) 
 }
 
 func (s *Sandbox) call(ctx context.Context, repo Checkout, query *incident.Query) (reply, error) {
-	home, err := os.MkdirTemp(s.Dir, "job-")
+	timeout := cmp.Or(s.Timeout, DefaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		&Error{fmt.Sprintf("reading the repo was stopped at the time limit of %s", timeout)})
+	defer cancel()
+	order := s.requestFor(repo, query)
+	// A child that has answered before holds more memory than a new one, so its failure proves nothing.
+	if child := s.Standby.take(repo); child != nil {
+		if answer, err := s.exchange(ctx, child, order); err == nil || ctx.Err() != nil {
+			return answer, err
+		}
+	}
+	child, err := start(s.Executable, s.Dir, repo)
 	if err != nil {
 		return reply{}, err
 	}
-	defer os.RemoveAll(home)
+	return s.exchange(ctx, child, order)
+}
+
+func (s *Sandbox) requestFor(repo Checkout, query *incident.Query) request {
 	order := request{
 		Options: engine.Options{
 			Dir: repo.Dir, RepoURLs: []string{repo.URL}, CacheDir: filepath.Join(s.Dir, "cache"),
 			Offline: s.Offline, Hosted: true, AllowedNetworks: s.AllowedNetworks, Isolate: true,
 			Branches: repo.Branches, Borrowed: repo.Borrowed,
 		},
-		Query: query, Memory: cmp.Or(s.Memory, DefaultMemory), Settings: map[string]string{"HOME": home, "TMPDIR": home},
+		Query: query, Memory: cmp.Or(s.Memory, DefaultMemory),
 	}
 	if !s.NoRenderCache {
 		order.Options.RenderCache = order.Options.CacheDir
 	}
-	// Fetching needs to find git and the certificate authorities.
-	for _, name := range []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
-		if value := os.Getenv(name); value != "" {
-			order.Settings[name] = value
-		}
-	}
-	timeout := cmp.Or(s.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
-		&Error{fmt.Sprintf("reading the repo was stopped at the time limit of %s", timeout)})
-	defer cancel()
-	answer, err := s.exchange(ctx, order)
-	switch {
-	case err == nil && answer.Passing:
-		err = errors.New(answer.Failure)
-	case err == nil && answer.Failure != "":
-		err = &Error{answer.Failure}
-	}
-	return answer, err
+	return order
 }
 
-func (s *Sandbox) exchange(ctx context.Context, order request) (answer reply, err error) {
-	var crash worker.CrashLog
-	child := exec.Command(s.Executable, Command)
-	child.Env = []string{}
-	child.Stderr = &crash
-	child.WaitDelay = time.Second
-	ownGroup(child)
-	input, inErr := child.StdinPipe()
-	output, outErr := child.StdoutPipe()
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = child.Start()
-	}
-	if err != nil {
-		return reply{}, fmt.Errorf("can't start a child process: %w", err)
-	}
-	lowerPriority(child.Process)
-	spare := context.AfterFunc(ctx, func() { killGroup(child.Process) })
-	limited := &io.LimitedReader{R: output, N: maxReply}
-	// The input stays open: its end tells the child that the server is gone.
-	if err = json.NewEncoder(input).Encode(order); err == nil {
-		err = json.NewDecoder(limited).Decode(&answer)
-	}
-	spare()
-	killGroup(child.Process)
-	_ = child.Wait()
+// exchange leaves the child stopped, or on standby after a diagnosis.
+func (s *Sandbox) exchange(ctx context.Context, child *process, order request) (reply, error) {
+	answer, err := child.ask(ctx, order)
 	switch {
-	case err == nil:
-		return answer, nil
-	case ctx.Err() != nil:
-		return reply{}, context.Cause(ctx)
-	case limited.N == 0:
-		return reply{}, &Error{fmt.Sprintf("the diagnosis is larger than the limit of %d MiB", maxReply>>20)}
-	case crash.OutOfMemory():
-		return reply{}, &Error{fmt.Sprintf("reading the repo was stopped at the memory limit of %d MiB", order.Memory>>20)}
+	case err != nil:
+		return reply{}, err
+	case answer.Passing:
+		err = errors.New(answer.Failure)
+	case answer.Failure != "":
+		err = &Error{answer.Failure}
 	}
-	return reply{}, fmt.Errorf("the child process died: %s", cmp.Or(crash.Line(), child.ProcessState.String()))
+	if err == nil && order.Query != nil && !s.NoRenderCache {
+		s.Standby.put(child)
+	} else {
+		child.stop()
+	}
+	return answer, err
 }

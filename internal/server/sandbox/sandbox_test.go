@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/dev/testtool"
+	"github.com/syncmend/syncmend/internal/dev/worldtest"
 	"github.com/syncmend/syncmend/internal/incident"
+	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/server/sandbox"
 )
 
@@ -81,6 +85,68 @@ func TestKilledChildIsWorthARetry(t *testing.T) {
 	_, err := box.Apps(t.Context(), sandbox.Checkout{})
 	if _, final := errors.AsType[*sandbox.Error](err); final || err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAFaultOfTheMachineInTheChildIsWorthARetry(t *testing.T) {
+	box, _ := scripted(t, `echo '{"Failure": "the worker died", "Passing": true}'`)
+	_, err := box.Apps(t.Context(), sandbox.Checkout{})
+	if _, final := errors.AsType[*sandbox.Error](err); final || err == nil {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAChildOnStandbyTakesOnlyItsOwnCheckoutAndCostsNoAnswer(t *testing.T) {
+	// Each child names itself twice, and then fails.
+	const answer = `echo "{\"Diagnosis\": {\"Unknown\": \"$$\"}}"; read -r request; `
+	box, _ := scripted(t, answer+answer+`echo '{"Failure": "too much"}'`)
+	box.Standby = &sandbox.Standby{}
+	var children []string
+	var order []int
+	for _, dir := range []string{"a", "a", "a", "b", "b", "a"} {
+		diagnosis, err := box.Diagnose(t.Context(), sandbox.Checkout{Dir: dir}, incident.Query{})
+		testtool.Must(t, err)
+		if !slices.Contains(children, diagnosis.Unknown) {
+			children = append(children, diagnosis.Unknown)
+		}
+		order = append(order, slices.Index(children, diagnosis.Unknown))
+	}
+	if want := []int{0, 0, 1, 2, 2, 3}; !slices.Equal(order, want) {
+		t.Errorf("the children %v answered, want %v", order, want)
+	}
+	box.Standby.Clear()
+	if left, _ := os.ReadDir(box.Dir); len(left) > 0 {
+		t.Errorf("%s was left behind", left[0].Name())
+	}
+}
+
+func TestAChildOnStandbyAnswersAsANewOneDoes(t *testing.T) {
+	files := worldtest.Fleet(4, 1)
+	files["previews.yaml"] = `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: previews}
+spec:
+  generators: [{pullRequest: {github: {owner: example, repo: gitops}}}]
+  template:
+    metadata: {name: "preview-{{number}}"}
+    spec:
+      source: {repoURL: "` + worldtest.URL + `", path: charts/service-0003}
+      destination: {server: "https://kubernetes.default.svc", namespace: default}
+`
+	repo := sandbox.Checkout{Dir: testtool.WriteTree(t, files), URL: worldtest.URL}
+	fresh := sandbox.Sandbox{Executable: testtool.Binary(t), Dir: t.TempDir(), Offline: true}
+	kept := fresh
+	kept.Standby = &sandbox.Standby{}
+	defer kept.Standby.Clear()
+	for _, app := range []string{worldtest.FleetApp(0), "preview-7", worldtest.FleetApp(1), "preview-8", worldtest.FleetApp(0)} {
+		query := incident.Query{Evidence: []model.Evidence{{App: app, Sync: "OutOfSync"}}}
+		want, err := fresh.Diagnose(t.Context(), repo, query)
+		testtool.Must(t, err)
+		got, err := kept.Diagnose(t.Context(), repo, query)
+		testtool.Must(t, err)
+		if want.Report == nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("for %s, got %+v, want %+v", app, got, want)
+		}
 	}
 }
 
