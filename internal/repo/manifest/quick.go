@@ -7,8 +7,8 @@ import (
 )
 
 // The YAML library took a third of a scan's time. Nearly all manifests use a small part of YAML, which is read here
-// several times faster. At anything else, and at any error, this reader gives up and the library decides: anchors, tags,
-// tabs, repeated keys, keys that are no strings, and brackets that span lines. FuzzDecodeQuickly compares the two.
+// several times faster. At anything else, and at any error, this reader gives up and the library decides: anchors,
+// tags, tabs, repeated keys, keys that are no strings, and brackets that span lines. FuzzDecodeQuickly compares them.
 
 // These keep a document far from our own limits and from the library's.
 const (

@@ -198,7 +198,7 @@ func (r *quickReader) blockScalar(parent int) string {
 	return strings.Join(lines, "\n")
 }
 
-// blockLines starts at the end of a block scalar's header. It leaves out the indentation and the empty lines at the end.
+// blockLines starts at the end of a block scalar's header. It leaves out indentation and trailing empty lines.
 func (r *quickReader) blockLines(parent int) []string {
 	first := *r
 	first.skipWhiteSpace()

@@ -215,4 +215,12 @@ func TestASharedStoreGetsNothingThatMayBeSecret(t *testing.T) {
 	if len(testtool.ReadTree(t, dir)) > 0 {
 		t.Error("a fetched chart's render is shared")
 	}
+
+	f = newFixture(t, "-- app/Chart.yaml --\n{apiVersion: v2, name: db, version: 1.0.0}\n"+
+		"-- app/values.yaml --\nmode: hunter2\n-- app/templates/a.yaml --\n@Service db\n"+
+		"-- app/values.schema.json --\n"+`{"properties": {"mode": {"pattern": "^x$"}}}`)
+	f.restart(Options{SharedStore: store.Open(store.Options{Dir: dir})})
+	if refused := f.local("path: app"); len(refused.Refusals) == 0 || len(testtool.ReadTree(t, dir)) > 0 {
+		t.Errorf("a render with the refusals %v is shared", refused.Refusals)
+	}
 }

@@ -13,10 +13,11 @@ import (
 
 // mayBeShared reports whether a render may go into a cache that others read. It errs on the side of no.
 func mayBeShared(planned *task, made rendered) bool {
-	// What is outside the work tree may have taken credentials to get, and a gap holds a chart's values or an error.
+	// What is outside the work tree may have taken credentials to get.
 	seen, err := decodeSeen(made.encoded)
 	readsElsewhere := len(made.fetched) > 0 || slices.ContainsFunc(seen, func(s job.Seen) bool { return s.Dir != "" })
-	if err != nil || readsElsewhere || !planned.Repo.WorkTree || len(made.Gaps) > 0 {
+	mayQuoteValues := len(made.Gaps) > 0 || len(made.Refusals) > 0
+	if err != nil || readsElsewhere || !planned.Repo.WorkTree || mayQuoteValues {
 		return false
 	}
 	return !slices.ContainsFunc(made.Objects, mayHoldSecret)
