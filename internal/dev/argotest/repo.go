@@ -91,9 +91,10 @@ func rank(object *model.Object) int {
 }
 
 func covers(app *model.Object, file string) bool {
-	return app.Kind == argo.ApplicationKind && slices.ContainsFunc(argo.SourcesOf(app.Body), func(source argo.Source) bool {
+	holdsFile := func(source argo.Source) bool {
 		return source.Path != "" && strings.HasPrefix(file, path.Clean(source.Path)+"/")
-	})
+	}
+	return app.Kind == argo.ApplicationKind && slices.ContainsFunc(argo.SourcesOf(app.Body), holdsFile)
 }
 
 // plainObjects skips the files that don't parse, such as templates.

@@ -47,7 +47,9 @@ func TestArgoCDTouchesNothingThatTheRepoNames(t *testing.T) {
 	t.Setenv("HOME", filepath.Join(dir, "home"))
 	t.Setenv("KUBECONFIG", filepath.Join(dir, "home", ".kube", "config"))
 
-	scan, err := engine.Scan(t.Context(), engine.Options{Dir: dir, RepoURLs: []string{argotest.URL}, Offline: true, CacheDir: scratch})
+	// Its own host can't exist, so that a guard that fails reaches nothing real either.
+	urls := []string{"https://git.invalid/example/gitops.git"}
+	scan, err := engine.Scan(t.Context(), engine.Options{Dir: dir, RepoURLs: urls, Offline: true, CacheDir: scratch})
 	testtool.Must(t, err)
 	defer scan.Tree.Close()
 	planned, err := plan.Make(plan.Request{Graph: scan.Graphs[0], URLs: scan.Repo.URLs})

@@ -23,7 +23,8 @@ var errNoStart = errors.New("the rehearsal's process didn't start")
 
 // Run rehearses a plan over the files of a work tree. When it returns, no process and no folder is left.
 func Run(
-	ctx context.Context, programs cluster.Programs, planned *plan.Plan, files iter.Seq[cluster.File], progress func(string),
+	ctx context.Context, programs cluster.Programs, planned *plan.Plan, files iter.Seq[cluster.File],
+	progress func(string),
 ) (*Answer, error) {
 	if err := cluster.RequireLinux(runtime.GOOS); err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 // Programs holds the path of each program, by the names that ProgramNames lists.
 type Programs map[string]string
 
-// InstallCommand installs all the programs. Their folder is outside the repo, which would otherwise hold a gigabyte more.
+// InstallCommand installs all the programs. Their folder is outside the repo, so that no scan reads it.
 const InstallCommand = "micromamba create --yes --prefix ~/syncmend-tools --channel conda-forge argocd-cli=3.4.3 " +
 	"kubernetes-server=1.34.3 etcd valkey-server kubernetes-helm=3.19.0 kustomize=5.8.1 git"
 
@@ -37,7 +37,7 @@ func (e *MissingProgramsError) Error() string {
 		"Then pass --tools ~/syncmend-tools/bin", where, strings.Join(e.Names, ", "), InstallCommand)
 }
 
-// FindPrograms looks in dir, or on PATH if dir is empty. git may be on PATH in either case, and Redis serves for Valkey.
+// FindPrograms looks in dir, or on PATH if dir is empty. git may always be on PATH, and Redis serves for Valkey.
 func FindPrograms(dir string) (Programs, error) {
 	folder := dir
 	if dir != "" {

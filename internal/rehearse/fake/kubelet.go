@@ -48,7 +48,8 @@ func (f *Fakes) faultOf(pod kube.Fields) PodFault {
 	defer f.mu.Unlock()
 	for _, fault := range f.faults {
 		hasImage := func(container kube.Fields) bool { return strings.Contains(container.String("image"), fault.Image) }
-		if strings.HasPrefix(kubeapi.Key(pod), fault.Prefix) && slices.ContainsFunc(pod.List("spec", "containers"), hasImage) {
+		hasPrefix := strings.HasPrefix(kubeapi.Key(pod), fault.Prefix)
+		if hasPrefix && slices.ContainsFunc(pod.List("spec", "containers"), hasImage) {
 			return fault
 		}
 	}

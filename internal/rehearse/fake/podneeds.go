@@ -63,7 +63,8 @@ func mountedVolumes(spec kube.Fields) []kube.Fields {
 			mounted[mount.String("name")] = true
 		}
 	}
-	return slices.DeleteFunc(spec.List("volumes"), func(volume kube.Fields) bool { return !mounted[volume.String("name")] })
+	isUnused := func(volume kube.Fields) bool { return !mounted[volume.String("name")] }
+	return slices.DeleteFunc(spec.List("volumes"), isUnused)
 }
 
 // lacking words, as the kubelet does, what a reference to a Secret or to a ConfigMap fails to find.

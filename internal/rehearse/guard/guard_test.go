@@ -40,7 +40,7 @@ func TestRewrite(t *testing.T) {
 		"another cluster by address":   {app("shop", "spec: {destination: {server: 'https://prod.example', namespace: a}}"), `"namespace":"a","server":"https://kubernetes.default.svc"`, "prod"},
 		"another cluster by name":      {app("shop", "spec: {destination: {name: prod}}"), "kubernetes.default.svc", "prod"},
 		"an operation's own source":    {app("shop", "spec: {}, operation: {sync: {prune: true, source: {repoURL: 'ssh://other.example/x'}}}"), "prune", "other.example"},
-		"a cluster Secret":             {"{apiVersion: v1, kind: Secret, metadata: {labels: {argocd.argoproj.io/secret-type: cluster, a: b}}}", `"a":"b"`, "secret-type"},
+		"a cluster Secret":             {"{apiVersion: v1, kind: Secret, metadata: {labels: {argocd.argoproj.io/secret-type: cluster, a: b}}}", `"a":"b"`, "cluster"},
 		"argocd-cm":                    {"{apiVersion: v1, kind: ConfigMap, data: {kustomize.buildOptions: --enable-exec}}", "kept", "exec"},
 		"an SCM generator":             {set("any", "{scmProvider: {github: {organization: x}}}"), `"elements":[]`, "scmProvider"},
 		"a plugin inside a matrix":     {set("any", "{matrix: {generators: [{list: {}}, {plugin: {configMapRef: {name: x}}}]}}"), `"elements":[]`, "plugin"},

@@ -11,6 +11,10 @@ import (
 // secretTypeLabel makes a Secret a cluster, a repository or a credential to Argo CD.
 const secretTypeLabel = "argocd.argoproj.io/secret-type"
 
+// noSecretType means nothing to Argo CD. The label has to stay: where it is the only one, a Secret with no labels
+// differs from Git in spite of an ignore rule.
+const noSecretType = "none"
+
 // Rewrite changes an object in place. A second pass changes nothing more.
 func (r *Rules) Rewrite(object kube.Fields) {
 	name := object.String("metadata", "name")
@@ -27,7 +31,9 @@ func (r *Rules) Rewrite(object kube.Fields) {
 	case argo.AppProjectKind:
 		r.rewriteProject(spec)
 	case "Secret":
-		delete(object.Map("metadata", "labels"), secretTypeLabel)
+		if labels := object.Map("metadata", "labels"); labels[secretTypeLabel] != nil {
+			labels[secretTypeLabel] = noSecretType
+		}
 	case "ConfigMap":
 		object["data"] = r.Settings
 	case "APIService": // a local one is available at once, and leads nowhere

@@ -73,7 +73,7 @@ func Install(on *cluster.Cluster, rules *Rules, others cluster.Router) error {
 		probe.SetLabels(map[string]string{secretTypeLabel: "cluster"})
 		secrets := on.API.Dynamic.Resource(kubeapi.Secrets).Namespace(on.Namespace)
 		admitted, err := secrets.Create(on.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		if err == nil && len(admitted.GetLabels()) > 0 {
+		if err == nil && admitted.GetLabels()[secretTypeLabel] != noSecretType {
 			return errors.New("the API server doesn't call it")
 		}
 		return err

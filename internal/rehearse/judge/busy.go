@@ -62,17 +62,19 @@ func (t *trial) waitIsOver(app kube.Fields) bool {
 			continue
 		}
 		namespace := each.String("namespace")
-		if kind := (kube.GroupKind{Group: each.String("group"), Kind: match[1]}); hasNoHealth(kind) {
-			return true
-		}
 		if match[1] == "Job" {
 			return jobHasEnded(t.api.Find(kubeapi.Jobs, namespace, match[2]))
 		}
 		for _, compared := range app.List("status", "resources") {
-			if isAwaited(compared) && compared.String("namespace") == namespace {
-				health := argo.Health(compared.String("health", "status"))
+			health := argo.Health(compared.String("health", "status"))
+			// The repo may give any kind a health check of its own.
+			hasHealth := health != "" && health != argo.Missing
+			if isAwaited(compared) && compared.String("namespace") == namespace && hasHealth {
 				return health == argo.Healthy || health == argo.Degraded
 			}
+		}
+		if hasNoHealth(kube.GroupKind{Group: each.String("group"), Kind: match[1]}) {
+			return true
 		}
 	}
 	return false

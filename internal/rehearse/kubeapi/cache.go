@@ -13,7 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/kube"
 )
 
-// cache holds one collection by Key. Its first reader waits for the first list, so that nothing seems absent that isn't.
+// cache holds one collection by Key. Its first reader waits for the first list, so that nothing merely seems absent.
 type cache struct {
 	start   sync.Once
 	mu      sync.Mutex

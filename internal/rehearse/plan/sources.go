@@ -20,13 +20,13 @@ func (p *planner) chooseSources() error {
 		}
 		folder := fmt.Sprintf("app-%d", index)
 		p.Guard.Apps[app.Name] = folder
-		p.Plan.StandIns[folder+"/README"] = nil
+		p.StandIns[folder+"/README"] = nil
 		for number, object := range app.Objects {
 			data, err := json.Marshal(manifestOf(object))
 			if err != nil {
 				return fmt.Errorf("%s of %s: %w", object.Ref, app.Name, err)
 			}
-			p.Plan.StandIns[fmt.Sprintf("%s/%05d.json", folder, number)] = data
+			p.StandIns[fmt.Sprintf("%s/%05d.json", folder, number)] = data
 		}
 		how := "syncmend's render"
 		if slices.ContainsFunc(app.Objects, func(object *model.Object) bool { return object.StandIn != nil }) {
