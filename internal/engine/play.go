@@ -65,4 +65,3 @@ func (s *Session) play(world *model.World, chosen selection) diagnose.World {
 	})
 	return diagnose.World{Pass: pass, Faults: pass.Faults(orders), Healthy: chosen.healthy}
 }
-

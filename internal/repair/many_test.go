@@ -30,6 +30,17 @@ func consumers(more ...string) map[string]string {
 
 func TestOneRetryServesManyApps(t *testing.T) {
 	const listing = "resources: [crds.yaml, a.yaml, b.yaml, c.yaml, d.yaml]\n"
+	inChart := func(values string, policyOf func(name string) string) map[string]string {
+		files := consumers("apps/Chart.yaml", "{apiVersion: v2, name: apps, version: 1.0.0}", "apps/values.yaml", values)
+		files["apps/templates/crds.yaml"] = app("crds")
+		delete(files, "apps/crds.yaml")
+		for _, name := range []string{"a", "b", "c", "d"} {
+			head, _, _ := strings.Cut(app(name), "  syncPolicy:")
+			files["apps/templates/"+name+".yaml"] = head + "  syncPolicy:\n    {{- toYaml " + policyOf(name) + " | nindent 4 }}\n"
+			delete(files, "apps/"+name+".yaml")
+		}
+		return files
+	}
 	run(t, []repairCase{
 		{
 			name: "in their kustomization", files: consumers("apps/kustomization.yaml", listing), want: "crd-order latches patch",
@@ -39,6 +50,22 @@ func TestOneRetryServesManyApps(t *testing.T) {
 			name:  "which spares an app with a retry of its own",
 			files: consumers("apps/kustomization.yaml", listing, "apps/d.yaml", app("d", "retry: {limit: -1}")),
 			want:  "crd-order latches patch", told: []string{`name: "(a|b|c)"`},
+		},
+		{
+			name: "in the patch that gives them a short one",
+			files: consumers("apps/kustomization.yaml", listing+
+				"patches:\n- target: {kind: Application}\n  patch: |\n    - {op: add, path: /spec/syncPolicy/retry, value: {limit: 3}}\n"),
+			want: "retry-gap latches patch", told: []string{"-    - {op: add", "!name: any"},
+		},
+		{
+			name: "in the value that their templates share", files: inChart("policy: {automated: {}}\n", func(string) string { return ".Values.policy" }),
+			want: "crd-order latches patch", told: []string{"+++ b/apps/values.yaml", "!+++ b/apps/templates"},
+		},
+		{
+			name: "in the anchor of their values",
+			files: inChart("all: &all\n  automated: {}\npolicies: {a: *all, b: *all, c: *all, d: *all}\n",
+				func(name string) string { return ".Values.policies." + name }),
+			want: "crd-order latches patch", told: []string{"+  retry:", "!<<", "!+++ b/apps/templates"},
 		},
 		{
 			name: "or else in each file", files: consumers(), want: "crd-order latches patch",
@@ -93,6 +120,17 @@ func TestASlipIsCorrectedBeforeAnythingIsMoved(t *testing.T) {
 			name:  "a retry beside syncPolicy",
 			files: with(racing(), "apps/shop.yaml", app("shop")+"  retry:\n    limit: 30\n    backoff: {duration: 1m, factor: 1}\n"),
 			want:  "crd-order latches patch", told: []string{"+      limit: 30", "-    limit: 30"},
+		},
+		{
+			name:  "a misspelt retry",
+			files: with(racing(), "apps/shop.yaml", app("shop", "retries: {limit: 30}")),
+			want:  "crd-order latches patch", told: []string{"-    retries:"},
+		},
+		{
+			name: "an option beside syncPolicy",
+			files: with(shop(object("v1 Secret key", "", "")), "apps/shop.yaml",
+				strings.Replace(app("shop"), "namespace: default", "namespace: shop", 1)+"  syncOptions: [CreateNamespace=true]\n"),
+			evidence: syncError(`namespaces "shop" not found`), want: "namespace-missing blocks patch", told: []string{"-  syncOptions:"},
 		},
 		{name: "no option that Argo CD lacks", files: oldArgoCD, want: "oversized blocks advice", told: []string{"needs Argo CD 2.5"}},
 	})

@@ -57,13 +57,17 @@ func (p Planner) createNamespace() []Plan {
 		return nil
 	}
 	// Pods would start in the namespace before it has its owner's labels, such as those for Pod Security.
-	if owner := p.Last().Provider; owner != nil && !owner.Implied && hasMetadata(owner.Object) && p.retryWouldHelp() {
+	if owner := p.Last().Provider; owner != nil && hasMetadata(owner) && p.retryWouldHelp() {
 		return nil
 	}
 	return p.OptionOnApp("create the namespace "+p.App.Namespace, argo.CreateNamespace, "")
 }
 
-func hasMetadata(namespace *model.Object) bool {
+func hasMetadata(owner *model.Node) bool {
+	if owner.Implied {
+		return len(owner.App.Object.Body.Map("spec", "syncPolicy", "managedNamespaceMetadata")) > 0
+	}
+	namespace := owner.Object
 	for key := range namespace.Annotations() {
 		if !strings.HasPrefix(key, "argocd.argoproj.io/") {
 			return true

@@ -53,7 +53,7 @@ func AddAppOption(app *model.App, option string) model.Change {
 		What: fmt.Sprintf("add %s to the sync options of %s", option, app.Object.Name),
 	}
 	for _, old := range app.Options {
-		if strings.EqualFold(optionName(old), optionName(option)) {
+		if strings.EqualFold(strings.TrimSuffix(optionName(old), "s"), strings.TrimSuffix(optionName(option), "s")) {
 			change.Replaces = old
 			change.What = fmt.Sprintf("replace %s with %s in %s", old, option, app.Object.Name)
 			break
@@ -81,7 +81,7 @@ func (p Planner) OptionOnApp(summary, option, sideEffect string) []Plan {
 	}
 	change := AddAppOption(p.App, option)
 	change.SideEffect = sideEffect
-	return []Plan{Of(summary, change)}
+	return append(moveStrayOption(summary, change, option), Of(summary, change))
 }
 
 func (p Planner) skipDryRun() []Plan {

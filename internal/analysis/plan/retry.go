@@ -25,7 +25,16 @@ func (p Planner) Retry() []Plan {
 		return nil
 	}
 	retry := p.longRetry()
-	return []Plan{Of("retry the sync for "+text.Duration(retry.Window().Round(time.Minute)), SetRetry(p.App, retry)...)}
+	return []Plan{Of("retry the sync for "+text.Duration(retry.Window().Round(time.Minute)), p.setRetry(retry)...)}
+}
+
+// setRetry says so where the app then waits for a person.
+func (p Planner) setRetry(retry argo.Retry) []model.Change {
+	changes := SetRetry(p.App, retry)
+	if provider := p.ProviderApp(); provider != nil && provider != p.App && !provider.SyncsByItself() && len(changes) > 0 {
+		changes[0].SideEffect = provider.Name + " has no automated sync, so someone must still sync it before the retries end"
+	}
+	return changes
 }
 
 func (p Planner) retryWouldHelp() bool { return p.App.SyncsByItself() && p.Window < p.Budget }

@@ -57,13 +57,14 @@ func removeStrayWave(node *model.Node, at kube.Path) model.Change {
 	}
 }
 
-// RemovesStraySetting reports whether a change only takes away a wave or a retry that Argo CD doesn't read.
+// RemovesStraySetting reports whether a change only takes away a setting that Argo CD doesn't read.
 func RemovesStraySetting(change model.Change) bool {
 	switch {
 	case change.Op != model.Remove:
 		return false
 	case change.Target == model.OnApplication:
-		return slices.Equal(change.Path, strayRetryPath(change.App))
+		at, _ := strayOptions(change.App)
+		return slices.Equal(change.Path, strayRetryPath(change.App)) || slices.Equal(change.Path, at)
 	case change.Target == model.OnObject:
 		_, at, found := strayWave(change.Object)
 		return found && slices.Equal(change.Path, removeStrayWave(&model.Node{Object: change.Object}, at).Path)
@@ -96,7 +97,7 @@ func strayWave(object *model.Object) (wave int, at kube.Path, found bool) {
 	if object.Annotations().Has(argo.WaveAnnotation) {
 		return 0, nil, false
 	}
-	places := []kube.Path{{"metadata", "annotations"}, {"metadata", "labels"}}
+	places := []kube.Path{{"metadata", "annotations"}, {"metadata", "labels"}, {"metadata", "annotation"}, {"metadata"}}
 	// An ApplicationSet's template is for the apps that it generates.
 	if !object.Is(argo.Group, "ApplicationSet") {
 		places = append(places, kube.Path{"spec", "template", "metadata", "annotations"},
@@ -125,10 +126,40 @@ func strayRetry(app *model.App) *argo.Retry {
 }
 
 func strayRetryPath(app *model.App) kube.Path {
-	for _, place := range []kube.Path{{"spec", "retry"}, {"spec", "syncPolicy", "automated", "retry"}} {
+	places := []kube.Path{{"spec", "retry"}, {"spec", "syncPolicy", "automated", "retry"}}
+	for _, misspelt := range []string{"retries", "Retry", "retryPolicy", "retryStrategy"} {
+		places = append(places, kube.Path{"spec", "syncPolicy", misspelt})
+	}
+	for _, place := range places {
 		if kube.AsFields(app.Object.Body.At(place)) != nil {
 			return place
 		}
 	}
 	return nil
+}
+
+// strayOptions finds the sync options that an app lists where Argo CD doesn't read them.
+func strayOptions(app *model.App) (at kube.Path, options []any) {
+	for _, place := range []kube.Path{
+		{"spec", "syncOptions"}, {"spec", "syncPolicy", "automated", "syncOptions"},
+		{"spec", "syncPolicy", "syncOption"}, {"spec", "syncPolicy", "syncoptions"}, {"spec", "syncPolicy", "options"},
+	} {
+		if options, isList := app.Object.Body.At(place).([]any); isList {
+			return place, options
+		}
+	}
+	return nil, nil
+}
+
+// moveStrayOption adds an option to an app, and removes the stray list that was meant to. A list with other options
+// stays, since to switch those on is no part of the cure.
+func moveStrayOption(summary string, add model.Change, option string) []Plan {
+	at, options := strayOptions(add.App)
+	if len(options) != 1 || options[0] != option {
+		return nil
+	}
+	return []Plan{Of(summary, add, model.Change{
+		App: add.App, Target: model.OnApplication, Op: model.Remove, Path: at,
+		What: fmt.Sprintf("remove %s from %s, where it has no effect", at, add.App.Object.Name),
+	})}
 }

@@ -24,7 +24,7 @@ func RetryAll(races []Planner) []Plan {
 		apps++
 		retry := p.longRetry()
 		shortest = min(shortest, retry.Window())
-		changes = append(changes, SetRetry(p.App, retry)...)
+		changes = append(changes, p.setRetry(retry)...)
 	}
 	if apps == 0 {
 		return nil

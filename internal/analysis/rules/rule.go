@@ -57,7 +57,7 @@ type Limits struct {
 	NewKinds []kube.GroupKind
 	// HookSwitches allows the chart values that turn a hook off.
 	HookSwitches bool
-	// StraySettings allows the removal of a wave or a retry that stands where Argo CD doesn't read it.
+	// StraySettings allows the removal of a wave, a retry or an option that stands where Argo CD doesn't read it.
 	StraySettings bool
 	// Quotes allows quotes around any number or boolean.
 	Quotes bool

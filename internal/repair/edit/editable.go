@@ -92,7 +92,7 @@ func (f *finder) fileWriter(s subject, file string, syntax splice.Syntax) func(f
 			}
 			op := splice.Op{
 				Verb: want.verb, Path: want.path, Value: want.value, Index: want.index,
-				Beside: want.beside, Early: s.obj.Is("", "Secret"),
+				Beside: want.beside, Early: s.obj.Is("", "Secret"), WithAliases: want.withAliases,
 			}
 			if namesItem := want.verb == splice.Insert || want.verb == splice.Remove; namesItem && want.hasOld {
 				index := itemIndex(d.get(file, syntax, want.path), want.old)
@@ -131,9 +131,24 @@ func (f *finder) fileDocuments(s subject, file string, syntax splice.Syntax, hol
 	}
 	documents := make([]editable, len(roots))
 	for i, root := range roots {
-		documents[i] = editable{root, f.fileWriter(s, file, syntax)}
+		documents[i] = editable{root, f.alsoAtAnchor(root, f.fileWriter(s, file, syntax))}
 	}
 	return documents
+}
+
+// alsoAtAnchor lets a shareable change that would go through an alias be written at its anchor too, for all who use it.
+func (f *finder) alsoAtAnchor(root splice.Node, write func(field) []site) func(field) []site {
+	return func(want field) []site {
+		sites := write(want)
+		if f.goal == nil || !f.goal.change.Shareable {
+			return sites
+		}
+		if atAnchor, isAliased := root.ThroughAnchor(want.path); isAliased {
+			want.withAliases = true
+			sites = append(sites, withAddedReach(write(want.at(atAnchor)), 1)...)
+		}
+		return sites
+	}
 }
 
 func (doc editable) at(node splice.Node) editable { return editable{node, doc.write} }

@@ -20,6 +20,8 @@ type field struct {
 	old    string
 	hasOld bool
 	beside string
+	// withAliases is set for a path through an anchor whose aliases are meant to change too.
+	withAliases bool
 	// outline is one word for each item that the list has now, by which to know a value that it is made from.
 	outline []string
 	// word stands for the new item in such a value.

@@ -130,13 +130,20 @@ func (f *finder) sharedSites(g *goal, alike []*goal) (peers []*goal, sites []sit
 		}), sites
 	}
 	if s.obj.Origin.Kind == model.FromTemplate {
-		return among(s.sharesTextWith), append(f.elseBranch(s, want), g.sites()...)
+		if peers = among(s.sharesTextWith); len(peers) >= minPeers {
+			return peers, append(f.elseBranch(s, want), g.sites()...)
+		}
+	}
+	if takesValues(s.obj) {
+		// Several templates may read one value, and several values may be one anchor.
+		return among(func(other subject) bool { return other.app == s.app && takesValues(other.obj) }), g.sites()
 	}
 	// Of the kustomizations that include the most of them, the innermost also serves the other overlays.
 	for _, k := range slices.Backward(f.kustomizations(s)) {
 		included := among(func(other subject) bool { return isIncludedBy(other.obj, k) })
 		if len(included) > len(peers) && f.mayEdit(s, k.file) {
-			peers, sites = included, []site{f.patchForAll(k, included, want)}
+			// Where a patch already gives them all the value, that is the one to change.
+			peers, sites = included, append(f.patchSites(s, want).existing, f.patchForAll(k, included, want))
 		}
 	}
 	return peers, sites

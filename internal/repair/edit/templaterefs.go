@@ -23,15 +23,21 @@ type templateRefs struct {
 	exact, near, scopes []reference
 	// variables are the values behind the variables that the lines around the field read.
 	variables []reference
-	// annotations are the values that are printed as the object's annotations, whatever they are called.
-	annotations []reference
+	// printed are the values that are printed whole under a key on the field's path, whatever they are called.
+	printed []printedValue
+}
+
+type printedValue struct {
+	reference
+	// rest leads on from that key to the field.
+	rest splice.Path
 }
 
 var (
 	actionText    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	referenceText = regexp.MustCompile(`(?:\.\w+)+|"\w+"|^\{\{\s*[\w.]+\s*\}\}$`)
 	scopeText     = regexp.MustCompile(`(?:with|(\$\w+)\s*:=)\s+\(?\$?(\.Values(?:\.\w+)+)`)
-	printedText   = regexp.MustCompile(`\bannotations:\s*\{\{-?\s*` +
+	printedText   = regexp.MustCompile(`\b(\w+):\s*\{\{-?\s*` +
 		`(?:toYaml\s+\$?(\.Values(?:\.\w+)+)|\$?(\.Values(?:\.\w+)+)\s*\|\s*toYaml)`)
 	includeText = regexp.MustCompile(`(?:include|template)\s+("[^"]+")`)
 )
@@ -68,8 +74,11 @@ func (f *finder) templateRefsOf(s subject, texts []editable, want field) templat
 		}
 	}
 	refs.near = referencesIn(around)
-	if match := printedText.FindStringSubmatch(around); match != nil && isAnnotation(want) {
-		refs.annotations = referencesIn("{{ (" + match[1] + match[2] + ") }}")
+	for _, match := range printedText.FindAllStringSubmatch(around, -1) {
+		if at := slices.Index(want.path, any(match[1])); at >= 0 {
+			value := referencesIn("{{ (" + match[2] + match[3] + ") }}")[0]
+			refs.printed = append(refs.printed, printedValue{value, want.path[at+1:]})
+		}
 	}
 	if data, err := f.tree.ReadFile(s.obj.Origin.File); err == nil && s.obj.Origin.Kind == model.FromTemplate {
 		for _, match := range scopeText.FindAllSubmatch(data, -1) {
@@ -164,8 +173,8 @@ func (refs templateRefs) passedOn(want field) (absolute, relative []field) {
 			*list = append(*list, guess)
 		}
 	}
-	for _, r := range refs.annotations {
-		add(r, want.at(pathOf(r.keys).With(want.lastKey())))
+	for _, value := range refs.printed {
+		add(value.reference, want.at(pathOf(value.keys).With(value.rest...)))
 	}
 	for _, r := range slices.Concat(refs.exact, refs.near, refs.variables) {
 		for length := len(r.keys); length > 0; length-- {

@@ -67,6 +67,8 @@ type Op struct {
 	// Early keeps a new key off the last line of its map where a flow map follows. A diff shows the line after a
 	// change, and that one may hold a Secret's data.
 	Early bool
+	// WithAliases lets the aliases of an anchor on the path change with it, so only a render proves the edit.
+	WithAliases bool
 }
 
 var (
@@ -110,6 +112,9 @@ func Apply(data []byte, syntax Syntax, op Op) ([]byte, error) {
 	if op.Verb == Extend {
 		// The new lines may hold actions, which a second parse doesn't see.
 		return doc.firstProvenAround(attempts, op.Path[1:])
+	}
+	if op.WithAliases {
+		return doc.firstThat(attempts, func(after *Value) bool { return want.at(reached).equal(after.at(reached)) })
 	}
 	return doc.firstProven(attempts, want)
 }
@@ -155,6 +160,10 @@ func (d *document) attempts(at *cursor, rest Path, op Op, want *Value) []attempt
 
 // firstProven returns the result of the first attempt that parses to the wanted tree.
 func (d *document) firstProven(attempts []attempt, want *Value) ([]byte, error) {
+	return d.firstThat(attempts, want.equal)
+}
+
+func (d *document) firstThat(attempts []attempt, isRight func(after *Value) bool) ([]byte, error) {
 	for _, try := range attempts {
 		data := try.apply(d.data)
 		if data == nil {
@@ -164,7 +173,7 @@ func (d *document) firstProven(attempts []attempt, want *Value) ([]byte, error) 
 		if len(after.starts) != len(d.starts) {
 			continue
 		}
-		if doc, err := after.document(d.index); err == nil && want.equal(doc.value) {
+		if doc, err := after.document(d.index); err == nil && isRight(doc.value) {
 			return data, nil
 		}
 	}

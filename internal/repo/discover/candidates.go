@@ -124,6 +124,7 @@ func (ld *load) isBase(l *layout, dir string) bool {
 
 var (
 	valuesWord   = regexp.MustCompile(`^values[-_.]?|[-_.]values$`)
+	sitesDir     = regexp.MustCompile(`(?i)^(values|sites?|regions?|locations?|stages|datacent(er|re)s?)$`)
 	releaseName  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,51}[a-z0-9])?$`)
 	notForDeploy = regexp.MustCompile(`(?i)(^|[-_./])` +
 		`(examples?|samples?|schema|secrets?|enc|sops|ci|lint|template|templates|charts|crds|tests)($|[-_./])`)
@@ -207,8 +208,10 @@ func valuesEnvironment(name string) string {
 	namesEnvironment := environmentWord.MatchString(bare) && !strings.Contains(bare, "values")
 	isOwnValues := strings.HasPrefix(base, "values") || namesEnvironment
 	switch {
-	case folder == "." && isOwnValues, folder == "values", environmentsDir.MatchString(folder):
+	case folder == "." && isOwnValues, sitesDir.MatchString(folder), environmentsDir.MatchString(folder):
 		return bare
+	case base == "values" && (environmentsDir.MatchString(path.Dir(folder)) || sitesDir.MatchString(path.Dir(folder))):
+		return path.Base(folder)
 	case base == "values":
 		return cmp.Or(folderEnvironment(folder), folderEnvironment(strings.Replace(folder, "values/", "envs/", 1)))
 	}

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/model"
 )
 
 // What the names of files and folders say about their use.
@@ -19,7 +22,8 @@ var (
 		`unused|inactive|obsolete|graveyard|attic|decommissioned|bak)(?:$|[-_.])`)
 	sampleName = regexp.MustCompile(`(?i)^[-_.]*(examples?|samples?|docs?|tests?|` +
 		`testdata|e2e|fixtures?|old|trash|skeletons?|starters?|scaffolds?|boilerplates?|\.github)_*$`)
-	sampleFile = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|` +
+	starterWord = regexp.MustCompile(`(?i)(?:^|[-_./])(template|skeleton|example|sample|starter|changeme)(?:$|[-_./])`)
+	sampleFile  = regexp.MustCompile(`(?i)[._](example|sample|template|tmpl|disabled|bak|old)$|` +
 		`^(example|sample|template)$`)
 )
 
@@ -85,6 +89,16 @@ func (ld *load) unusedPath(name string) string {
 		}
 	}
 	return unusedPath
+}
+
+// isStarter reports whether an app is a pattern to copy: it is named as one, and its folder is yet to be made.
+func (ld *load) isStarter(app *model.Object) bool {
+	if !isApplication(app) || !starterWord.MatchString(app.Origin.File+"/"+app.Name) {
+		return false
+	}
+	return slices.ContainsFunc(argo.SourcesOf(app.Body), func(source argo.Source) bool {
+		return source.Path != "" && ld.repo.isLocal(source.RepoURL) && !ld.tree.IsDir(path.Clean(source.Path))
+	})
 }
 
 // isEnvironment tells clusters/test from a folder of tests.

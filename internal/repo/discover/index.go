@@ -42,8 +42,8 @@ type file struct {
 	kustomization *kustomization
 	dependencies  []dependency
 	declared      *argoconfig.Declaration
-	// plugins holds the command of each plugin that it defines, and commands what it applies, if it is a script.
-	plugins  map[string]string
+	// plugins holds each plugin that it defines by name, and commands what it applies, if it is a script.
+	plugins  map[string]plugin
 	commands []command
 }
 
@@ -126,6 +126,7 @@ func inspect(tree *source.Tree, name string) *file {
 	}
 	if isTemplateFile(name) {
 		f.templatesApps = startsALine(appKind, text) && hasArgoKind(text, "Application", "ApplicationSet")
+		f.commands = readEmbeddedApps(name, text)
 		// Only a .tpl file can be a part of a chart.
 		if path.Ext(name) != ".tpl" {
 			return f
@@ -143,6 +144,9 @@ func inspect(tree *source.Tree, name string) *file {
 	}
 	f.mentionsApps = hasArgoKind(text, "Application", "ApplicationSet")
 	f.definesApps = f.mentionsApps && (path.Ext(name) == ".json" || startsALine(appKind, text))
+	if isPlaybook := f.mentionsApps && !f.definesApps && bytes.Contains(text, []byte("k8s:")); isPlaybook {
+		f.commands = readEmbeddedApps(name, text)
+	}
 	f.hasProject = hasArgoKind(text, "AppProject")
 	f.supports = f.hasProject || hasKind(text, "Namespace") || bytes.Contains(text, []byte(appset.SecretTypeLabel))
 	f.appValues = bytes.Contains(text, []byte("repoURL")) && bytes.Contains(text, []byte("destination:")) &&
@@ -152,9 +156,19 @@ func inspect(tree *source.Tree, name string) *file {
 		if err != nil {
 			return nil, err
 		}
-		return manifest.Parse(name, data)
+		return manifest.Parse(name, withSourceVariablesQuoted(data))
 	})
 	return f
+}
+
+var bareSourceVariable = regexp.MustCompile(`((?:repoURL|targetRevision): +)(\{\{[\w .|]*\}\})(\r?\n|$)`)
+
+// withSourceVariablesQuoted makes YAML of a file that is none until a playbook has filled in its repo.
+func withSourceVariablesQuoted(data []byte) []byte {
+	if !bytes.Contains(data, []byte(": {{")) {
+		return data
+	}
+	return bareSourceVariable.ReplaceAll(data, []byte(`$1"$2"$3`))
 }
 
 // isTemplateFile reports whether a file's name says that a tool such as Terraform, Ansible or envsubst fills it in.

@@ -82,7 +82,7 @@ func (ld *load) noteLeftOut(worlds []*model.World) {
 		if !ld.expectsScan(f) {
 			continue
 		}
-		if f.templatesApps {
+		if f.templatesApps && !inWorlds.files[f.name] {
 			ld.note(model.Location{File: f.name},
 				"left out the Applications in this template; scan a folder that has the filled-in file")
 		} else if f.definesApps {

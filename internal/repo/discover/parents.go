@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,80 +12,17 @@ import (
 	"github.com/syncmend/syncmend/internal/repo/manifest"
 )
 
-// command is a line of a script or a README that applies a folder: through a new Application, or with kubectl.
-type command struct {
-	at  model.Location
-	dir string
-	// app is the name of the Application that it creates. It is empty for kubectl.
-	app       string
-	namespace string
-	recurse   bool
-	automated bool
-}
-
-var (
-	createsApp   = regexp.MustCompile(`\bargocd\s+app\s+create\s+["']?([a-z0-9][a-z0-9.-]*)`)
-	pathFlag     = regexp.MustCompile(`--path[= ]\s*["']?([\w./-]+)`)
-	destFlag     = regexp.MustCompile(`--dest-namespace[= ]\s*["']?([a-z0-9-]+)`)
-	automatedArg = regexp.MustCompile(`--sync-policy[= ]\s*["']?auto`)
-	appliesDir   = regexp.MustCompile(`\b(?:(?:kubectl|oc)\s.*(?:apply|create).*\s-[kf]\s*|kustomize\s+build\s.*?)` +
-		`["']?([\w./][\w./-]*)["']?\s*(?:$|\||-)`)
-)
-
-func isScript(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return path.Ext(base) == ".sh" || slices.Contains([]string{"makefile", "justfile", "readme.md"}, base)
-}
-
-// readCommands reads a script as text. Nothing of it is run.
-func readCommands(name string, text []byte) []command {
-	var commands []command
-	joined, start := "", 1
-	for i, line := range strings.Split(string(text), "\n") {
-		line = strings.TrimSpace(line)
-		if joined == "" {
-			start = i + 1
-		}
-		if joined += " " + strings.TrimSuffix(line, `\`); strings.HasSuffix(line, `\`) {
-			continue
-		}
-		if c, ok := parseCommand(strings.TrimSpace(joined)); ok {
-			c.at = model.Location{File: name, Line: start}
-			commands = append(commands, c)
-		}
-		joined = ""
-	}
-	return commands
-}
-
-func parseCommand(line string) (command, bool) {
-	mayApply := strings.Contains(line, "create") || strings.Contains(line, "apply")
-	if !mayApply || strings.HasPrefix(line, "#") {
-		return command{}, false
-	}
-	if app, dir := createsApp.FindStringSubmatch(line), pathFlag.FindStringSubmatch(line); app != nil && dir != nil {
-		c := command{
-			app: app[1], dir: path.Clean(dir[1]),
-			recurse: strings.Contains(line, "--directory-recurse"), automated: automatedArg.MatchString(line),
-		}
-		if namespace := destFlag.FindStringSubmatch(line); namespace != nil {
-			c.namespace = namespace[1]
-		}
-		return c, true
-	}
-	if dir := appliesDir.FindStringSubmatch(line); dir != nil {
-		return command{dir: path.Clean(dir[1])}, true
-	}
-	return command{}, false
-}
-
 // withUnwrittenParents puts the roots of one folder under a parent that no manifest holds: one that a script creates,
 // or one without which their sync waves would make no sense.
 func (s *survey) withUnwrittenParents(ctx context.Context, roots []*topApp) ([]*topApp, error) {
 	var commands []command
 	for _, f := range s.index.files {
-		if len(f.commands) > 0 && s.unusedPath(f.name) == "" {
-			commands = append(commands, f.commands...)
+		for _, c := range f.commands {
+			// An example may show how a folder is applied. Its own apps are not deployed.
+			isOurs := c.repoURL == "" || s.repo.isLocal(c.repoURL)
+			if c.app == "" || (isOurs && s.unusedPath(f.name) == "") {
+				commands = append(commands, c)
+			}
 		}
 	}
 	for _, root := range slices.Clone(roots) {

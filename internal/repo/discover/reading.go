@@ -49,9 +49,15 @@ func (ld *load) readable(object *model.Object, writtenName string) (*model.Objec
 // mayNeedRestating is a quick test, which spares most Applications a copy.
 func mayNeedRestating(app *model.Object) bool {
 	has := func(word string) bool { return bytes.Contains(app.JSON, []byte(word)) }
-	hasVariable := func(source argo.Source) bool { return strings.Contains(source.RepoURL, "{{") }
+	hasVariable := func(source argo.Source) bool { return isVariable(source.RepoURL) }
 	mayHaveRawURL := has(`"valueFiles"`) && has("/raw")
-	return has(`"plugin"`) || mayHaveRawURL || (has("{{") && slices.ContainsFunc(argo.SourcesOf(app.Body), hasVariable))
+	mayHaveVariable := has("{{") || has(`"__`)
+	return has(`"plugin"`) || mayHaveRawURL || (mayHaveVariable && slices.ContainsFunc(argo.SourcesOf(app.Body), hasVariable))
+}
+
+// isVariable reports whether a playbook or sed has yet to fill in a value.
+func isVariable(value string) bool {
+	return strings.Contains(value, "{{") || strings.HasPrefix(value, "__")
 }
 
 // withRepoURLFilled puts this repo's URL where a playbook leaves {{ a variable }}, if this repo has the source's path.
@@ -68,11 +74,11 @@ func (ld *load) withRepoURLFilled(object *model.Object, r *reading) []byte {
 	}
 	for _, source := range argo.SourcesOf(object.Body) {
 		isOurs := source.Chart == "" && source.Path != "" && ld.tree.IsDir(path.Clean(source.Path))
-		if !strings.Contains(source.RepoURL, "{{") || !isOurs {
+		if !isVariable(source.RepoURL) || !isOurs {
 			continue
 		}
 		fill(source.RepoURL, ld.repo.url())
-		if strings.Contains(source.TargetRevision, "{{") {
+		if isVariable(source.TargetRevision) {
 			fill(source.TargetRevision, "HEAD")
 		}
 		r.isGuess = true

@@ -73,6 +73,9 @@ func TestWhatNoManifestStatesIsReadAsAnAssumption(t *testing.T) {
 			"sites/values-base.yaml": base, "sites/values-prod.yaml": "global: {site: prod}\n",
 		}
 	}
+	beside := func(name, text string) files { return files{"apps/a.yaml": app("a", "manifests"), name: text} }
+	underTop := []string{"default/top full a", "default/top>a full settings"}
+	const top = "kind: Application\nmetadata:\n  name: top\nspec:\n  source:\n    repoURL: ${url}\n    path: apps\n"
 	for name, c := range map[string]struct {
 		repo files
 		want []string
@@ -81,6 +84,35 @@ func TestWhatNoManifestStatesIsReadAsAnAssumption(t *testing.T) {
 			files{"apps/a.yaml": app("a", "manifests"), "Makefile": "up:\n\targocd app create top \\\n\t  --path=./apps\n"},
 			[]string{"default/top full a", "default/top>a full settings"},
 		},
+		"with variables":              {beside("Makefile", "APP := top\nDIR ?= apps\nup:\n\targocd app create $(APP) --path $(DIR)\n"), underTop},
+		"in a here-document":          {beside("up.sh", "kubectl apply -f - <<EOF\n"+top+"EOF\n"), underTop},
+		"in a template":               {beside("root.yaml.j2", top), underTop},
+		"in Terraform":                {beside("main.tf", "resource \"argocd_application\" \"x\" {\n name = \"top\"\n repo_url = var.url\n path = \"apps\"\n}\n"), underTop},
+		"but of another repo":         {beside("README.md", "argocd app create top --repo https://example.com/other.git --path apps\n"), twoRoots[:1]},
+		"waves applied after cd":      {listed(1, "up.sh", "cd apps\nkubectl apply -k .\n"), twoRoots},
+		"waves applied by a workflow": {listed(1, ".github/workflows/up.yml", "- run: kubectl apply -k \"${TOP}/apps\"\n"), twoRoots},
+		"a URL that sed fills":        {files{"a.yaml": strings.Replace(app("a", "manifests"), repoURL, "__URL__", 1)}, twoRoots[:1]},
+		"a plugin that sets a value": {
+			chart(files{"app.yaml": withSource("shop", "plugin: {name: wrap}"), "argocd.yaml": plugin("helm template . --set name=set")}),
+			[]string{"default/shop partial set"},
+		},
+		"a plugin that builds a subfolder, and is picked by a file": {
+			files{
+				"app.yaml": withSource("shop", "plugin: {}"), "shop/vault.txt": "", "shop/prod/kustomization.yaml": "resources: [all.yaml]\n",
+				"shop/prod/all.yaml": object("v1", "ConfigMap", "built"),
+				"argocd.yaml":        plugin("kustomize build prod | envsubst") + "        discover: {fileName: ./vault.*}\n",
+			},
+			[]string{"default/shop partial built"},
+		},
+		"sites in folders": {
+			files{
+				"c/Chart.yaml": chartYAML, "c/templates/app.yaml": app("'in-{{ .Values.site }}'", "manifests"),
+				"c/sites/base/values.yaml": "site: base\n", "c/sites/prod/values.yaml": "site: prod\n",
+			},
+			[]string{"base/in-base full settings", "prod/in-prod full settings"},
+		},
+		"a starter by its name":   {files{"a.yaml": app("a", "manifests"), "app-template.yaml": app("new", "services/new")}, twoRoots[:1]},
+		"a real app of that name": {files{"app-template.yaml": app("a", "manifests")}, twoRoots[:1]},
 		"a script that is commented out": {
 			files{"apps/a.yaml": app("a", "manifests"), "up.sh": "# argocd app create top --path apps\n"}, twoRoots[:1],
 		},

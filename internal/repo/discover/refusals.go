@@ -39,8 +39,8 @@ func (ld *load) isSure(world *model.World, app *model.App, refusal model.RenderR
 // pluginBuildsWith looks for a plugin that passes the option, since its discovery rules may give it any app.
 func (ld *load) pluginBuildsWith(option string) bool {
 	for _, f := range ld.index.files {
-		for _, command := range f.plugins {
-			if argo.HasBuildOption(command, option) {
+		for _, defined := range f.plugins {
+			if argo.HasBuildOption(defined.command, option) {
 				return true
 			}
 		}

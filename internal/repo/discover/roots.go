@@ -206,6 +206,9 @@ func (s *survey) appsOf(c *candidate) []*model.Object {
 	}
 	return slices.DeleteFunc(appsAmong(objects), func(object *model.Object) bool {
 		reason := whyNotScannable(object)
+		if reason == "" && c.form == plainFile && s.isStarter(object) && !slices.Contains(s.wanted(), object.Name) {
+			reason = "it looks like a starter to copy, as the repo doesn't have its path"
+		}
 		if reason != "" {
 			s.passedOver = append(s.passedOver, leftOut{object, reason})
 		}

@@ -19,7 +19,7 @@ const maxPasses = 5
 
 func (ld *load) buildWorlds(ctx context.Context, groups []*group) ([]*model.World, error) {
 	var worlds []*model.World
-	seen := map[string]bool{}
+	bySignature := map[string]*group{}
 	for _, g := range groups {
 		world, err := ld.buildWorld(ctx, g, ld.finder(otherEnvironments(g, groups)))
 		if err != nil {
@@ -27,10 +27,13 @@ func (ld *load) buildWorlds(ctx context.Context, groups []*group) ([]*model.Worl
 		}
 		if len(groups) > 1 {
 			key := signature(world)
-			if seen[key] {
+			if first := bySignature[key]; first != nil {
+				if g.environment != "" && g.environment != first.environment {
+					ld.note(model.Location{}, "%s deploys the same as %s, so only that world is reported", g.name, first.name)
+				}
 				continue
 			}
-			seen[key] = true
+			bySignature[key] = g
 		}
 		worlds = append(worlds, world)
 	}
