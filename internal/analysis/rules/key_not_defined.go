@@ -83,11 +83,11 @@ func (p *Pass) undefinedKeysOf(app *model.App) []undefinedKeys {
 			}
 			target := kube.Ref{Kind: read.Kind, Namespace: reader.Ref.Namespace, Name: read.Name}
 			holder := holders[target]
-			if holder == nil || unfilledPlaceholder.MatchString(read.Key) || app.IsUnprocessed(holder.Object) {
+			if holder == nil || holder.Object.Body.Get("data", read.Key) != nil || app.IsUnprocessed(holder.Object) {
 				continue
 			}
 			defined, areKnown := definedKeys(holder.Object)
-			if !areKnown || slices.Contains(defined, read.Key) {
+			if !areKnown || slices.Contains(defined, read.Key) || unfilledPlaceholder.MatchString(read.Key) {
 				continue
 			}
 			at := slices.IndexFunc(found, func(u undefinedKeys) bool { return u.reader == reader && u.holder == holder })
