@@ -106,8 +106,8 @@ func wasBroken(app model.AppReport, base *model.Report) bool {
 	})
 }
 
-// brokenFiles lists the Applications that no longer parse and the sets that no longer expand. Their apps are not broken,
-// but gone.
+// brokenFiles lists the Applications that no longer parse and the sets that no longer expand. Their apps are not
+// broken, but gone.
 func brokenFiles(base, head *model.Report) []model.AppReport {
 	remains := map[string]bool{}
 	for _, app := range head.Apps {

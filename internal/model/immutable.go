@@ -2,7 +2,7 @@ package model
 
 import "github.com/syncmend/syncmend/internal/kube"
 
-// ImmutableValue is what one commit gives a field that can't change on a live object. A later commit is held against it.
+// ImmutableValue is what one commit gives a field that can't change on a live object.
 type ImmutableValue struct {
 	World, Cluster string
 	Object         kube.Ref

@@ -85,7 +85,8 @@ func joinAlike(causes []Cause, next Cause) []Cause {
 		return append(causes, next)
 	}
 	first := causes[at]
-	if !slices.ContainsFunc(first.Fault.Changes, func(change model.Change) bool { return change.Object == own[0].Object }) {
+	isOfSameObject := func(change model.Change) bool { return change.Object == own[0].Object }
+	if !slices.ContainsFunc(first.Fault.Changes, isOfSameObject) {
 		first.Fault.Message += "; so is that of " + own[0].Object.Ref.String()
 		first.Fault.Changes = append(first.Fault.Changes, own...)
 	}

@@ -57,7 +57,8 @@ func (s *Stuck) editedJob(job *model.Node) (Cause, bool) {
 	}
 	fault := s.plainJobFault(job, kube.Path{"spec", "template"})
 	fault.Message = job.Ref.String() + " was edited after it ran, and a Job's template is immutable"
-	fault.Advice = "To run it just once more instead, delete the old one and sync: `" + kubectlDeleteCommand(job.Ref) + "`."
+	fault.Advice = "To run it just once more instead, delete the old one and sync: `" +
+		kubectlDeleteCommand(job.Ref) + "`."
 	return Cause{Fault: fault, Rank: Fails, Explains: refuses}, true
 }
 

@@ -32,7 +32,8 @@ func (p *Pass) manifestsOf(app *model.App) iter.Seq[*model.Node] {
 func isRenderedExactly(node *model.Node) bool {
 	app, origin := node.App, node.Object.Origin
 	isOfPlugin := origin.Source < len(app.Sources) && app.Sources[origin.Source].Type == model.Plugin
-	if isOfPlugin || app.IsUnprocessed(node.Object) || origin.Kind == model.FromEncrypted || origin.Kind == model.FromValues {
+	isOutline := origin.Kind == model.FromEncrypted || origin.Kind == model.FromValues
+	if isOfPlugin || isOutline || app.IsUnprocessed(node.Object) {
 		return false
 	}
 	lacksInput := slices.ContainsFunc(app.Gaps, func(gap model.Gap) bool {

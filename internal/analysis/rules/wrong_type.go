@@ -128,7 +128,7 @@ func (c typeChecker) faultsFor(node *model.Node, mismatches []schema.Mismatch) [
 	return faults
 }
 
-// familyOfLabel joins the objects of a chart that get a label or an annotation from one place, such as a named template.
+// familyOfLabel joins the objects of a chart that get a label or an annotation from one named template.
 func familyOfLabel(node *model.Node, path kube.Path) string {
 	if !path.IsLabelOrAnnotation() || node.Object.Origin.Kind != model.FromTemplate {
 		return ""

@@ -37,7 +37,8 @@ func (f *finder) prefixSites(s subject, change model.Change) []site {
 	}
 	file := s.obj.Origin.File
 	data, err := f.tree.ReadFile(file)
-	written := regexp.MustCompile(`(?m)^[^#\n]*(?:path:|-) +["']?(` + regexp.QuoteMeta(strings.Join(from, "/")) + `)/\S*\{\{`)
+	prefix := regexp.QuoteMeta(strings.Join(from, "/"))
+	written := regexp.MustCompile(`(?m)^[^#\n]*(?:path:|-) +["']?(` + prefix + `)/\S*\{\{`)
 	if err != nil || !written.Match(data) || !f.mayEdit(s, file) {
 		return nil
 	}

@@ -157,7 +157,9 @@ func withoutKey(line, key string) string {
 // workload's selector. Another workload's selector must stay, since it may be live with that label.
 func (c *comparison) followsSelector(s subject, l leaf, made difference) bool {
 	keys := l.keys()
-	isInSelector := slices.ContainsFunc(keys, func(key string) bool { return strings.HasSuffix(strings.ToLower(key), "selector") })
+	isInSelector := slices.ContainsFunc(keys, func(key string) bool {
+		return strings.HasSuffix(strings.ToLower(key), "selector")
+	})
 	hasFixedSelector := s.obj.GroupKind().IsWorkload() && l.isUnder(leafAt("spec", "selector"))
 	if made.after != nil || !isInSelector || hasFixedSelector {
 		return false

@@ -71,7 +71,8 @@ func (ld *load) namesAt(app *model.App, gap model.Gap) []model.AbsentPath {
 		return names
 	}
 	sources := argo.SourcesOf(app.Object.Body)
-	if gap.Source >= len(sources) || slices.ContainsFunc(app.Sources, func(s model.Source) bool { return s.Pinned && s.Local }) {
+	isPinned := slices.ContainsFunc(app.Sources, func(s model.Source) bool { return s.Pinned && s.Local })
+	if gap.Source >= len(sources) || isPinned {
 		return nil
 	}
 	source, isLocal := sources[gap.Source], app.Sources[gap.Source].Local

@@ -32,7 +32,8 @@ func (ld *load) isSure(world *model.World, app *model.App, refusal model.RenderR
 	})
 	// Such an app may be read by an Argo CD that another cluster runs.
 	isElsewhere := app.Parent != nil && app.Parent.Cluster != argo.InCluster
-	isLifted := argo.HasBuildOption(world.Argo.KustomizeBuildOptions, refusal.Unless) || ld.pluginBuildsWith(refusal.Unless)
+	isLifted := argo.HasBuildOption(world.Argo.KustomizeBuildOptions, refusal.Unless) ||
+		ld.pluginBuildsWith(refusal.Unless)
 	return world.Argo.BuildOptionsKnown && !isLifted && !hasOwnOptions && !isElsewhere
 }
 

@@ -12,7 +12,7 @@ import (
 // requireOption records the first use of something that kustomize build refuses without an option. Argo CD's options
 // are learnt from the renders, so the build goes on as if it had them all.
 func (b *build) requireOption(option string, at model.Location, what string) {
-	isKnown := slices.ContainsFunc(b.out.Refusals, func(refusal model.RenderRefusal) bool { return refusal.Unless == option })
+	isKnown := slices.ContainsFunc(b.out.Refusals, func(old model.RenderRefusal) bool { return old.Unless == option })
 	if !isKnown {
 		b.out.Refuse(at, what+", which Kustomize refuses unless Argo CD's kustomize.buildOptions has "+option, option)
 	}
