@@ -8,8 +8,8 @@ import (
 // FleetApp names the app of this number in a Fleet.
 func FleetApp(number int) string { return fmt.Sprintf("service-%04d", number) }
 
-// Fleet returns the files of an app of apps, half Helm and half Kustomize, with five objects in each app. The apps whose
-// number is a multiple of faultEvery deadlock: a PreSync hook needs a ConfigMap of the sync itself.
+// Fleet returns the files of an app of apps, half Helm and half Kustomize, with five objects in each app. The apps
+// whose number is a multiple of faultEvery deadlock: a PreSync hook needs a ConfigMap of the sync itself.
 func Fleet(apps, faultEvery int) map[string]string {
 	files := map[string]string{"root.yaml": fleetApplication("root", "apps", "argocd")}
 	for number := range apps {

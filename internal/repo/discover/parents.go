@@ -35,7 +35,7 @@ func (s *survey) withUnwrittenParents(ctx context.Context, roots []*topApp) ([]*
 		case at >= 0:
 			parent = commands[at]
 			assumption = "the parent app " + parent.app + " is created as " + parent.at.String() + " says"
-		case isOrderedByWaves(root.candidate, roots) && !slices.ContainsFunc(commands, root.candidate.isAppliedBy):
+		case isOrderedByWaves(root.candidate, roots) && !slices.ContainsFunc(commands, root.isAppliedBy):
 			parent = command{
 				at: model.Location{File: s.index.kustomizations[root.path].name}, dir: root.path,
 				app: strings.Join(append(nameWord.FindAllString(strings.ToLower(root.path), -1), "parent"), "-"), automated: true,

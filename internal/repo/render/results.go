@@ -63,7 +63,7 @@ func (o outcome) holdsFor(apiVersions []string) bool {
 	return true
 }
 
-// reuseObjects replaces each object by its equal in an earlier output, so that what an edit left alone is the very same.
+// reuseObjects replaces each object by its equal in an earlier output, so what an edit left alone is the very same.
 func reuseObjects(objects []*model.Object, earlier []outcome) {
 	known := map[kube.Ref][]*model.Object{}
 	for _, other := range earlier {
