@@ -42,6 +42,9 @@ func BootAll(t testing.TB, options Options, boots []Boot) map[string]judge.Resul
 	results := map[string]judge.Result{}
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(slots)
+	if options.HasSlot {
+		group.SetLimit(1)
+	}
 	packs := packTogether(boots, cmp.Or(options.PackSize, packSize))
 	t.Logf("%d repos on %d clusters", len(boots), len(packs))
 	for _, each := range packs {

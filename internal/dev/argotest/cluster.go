@@ -31,6 +31,8 @@ type Options struct {
 	Resync time.Duration
 	// PackSize is the most repos that BootAll gives one cluster. The default is 12.
 	PackSize int
+	// HasSlot says that the test has called TakeSlot, and runs its clusters there one after another.
+	HasSlot bool
 	// Env is more environment for every process.
 	Env []string
 	// Fakes says what the fakes take for granted.
@@ -73,9 +75,7 @@ func Tools(t testing.TB) string {
 	for name, path := range Programs(t, "") {
 		testtool.Must(t, os.Symlink(path, dir+"/"+name))
 	}
-	release, err := takeSlot(t.Context())
-	testtool.Must(t, err)
-	t.Cleanup(release)
+	TakeSlot(t)
 	return dir
 }
 
@@ -101,9 +101,12 @@ func start(ctx context.Context, programs cluster.Programs, options Options) (*Cl
 		}
 		options.Fakes.Known = known
 	}
-	release, err := takeSlot(ctx)
-	if err != nil {
-		return nil, nil, err
+	release := func() {}
+	if !options.HasSlot {
+		var err error
+		if release, err = takeSlot(ctx); err != nil {
+			return nil, nil, err
+		}
 	}
 	// The cluster outlives the test's context, so that the test's own clean-ups can still use it.
 	running, err := cluster.Start(context.WithoutCancel(ctx), cluster.Options{

@@ -4,5 +4,5 @@ package argotest
 
 import "os"
 
-// tryLock is never reached: Require skips the test on any other system.
-func tryLock(*os.File) bool { return true }
+// openLocked is never reached: Require skips the test on any other system.
+func openLocked(path string) (*os.File, error) { return os.Create(path) }

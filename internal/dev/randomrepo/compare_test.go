@@ -127,13 +127,14 @@ func bootOf(repo Repo) argotest.Boot {
 
 // bootAll uses one cluster at a time, and reports each repo as soon as its cluster has ended.
 func bootAll(t *testing.T, version string, trials []trial, report func(trial, judge.Result)) {
+	argotest.TakeSlot(t)
 	byCheck := map[string][]trial{}
 	for _, each := range trials {
 		byCheck[each.HealthCheck] = append(byCheck[each.HealthCheck], each)
 	}
 	for _, check := range slices.Sorted(maps.Keys(byCheck)) {
 		options := argotest.Options{
-			Version: version, PackSize: *pack, Settings: Settings(check),
+			Version: version, HasSlot: true, PackSize: *pack, Settings: Settings(check),
 			Env:    []string{"GOGC=400", "GOMEMLIMIT=1GiB"}, // collecting garbage is much of a cluster's work
 			Params: map[string]string{"applicationsetcontroller.enable.progressive.syncs": "true"},
 		}
