@@ -125,30 +125,39 @@ func bootOf(repo Repo) argotest.Boot {
 	return boot
 }
 
+// shareClusters makes even groups of trials that have the same health check. The checks take turns, so that a run
+// which is cut short has tried them all.
+func shareClusters(trials []trial) [][]trial {
+	byCheck := map[string][]trial{}
+	place := map[string]int{}
+	for i, each := range trials {
+		byCheck[each.HealthCheck] = append(byCheck[each.HealthCheck], each)
+		place[each.Name] = i
+	}
+	var groups [][]trial
+	for _, alike := range byCheck {
+		clusters := (len(alike) + *pack - 1) / *pack
+		groups = slices.AppendSeq(groups, slices.Chunk(alike, (len(alike)+clusters-1)/clusters))
+	}
+	slices.SortFunc(groups, func(a, b []trial) int { return place[a[0].Name] - place[b[0].Name] })
+	return groups
+}
+
 // bootAll uses one cluster at a time, and reports each repo as soon as its cluster has ended.
 func bootAll(t *testing.T, version string, trials []trial, report func(trial, judge.Result)) {
 	argotest.TakeSlot(t)
-	byCheck := map[string][]trial{}
-	for _, each := range trials {
-		byCheck[each.HealthCheck] = append(byCheck[each.HealthCheck], each)
-	}
-	for _, check := range slices.Sorted(maps.Keys(byCheck)) {
-		options := argotest.Options{
-			Version: version, HasSlot: true, PackSize: *pack, Settings: Settings(check),
+	for _, group := range shareClusters(trials) {
+		var boots []argotest.Boot
+		for _, each := range group {
+			boots = append(boots, bootOf(each.Repo))
+		}
+		results := argotest.BootAll(t, argotest.Options{
+			Version: version, HasSlot: true, PackSize: *pack, Settings: Settings(group[0].HealthCheck),
 			Env:    []string{"GOGC=400", "GOMEMLIMIT=1GiB"}, // collecting garbage is much of a cluster's work
 			Params: map[string]string{"applicationsetcontroller.enable.progressive.syncs": "true"},
-		}
-		count := len(byCheck[check])
-		clusters := (count + *pack - 1) / *pack
-		for together := range slices.Chunk(byCheck[check], (count+clusters-1)/clusters) {
-			var boots []argotest.Boot
-			for _, each := range together {
-				boots = append(boots, bootOf(each.Repo))
-			}
-			results := argotest.BootAll(t, options, boots)
-			for _, each := range together {
-				report(each, results[each.Name])
-			}
+		}, boots)
+		for _, each := range group {
+			report(each, results[each.Name])
 		}
 	}
 }
