@@ -69,42 +69,22 @@ func (p *pack) run(
 	if err != nil {
 		return err
 	}
-	results := make([]judge.Result, len(p.boots))
-	forEach := func(act func(ctx context.Context, i int, url string) error) error {
-		group, ctx := errgroup.WithContext(ctx)
-		for i := range p.boots {
-			group.Go(func() error { return act(ctx, i, fmt.Sprintf("https://github.com/example/gitops-%d.git", i)) })
-		}
-		return group.Wait()
-	}
-	err = forEach(func(ctx context.Context, i int, url string) (err error) {
-		results[i], err = c.boot(ctx, t, p.boots[i], url)
-		return err
-	})
-	if err == nil {
-		err = forEach(func(ctx context.Context, i int, url string) (err error) {
-			results[i], err = c.confirm(ctx, results[i], url)
-			done(p.boots[i].Name, results[i])
+	crowd := judge.NewCrowd(len(p.boots))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, boot := range p.boots {
+		group.Go(func() error {
+			result, err := c.boot(ctx, t, boot, fmt.Sprintf("https://github.com/example/gitops-%d.git", i), crowd)
+			done(boot.Name, result)
 			return err
 		})
 	}
-	return errors.Join(err, stop())
-}
-
-// confirm judges a stuck repo again, once the others have ended. While they keep Argo CD busy, its view of the cluster
-// can lag behind for longer than a trial waits.
-func (c *Cluster) confirm(ctx context.Context, first judge.Result, url string) (judge.Result, error) {
-	if first.Outcome != judge.Stuck {
-		return first, nil
-	}
-	owns := func(object kube.Fields) bool { return mentions(object["spec"], url) }
-	second, err := judge.Run(ctx, c.Cluster, c.Fakes, judge.Trial{Owns: owns})
-	second.Skipped += first.Skipped
-	return second, err
+	return errors.Join(group.Wait(), stop())
 }
 
 // boot serves a repo under a URL of its own, which also tells its apps from the others'.
-func (c *Cluster) boot(ctx context.Context, t testing.TB, boot Boot, url string) (judge.Result, error) {
+func (c *Cluster) boot(
+	ctx context.Context, t testing.TB, boot Boot, url string, crowd *judge.Crowd,
+) (judge.Result, error) {
 	files := map[string]string{}
 	for name, text := range boot.Files {
 		files[name] = strings.ReplaceAll(text, URL, url)
@@ -127,6 +107,7 @@ func (c *Cluster) boot(ctx context.Context, t testing.TB, boot Boot, url string)
 		Owns:  func(object kube.Fields) bool { return mentions(object["spec"], url) },
 		Slow:  boot.Slow,
 		Late:  boot.Late,
+		Crowd: crowd,
 	}
 	if testing.Verbose() {
 		began := time.Now()

@@ -27,6 +27,8 @@ type Trial struct {
 	Late map[string]time.Duration
 	// Limit is the real time after which the trial is undecided. The default is 15 minutes.
 	Limit time.Duration
+	// Crowd is set on a cluster that many trials share.
+	Crowd *Crowd
 	// Progress, if set, is told of each change in an app's state.
 	Progress func(line string)
 }
@@ -70,6 +72,8 @@ type trial struct {
 	quietRefreshes            int
 	// attempts holds each app's count at the first quiet refresh.
 	attempts map[string]int
+	// hasWaited is set once the trial has waited for its crowd.
+	hasWaited bool
 }
 
 // Run applies the roots, and returns once the outcome is clear. It fails only if the cluster or ctx ends.
@@ -98,7 +102,8 @@ func Run(ctx context.Context, on *cluster.Cluster, fakes *fake.Fakes, plan Trial
 		// The answers are read first, so that the state is no older than they are.
 		answered := t.refreshed()
 		now := t.read()
-		if outcome, reason := t.step(now, answered); outcome != "" {
+		outcome, reason := t.step(now, answered)
+		if outcome != "" && !t.getsSecondLook(ctx, outcome) {
 			return t.result(now, outcome, reason), nil
 		}
 		select {
@@ -150,7 +155,7 @@ func (t *trial) step(now *state, answered bool) (Outcome, string) {
 	}
 	wait := pause
 	if work != "" {
-		wait = prodAfter
+		wait = max(prodAfter, t.Crowd.prodAfter())
 	}
 	if min(time.Since(t.lastMove), time.Since(t.lastRefresh)) > wait {
 		t.askForRefresh(now)
