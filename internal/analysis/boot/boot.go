@@ -47,8 +47,9 @@ func faultsUnder(graph *model.Graph, assumed assumptions, budget time.Duration) 
 	p := newPlay(graph, assumed)
 	faults := p.blocks()
 	if assumed.waitsForChildren && !assumed.childMustBeSynced {
-		faults = append(faults, notCovered(faults, halfSyncedDeadlocks(graph, assumed))...)
+		faults = append(faults, halfSyncedDeadlocks(graph, assumed, faults)...)
 	}
+	p.excuseSkipped(faults)
 	faults = append(faults, deletedHookFaults(graph)...)
 	return append(faults, notCovered(faults, p.races(budget))...)
 }
@@ -77,10 +78,11 @@ func deletedHookFaults(graph *model.Graph) []*model.BrokenOrder {
 
 // halfSyncedDeadlocks finds the deadlocks that depend on when a parent looks at its child. A half-synced child may
 // read Healthy for a moment. A parent that misses that moment waits for the whole child, which waits for the parent.
-func halfSyncedDeadlocks(graph *model.Graph, assumed assumptions) []*model.BrokenOrder {
+func halfSyncedDeadlocks(graph *model.Graph, assumed assumptions, known []*model.BrokenOrder) []*model.BrokenOrder {
+	assumed.retriesSkip = true
 	assumed.childMustBeSynced = true
 	var faults []*model.BrokenOrder
-	for _, fault := range newPlay(graph, assumed).blocks() {
+	for _, fault := range notCovered(known, newPlay(graph, assumed).blocks()) {
 		misordered := fault.Mechanism == model.LateStep || fault.Mechanism == model.LateStage
 		if misordered && makesAppUnhealthy(fault.Chain[0]) {
 			fault.Verdict = model.Latches

@@ -217,7 +217,7 @@ func (r *raceFinder) unready(holds state, wait model.Wait) {
 		fault.Waiting = awaited
 		degrades := awaited.HasDeadline && !r.lacksController(holds, awaited)
 		switch {
-		case !degrades:
+		case !degrades, r.retrySkips(awaited):
 		case awaited.Hook: // made anew for each attempt, so each gets the whole deadline
 			attempts := max(min(r.retryOf(app).Limit, maxCountedRetries), 0) + 1
 			fault.Window = r.windowAfter(awaited.Deadline*time.Duration(attempts), app)
@@ -253,7 +253,7 @@ func (r *raceFinder) degradeParent(holds state, fault model.BrokenOrder) {
 		return
 	}
 	parent := creator.App
-	if !r.graph.SyncWaitsFor(creator) {
+	if !r.graph.SyncWaitsFor(creator) || r.retriesSkipSynced(parent) {
 		return
 	}
 	fault.App = parent

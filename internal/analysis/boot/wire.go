@@ -136,7 +136,11 @@ func (p *play) wireNode(node *model.Node, in step) {
 	if p.awaitsHealth(node) {
 		awaited = facts.ready
 	}
-	p.add(clause{owner: in.passed, any: []fact{awaited}, link: onHealth, app: app, node: node})
+	if p.retriesSkip && p.awaitsHealth(node) && p.retrySkips(node) {
+		p.wireSkipped(node, in)
+	} else {
+		p.add(clause{owner: in.passed, any: []fact{awaited}, link: onHealth, app: app, node: node})
+	}
 	sizeIsTrusted := node.Object.StandIn == nil || node.Object.StandIn.Exact || p.stuck[app]
 	if node.OversizedAnnotations > 0 && sizeIsTrusted {
 		p.add(clause{owner: facts.exists, link: refused, app: app, node: node})

@@ -54,6 +54,9 @@ func adviseOnOrder(p *Pass, fault *model.Fault) Advice {
 			"`external` in .syncmend.yaml."}
 	case order.Mechanism == model.Absent && order.Last().Need.Kind != model.NeedProject:
 		return adviseOnAbsence(p, fault)
+	case order.Mechanism == model.LateStep && order.Verdict == model.Heals:
+		return Advice{Text: "No change is needed, but the first sync loses an attempt. To spare it that, put " +
+			order.AppliedTooLate.Ref.String() + " in the wave of " + order.Waiting.Ref.String() + " or an earlier one."}
 	case isRace && order.Verdict == model.Heals:
 		return Advice{Text: "No change is needed: the app converges once it has " + Wanted(order.Last()) +
 			". If it never comes, look at what provides it."}

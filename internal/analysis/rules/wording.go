@@ -127,6 +127,10 @@ func (o Order) others() string {
 func (o Order) effect() string {
 	switch o.Mechanism {
 	case model.LateStep:
+		if o.Verdict == model.Heals {
+			return fmt.Sprintf("the first attempt fails once %s is Degraded, and a retry gets past it, "+
+				"as the app applies only what is out of sync", o.Waiting.Ref)
+		}
 		return o.stopsAtWaiting()
 	case model.LateStage:
 		return "the app never turns Synced and Healthy, so the rollout never reaches the step that would help it"
