@@ -7,7 +7,7 @@ VERSION ?= $(or $(shell git describe --tags --match 'v*' --dirty 2>/dev/null),de
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 BINARY ?= bin/syncmend
-SEEDS ?= 1000-1199
+SEEDS ?= 2000-2199
 
 .PHONY: build demo test test-argocd test-model lint bench dist clean
 

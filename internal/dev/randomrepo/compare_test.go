@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	seeds   = flag.String("seeds", "0-5", "the seeds to boot, as in 7,100-199")
+	seeds   = flag.String("seeds", "0-4,1053", "the seeds to boot, as in 7,100-199")
 	version = flag.String("argocd", "3.4.3", "the version of Argo CD to boot them on")
 	pack    = flag.Int("pack", 40, "the most repos in one cluster: with more, Argo CD is slow to get round to an app")
 	keep    = flag.String("keep", "", "a folder that gets each repo on which the model and Argo CD disagree")

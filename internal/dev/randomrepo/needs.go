@@ -42,7 +42,8 @@ func (g *generator) addInput(name string) {
 		uses = oneOf(g, byEnvironment("Secret", name), byVolume("secret", fields{"secretName": name}))
 	case "ConfigMap":
 		input = configMap(name)
-		uses = oneOf(g, byEnvironment("ConfigMap", name), byVolume("configMap", fields{"name": name, "optional": g.chance(25)}))
+		mounted := byVolume("configMap", fields{"name": name, "optional": g.chance(25)})
+		uses = oneOf(g, byEnvironment("ConfigMap", name), mounted)
 		g.maybeEnlarge(input)
 	default:
 		input = manifest("v1", "ServiceAccount", name, nil)

@@ -2,6 +2,7 @@ package randomrepo
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"github.com/syncmend/syncmend/internal/rehearse/judge"
 )
 
-var versions = flag.String("versions", "", "the versions of Argo CD to hold the version rules against, as in 3.1.9,2.12.3")
+var versions = flag.String("versions", "", "the versions to hold the version rules against, as in 3.1.9,2.12.3")
 
 // versionRule is a repo whose outcome depends on one rule. It converges on the versions that are listed, and no other.
 type versionRule struct {
@@ -39,7 +40,8 @@ func (r *Repo) addApp(folder, name string, wave int, policy fields, objects ...f
 }
 
 func (r *Repo) addRoot() {
-	r.write("bootstrap", ofArgoCD(argo.ApplicationKind, r.Name+"-root", appSpec("apps", "argocd", argo.DefaultProject, nil)))
+	spec := appSpec("apps", "argocd", argo.DefaultProject, nil)
+	r.write("bootstrap", ofArgoCD(argo.ApplicationKind, r.Name+"-root", spec))
 }
 
 func retryingWith(options ...any) fields {
@@ -116,6 +118,21 @@ func TestTheModelFollowsTheVersionRules(t *testing.T) {
 	}
 }
 
+// follows reports whether a rule's repo ended as the rule says. A RollingSync operation without retries may converge
+// all the same, as the set sometimes starts another, so there it is the operation that shows the rule.
+func follows(each trial, result judge.Result, converges bool) bool {
+	if converges {
+		return result.Outcome == judge.Converged
+	}
+	if each.Name != "rolls" {
+		return result.Outcome == judge.Stuck
+	}
+	return slices.ContainsFunc(result.Apps, func(app judge.App) bool {
+		operation := app.Object.Map("status", "operationState", "operation")
+		return app.Name == "rolls-consumer" && operation != nil && operation.Get("retry", "limit") == nil
+	})
+}
+
 func TestArgoCDFollowsTheVersionRules(t *testing.T) {
 	argotest.Require(t)
 	if *versions == "" {
@@ -125,8 +142,7 @@ func TestArgoCDFollowsTheVersionRules(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			trials, converges := trialsOfRules(t, version)
 			bootAll(t, version, trials, func(each trial, result judge.Result) {
-				want := map[bool]judge.Outcome{true: judge.Converged, false: judge.Stuck}[converges[each.Name]]
-				if result.Outcome != want {
+				if !follows(each, result, converges[each.Name]) {
 					disagree(t, each, result)
 				}
 			})
