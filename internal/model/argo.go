@@ -55,6 +55,8 @@ type AppHealthCheck struct {
 	Waits Switch
 	// NeedsSynced is set when a child that is Healthy but OutOfSync holds the wave too.
 	NeedsSynced bool
+	// PassesRunning is set when such a check passes a child that is Synced and Healthy while its last hooks still run.
+	PassesRunning bool
 	// FailsOnDegraded is set when a Degraded child fails the parent's attempt.
 	FailsOnDegraded bool
 	// Exempt names the children that the check lets through whatever their state, as an opt-in label does.

@@ -28,7 +28,9 @@ type appFacts struct {
 	done fact
 	// looksDone: Argo CD shows it so. That can be sooner, as a Missing child doesn't count against its parent's health.
 	looksDone fact
-	steps     []step
+	// readsSynced: it is Synced and Healthy, though hooks that follow all its other objects may still run.
+	readsSynced fact
+	steps       []step
 }
 
 // play is one world under one set of assumptions, as a network of facts.
@@ -63,7 +65,7 @@ func newPlay(graph *model.Graph, assumed assumptions) *play {
 func (p *play) declare(app *model.App) {
 	facts := &appFacts{
 		created: p.newFact(), eligible: p.newFact(), started: p.newFact(),
-		done: p.newFact(), looksDone: p.newFact(),
+		done: p.newFact(), looksDone: p.newFact(), readsSynced: p.newFact(),
 	}
 	nodes := p.graph.Nodes[app]
 	for i, node := range nodes {
@@ -104,22 +106,47 @@ func (p *play) wireApp(app *model.App) {
 	}
 	p.after(facts.done, previous)
 	p.wireLooksDone(facts)
+	p.wireReadsSynced(app)
+}
+
+// wireReadsSynced leaves out the hooks from an app's last ordinary step on, as hooks count for neither status.
+func (p *play) wireReadsSynced(app *model.App) {
+	facts := p.apps[app]
+	nodes := p.graph.Nodes[app]
+	ordinary := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool { return node.Hook })
+	isLastOrLater := func(node *model.Node) bool {
+		return node.Hook && node.Step.Compare(ordinary[len(ordinary)-1].Step) >= 0
+	}
+	if len(ordinary) == 0 || !slices.ContainsFunc(nodes, isLastOrLater) {
+		p.after(facts.readsSynced, facts.looksDone)
+		return
+	}
+	for _, node := range ordinary {
+		p.afterItShows(facts.readsSynced, node)
+	}
+}
+
+// isUnseen reports whether an app can read Healthy while a node of it isn't.
+func (p *play) isUnseen(node *model.Node) bool { return node.Child != nil || p.healthIsIgnored(node) }
+
+// afterItShows makes a fact wait until a node no longer keeps its app from reading Synced and Healthy.
+func (p *play) afterItShows(owner fact, node *model.Node) {
+	if p.awaitsHealth(node) && !p.isUnseen(node) {
+		p.after(owner, p.nodes[node].ready)
+	} else {
+		p.after(owner, p.nodes[node].exists)
+	}
 }
 
 // wireLooksDone leaves out what no wave awaits and the app's health doesn't show: the child apps of the last step, and
 // its objects that ignore their health check (controller/health.go in Argo CD 3.5.1).
 func (p *play) wireLooksDone(facts *appFacts) {
-	isUnseen := func(node *model.Node) bool { return node.Child != nil || p.healthIsIgnored(node) }
-	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, isUnseen) {
+	if len(facts.steps) == 0 || !slices.ContainsFunc(facts.steps[len(facts.steps)-1].nodes, p.isUnseen) {
 		p.after(facts.looksDone, facts.done)
 		return
 	}
 	for _, node := range facts.steps[len(facts.steps)-1].nodes {
-		if p.awaitsHealth(node) && !isUnseen(node) {
-			p.after(facts.looksDone, p.nodes[node].ready)
-		} else {
-			p.after(facts.looksDone, p.nodes[node].exists)
-		}
+		p.afterItShows(facts.looksDone, node)
 	}
 }
 
@@ -207,6 +234,10 @@ func (p *play) factThatMeets(provider model.Provider) fact {
 // hooks (controller/health.go in Argo CD 3.5.1), so the child's first such step is enough.
 func (p *play) wireChildHealth(healthy fact, child *model.App) {
 	facts := p.apps[child]
+	if p.graph.World.Argo.AppHealthCheck.PassesRunning {
+		p.after(healthy, facts.readsSynced)
+		return
+	}
 	first := slices.IndexFunc(facts.steps, func(s step) bool {
 		return slices.ContainsFunc(s.nodes, func(n *model.Node) bool { return !n.Hook })
 	})
@@ -276,7 +307,11 @@ func (p *play) wireStages(set *model.AppSet) {
 			continue
 		}
 		stage := app.Steps[0]
-		p.after(finished[stage], facts.looksDone)
+		if p.graph.World.Argo.Version.Before(3, 4) {
+			p.after(finished[stage], facts.looksDone) // its operation had to end too
+		} else {
+			p.after(finished[stage], facts.readsSynced)
+		}
 		if stage > 0 {
 			p.add(clause{owner: facts.eligible, any: []fact{finished[stage-1]}, link: onStage, app: app})
 		}

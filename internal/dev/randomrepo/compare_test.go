@@ -194,7 +194,7 @@ func TestArgoCDAgreesWithTheModel(t *testing.T) {
 func TestTheSeedsGiveEveryVerdictAndPatches(t *testing.T) {
 	count := map[model.Verdict]int{}
 	patches := 0
-	for _, seed := range seedsIn(t, "0-39") {
+	for _, seed := range seedsIn(t, "2000-2069") {
 		for _, each := range trialsOf(t, seed) {
 			if each.isPatch {
 				patches++

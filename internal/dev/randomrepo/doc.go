@@ -4,8 +4,8 @@
 // slow. A repo has up to three apps, which are applied by hand, by a parent or by an ApplicationSet. Each has a few
 // objects that need each other, in random apps, phases and waves. So some repos are sound, and some deadlock or race.
 //
-// The generator knows nothing of the model, and doesn't know which repos are sound. Every need has a provider somewhere,
-// a real API server accepts every manifest, and every name holds the seed, so that many repos can share a cluster.
+// The generator knows nothing of the model, and doesn't know which repos are sound. Every need has a provider, a
+// real API server accepts every manifest, and every name holds the seed, so that many repos can share a cluster.
 //
 // The tests compare. TestArgoCDAgreesWithTheModel boots each repo, and each patch of it, and takes the flags -seeds and
 // -argocd. TestArgoCDFollowsTheVersionRules boots one repo for each rule that depends on the version.

@@ -28,6 +28,7 @@ func versionRules() []versionRule {
 		{"skips", "3.1.9 3.4.3", appsSkipTheDryRun},
 		{"rolls", "3.1.9 3.4.3", rollingSyncNeedsARetry},
 		{"halfway", "3.4.3", halfSyncedChildReadsHealthy},
+		{"trails", "3.4.3", stepPassesBeforeTheLastHook},
 		{"hangs", "2.12.3 3.1.9", failedApplyHasASibling},
 	}
 }
@@ -71,6 +72,16 @@ func rollingSyncNeedsARetry(r *Repo) {
 	r.write("manifests/"+consumer, kind.instance("a"))
 	spec := appSpec("manifests/{{name}}", r.Name, argo.DefaultProject, fields{"syncOptions": []any{argo.CreateNamespace}})
 	r.write("bootstrap", applicationSet(r.Name+"-set", []string{consumer}, []string{"a"}, spec))
+}
+
+// The first step's app is Synced and Healthy while its PostSync hook waits for the second step.
+func stepPassesBeforeTheLastHook(r *Repo) {
+	first, second := r.Name+"-first", r.Name+"-second"
+	hook := asHook("PostSync", workload("Job", "announce", byEnvironment("Secret", "token")))
+	r.write("manifests/"+first, configMap("settings"), hook)
+	r.write("manifests/"+second, secret("token"))
+	spec := appSpec("manifests/{{name}}", r.Name, argo.DefaultProject, retryingWith())
+	r.write("bootstrap", applicationSet(r.Name+"-set", []string{first, second}, []string{"a", "b"}, spec))
 }
 
 // While the child waits for its hook, its Deployment is absent.

@@ -83,6 +83,7 @@ func (f Finder) Find(ctx context.Context, world *model.World) (model.ArgoSetting
 		settings.AppHealthCheck = model.AppHealthCheck{
 			Waits:           switchOf(stated != config.CheckNone),
 			NeedsSynced:     stated == config.CheckSynced,
+			PassesRunning:   stated == config.CheckSynced,
 			FailsOnDegraded: stated == config.CheckHealth,
 		}
 	}

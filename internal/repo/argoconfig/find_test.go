@@ -105,6 +105,9 @@ func TestGateIsLearntByRunningTheCheck(t *testing.T) {
 return {status = "Healthy"}`), want: model.AppHealthCheck{Waits: model.Off}},
 		"strict": {fixture: deployed(appCheckKey, `local s = obj.status
 return {status = s.health.status == "Healthy" and s.sync.status == "Synced" and "Healthy" or "Progressing"}`),
+			want: model.AppHealthCheck{Waits: model.On, NeedsSynced: true, PassesRunning: true}},
+		"finished": {fixture: deployed(appCheckKey, `local s = obj.status
+return {status = s.health.status == "Healthy" and s.operationState.phase == "Succeeded" and "Healthy" or "Progressing"}`),
 			want: model.AppHealthCheck{Waits: model.On, NeedsSynced: true}},
 		"opt-in": {fixture: deployed(appCheckKey, `if not (obj.metadata.labels or {}).gate then return {status = "Healthy"} end `+copiesHealth),
 			want: model.AppHealthCheck{Waits: model.On, FailsOnDegraded: true, Exempt: map[string]bool{"web": true}}},

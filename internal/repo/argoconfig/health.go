@@ -116,13 +116,14 @@ const (
 	progressing
 	halfSynced
 	failing
+	inLastHooks
 	states
 )
 
 func childIn(state int, child kube.Fields) kube.Fields {
-	health := [states]argo.Health{argo.Missing, argo.Progressing, argo.Healthy, argo.Degraded}[state]
-	sync := [states]argo.SyncStatus{argo.OutOfSync, argo.Synced, argo.OutOfSync, argo.Synced}[state]
-	phase := [states]argo.OperationPhase{argo.Running, argo.Succeeded, argo.Running, argo.Succeeded}[state]
+	health := [states]argo.Health{argo.Missing, argo.Progressing, argo.Healthy, argo.Degraded, argo.Healthy}[state]
+	sync := [states]argo.SyncStatus{argo.OutOfSync, argo.Synced, argo.OutOfSync, argo.Synced, argo.Synced}[state]
+	phase := [states]argo.OperationPhase{argo.Running, argo.Succeeded, argo.Running, argo.Succeeded, argo.Running}[state]
 	return kube.Fields{
 		"apiVersion": argo.Group + "/v1alpha1", "kind": argo.ApplicationKind,
 		"metadata": child["metadata"], "spec": child["spec"],
@@ -168,7 +169,7 @@ func (f Finder) probeAppCheck(ctx context.Context, c check, world *model.World) 
 
 // appCheckOf claims of the check only what holds for every child that it waits for.
 func appCheckOf(children []kube.Fields, statuses []argo.Health) model.AppHealthCheck {
-	result := model.AppHealthCheck{Waits: model.On, NeedsSynced: true, FailsOnDegraded: true}
+	result := model.AppHealthCheck{Waits: model.On, NeedsSynced: true, PassesRunning: true, FailsOnDegraded: true}
 	waitsForAny := false
 	for i, child := range children {
 		status := statuses[i*states:]
@@ -181,6 +182,7 @@ func appCheckOf(children []kube.Fields, statuses []argo.Health) model.AppHealthC
 		}
 		waitsForAny = true
 		result.NeedsSynced = result.NeedsSynced && status[halfSynced] != argo.Healthy
+		result.PassesRunning = result.PassesRunning && result.NeedsSynced && status[inLastHooks] == argo.Healthy
 		result.FailsOnDegraded = result.FailsOnDegraded && status[failing] == argo.Degraded
 	}
 	if !waitsForAny {
