@@ -14,6 +14,8 @@ type assumptions struct {
 	childMustBeSynced bool
 	// progressiveSyncs is set when ApplicationSets honour RollingSync.
 	progressiveSyncs bool
+	// stageWaitsForHooks is set when a RollingSync step waits for the operations of its apps to end.
+	stageWaitsForHooks bool
 	// retriesSkip is set when a wave that failed on a Degraded object counts as passed, where a retry skips that object.
 	retriesSkip bool
 	// stuck are the apps whose guesses count as true: likely needs, health checks that depend on the version of

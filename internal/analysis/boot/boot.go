@@ -49,6 +49,9 @@ func faultsUnder(graph *model.Graph, assumed assumptions, budget time.Duration) 
 	if assumed.waitsForChildren && !assumed.childMustBeSynced {
 		faults = append(faults, halfSyncedDeadlocks(graph, assumed, faults)...)
 	}
+	if slices.ContainsFunc(graph.World.Sets, p.usesRollingSync) {
+		faults = append(faults, lastHookDeadlocks(graph, assumed, faults)...)
+	}
 	p.excuseSkipped(faults)
 	faults = append(faults, deletedHookFaults(graph)...)
 	return append(faults, notCovered(faults, p.races(budget))...)
@@ -85,6 +88,20 @@ func halfSyncedDeadlocks(graph *model.Graph, assumed assumptions, known []*model
 	for _, fault := range notCovered(known, newPlay(graph, assumed).blocks()) {
 		misordered := fault.Mechanism == model.LateStep || fault.Mechanism == model.LateStage
 		if misordered && makesAppUnhealthy(fault.Chain[0]) {
+			fault.Verdict = model.Latches
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
+// lastHookDeadlocks finds the deadlocks that depend on whether a RollingSync step ends while an app's last hooks still
+// run. On Argo CD 3.4.3 it does in some runs, and not in others.
+func lastHookDeadlocks(graph *model.Graph, assumed assumptions, known []*model.BrokenOrder) []*model.BrokenOrder {
+	assumed.stageWaitsForHooks = true
+	var faults []*model.BrokenOrder
+	for _, fault := range notCovered(known, newPlay(graph, assumed).blocks()) {
+		if fault.Mechanism == model.LateStage {
 			fault.Verdict = model.Latches
 			faults = append(faults, fault)
 		}

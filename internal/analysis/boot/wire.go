@@ -307,8 +307,8 @@ func (p *play) wireStages(set *model.AppSet) {
 			continue
 		}
 		stage := app.Steps[0]
-		if p.graph.World.Argo.Version.Before(3, 4) {
-			p.after(finished[stage], facts.looksDone) // its operation had to end too
+		if p.stageWaitsForHooks || p.graph.World.Argo.Version.Before(3, 4) {
+			p.after(finished[stage], facts.looksDone)
 		} else {
 			p.after(finished[stage], facts.readsSynced)
 		}
