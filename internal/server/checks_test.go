@@ -112,6 +112,8 @@ func TestEveryPullRequestAndMergeGroupGetsAConclusion(t *testing.T) {
 	w.deliver("merge_group", repo.Event(maintainer, object{
 		"action": "checks_requested", "merge_group": object{"head_sha": head, "base_sha": base, "base_ref": "refs/heads/main"},
 	}))
+	w.settle()
+	expectCheck(t, repo, head, 1, "failure")
 	w.deliver("check_suite", repo.Event(maintainer, object{"action": "rerequested", "check_suite": object{"head_sha": head, "head_branch": branch}}))
 	w.settle()
 	expectCheck(t, repo, head, 2, "failure")
