@@ -106,7 +106,7 @@ func (j *job) scanBase(ctx context.Context, change incident.Change) (base incide
 	}
 	result, err := engine.Scan(ctx, view.Into(j.engine))
 	if _, badSettings := errors.AsType[*config.Error](err); badSettings {
-		return base, ignored("There is nothing to compare with, because the base's settings are invalid: " + err.Error())
+		return base, ignored("There is nothing to compare with, as the base's settings are invalid: " + err.Error())
 	}
 	if checkout.IsUnknown(err) {
 		return base, nil

@@ -108,7 +108,7 @@ func TestAScheduleReportsTheRecoveryFromAnArgoCDWithItsOwnCertificate(t *testing
 
 func TestACommandThatFailsIsAnswered(t *testing.T) {
 	w := newWorld(t, app("shop", hook))
-	w.propose(files{".syncmend.yaml": "levle: blocks\n"})
-	w.comment(1, "dev", "/syncmend retry").ends(2, "levle")
-	w.lastComment(1, "could not do that", "levle")
+	w.propose(files{".syncmend.yaml": "levell: blocks\n"})
+	w.comment(1, "dev", "/syncmend retry").ends(2, "levell")
+	w.lastComment(1, "could not do that", "levell")
 }

@@ -102,7 +102,7 @@ func TestEveryPullRequestAndMergeGroupGetsAConclusion(t *testing.T) {
 		return expectCheck(t, repo, head, 1, conclusion)
 	}
 	check(website, "text", map[string]string{"index.html": "new"}, "success")
-	if run := check(repo, "typo", map[string]string{".syncmend.yaml": "levle: blocks\n"}, "failure"); !strings.Contains(run.Output.Summary, "levle") {
+	if run := check(repo, "typo", map[string]string{".syncmend.yaml": "levell: blocks\n"}, "failure"); !strings.Contains(run.Output.Summary, "levell") {
 		t.Errorf("the summary is %q", run.Output.Summary)
 	}
 
@@ -118,7 +118,7 @@ func TestEveryPullRequestAndMergeGroupGetsAConclusion(t *testing.T) {
 	w.settle()
 	expectCheck(t, repo, head, 2, "failure")
 
-	repo.Commit("main", map[string]string{".syncmend.yaml": "levle: blocks\n"})
+	repo.Commit("main", map[string]string{".syncmend.yaml": "levell: blocks\n"})
 	check(repo, "mend", map[string]string{".syncmend.yaml": "level: blocks\n"}, "neutral")
 }
 
