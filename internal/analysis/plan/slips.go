@@ -31,8 +31,8 @@ func correctWaves(deadlocks ...Planner) []Plan {
 			change.What = fmt.Sprintf("give %s the wave %d, which has no effect as %s", node.Ref, wave, at)
 			changes = append(changes, change)
 			corrected = append(corrected, node)
-			// Pods would restart if their template changed.
-			if hasPods := kube.PodSpecPath(node.Ref.GroupKind()) != nil; !hasPods || at[0] == "metadata" {
+			// A template stays as it is, or the pods or the Secret that are made from it would change.
+			if at[0] == "metadata" {
 				removals = append(removals, removeStrayWave(node, at))
 			}
 		}
