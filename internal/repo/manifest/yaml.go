@@ -23,10 +23,6 @@ func (p Part) decode(file string) (Document, error) {
 	if err := p.checkSize(); err != nil {
 		return document, errorAt(file, document.Line, err.Error())
 	}
-	if fields, ok := DecodeQuickly(p.Text); ok {
-		document.Value = fields
-		return document, nil
-	}
 	var raw any
 	err := yaml2.UnmarshalStrict(p.Text, &raw)
 	if _, repeatsKey := errors.AsType[*yaml2.TypeError](err); repeatsKey {

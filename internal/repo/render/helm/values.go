@@ -8,7 +8,6 @@ import (
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 	"sigs.k8s.io/yaml"
 
-	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/text"
 )
 
@@ -48,10 +47,7 @@ type Parameter struct {
 // Decode parses the layer. Helm 3 reads its first document and Helm 4 merges them all.
 func (v Values) Decode(helm4 bool) (map[string]any, error) {
 	data := text.Decode(v.Data)
-	values, isRead := manifest.DecodeQuickly(data)
-	if isRead {
-		return values, nil
-	}
+	var values map[string]any
 	var err error
 	if helm4 {
 		values, err = loader4.LoadValues(bytes.NewReader(data))
