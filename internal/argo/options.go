@@ -7,5 +7,6 @@ const (
 	Replace              = "Replace=true"
 	Force                = "Force=true"
 	FailOnSharedResource = "FailOnSharedResource=true"
+	ApplyOutOfSyncOnly   = "ApplyOutOfSyncOnly=true"
 	SkipDryRun           = "SkipDryRunOnMissingResource=true"
 )

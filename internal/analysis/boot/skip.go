@@ -3,16 +3,14 @@ package boot
 import (
 	"slices"
 
+	"github.com/syncmend/syncmend/internal/argo"
 	"github.com/syncmend/syncmend/internal/model"
 )
 
-// applyOutOfSyncOnly leaves out of each attempt the objects that are already Synced, so no wave waits for them
+// retriesSkipSynced reports whether an app has a retry, and that retry gets past what an earlier attempt applied
 // (filterOutOfSyncTasks in gitops-engine/pkg/sync/sync_context.go).
-const applyOutOfSyncOnly = "ApplyOutOfSyncOnly=true"
-
-// retriesSkipSynced reports whether an app has a retry, and that retry gets past what an earlier attempt applied.
 func (p *play) retriesSkipSynced(app *model.App) bool {
-	return app.HasOption(applyOutOfSyncOnly) && p.retryOf(app).Limit != 0
+	return app.HasOption(argo.ApplyOutOfSyncOnly) && p.retryOf(app).Limit != 0
 }
 
 // retrySkips reports whether a node fails its attempt by turning Degraded, is left out of the next, and can still turn

@@ -60,6 +60,10 @@ func (p Planner) createNamespace() []Plan {
 	if owner := p.Last().Provider; owner != nil && hasMetadata(owner) && p.retryWouldHelp() {
 		return nil
 	}
+	// On Argo CD 3.4.3, an owner with this option stayed OutOfSync once CreateNamespace had made its Namespace.
+	if owner := p.Last().Provider; owner != nil && !owner.Implied && owner.App.HasOption(argo.ApplyOutOfSyncOnly) {
+		return nil
+	}
 	return p.OptionOnApp("create the namespace "+p.App.Namespace, argo.CreateNamespace, "")
 }
 

@@ -138,7 +138,7 @@ func (g *generator) syncPolicy(createsNamespace bool) fields {
 			policy["managedNamespaceMetadata"] = fields{"labels": fields{"team": "one"}}
 		}
 	}
-	for _, option := range []string{argo.SkipDryRun, argo.ServerSideApply, "ApplyOutOfSyncOnly=true", "PruneLast=true"} {
+	for _, option := range []string{argo.SkipDryRun, argo.ServerSideApply, argo.ApplyOutOfSyncOnly, "PruneLast=true"} {
 		if g.chance(10) {
 			options = append(options, option)
 		}
