@@ -102,6 +102,7 @@ linters:
             - github.com/syncmend/syncmend/internal/argo
             - github.com/syncmend/syncmend/internal/model
             - github.com/syncmend/syncmend/internal/analysis
+            - net/netip # it only parses addresses
           deny:
             - pkg: github.com/syncmend/syncmend
             - pkg: os

@@ -31,7 +31,8 @@ credentials are masked. The snapshot doesn't depend on DIR.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&snapshot.apps, "app", nil, "also read the app of this `NAME`, though it isn't stuck (repeatable)")
+	flags.StringArrayVar(&snapshot.apps, "app", nil,
+		"also read the app of this `NAME`, though it isn't stuck (repeatable)")
 	// So that the flags of a diagnosis can be repeated as they are.
 	flags.Bool("live", true, "may be given, and is implied")
 	_ = flags.MarkHidden("live")

@@ -106,7 +106,7 @@ func TestASlipIsCorrectedBeforeAnythingIsMoved(t *testing.T) {
 	run(t, []repairCase{
 		{
 			name: "a wave under the template", files: shop(migrate, sealed("-5")), want: "wave-deadlock blocks patch",
-			steps: map[string]string{"SealedSecret key": "wave -5", "Job migrate": "wave -1"}, told: []string{"where Argo CD reads it", "!-      annotations:"},
+			steps: map[string]string{"SealedSecret key": "wave -5", "Job migrate": "wave -1"}, told: []string{"+    argocd.argoproj.io/sync-wave: '-5'", "!-      annotations:"},
 		},
 		{
 			name: "a misspelt key", files: shop(migrate, object("v1 Secret key", "syncWave=-7", "")), want: "wave-deadlock blocks patch",

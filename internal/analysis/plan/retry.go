@@ -81,7 +81,10 @@ func (p Planner) siblingRetry() *argo.Retry {
 // SetRetry writes a new retry block whole, and changes in an existing one only the values that differ.
 func SetRetry(app *model.App, retry argo.Retry) []model.Change {
 	set := func(path kube.Path, value any, what string) model.Change {
-		return model.Change{App: app, Target: model.OnApplication, Shareable: true, Path: RetryPath().With(path...), Value: value, What: what}
+		return model.Change{
+			App: app, Target: model.OnApplication, Shareable: true,
+			Path: RetryPath().With(path...), Value: value, What: what,
+		}
 	}
 	block := retryBlock(retry)
 	written := kube.AsFields(app.Object.Body.At(RetryPath()))

@@ -87,7 +87,7 @@ func likewise(faults []*model.Fault) string {
 	for _, fault := range faults {
 		if !seen[fault.ID] {
 			seen[fault.ID] = true
-			others = append(others, fault.At.Object.Ref.String())
+			others = append(others, fault.At.Object.String())
 		}
 	}
 	if len(others) == 0 {

@@ -53,12 +53,12 @@ func check(t *testing.T, rule, path string) {
 	files, want := map[string]string{}, ""
 	var sources []evidence.Observed
 	for _, file := range archive.Files {
-		switch {
-		case file.Name == "evidence", file.Name == "more-evidence":
+		switch file.Name {
+		case "evidence", "more-evidence":
 			found, err := evidence.ReadAll(bytes.NewReader(file.Data))
 			testtool.Must(t, err)
 			sources = append(sources, found)
-		case file.Name == "want":
+		case "want":
 			want = string(file.Data)
 		default:
 			files[file.Name] = string(file.Data)

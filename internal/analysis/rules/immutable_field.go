@@ -87,7 +87,7 @@ func joinAlike(causes []Cause, next Cause) []Cause {
 	first := causes[at]
 	isOfSameObject := func(change model.Change) bool { return change.Object == own[0].Object }
 	if !slices.ContainsFunc(first.Fault.Changes, isOfSameObject) {
-		first.Fault.Message += "; so is that of " + own[0].Object.Ref.String()
+		first.Fault.Message += "; so is that of " + own[0].Object.String()
 		first.Fault.Changes = append(first.Fault.Changes, own...)
 	}
 	causes[at].Explains = func(symptom model.Symptom) bool { return first.Explains(symptom) || next.Explains(symptom) }

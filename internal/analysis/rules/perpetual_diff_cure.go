@@ -121,10 +121,10 @@ func (p *Pass) ignoreFields(fault *model.Fault) []plan.Plan {
 	lead := fault.Differences[0]
 	fields, objects := fieldsOf(fault.Differences, "some fields"), objectsOf(fault.Differences)
 	summary := fmt.Sprintf("leave %s of %s to %s", fields, objects, lead.Writer)
-	switch {
-	case lead.Cause == model.Random:
+	switch lead.Cause {
+	case model.Random:
 		summary = fmt.Sprintf("keep the live %s of %s", fieldsOf(fault.Differences, "values"), objects)
-	case lead.Cause == model.Autoscaled:
+	case model.Autoscaled:
 		summary = fmt.Sprintf("leave the replicas of %s to the autoscaler", objects)
 	}
 	return []plan.Plan{plan.Of(summary, append(changes, plan.RespectIgnored(fault.App)...)...)}

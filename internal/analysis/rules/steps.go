@@ -113,7 +113,7 @@ func (s *Stuck) NameOf(ref kube.Ref) string {
 		return cmp.Or(ref.Kind, "a workload") + " of " + s.App.Name
 	}
 	if result := s.resultOf(ref); result.HookType != "" {
-		return result.HookType + " hook " + result.Ref.String() // with the name that was generated for it
+		return result.HookType + " hook " + result.String() // with the name that was generated for it
 	}
 	if node := s.NodeNamed(ref); node != nil && node.Hook {
 		return node.Step.Phase.String() + " hook " + ref.String()

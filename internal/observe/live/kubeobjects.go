@@ -24,7 +24,8 @@ var (
 	projects       = groupResource(argo.Group, "v1alpha1", argo.AppProjectKind, "appprojects")
 )
 
-// A kubeReader takes one snapshot through a kubeconfig. Each step reads the snapshot only while no request is under way.
+// A kubeReader takes one snapshot through a kubeconfig. Each step reads the snapshot only while no request is
+// under way.
 type kubeReader struct {
 	*kubernetes
 	into *collector

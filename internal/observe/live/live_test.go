@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 
 const scenarios = "../../../testdata/scenarios"
 
-// later is a day after the scenarios were recorded.
-func later() time.Time { return time.Date(2026, 12, 26, 6, 0, 0, 0, time.UTC) }
+// later is after the scenarios were recorded, and a day after a real API server stamps what a test creates.
+var later = sync.OnceValue(func() time.Time { return time.Now().UTC().Truncate(time.Second).AddDate(0, 0, 1) })
 
 func readJSON(t *testing.T, path ...string) kube.Fields {
 	t.Helper()

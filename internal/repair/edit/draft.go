@@ -125,7 +125,8 @@ func (d *draft) put(name string, before, after []byte) {
 			d.changes[i].Line += grown
 		}
 	}
-	d.changes = append(d.changes, model.ChangedLine{Location: model.Location{File: target, Line: line}, What: d.making.What})
+	at := model.Location{File: target, Line: line}
+	d.changes = append(d.changes, model.ChangedLine{Location: at, What: d.making.What})
 	d.owners = append(d.owners, d.making.App)
 }
 

@@ -49,14 +49,17 @@ func Snippet(changes []model.Change) string {
 
 // noteOf writes as a comment what a merge can't say: a removal, or a change inside a list item.
 func noteOf(change model.Change) string {
-	note := "remove " + change.Path.String() + "\n"
-	if change.Op == model.Quote {
+	var note string
+	switch change.Op {
+	case model.Quote:
 		note = "quote " + change.Path.String()
-	} else if change.Op == model.Insert {
+	case model.Insert:
 		note = "add to " + change.Path.String() + ":\n" + splice.Format(splice.List(valueOf(change.Value)))
-	} else if change.Op == model.Set {
+	case model.Set:
 		entry := splice.Format(splice.Map().With("value", valueOf(change.Value)))
 		note = "set " + change.Path.String() + strings.TrimPrefix(entry, "value")
+	default:
+		note = "remove " + change.Path.String()
 	}
 	return "# " + strings.ReplaceAll(strings.TrimSuffix(note, "\n"), "\n", "\n# ") + "\n"
 }

@@ -52,7 +52,10 @@ func mayNeedRestating(app *model.Object) bool {
 	hasVariable := func(source argo.Source) bool { return isVariable(source.RepoURL) }
 	mayHaveRawURL := has(`"valueFiles"`) && has("/raw")
 	mayHaveVariable := has("{{") || has(`"__`)
-	return has(`"plugin"`) || mayHaveRawURL || (mayHaveVariable && slices.ContainsFunc(argo.SourcesOf(app.Body), hasVariable))
+	if has(`"plugin"`) || mayHaveRawURL {
+		return true
+	}
+	return mayHaveVariable && slices.ContainsFunc(argo.SourcesOf(app.Body), hasVariable)
 }
 
 // isVariable reports whether a playbook or sed has yet to fill in a value.

@@ -7,7 +7,7 @@
 //   - Free text, such as an alert or an error, goes into [Text]. It comes out printable and masked.
 //   - A live object goes into [Object], or into [WithoutFreeForm] if it is to be stored. A masked copy comes out.
 //
-// The first two rest on one reading of parsed YAML: outline.go parses, also templates and broken files, rules.go says which
-// values are credentials, and keys.go judges a key by its name. patterns.go finds what needs no structure, such as a
-// token with a known prefix. inlinedata.go handles the maps that Kubernetes prints inside an error.
+// The first two rest on one reading of parsed YAML: outline.go parses, also templates and broken files, rules.go says
+// which values are credentials, and keys.go judges a key by its name. patterns.go finds what needs no structure, such
+// as a token with a known prefix. inlinedata.go handles the maps that Kubernetes prints inside an error.
 package redact
