@@ -180,7 +180,7 @@ func (c typeChecker) faultFor(node *model.Node, mismatches []schema.Mismatch) *m
 func adviceOnType(mismatch schema.Mismatch) string {
 	switch {
 	case mismatch.NeedsQuotes():
-		return "Put quotes around the value; in a Helm template, add `| quote`."
+		return "Put quotes around the value; in a Helm template, add `| quote` as well."
 	case mismatch.Want == schema.Quantity:
 		return "Write a number with one of Kubernetes' suffixes: m, k, M, G or T, or Ki, Mi, Gi or Ti."
 	case mismatch.Got == "a string" && mismatch.Want != "a list" && mismatch.Want != "a map":

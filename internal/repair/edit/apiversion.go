@@ -2,6 +2,7 @@ package edit
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,4 +45,32 @@ func (f *finder) patchVersionSites(s subject, want field) []site {
 		}
 	}
 	return sites
+}
+
+// questionSites add the kind where a template asks whether an object's removed version is served. `helm template`
+// says yes to every bare version that Helm was built with, whatever Argo CD tells it of the cluster.
+func (f *finder) questionSites(s subject, change model.Change) []site {
+	if !slices.Equal(change.Path, kube.Path{"apiVersion"}) || s.obj.Origin.Kind != model.FromTemplate {
+		return nil
+	}
+	question := regexp.MustCompile(
+		`APIVersions\.Has\s+"` + regexp.QuoteMeta(s.obj.Body.String("apiVersion")) + `((?:/\w+)?)"`)
+	var sites []site
+	for _, file := range append([]string{s.obj.Origin.File}, f.helperFiles(s.obj)...) {
+		data, _ := f.tree.ReadFile(file) // What can't be read asks nothing.
+		for nth, match := range question.FindAllSubmatch(data, -1) {
+			if len(match[1]) > 0 || !f.mayEdit(s, file) {
+				continue
+			}
+			sites = append(sites, site{f.reachOf(file), func(d *draft) error {
+				before, err := d.read(file)
+				if found := question.FindAllSubmatchIndex(before, -1); nth < len(found) {
+					start, end := found[nth][2], found[nth][3]
+					d.put(file, before, slices.Concat(before[:start], []byte("/"+s.obj.Kind), before[end:]))
+				}
+				return err
+			}})
+		}
+	}
+	return sites[:min(len(sites), maxMatches)]
 }

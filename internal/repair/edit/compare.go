@@ -120,7 +120,11 @@ func (c *comparison) changed(was, now subject) {
 	changes := differencesOf(was.obj, now.obj)
 	isOther := false
 	for _, l := range slices.Sorted(maps.Keys(changes)) {
-		switch c.judge(was, l, changes[l]) {
+		verdict := c.judge(was, l, changes[l])
+		if verdict != discounted {
+			c.guardImmutable(was, now, l, changes[l])
+		}
+		switch verdict {
 		case asked:
 			c.reached(was.world, affected(was, l))
 		case repeated:

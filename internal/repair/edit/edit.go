@@ -75,6 +75,9 @@ func Apply(
 	if err != nil {
 		return nil, err
 	}
+	if best, err = s.keepSpellings(ctx, best); err != nil {
+		return nil, err
+	}
 	return s.result(best), nil
 }
 

@@ -75,6 +75,7 @@ func (f *finder) sitesOf(g *goal) []site {
 	case model.OnKustomization:
 		sites = f.entrySites(g.subject, g.change)
 	default:
+		sites = f.questionSites(g.subject, g.change)
 		for _, alt := range g.alternatives {
 			sites = append(sites, f.sitesOfAlternative(*cmp.Or(alt.on, &g.subject), alt)...)
 		}

@@ -27,7 +27,7 @@ func unselects(change model.Change) string {
 
 // withSelectorSites adds to the usual sites those that take a label out of a selector, and leave it on the pods.
 func (f *finder) withSelectorSites(s subject, label string, usual []site) []site {
-	var atSource, afterwards []site
+	var atSource, afterwards, patches []site
 	for _, k := range f.kustomizations(s) {
 		if !f.mayEdit(s, k.file) {
 			continue
@@ -41,11 +41,13 @@ func (f *finder) withSelectorSites(s subject, label string, usual []site) []site
 			atSource = append(atSource, f.moveLabel(k, k.root.Get("commonLabels"), label))
 		}
 		afterwards = append(afterwards, f.latePatch(s, k, label))
+		patches = append(patches, f.newPatch(s, k, field{verb: splice.Remove, path: matchLabelsPath().With(label)})...)
 	}
 	if len(atSource) > 0 {
 		return append(atSource, afterwards...)
 	}
-	return append(narrowestFirst(usual), f.omitSites(s, label)...)
+	// A patch is for a label in a shared base, where the selectors of the other apps must stay.
+	return slices.Concat(narrowestFirst(usual), f.omitSites(s, label), patches)
 }
 
 // moveLabel has a kustomization put one of its labels on objects and pods, but in no selector.

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"path"
@@ -35,9 +36,45 @@ func (ld *load) findMoves(ctx context.Context, worlds []*model.World) error {
 					return err
 				}
 			}
+			if err := ld.dropIdleValues(ctx, world, app); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// dropIdleValues drops the values files that render as an empty one would. Any YAML file does that, and pointing to
+// it would only put the app back on the chart's defaults.
+func (ld *load) dropIdleValues(ctx context.Context, world *model.World, app *model.App) error {
+	empty := map[string][]byte{}
+	for _, absent := range app.Absent {
+		if isValuesFile(absent) {
+			empty[absent.Path] = []byte("{}\n")
+		}
+	}
+	if len(app.Moves) == 0 || len(empty) < len(app.Absent) {
+		return nil
+	}
+	defaults, err := ld.opts.Renderer.App(ctx, ld.tree.With(empty), ld.moveRequest(world, app.Object))
+	if err != nil || len(defaults.Gaps) > 0 {
+		return err // The values may go to a chart that wasn't rendered.
+	}
+	isSame := func(a, b *model.Object) bool { return bytes.Equal(a.JSON, b.JSON) }
+	app.Moves = slices.DeleteFunc(app.Moves, func(move model.Move) bool {
+		return slices.EqualFunc(move.Objects, defaults.Objects, isSame)
+	})
+	return nil
+}
+
+func isValuesFile(absent model.AbsentPath) bool {
+	return slices.Contains(absent.Field, any("valueFiles"))
+}
+
+func (ld *load) moveRequest(world *model.World, application *model.Object) render.Request {
+	return render.Request{
+		App: application, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, Argo: world.Argo,
+	}
 }
 
 // absentOf lists the absent names that break an app's render.
@@ -122,9 +159,7 @@ func (ld *load) tryMove(ctx context.Context, world *model.World, app *model.App,
 	if err != nil {
 		return err
 	}
-	result, err := ld.opts.Renderer.App(ctx, tree, render.Request{
-		App: moved, IsLocal: ld.repo.isLocal, KubeVersion: ld.opts.Config.KubeVersion, Argo: world.Argo,
-	})
+	result, err := ld.opts.Renderer.App(ctx, tree, ld.moveRequest(world, moved))
 	isBroken := slices.ContainsFunc(result.Gaps, func(gap model.Gap) bool { return gap.Broken })
 	if err == nil && !isBroken && !addsRefusal(world, app, result.Refusals) {
 		move.Objects = result.Objects

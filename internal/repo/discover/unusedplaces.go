@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/kube"
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/repo/manifest"
 	"github.com/syncmend/syncmend/internal/repo/render/kustomize"
 	"github.com/syncmend/syncmend/internal/source"
 )
@@ -105,7 +106,7 @@ func (u *unusedPlaces) likelyFor(absent model.AbsentPath, live []kube.Ref) []str
 		isOtherEnvironment := from != "" && to != "" && from != to
 		isOtherSort := !isFolder && (isYAML(place) != isYAML(absent.Path) || kustomize.IsKustomization(path.Base(place)))
 		switch {
-		case isOtherEnvironment, isOtherSort, isTaken:
+		case isOtherEnvironment, isOtherSort, isTaken, isValuesFile(absent) && !u.mayHoldValues(place):
 			continue
 		case stem(place) == stem(absent.Path):
 			likeness[place] = 3
@@ -122,6 +123,14 @@ func (u *unusedPlaces) likelyFor(absent model.AbsentPath, live []kube.Ref) []str
 	}
 	slices.SortStableFunc(likely, func(a, b string) int { return cmp.Compare(likeness[b], likeness[a]) })
 	return likely[:min(len(likely), maxMoves)]
+}
+
+// mayHoldValues is false of a Kubernetes manifest and of a chart's description, both of which Helm would take.
+func (u *unusedPlaces) mayHoldValues(file string) bool {
+	data, _ := u.tree.ReadFile(file)         // The render reports a file that can't be read,
+	objects, _ := manifest.Parse(file, data) // or parsed.
+	isNamed := func(object *model.Object) bool { return object.Name != "" }
+	return path.Base(file) != "Chart.yaml" && !slices.ContainsFunc(objects, isNamed)
 }
 
 // shortEnvironment is the same for the long and the short name of an environment.
