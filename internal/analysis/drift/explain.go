@@ -149,10 +149,12 @@ func (c *comparison) causeOfMissing(f field, d *model.Difference) model.Differen
 	switch {
 	case isItem || isFreeKey:
 		return model.Unexplained
-	case isZero(f.predicted) && (!isSwitch(f) || c.isKnownToDrop(f)):
-		return model.Dropped
 	case isBuiltIn(c.rendered) && isUnknownToItsType(c.rendered, f.path):
 		return model.UnknownField
+	case isBuiltIn(c.rendered) && !isOmittedByItsType(c.rendered, f.path):
+		return model.Unexplained
+	case isZero(f.predicted) && (!isSwitch(f) || c.isKnownToDrop(f)):
+		return model.Dropped
 	case isBuiltIn(c.rendered) || isKnownField || isZero(f.predicted):
 		return model.Unexplained
 	}

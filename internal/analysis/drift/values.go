@@ -68,6 +68,16 @@ func isUnknownToItsType(object kube.Fields, path kube.Path) bool {
 	})
 }
 
+// isOmittedByItsType reports whether the Go type of a built-in object leaves a field out, as omitempty does with a zero
+// value. A pointer keeps its zero value, which then means something else than no value does.
+func isOmittedByItsType(object kube.Fields, path kube.Path) bool {
+	typed, err := builtInTypes().New(kindOf(object))
+	if err != nil || strictjson.UnmarshalCaseSensitivePreserveInts(encode(object), typed) != nil {
+		return false
+	}
+	return decode(encode(typed)).At(path) == nil
+}
+
 // versionLike matches 1.1 and 1.10, which are equal as quantities. No quantity is stored with a decimal point.
 var versionLike = regexp.MustCompile(`^\d+\.\d+$`)
 

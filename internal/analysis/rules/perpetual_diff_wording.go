@@ -122,6 +122,10 @@ func (p *Pass) diffObstacle(fault *model.Fault) string {
 	case kind == otherFields && lead.Writer != "":
 		return "Decide which of the two is right. If Git is, stop " + lead.Writer + " from writing the field, and sync. " +
 			"If " + lead.Writer + " is, " + ignoreIt
+	case kind == otherFields && lead.Live == "" && (lead.Git == "false" || lead.Git == "0"):
+		return "The field is absent on the cluster, which may mean something else than " + lead.Git + ". A person, an " +
+			"admission webhook or a feature gate that is off may have taken it away. If Git is right, sync, and see " +
+			"whether it stays. This shows any other writer: " + showManagersCommand(lead.Object)
 	case kind == otherFields:
 		return "Nothing shows who changed it: an admission webhook, a controller or a person. If the live value is right, " +
 			"write it in Git. If it isn't, and it comes back after a sync, look at the mutating webhooks for this kind. " +

@@ -88,6 +88,35 @@ func respelling(name, written, stored, changes string) shape {
 	}
 }
 
+// absentFromPod is a Deployment whose pod has a setting in Git that it lacks on the cluster.
+func absentFromPod(name, setting, says, changes string) shape {
+	line := "      " + setting + "\n"
+	return shape{
+		name: name, manifest: workload("Deployment", line), stored: []string{line, ""}, says: says, changes: changes,
+	}
+}
+
+func zeroValuesOfBuiltInKinds() []shape {
+	const hardened = ", securityContext: {allowPrivilegeEscalation: false}"
+	container := shape{
+		name: "pointer-in-a-list", manifest: strings.Replace(workload("Deployment", ""), "main:1", "main:1"+hardened, 1),
+		stored: []string{"allowPrivilegeEscalation: false", ""}, says: `allowPrivilegeEscalation differs.*feature gate`,
+	}
+	return []shape{
+		absentFromPod("omitted-when-false", "hostNetwork: false", `doesn't store`, `- +hostNetwork: false`),
+		absentFromPod("omitted-when-empty", "tolerations: []", `doesn't store`, `- +tolerations`),
+		absentFromPod("pointer-to-false", "automountServiceAccountToken: false", `Token differs`, ""),
+		absentFromPod("pointer-to-zero", "terminationGracePeriodSeconds: 0", `Seconds differs`, ""),
+		absentFromPod("empty-value-of-a-map", `nodeSelector: {edge: ""}`, `nodeSelector differs`, ""),
+		absentFromPod("false-in-the-wrong-place", "allowPrivilegeEscalation: false", `allowPrivilegeEscalation`, ""),
+		container,
+		container.but("pointer-with-its-parent", func(s *shape) {
+			s.stored = []string{hardened, ""}
+			s.says = `securityContext differs`
+		}),
+	}
+}
+
 func otherCures() []shape {
 	limited := strings.Replace(workload("Deployment", ""), "main:1}", "main:1, resources: {limits: {cpu: 1000m}}}", 1)
 	return []shape{

@@ -202,7 +202,7 @@ func TestEachRefusalIsMendedInTheAuthorsOwnFile(t *testing.T) {
 }
 
 func TestTheCauseOfADifferenceDecidesItsCure(t *testing.T) {
-	for _, s := range slices.Concat(otherCures(), rulesInForce(), choicesOfAPerson()) {
+	for _, s := range slices.Concat(otherCures(), rulesInForce(), choicesOfAPerson(), zeroValuesOfBuiltInKinds()) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			s.check(t, firstFinding(t, layouts()[0].files(s.manifest, s.policy()), evidenceOf(t, s)))
