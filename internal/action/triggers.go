@@ -35,11 +35,11 @@ func (j *job) onIssue(ctx context.Context) error {
 	if err := j.requireWriter(ctx); err != nil {
 		return err
 	}
-	found := evidence.FromIssue(issue.Title, issue.Body)
-	if len(found) == 0 {
+	found := evidence.ReadIssue(issue.Title, issue.Body)
+	if len(found.Apps) == 0 {
 		return ignored("The issue tells of no application.")
 	}
-	return j.handle(ctx, j.verified(ctx, evidence.Observed{Apps: found}), issue.Number)
+	return j.handle(ctx, j.verified(ctx, found), issue.Number)
 }
 
 func (j *job) requireWriter(ctx context.Context) error {

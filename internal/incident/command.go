@@ -113,11 +113,12 @@ func (r *run) retryIssue(ctx context.Context, command Command) error {
 	if err != nil {
 		return err
 	}
-	reported := evidence.FromIssue(issue.Title, issue.Body)
-	if len(reported) == 0 {
+	reported := evidence.ReadIssue(issue.Title, issue.Body)
+	if len(reported.Apps) == 0 {
 		return r.reply(ctx, command, "This issue tells of no application. Name one in its title, and try again.")
 	}
-	err = r.handle(ctx, Trigger{Query: r.observed(ctx, Query{Evidence: reported}), Issue: command.Number})
+	query := Query{Evidence: reported.Apps, Snapshot: reported.Snapshot}
+	err = r.handle(ctx, Trigger{Query: r.observed(ctx, query), Issue: command.Number})
 	if err == nil && r.result.Markdown == nothingStuck {
 		return r.reply(ctx, command, nothingStuck)
 	}

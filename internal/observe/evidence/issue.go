@@ -19,16 +19,30 @@ var (
 		`|^\W*(?:runbook|troubleshooting)`)
 )
 
-// FromIssue reads an issue or a comment. It passes over HTML comments, and so over our own markers.
-func FromIssue(title, body string) []model.Evidence {
+// FromIssue is ReadIssue for a caller that needs only the apps.
+func FromIssue(title, body string) []model.Evidence { return ReadIssue(title, body).Apps }
+
+// ReadIssue reads an issue or a comment. It passes over HTML comments, and so over our own markers.
+func ReadIssue(title, body string) Observed {
 	title = redact.Printable(text.Shorten(title, maxWord))
 	body = redact.Printable(text.Shorten(body, MaxTextSize))
-	return fromIssue(title, body, 0)
+	found := observeIssue(title, body, 0)
+	found.Apps = withEvents(found.Apps, found.Snapshot)
+	return found
 }
 
 func fromIssue(title, body string, depth int) []model.Evidence {
+	found := observeIssue(title, body, depth)
+	return withEvents(found.Apps, found.Snapshot)
+}
+
+func observeIssue(title, body string, depth int) Observed {
 	prose, fences := splitMarkdown(body)
-	prose = hidden().ReplaceAllString(prose, "")
+	prose, fences, snapshot := takeObjects(hidden().ReplaceAllString(prose, ""), fences, depth)
+	return Observed{Apps: appsOfIssue(title, prose, fences, depth), Snapshot: snapshot}
+}
+
+func appsOfIssue(title, prose string, fences []fence, depth int) []model.Evidence {
 	if all := fromAlertIssue(title, prose, fences, depth); all != nil {
 		return all
 	}

@@ -64,7 +64,7 @@ func ReadAll(r io.Reader) (Observed, error) {
 	if err != nil {
 		return Observed{}, err
 	}
-	documents, malformed := decodeDocuments(text)
+	documents, malformed := decodeDocuments(withoutFence(text))
 	snapshot, err := snapshotIn(documents)
 	if err != nil {
 		return Observed{}, err
@@ -81,7 +81,11 @@ func ReadAll(r io.Reader) (Observed, error) {
 		if len(text) > MaxTextSize {
 			return Observed{}, cmp.Or(malformed, ErrTooLarge)
 		}
-		all = fromLooseText(text)
+		loose := fromLooseText(text)
+		if loose.Snapshot != nil {
+			return loose, nil
+		}
+		all = loose.Apps
 		// A document that is cut off or badly quoted still counts, if an error can be read in it.
 		if malformed != nil && !slices.ContainsFunc(all, func(e model.Evidence) bool { return e.Symptoms != nil }) {
 			return Observed{}, malformed
@@ -94,15 +98,15 @@ func ReadAll(r io.Reader) (Observed, error) {
 }
 
 // fromLooseText reads text that is no document of a known shape.
-func fromLooseText(text string) []model.Evidence {
+func fromLooseText(text string) Observed {
 	if values, err := decodeJSON([]byte(text)); err == nil {
 		text = strings.Join(proseIn(values, 0), "\n")
 	}
 	first, rest, _ := strings.Cut(text, "\n")
 	if alertTitle().MatchString(first) {
-		return fromIssue(first, rest, 0)
+		return observeIssue(first, rest, 0)
 	}
-	return fromIssue("", text, 0)
+	return observeIssue("", text, 0)
 }
 
 // decodeText turns a file as people save it into UTF-8 with LF line ends.
