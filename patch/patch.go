@@ -55,7 +55,7 @@ func Propose(ctx context.Context, dir string, opts detect.Options) (*Result, err
 		return nil, err
 	}
 	report := fixed.Before.Report
-	merged := diff.Of(report.Edits)
+	merged := diff.Of(report.Edits, report.Secrets)
 	result := Result{Diff: merged.Text, DiffMasked: merged.Masked}
 	if err := library.Convert(report, &result); err != nil {
 		return nil, err

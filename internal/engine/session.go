@@ -138,5 +138,9 @@ func (s *Session) Scan(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Judge(s.Tree, repo)
+	result, err := s.Judge(s.Tree, repo)
+	if err == nil && len(result.Report.Findings) > 0 {
+		result.Report.Secrets = secretValues(repo)
+	}
+	return result, err
 }

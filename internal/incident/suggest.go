@@ -98,13 +98,21 @@ func (r *run) suggestionOf(
 		}
 		for _, part := range parts {
 			body, intact := suggestionFence(part.text)
-			if !intact || len(comments) == maxSuggestionParts {
+			if !intact || !showsAll(finding.Fix.Diff, part.text) || len(comments) == maxSuggestionParts {
 				return nil, nil
 			}
 			comments = append(comments, forge.LineComment{Path: name, Lines: part.Lines, Body: body})
 		}
 	}
 	return comments, nil
+}
+
+// showsAll reports whether a diff has each line of a text. A suggestion repeats a line beside the change, and the diff
+// may have left that one out for a Secret's value.
+func showsAll(diff, text string) bool {
+	return !slices.ContainsFunc(splitLines(text), func(line string) bool {
+		return !strings.Contains(diff, strings.TrimSpace(line))
+	})
 }
 
 // fitToHunks moves an edit of the merged file to the lines of the head, and reports whether the hunks hold them all.

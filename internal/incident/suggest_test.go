@@ -26,6 +26,9 @@ func TestOnlyAWholePatchIsSuggested(t *testing.T) {
 			fix.Edits = append(fix.Edits, model.Edit{Path: "new.yaml", After: []byte("a: 1\n")})
 		}, 0},
 		"masked": {func(fix *model.Fix) { fix.DiffMasked = true }, 0},
+		"with a line that the diff leaves out": {func(fix *model.Fix) {
+			fix.Diff = "--- a/shop.yaml\n+++ b/shop.yaml\n"
+		}, 0},
 		"with a credential": {func(fix *model.Fix) {
 			fix.Edits[0].After = []byte(strings.Replace(string(fix.Edits[0].After), "Sync", "Sync # https://me:hunter2@example.com", 1))
 		}, 0},

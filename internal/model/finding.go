@@ -1,5 +1,7 @@
 package model
 
+import "github.com/syncmend/syncmend/internal/text/redact"
+
 // Verdict says what a fault does on an empty cluster.
 type Verdict string
 
@@ -43,6 +45,8 @@ type Report struct {
 	Notes    []Note      `json:"notes,omitempty"`
 	// Edits are the patches of all findings, merged.
 	Edits []Edit `json:"-"`
+	// Secrets are the values of the rendered Secrets, which no diff or quoted line may show.
+	Secrets redact.Known `json:"-"`
 }
 
 // AppReport says how much of one app was seen.

@@ -40,7 +40,7 @@ func (r *repairer) describeAll(patches []*patch, after *engine.Result) {
 func (r *repairer) describe(found *patch, after *engine.Result, patches int) {
 	lead := found.leads[0]
 	edits := r.edits(found.files)
-	shown := diff.Of(edits)
+	shown := diff.Of(edits, r.before.Report.Secrets)
 	fix := model.Fix{
 		State: model.Patch, Edits: edits, Diff: shown.Text, DiffMasked: shown.Masked, Summary: summaryOf(found.plans),
 		Reach: found.reach(), SideEffects: sideEffects(found),

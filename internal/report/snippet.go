@@ -22,7 +22,7 @@ var (
 )
 
 // quoteLine returns a line of the repo, unless it may hold a credential.
-func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
+func quoteLine(tree *source.Tree, location model.Location, secrets redact.Known) (string, bool) {
 	if tree == nil || location.Line < 1 || !slices.Contains(quotedExtensions, path.Ext(location.File)) {
 		return "", false
 	}
@@ -38,7 +38,7 @@ func quoteLine(tree *source.Tree, location model.Location) (string, bool) {
 	if line == "" || len(line) > maxQuoted {
 		return "", false
 	}
-	if redact.NewFile([]byte(strings.Join(all, "\n"))).MayHoldCredential(location.Line - 1) {
+	if secrets.NewFile([]byte(strings.Join(all, "\n"))).MayHoldCredential(location.Line - 1) {
 		return "", false
 	}
 	return strings.ReplaceAll(line, "\t", "  "), true

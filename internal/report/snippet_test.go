@@ -22,7 +22,7 @@ func TestSecretValuesAreNeverQuoted(t *testing.T) {
 	tree := openTree(t, files)
 	for file, text := range files {
 		for i, line := range strings.Split(text, "\n") {
-			_, quoted := quoteLine(tree, model.Location{File: file, Line: i + 1})
+			_, quoted := quoteLine(tree, model.Location{File: file, Line: i + 1}, nil)
 			if want := !strings.Contains(line, "hunter2"); quoted != want {
 				t.Errorf("%s: %q: quoted is %t", file, line, quoted)
 			}
@@ -34,10 +34,10 @@ func TestLinesAreQuotedHoweverTheFileIsSaved(t *testing.T) {
 	files := map[string]string{"bom.yaml": "\ufeffa: 1\r\nb: 2\r\n", "utf16.yaml": "\xff\xfea\x00:\x00 \x001\x00\n\x00"}
 	tree := openTree(t, files)
 	for file := range files {
-		if line, _ := quoteLine(tree, model.Location{File: file, Line: 1}); line != "a: 1" {
+		if line, _ := quoteLine(tree, model.Location{File: file, Line: 1}, nil); line != "a: 1" {
 			t.Errorf("%s: got %q", file, line)
 		}
-		if line, quoted := quoteLine(tree, model.Location{File: file, Line: 9}); quoted {
+		if line, quoted := quoteLine(tree, model.Location{File: file, Line: 9}, nil); quoted {
 			t.Errorf("%s: got %q past the end", file, line)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncmend/syncmend/internal/model"
 	"github.com/syncmend/syncmend/internal/text/escape"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // style is an ANSI graphic rendition.
@@ -36,12 +37,13 @@ func verdictStyle(verdict model.Verdict) style {
 // textWriter passes all foreign text through paint, which escapes it.
 type textWriter struct {
 	*outline
-	opts Options
-	out  strings.Builder
+	opts    Options
+	secrets redact.Known
+	out     strings.Builder
 }
 
 func asText(report *model.Report, opts Options) string {
-	t := &textWriter{outline: newOutline(report, opts.Verbose), opts: opts}
+	t := &textWriter{outline: newOutline(report, opts.Verbose), opts: opts, secrets: report.Secrets}
 	t.triage()
 	for _, finding := range t.detailed {
 		t.finding(finding)
@@ -110,7 +112,7 @@ func (t *textWriter) finding(f *model.Finding) {
 }
 
 func (t *textWriter) snippet(location model.Location, marker style) {
-	quoted, ok := quoteLine(t.opts.Tree, location)
+	quoted, ok := quoteLine(t.opts.Tree, location, t.secrets)
 	if !ok {
 		return
 	}

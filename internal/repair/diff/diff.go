@@ -7,6 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/syncmend/syncmend/internal/model"
+	"github.com/syncmend/syncmend/internal/text/redact"
 )
 
 // Diff is a unified diff that is safe to show.
@@ -17,7 +18,7 @@ type Diff struct {
 }
 
 // Of writes edits as a unified diff. Its context stops short of credentials.
-func Of(edits []model.Edit) Diff {
+func Of(edits []model.Edit, secrets redact.Known) Diff {
 	var out strings.Builder
 	masked := false
 	for _, edit := range edits {
@@ -30,7 +31,7 @@ func Of(edits []model.Edit) Diff {
 			from = "/dev/null"
 		}
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", from, diffName("b/"+edit.Path))
-		if writeHunks(&out, newVersion(edit.Before), newVersion(edit.After), runs) {
+		if writeHunks(&out, newVersion(edit.Before, secrets), newVersion(edit.After, secrets), runs) {
 			masked = true
 		}
 	}

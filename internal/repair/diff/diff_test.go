@@ -23,7 +23,7 @@ func gitApply(t *testing.T, edits []model.Edit) (dir string, err error) {
 	}
 	dir = testtool.WriteTree(t, files)
 	git := exec.CommandContext(t.Context(), testtool.Path(t, "git"), "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(Of(edits).Text)
+	git.Dir, git.Stdin = dir, strings.NewReader(Of(edits, nil).Text)
 	if out, err := git.CombinedOutput(); err != nil {
 		return dir, fmt.Errorf("git apply: %w\n%s", err, out)
 	}
@@ -99,7 +99,7 @@ func TestADiffShowsNoCredentialAndAppliesUnlessItSaysSo(t *testing.T) {
 	var applicable, masked []model.Edit
 	for i := range 500 {
 		edit, touchesCredential := randomEdit(random, fmt.Sprintf("f%d.yaml", i))
-		diff := Of([]model.Edit{edit})
+		diff := Of([]model.Edit{edit}, nil)
 		if strings.Contains(diff.Text, "opensesame") || diff.Masked != touchesCredential {
 			t.Fatalf("masked: %t, want %t, for\n%s\nin\n%s", diff.Masked, touchesCredential, edit.Before, diff.Text)
 		}
@@ -119,7 +119,7 @@ func TestADiffShowsNoCredentialAndAppliesUnlessItSaysSo(t *testing.T) {
 
 func TestGitNeverWritesTheMaskIntoAFile(t *testing.T) {
 	edits := []model.Edit{{Path: "v.yaml", Before: []byte("a: 1\n"), After: []byte("a: 1\npassword: opensesame\n")}}
-	diff := Of(edits)
+	diff := Of(edits, nil)
 	if _, err := gitApply(t, edits); err == nil || !diff.Masked || strings.Contains(diff.Text, "opensesame") {
 		t.Errorf("git says %v to %+v", err, diff)
 	}
@@ -128,7 +128,7 @@ func TestGitNeverWritesTheMaskIntoAFile(t *testing.T) {
 func TestDiffKeepsSecretValuesOutOfItsContext(t *testing.T) {
 	before := "data:\n  first: aHVudGVyMg==\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  second: opensesame\n"
 	edits := []model.Edit{{Path: "s.yaml", Before: []byte(before), After: []byte(strings.Replace(before, "metadata:\n  name: db\n", "metadata:\n  a: b\n  name: db\n  c: d\n", 1))}}
-	if diff := Of(edits).Text; strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
+	if diff := Of(edits, nil).Text; strings.Contains(diff, "aHVudGVyMg") || strings.Contains(diff, "opensesame") {
 		t.Errorf("the diff shows a value:\n%s", diff)
 	}
 	checkWithGit(t, edits)
@@ -143,7 +143,7 @@ func TestDiffLeavesOutASecretLineJustBeforeAChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			edits := []model.Edit{{Path: "s.yaml", Before: []byte(file.head + file.tail), After: []byte(file.head + file.added + file.tail)}}
-			if diff := Of(edits).Text; strings.Contains(diff, "opensesame") {
+			if diff := Of(edits, nil).Text; strings.Contains(diff, "opensesame") {
 				t.Errorf("the diff shows a value:\n%s", diff)
 			}
 			checkWithGit(t, edits)

@@ -16,8 +16,8 @@ type version struct {
 	lines []string
 }
 
-func newVersion(data []byte) version {
-	return version{File: redact.NewFile(data), lines: linesOf(string(data))}
+func newVersion(data []byte, secrets redact.Known) version {
+	return version{File: secrets.NewFile(data), lines: linesOf(string(data))}
 }
 
 func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }

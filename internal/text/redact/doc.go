@@ -3,7 +3,8 @@
 // It takes three kinds of input:
 //
 //   - A file of the repo goes into [NewFile]. What comes out says of each line whether it may hold a credential, and
-//     gives the line with the credential masked. Diffs and quoted lines are made from it.
+//     gives the line with the credential masked. Diffs and quoted lines are made from it. [Known] adds the values that
+//     the repo's Secrets are rendered with.
 //   - Free text, such as an alert or an error, goes into [Text]. It comes out printable and masked.
 //   - A live object goes into [Object], or into [WithoutFreeForm] if it is to be stored. A masked copy comes out.
 //

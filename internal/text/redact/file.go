@@ -22,6 +22,7 @@ type File struct {
 	credentials map[int][]span
 	// doubtful lines are left out where that costs nothing, and are never masked.
 	doubtful map[int]bool
+	known    Known
 }
 
 // span is a range of bytes.
@@ -64,7 +65,10 @@ func (f *File) Masked(line int) string {
 }
 
 func (f *File) withoutCredentials(line int) string {
-	spans := f.credentials[line]
+	spans := slices.Clone(f.credentials[line])
+	for _, found := range f.known.spansIn(f.line(line)) {
+		spans = append(spans, span{f.lineStarts[line] + found.start, f.lineStarts[line] + found.end})
+	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
 	done := f.lineStarts[line]

@@ -207,7 +207,7 @@ func (r reader) readScalar(node *yaml.Node, at position) {
 	isSentence := r.kind == proseText && node.Style == 0 && strings.Contains(node.Value, " ")
 	isCredential := at == underCredentialKey && !isSentence && !placeholder.MatchString(node.Value)
 	switch {
-	case at == inSecretData || isCredential:
+	case at == inSecretData || isCredential || r.known.has(node.Value):
 		r.mask(written)
 	case node.Tag == unparsedTag:
 		// readUnparsed judges it, with the whole document in view.
