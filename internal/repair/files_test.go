@@ -24,7 +24,7 @@ func TestALinkedManifestIsPatchedAtItsTarget(t *testing.T) {
 	}
 	edits := fix(t, engine.Options{Dir: dir, RepoURLs: []string{repoURL}, Offline: true}).Before.Report.Edits
 	if len(edits) != 1 || edits[0].Path != "shared/key.yaml" {
-		t.Fatalf("the patch is:\n%s", diff.Of(edits).Text)
+		t.Fatalf("the patch is:\n%s", diff.Of(edits, nil).Text)
 	}
 	if err := worktree.Write(t.Context(), dir, edits); err != nil {
 		t.Error(err)

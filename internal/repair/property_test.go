@@ -39,7 +39,7 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 				t.Logf("seed %d: %s: %s", seed, f.Message, f.Fix.Advice)
 			}
 		}
-		shown := diff.Of(report.Edits).Text
+		shown := diff.Of(report.Edits, report.Secrets).Text
 		for _, line := range changedLines(report.Edits) {
 			if !allowedLine.MatchString(line) {
 				t.Errorf("seed %d: the patch touches %q\n%s", seed, line, shown)
@@ -54,7 +54,7 @@ func TestAPatchClearsItsFindingAddsNoneAndIsIdempotent(t *testing.T) {
 			}
 		}
 		if len(again.Edits) > 0 {
-			t.Errorf("seed %d: a second run changes more:\n%s", seed, diff.Of(again.Edits).Text)
+			t.Errorf("seed %d: a second run changes more:\n%s", seed, diff.Of(again.Edits, nil).Text)
 		}
 	}
 	t.Logf("%d of %d faults patched", patched, found)

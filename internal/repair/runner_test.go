@@ -31,7 +31,7 @@ func run(t *testing.T, cases []repairCase) {
 				opts.Evidence, opts.Level = readEvidence(t, c.evidence), ""
 			}
 			result := fix(t, opts)
-			got, told := "", diff.Of(result.Before.Report.Edits).Text
+			got, told := "", diff.Of(result.Before.Report.Edits, nil).Text
 			if findings := result.Before.Report.Findings; len(findings) > 0 {
 				first := findings[0]
 				got = fmt.Sprint(first.Rule, " ", first.Verdict, " ", first.Fix.State)

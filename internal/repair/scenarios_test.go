@@ -146,11 +146,11 @@ func TestScenariosArePatchedWhereAPatchIsDue(t *testing.T) {
 		opts.Level = model.Latches
 		edits := fix(t, opts).Before.Report.Edits
 		if s.Patch != (len(edits) > 0) {
-			t.Fatalf("patch due: %v, but the diff is:\n%s", s.Patch, diff.Of(edits).Text)
+			t.Fatalf("patch due: %v, but the diff is:\n%s", s.Patch, diff.Of(edits, nil).Text)
 		}
 		opts.Dir = patchedCopy(t, opts.Dir, edits)
 		if again := fix(t, opts).Before.Report.Edits; len(again) > 0 {
-			t.Errorf("a second run changes more:\n%s", diff.Of(again).Text)
+			t.Errorf("a second run changes more:\n%s", diff.Of(again, nil).Text)
 		}
 		opts.Evidence = nil
 		for _, f := range faults(scan(t, opts)) {

@@ -179,7 +179,7 @@ func (e example) run(t *testing.T, r *repo) {
 // changedLines is a diff without its context and line numbers.
 func changedLines(edits []model.Edit) string {
 	var out strings.Builder
-	for line := range strings.Lines(diff.Of(edits).Text) {
+	for line := range strings.Lines(diff.Of(edits, nil).Text) {
 		if name, ok := strings.CutPrefix(line, "+++ b/"); ok {
 			out.WriteString(name)
 		} else if !strings.HasPrefix(line, "--- ") && strings.ContainsAny(line[:1], "+-") {

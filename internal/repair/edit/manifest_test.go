@@ -165,7 +165,7 @@ func TestManyIntentsCostOneLoadAndKnowTheirLines(t *testing.T) {
 	if r.loads != 1 || result.Lines[0].String() != "shop/all.yaml:11" || result.Lines[1].String() != "shop/all.yaml:5" {
 		t.Errorf("%d loads, and the changes %+v", r.loads, result.Lines)
 	}
-	if shown := diff.Of(result.Edits).Text; strings.Contains(shown, "opensesame") {
+	if shown := diff.Of(result.Edits, nil).Text; strings.Contains(shown, "opensesame") {
 		t.Errorf("the diff shows a value:\n%s", shown)
 	}
 }
