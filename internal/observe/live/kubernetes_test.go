@@ -90,7 +90,8 @@ func TestKubernetes(t *testing.T) {
 }
 
 func testEvents(t *testing.T, c *cluster) {
-	recent, old := later().Add(-time.Minute), later().AddDate(0, 0, -5)
+	recent := later().Add(-time.Minute)
+	old := time.Date(2026, 12, 21, 0, 0, 0, 0, time.UTC) // before the scenarios' operations began
 	c.addEvent("accounts", event("Warning", "v1", "Pod", "accounts-7d9f8b6c5d-x2k4q", `Error: secret "accounts-db" not found`, recent))
 	c.addEvent("accounts", event("Warning", "v1", "Pod", "accounts-7d9f8b6c5d-x2k4q", `Error: configmap "long-since-fixed" not found`, old))
 	c.addEvent("accounts", event("Warning", "v1", "Pod", "accounts-api-7d9f8b6c5d-x2k4q", `Error: secret "of-another-app" not found`, recent))

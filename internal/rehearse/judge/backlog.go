@@ -38,3 +38,16 @@ func (t *trial) mayHold(app, task kube.Fields) bool {
 	isCustomHook := !kube.IsBuiltInGroup(kind.Group) && task.String("hookType") != ""
 	return needs.HasBuiltInHealth(kind) || isCustomHook || kind.Kind == argo.ApplicationKind
 }
+
+// seesChildAsItWas reports whether an app still takes a settled child for missing or unfinished. On a busy machine the
+// controller's cache can lag by minutes, and a refresh only reads that cache.
+func (t *trial) seesChildAsItWas(app kube.Fields) bool {
+	return slices.ContainsFunc(app.List("status", "resources"), func(compared kube.Fields) bool {
+		health := argo.Health(compared.String("health", "status"))
+		isChild := compared["group"] == argo.Group && compared["kind"] == argo.ApplicationKind
+		if !isChild || health == "" || health == argo.Healthy {
+			return false
+		}
+		return Settled(t.api.Find(kubeapi.Applications, compared.String("namespace"), compared.String("name")))
+	})
+}

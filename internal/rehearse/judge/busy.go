@@ -13,7 +13,7 @@ import (
 // workInHand says who has yet to act on the present state. It is "" if nobody has.
 func (t *trial) workInHand(now *state) string {
 	for _, app := range now.apps {
-		if t.isWatched(app) && t.argoCDHasWork(app) {
+		if t.isWatched(app) && (t.argoCDHasWork(app) || t.seesChildAsItWas(app)) {
 			return "Argo CD was still working on " + kubeapi.Name(app)
 		}
 	}

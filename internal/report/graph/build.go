@@ -146,7 +146,9 @@ func (b *builder) addNeeds(waiter *model.Node, needs ...*model.Need) {
 		to, ok := b.boxOf[provider]
 		// An arrow from every object to its own app's Namespace would hide the rest.
 		isOwnNamespace := need.Kind == model.NeedNamespace && own >= 0
-		if !ok || to == from || isOwnNamespace {
+		// That a workload runs the same image as a Job is too little to draw.
+		isWeakGuess := need.Kind == model.NeedJob && need.FailsAt == model.Soft && !need.Likely
+		if !ok || to == from || isOwnNamespace || isWeakGuess {
 			continue
 		}
 		a, isNew := b.arrow(from, to)
