@@ -47,7 +47,8 @@ func Complaints(object Fields) []Condition {
 	for _, key := range []string{"phase", "state"} {
 		state := object.String("status", key)
 		if endsInAny(strings.ToLower(state), "failed", "failure", "error", "degraded", "invalid", "lost") {
-			message := cmp.Or(object.String("status", "message"), object.String("status", "reason"))
+			message := cmp.Or(object.String("status", "message"), object.String("status", "reason"),
+				object.String("status", key+"Reason"))
 			complaints = append(complaints, Condition{Type: key, Status: state, Message: message})
 		}
 	}

@@ -46,6 +46,7 @@ func (r *repairer) advise(ruling *engine.Ruling, failure error) {
 	case hasCure && fix.Advice == "" && ruling.Decision != engine.Accept:
 		command = r.howToGetIt(ruling, changes)
 	}
+	fix.Advice = strings.TrimPrefix(fix.Advice, advice.Text) // a rule may give the fault's own advice as its cure
 	fix.Advice = strings.Join(strings.Fields(strings.Join(append(text, advice.Text, fix.Advice, command), " ")), " ")
 	ruling.Finding.Fix = fix
 }

@@ -155,6 +155,9 @@ func (q *inquiry) unexplainedMessage(vague []model.Symptom) string {
 
 // stateOfObject words what the evidence says of the object that the app is stuck on, or is empty.
 func (q *inquiry) stateOfObject(vague []model.Symptom) string {
+	if q.Evidence.Phase == argo.Terminating {
+		return "the sync is being terminated and hasn't ended"
+	}
 	for _, sign := range []model.Sign{model.SignDeadline, model.SignWaiting} {
 		at := slices.IndexFunc(vague, func(s model.Symptom) bool { return s.Sign == sign && s.Subject.Name != "" })
 		switch {
@@ -175,9 +178,6 @@ func (q *inquiry) stateOfObject(vague []model.Symptom) string {
 			state += " (" + text.Shorten(redact.Text(unwell[0].HealthMessage), maxReason) + ")"
 		}
 		return state
-	}
-	if q.Evidence.Phase == argo.Terminating {
-		return "the sync is being terminated and hasn't ended"
 	}
 	return ""
 }

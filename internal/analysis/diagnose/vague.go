@@ -18,13 +18,16 @@ func (q *inquiry) fromVagueSymptom(symptom model.Symptom) (candidate, bool) {
 	failed, isAwaited := symptom.Sign == model.SignDeadline, symptom.Sign == model.SignWaiting
 	var fault *model.Fault
 	switch {
-	case node == nil, !failed && !isAwaited:
+	case node == nil, !failed && !isAwaited, q.Evidence.Phase == argo.Terminating:
 		return candidate{}, false
 	case node.Child != nil && failed:
 		return q.retriesSpentOnChild(node, symptom)
 	case (failed || node.RunsPods() || node.IsJob()) && isSuppliedInTime(node, map[*model.Node]bool{}):
 		state := " doesn't get ready"
-		if node.IsJob() {
+		switch {
+		case symptom.Topic == "job-deadline":
+			state = " failed by running past its activeDeadlineSeconds"
+		case node.IsJob():
 			state = " doesn't complete"
 		}
 		fault = q.podsAtFault(symptom.Topic, q.NameOf(node.Ref)+state+", though all that it needs is applied in time")

@@ -57,3 +57,5 @@ func (s *Stuck) Inspect() []Cause {
 func ofTopic(topics ...string) func(model.Symptom) bool {
 	return func(symptom model.Symptom) bool { return slices.Contains(topics, symptom.Topic) }
 }
+
+func anyText(model.Symptom) bool { return true }

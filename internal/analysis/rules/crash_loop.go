@@ -26,6 +26,11 @@ func explainCrashLoop(s *Stuck, symptom model.Symptom) *model.Fault {
 	}
 	fault := s.ofOperation(crashLoopID, symptom.Topic, message)
 	fault.At = s.containerAnchor(symptom, "image")
+	if mentions(symptom, "unable to start container process", "OCI runtime create failed") {
+		fault.Advice = "The container never starts, so it has no logs. Check that the image has the command and the " +
+			"paths that the message names." + s.Afterwards()
+		return fault
+	}
 	advice := "The container starts and then exits, so the reason is in the program."
 	if strings.HasSuffix(symptom.Text, "status 0") {
 		advice = "The program ends without an error, and a workload restarts it all the same. Check its command."

@@ -73,9 +73,13 @@ func (s *Stuck) deletedByHand() []Cause {
 	}
 	for _, resource := range s.liveApp().Status.Resources {
 		isGone := resource.Health == argo.Missing || s.Snapshot.Of(s.App).Absent(resource.Ref)
-		wasApplied := s.resultOf(resource.Ref).Status == argo.ResultSynced
-		if isGone && wasApplied && !resource.Hook && resource.Kind != "Job" && resource.Status == argo.OutOfSync {
-			fault := s.editFault(resource.String() + " was deleted on the cluster after the sync" + s.whyNotUndone())
+		what := " was deleted on the cluster after the sync"
+		if s.resultOf(resource.Ref).Status != argo.ResultSynced {
+			// A sync of only some objects lists no others.
+			what = " is missing on the cluster, deleted or left out of the last sync"
+		}
+		if isGone && !resource.Hook && resource.Kind != "Job" && resource.Status == argo.OutOfSync {
+			fault := s.editFault(resource.String() + what + s.whyNotUndone())
 			fault.At = s.anchorOf(resource.Ref, "")
 			WithStep(fault, "If it is meant to go, remove it from Git. To bring it back", s.SyncCommand())
 			missesIt := func(symptom model.Symptom) bool { return isSameObject(symptom.Missing, resource.Ref) }

@@ -214,6 +214,10 @@ func adviceOnImmutable(ref kube.Ref) string {
 		return "Keep the live value in Git. If the change is meant, give the object a new name, or replace it, which " +
 			"stops its pods for a while: `" + remove + "`, then sync."
 	}
+	if ref.Kind == "PersistentVolume" || !kube.IsBuiltInGroup(ref.Group) {
+		return "Keep the live value in Git. Deleting or renaming this " + ref.Kind + " can destroy what stands behind " +
+			"it, such as a database or a disk. If the change is meant, add a second one beside it, and move any data first."
+	}
 	return "Keep the live value in Git. If the change is meant, give the object a new name, or replace it, which " +
 		"loses whatever only the live one holds: `" + remove + "`, then sync."
 }

@@ -2,8 +2,11 @@ package rules
 
 import (
 	_ "embed"
+	"strconv"
 
 	"github.com/syncmend/syncmend/internal/argo"
+	"github.com/syncmend/syncmend/internal/kube"
+	"github.com/syncmend/syncmend/internal/model"
 )
 
 //go:embed pages/manual-sync.md
@@ -11,11 +14,16 @@ var manualSyncDoc string
 
 const manualSyncID = "manual-sync"
 
+const skipReconcile = "argocd.argoproj.io/skip-reconcile"
+
 func manualSync() Rule {
 	return Rule{ID: manualSyncID, Doc: manualSyncDoc, Inspect: inspectManualSync, Topics: []string{manualSyncID}}
 }
 
 func inspectManualSync(s *Stuck) []Cause {
+	if live := s.Snapshot.Home().Object(s.applicationRef()); live != nil && isSkipped(live) {
+		return []Cause{{Fault: s.notReconciled(live.Ref), Rank: Supersedes, Explains: anyText}}
+	}
 	topics := []string{manualSyncID}
 	if set := s.App.Set; set != nil && set.Steps == 0 && !s.App.Automated {
 		topics = append(topics, "rollout-step") // no RollingSync syncs it either
@@ -39,4 +47,22 @@ func inspectManualSync(s *Stuck) []Cause {
 		rank = Fails
 	}
 	return []Cause{{Fault: fault, Rank: rank, Explains: ofTopic(topics...)}}
+}
+
+func (s *Stuck) applicationRef() kube.Ref {
+	seen := s.liveApp()
+	return kube.Ref{Group: argo.Group, Kind: argo.ApplicationKind, Namespace: seen.Namespace, Name: seen.Name}
+}
+
+func isSkipped(application *model.LiveObject) bool {
+	isSet, err := strconv.ParseBool(application.Body.String("metadata", "annotations", skipReconcile))
+	return err == nil && isSet
+}
+
+func (s *Stuck) notReconciled(application kube.Ref) *model.Fault {
+	fault := s.ofOperation(manualSyncID, "skip-reconcile", "Argo CD neither compares nor syncs "+s.App.Name+
+		", because it has the annotation "+skipReconcile+"; its status is from before that")
+	fault.At = s.settingAnchor(skipReconcile)
+	return WithStep(fault, "Someone chose this, so ask why. To resume, take the annotation out of Git if it is there, "+
+		"and off the cluster", kubectlOn("annotate", application)+" "+skipReconcile+"-")
 }

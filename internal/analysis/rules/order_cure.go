@@ -29,6 +29,9 @@ func orderCure(advise func(*Pass, *model.Fault) Advice) Cure {
 		},
 		Plans: func(p *Pass, fault *model.Fault) []plan.Plan { return p.planner(fault).Plans() },
 		Advise: func(p *Pass, fault *model.Fault) Advice {
+			if fault.Order.Mechanism == model.Absent && fault.Advice != "" {
+				return Advice{Text: fault.Advice} // the evidence has given a more exact one
+			}
 			advice := adviseOnOrder(p, fault)
 			if advice.Text == "" && advise != nil {
 				return advise(p, fault)

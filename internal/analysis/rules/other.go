@@ -34,7 +34,7 @@ func explainOther(s *Stuck, symptom model.Symptom) *model.Fault {
 		return nil
 	}
 	message := symptom.Text
-	isOfItsPod := symptom.Subject.Kind != "Pod" && mentions(symptom, `pods "`)
+	isOfItsPod := symptom.Subject.Kind != "Pod" && (symptom.Pod != "" || mentions(symptom, `pods "`, "pod(s)"))
 	if symptom.Subject.Name != "" && (isOfItsPod || !strings.Contains(message, symptom.Subject.Name)) {
 		message = s.NameOf(symptom.Subject) + ": " + message
 	}
@@ -72,6 +72,20 @@ func (s *Stuck) adviseOnSource(fault *model.Fault, symptom model.Symptom) {
 	case mentions(symptom, "helm pull") && mentions(symptom, "not found"):
 		fault.At = s.settingAnchor("targetRevision")
 		fault.Advice = "The chart's repository doesn't have that chart or version. Name one that it has, or its new URL."
+	case mentions(symptom, "No space left on device", "index.lock", "shallow.lock"):
+		WithStep(fault, "The repo-server's disk is full, or its copy of the repo is locked, so nothing in Git is at "+
+			"fault. Restart the repo-server, and give it more room if this returns. Then try again",
+			s.AppCommand("get")+" --hard-refresh")
+	case mentions(symptom, "message larger than max"):
+		fault.Advice = "The app's manifests are more than Argo CD's parts may send each other. Split the app, or raise " +
+			"ARGOCD_GRPC_MAX_SIZE_MB on the repo-server, the server and the application controller."
+	case mentions(symptom, "cmp-server plugin", "plugin supporting the given repository"):
+		fault.At = s.settingAnchor("plugin")
+		fault.Advice = "No sidecar of the repo-server offers this plugin for the app. Check that the sidecar runs, that " +
+			"the name ends in its version if it has one, and that its discovery rule fits the app's folder."
+	case mentions(symptom, "must specify --enable-helm"):
+		fault.Advice = "The kustomization has helmCharts, which Argo CD renders only with --enable-helm under " +
+			"kustomize.buildOptions in argocd-cm. That setting holds for every app."
 	case mentions(symptom, "deadline exceeded", "timeout after"):
 		WithStep(fault, "The render timed out, which the manifests need not cause. Check the repo-server's load and its "+
 			"network, or raise its timeout. Then try again", s.AppCommand("get")+" --hard-refresh")
@@ -97,11 +111,11 @@ func (s *Stuck) pointToField(fault *model.Fault, symptom model.Symptom, key stri
 // sharedBy names the causes that lie outside the app, so that every app which they stop has the same.
 func (s *Stuck) sharedBy(symptom model.Symptom) string {
 	switch {
-	case symptom.Topic == "repo-server":
+	case symptom.Topic == "repo-server", symptom.Topic == "redis":
 		return symptom.Topic
 	case slices.Contains([]string{"cluster-cache", "pod-network", "apply-migration"}, symptom.Topic):
 		return symptom.Topic + " " + s.App.Cluster
-	case symptom.Topic == "webhook-timeout":
+	case symptom.Topic == "webhook-timeout", symptom.Topic == "webhook-certificate":
 		_, named, _ := strings.Cut(symptom.Text, `webhook "`)
 		webhook, _, _ := strings.Cut(named, `"`)
 		return symptom.Topic + " " + s.App.Cluster + " " + webhook

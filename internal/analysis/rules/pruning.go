@@ -167,6 +167,13 @@ func (s *Stuck) templateMakerOf(ref kube.Ref) string {
 			return node.Ref.String()
 		}
 	}
+	// Nobody keeps these kinds in Git.
+	switch {
+	case ref.Is("cilium.io", "CiliumIdentity"), ref.Is("cilium.io", "CiliumEndpoint"):
+		return "Cilium"
+	case ref.Group == "acme.cert-manager.io", ref.Is("cert-manager.io", "CertificateRequest"):
+		return "cert-manager"
+	}
 	return ""
 }
 

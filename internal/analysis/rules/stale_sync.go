@@ -42,7 +42,7 @@ func inspectStaleSync(s *Stuck) []Cause {
 	}
 	WithStep(fault, "A sync keeps the revision that it began with, so no commit reaches it. Terminate it, and "+then,
 		argo.TerminateCommand(s.cliName()))
-	return []Cause{{Fault: fault, Rank: Supersedes, Explains: func(model.Symptom) bool { return true }}}
+	return []Cause{{Fault: fault, Rank: Supersedes, Explains: anyText}}
 }
 
 func (s *Stuck) revisionsApart() (held, newer string) {

@@ -101,6 +101,14 @@ func (s *Stuck) ownReason(symptom model.Symptom) *model.Fault {
 	case mentions(symptom, "waits for its init"):
 		return WithStep(fault, "An init container that doesn't end is usually waiting for a service. Its logs say which",
 			s.logsCommand(symptom))
+	case mentions(symptom, "waits for a readiness gate"):
+		fault.Advice = "Its containers are ready, and the controller behind that gate doesn't pass it. If that is a load " +
+			"balancer, check the port and path of its health check." + s.Afterwards()
+		return fault
+	case mentions(symptom, "stuck in Terminating"):
+		return WithStep(fault, "A finalizer's controller or the pod's node doesn't answer. Don't force the deletion "+
+			"while that node may still run the pod: two could then write to one volume. Start with",
+			kubectlOn("describe", s.podOf(symptom)))
 	case mentions(symptom, "keeps running"):
 		fault.Advice = "A Job ends only once all its containers have. Make that one a native sidecar, or keep it out of " +
 			"the Job's pods." + s.Afterwards()

@@ -15,6 +15,18 @@ import (
 
 // unmetNeed explains an error that names something missing. It may come out as a broken order of any rule.
 func (s *Stuck) unmetNeed(symptom model.Symptom) *model.Fault {
+	fault := s.explainLack(symptom)
+	isUntrusted := symptom.Sign == model.SignWebhookDown && mentions(symptom, "unknown authority")
+	if isUntrusted && fault.Order != nil && fault.Order.Mechanism == model.Absent {
+		fault.Message = "the API server doesn't trust the certificate of the webhook behind " + symptom.Missing.String() +
+			", so it refuses " + s.NameOf(symptom.Subject)
+		fault.Advice = "The caBundle in the webhook's configuration doesn't fit the certificate that its pods serve, as " +
+			"when a chart makes a new one on each render. Bring the two in line, restart those pods, and sync again."
+	}
+	return fault
+}
+
+func (s *Stuck) explainLack(symptom model.Symptom) *model.Fault {
 	waits := slices.DeleteFunc(s.WaitsOf(s.App), func(w model.Wait) bool { return !symptom.ShowsUnmet(w.Need) })
 	for _, wait := range waits {
 		if wait.Need.Unserved != nil {
@@ -50,14 +62,21 @@ func (s *Stuck) pointedAtReference(fault *model.Fault, wait model.Wait) *model.F
 	isRead := func(node *model.Node) bool {
 		return slices.ContainsFunc(s.WaitsOf(s.App), func(w model.Wait) bool { return w.Need.Target == node.Ref })
 	}
-	var unread []string
+	var unread []kube.Ref
 	for _, node := range s.Graph.Nodes[s.App] {
 		if node.Ref.Kind == target.Kind && !isRead(node) {
-			unread = append(unread, node.Ref.String())
+			unread = append(unread, node.Ref)
 		}
 	}
-	if len(unread) == 1 {
-		fault.Message += "; the app has " + unread[0] + ", to which none of its objects refers"
+	switch at := slices.IndexFunc(unread, func(ref kube.Ref) bool { return ref.Name == target.Name }); {
+	case at >= 0:
+		fault.Message = wait.Waiter.Ref.String() + " needs " + target.String() + " in the namespace " + target.Namespace +
+			", and the app puts it in the namespace " + unread[at].Namespace
+		fault.Advice = "Put it in the namespace " + target.Namespace + ", or add a copy there."
+	case len(unread) == 1:
+		fault.Message += "; the app has " + unread[0].String() + ", to which none of its objects refers"
+		fault.Advice = "If " + unread[0].Name + " is meant, correct the reference. Otherwise create " + target.String() +
+			", or get whatever should make it running."
 	}
 	return fault
 }

@@ -99,7 +99,7 @@ func isOver(event model.Event, about *model.LiveObject) bool {
 	wasReplaced := uid != "" && event.AboutUID != "" && uid != event.AboutUID
 	isBound := about.Is("", "PersistentVolumeClaim") && about.Body.String("status", "phase") == "Bound"
 	isWellPod := about.Is("", "Pod") && kube.PodIsWell(about.Body)
-	return wasReplaced || isBound || isWellPod || about.Health == argo.Healthy
+	return wasReplaced || isBound || isWellPod || about.Health == argo.Healthy || hasOutlived(about, event)
 }
 
 func latest(remarks []remark) time.Time {

@@ -57,9 +57,40 @@ func applyRefusals() []message {
 		},
 		advice: "Remove metadata.resourceVersion from the manifest.",
 	}, {
+		topic: "invalid",
+		wordings: []string{
+			`(?:typed value from live resource|error creating typedLive): .*field not declared in schema`,
+		},
+		advice: "The live object has a field that Argo CD's built-in schema lacks, as happens when Kubernetes is newer " +
+			"than Argo CD. Upgrade Argo CD. Until then, annotate the Application with " +
+			"argocd.argoproj.io/compare-options: ServerSideDiff=true.",
+	}, {
+		topic: "list-key", wordings: []string{`associative list with keys has an element that omits key field`},
+		advice: "A server-side comparison tells the entries of this list apart by a field that one leaves out. " +
+			"Write it out in Git; for a port that is `protocol: TCP`.",
+	}, {
+		topic: "invalid", wordings: []string{`(?:{object} is invalid: .*)?cannot change roleRef`},
+		advice: "A binding's roleRef is immutable. Give the binding a new name in Git, or delete the live one and sync; " +
+			"its subjects lack the role in between.",
+	}, {
+		topic: "invalid", wordings: []string{`(?:{object} is invalid: .*)?persistentvolumesource is immutable`},
+		advice: "A volume's source can't change. Put the live value back in Git, or add a volume and a claim of other " +
+			"names. Don't delete this one: unless its reclaim policy is Retain, its data would go with it.",
+	}, {
+		topic:    "invalid",
+		wordings: []string{`(?:{object} is invalid: )?status\.storedVersions.*must appear in spec\.versions`},
+		advice: "Git drops a version in which objects may still be stored. Keep that version until they are migrated, " +
+			"and then take it out of status.storedVersions. Don't delete the CRD: all its objects would go with it.",
+	}, {
+		topic: "signature",
+		wordings: []string{
+			`is not signed, but a signature is required`, `but this key is not allowed in AppProject`,
+		},
+		advice: "The app's project takes only commits signed with one of its signatureKeys. Push one that is.",
+	}, {
 		topic: "api-server", vague: true,
 		wordings: []string{
-			`etcdserver: (?:request timed out|leader changed)`,
+			`etcdserver: (?:request timed out|leader changed|too many requests|mvcc: database space exceeded)`,
 			`(?:Patch|Post|Put) "https://[^"]*/apis?/(?:[\w.-]+/)?v\d\w*/namespaces/[^"]*": .*`,
 		},
 		advice: "The API server didn't answer, so the manifest is not at fault. Once the cluster is well, sync again: " +
@@ -102,6 +133,14 @@ func outages() []message {
 		topic:    "destination",
 		wordings: []string{`.*failed to get (?:cluster (?:version|info)|server version).*`},
 		advice:   "Check that the destination cluster is up, and that Argo CD can reach it.",
+	}, {
+		topic: "redis",
+		wordings: []string{
+			`.*NOAUTH Authentication required.*`, `.*WRONGPASS invalid username-password pair.*`,
+			`.*(?:cached app|failed to list refs|[Ff]ailed to load target state).*dial tcp \S+:6379: .*`,
+		},
+		advice: "Argo CD can't use its Redis, so neither Git nor its credential is at fault. Check that Redis runs. If " +
+			"its password has changed, restart Redis, the repo-server, the server and the application controller.",
 	}, {
 		topic:    "repo-server",
 		wordings: []string{`.*transport: Error while dialing.*`, `.*error reading from server: EOF.*`},

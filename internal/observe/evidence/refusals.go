@@ -100,6 +100,13 @@ func lookalikes() []message {
 		advice: "An admission policy answered and refused the object. " +
 			"Change the manifest to satisfy it, or ask the policy's owner for an exception.",
 	}, {
+		sign: model.SignNotOrdering, topic: "webhook-certificate",
+		wordings: []string{
+			`failed calling (?:admission )?webhook "[^"]*"{any}x509: certificate (?:has expired|is valid for).*`,
+		},
+		advice: "The webhook's serving certificate has expired or is for another name, so the manifest is not at fault. " +
+			"Renew the certificate, restart the webhook's pods, and sync again: `argocd app sync APP`.",
+	}, {
 		sign: model.SignWebhookDown, topic: "webhook", missing: kube.Ref{Kind: "Service"},
 		wordings: []string{
 			`failed calling (?:admission )?webhook "[^"]*"` + webhookFailure,

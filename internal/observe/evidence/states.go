@@ -30,6 +30,11 @@ func (r reading) stateOf(live *model.LiveObject, isOwn bool) []model.Symptom {
 		}
 		list = Merge(list, symptoms)
 	}
+	// An ACME challenge has no conditions, and stays pending while it fails.
+	isChallenge := live.Is("acme.cert-manager.io", "Challenge") && live.Body.String("status", "state") != "valid"
+	if reason := live.Body.String("status", "reason"); list == nil && isChallenge && reason != "" {
+		list = []model.Symptom{unready(live.Ref, "reports: "+reason)}
+	}
 	hasVerdict := live.Health != "" && live.Health != argo.Missing && live.HealthMessage != ""
 	if list == nil && isOwn && hasVerdict && !onlyCounts {
 		list = []model.Symptom{unready(live.Ref, withReason("is "+string(live.Health), live.HealthMessage))}
@@ -81,7 +86,26 @@ func (r reading) podTroubles(pod *model.LiveObject) []model.Symptom {
 			list = Merge(list, []model.Symptom{symptom})
 		}
 	}
+	if list == nil {
+		return closedGate(pod)
+	}
 	return list
+}
+
+// closedGate finds a readiness gate that keeps a pod unready, such as a load balancer's own health check.
+func closedGate(pod *model.LiveObject) []model.Symptom {
+	conditions := kube.Conditions(pod.Body)
+	at := slices.IndexFunc(conditions, func(c kube.Condition) bool { return c.Reason == "ReadinessGatesNotReady" })
+	if at < 0 {
+		return nil
+	}
+	reason := conditions[at].Message
+	for _, gate := range conditions {
+		if gate.Status != "True" && strings.Contains(conditions[at].Message, `"`+gate.Type+`"`) {
+			reason = gate.String()
+		}
+	}
+	return []model.Symptom{unready(pod.Ref, withReason("waits for a readiness gate", reason))}
 }
 
 // outlivedBySidecar finds a pod that should run to an end, and of which one container has and another hasn't.
@@ -123,8 +147,12 @@ func (r reading) containerTroubles(pod *model.LiveObject, status kube.Fields, is
 		return nil
 	case strings.Contains(reason, "Image"):
 		// The event has the registry's answer, and the state often has only the back-off.
-		pull := Recognise(fmt.Sprintf("Back-off pulling image %q: %s", status.String("image"), reason), pod.Ref)
-		return Merge(Merge(Recognise(waiting.String("message"), pod.Ref), pull), r.eventsAbout(pod, topicImagePull))
+		// Alone, a registry's answer can read like that of a Git repository.
+		answer := waiting.String("message")
+		if !strings.HasPrefix(answer, "Back-off pulling image") {
+			answer = fmt.Sprintf("Back-off pulling image %q: %s", status.String("image"), withReason(reason, answer))
+		}
+		return Merge(Recognise(answer, pod.Ref), r.eventsAbout(pod, topicImagePull))
 	case reason != "" && reason != "CrashLoopBackOff":
 		return recognisedOrOwn(pod.Ref, "can't start "+name, withReason(reason, waiting.String("message")))
 	case ended.String("reason") == "OOMKilled":

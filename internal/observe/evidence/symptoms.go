@@ -36,6 +36,9 @@ func repeats(s, known model.Symptom) bool {
 	case s.Topic == topicProbe && known.Topic == topicProbe:
 		// A probe that restarts the container explains one that only finds it unready.
 		return strings.Contains(s.Text, "Readiness") || !strings.Contains(known.Text, "Readiness")
+	case s.Topic == topicPrune && known.Topic == topicPrune:
+		// That the app renders nothing is more than any one of its leftovers says.
+		return !strings.Contains(s.Text, "wipe out") || strings.Contains(known.Text, "wipe out")
 	case s.Topic == topicUnknownKind && known.Topic == topicWrongVersion:
 		// The operation's own message reads the same for a missing CRD and a wrong version.
 		return s.Missing.Kind == ""

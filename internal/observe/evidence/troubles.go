@@ -25,6 +25,11 @@ func WithTroubles(e model.Evidence, snapshot *model.Snapshot, app *model.App) mo
 		found = Merge(found, r.troublesOf(owner, made[owner]))
 		e.SawEvents = e.SawEvents || len(made[owner]) > 0
 	}
+	if len(found) == 0 && !slices.ContainsFunc(e.Symptoms, givesReason) {
+		for _, owner := range r.unwell() {
+			found = Merge(found, r.unspoken(owner, made[owner]))
+		}
+	}
 	var known []model.Symptom
 	for _, symptom := range e.Symptoms {
 		symptom = ofOwner(symptom, r.own)
@@ -49,6 +54,8 @@ func WithTroubles(e model.Evidence, snapshot *model.Snapshot, app *model.App) mo
 	})
 	return e
 }
+
+func givesReason(s model.Symptom) bool { return s.Sign != model.SignWaiting }
 
 // OwnObjects lists the objects that an app renders or that its status lists, in the namespaces where they land.
 func OwnObjects(e model.Evidence, app *model.App) []kube.Ref {
@@ -210,8 +217,15 @@ func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
 	sawPods := slices.ContainsFunc(made, func(ref kube.Ref) bool {
 		return ref.Kind == "Pod" && r.cluster.Object(ref) != nil
 	})
+	made = slices.Clone(made)
+	if kube.PodSpecPath(owner.GroupKind()) == nil {
+		// In a chain of custom resources, each only says that it waits for the next.
+		slices.SortStableFunc(made, func(a, b kube.Ref) int {
+			return len(Lineage(r.cluster, b)) - len(Lineage(r.cluster, a))
+		})
+	}
 	var list []model.Symptom
-	for _, ref := range append(slices.Clone(made), owner) {
+	for _, ref := range append(made, owner) {
 		live := r.cluster.Object(ref)
 		if ref == owner {
 			live = r.cluster.Find(ref, ref.Namespace)
@@ -219,7 +233,7 @@ func (r reading) troublesOf(owner kube.Ref, made []kube.Ref) []model.Symptom {
 		// A Job's pods may be deleted when it fails. Any other pod that is gone has been replaced.
 		isReplaced := live == nil && ref.Kind == "Pod" && owner.Kind != "Job" && (sawPods || r.cluster.Absent(ref))
 		isSettled := live != nil && ref != owner && (r.isSteady(live) || isBeingDeleted(live))
-		if isReplaced || isSettled {
+		if isReplaced || isSettled || r.isSucceededByTrouble(live, made) {
 			continue
 		}
 		for _, symptom := range Merge(r.stateOf(live, ref == owner), r.eventsOf(ref)) {
@@ -276,7 +290,7 @@ func (r reading) eventsOf(about kube.Ref) []model.Symptom {
 	for _, event := range r.cluster.Events(about) {
 		claimWaits := []string{"WaitForFirstConsumer", "FailedBinding", "ExternalProvisioning"}
 		isTrouble := event.Warning || slices.Contains(claimWaits, event.Reason)
-		if !isTrouble || !r.isCurrent(event) {
+		if !isTrouble || !r.isCurrent(event) || hasOutlived(r.cluster.Object(about), event) {
 			continue
 		}
 		symptoms := Recognise(event.Message, about)
