@@ -106,6 +106,16 @@ func isInGoodOrder(need *clause) bool {
 	})
 }
 
+// isLaterRun reports whether a provider comes after a waiter whose own app also applies one in time. The waiter doesn't
+// wait for that one, even while another fault holds both back.
+func isLaterRun(need *clause, provider fact) bool {
+	if !isInGoodOrder(need) {
+		return false
+	}
+	node := need.need.Providers[slices.Index(need.any, provider)].Node
+	return node.App == need.node.App && node.Step.Compare(need.node.Step) > 0
+}
+
 // unavoidableCycle returns a cycle only if every provider of a need leads back to that need. A provider that is merely
 // stuck behind another fault would meet the need once that fault is cured.
 func (p *play) unavoidableCycle(holds state, need *clause, limit int) (longest []hop, most int) {
@@ -137,10 +147,11 @@ func (p *play) cycleThrough(holds state, start hop, limit int) ([]hop, int) {
 				return backtrack(cameBy, start.clause), count
 			}
 			p.eachAwaited(holds, h.to, func(c *clause, to fact) {
-				if c.link == onNeed {
-					next = append(next, hop{c, to})
-				} else {
+				switch {
+				case c.link != onNeed:
 					level = append(level, hop{c, to})
+				case !isLaterRun(c, to):
+					next = append(next, hop{c, to})
 				}
 			})
 		}

@@ -18,7 +18,8 @@ type timer struct {
 	// due is on the trial's clock.
 	due  time.Duration
 	fire func()
-	// futile marks a retry when one has already failed since the last new fact, and endless one with no limit.
+	// futile marks a retry when two have already failed since the last new fact, and endless one with no limit. One is
+	// too few, as a retry that refreshes may only repeat the result of the attempt before it.
 	futile, endless bool
 }
 
@@ -53,7 +54,7 @@ func (t *trial) retryTimers(now *state) []timer {
 		timers = append(timers, timer{
 			due:     t.dueAt(key, operation.FinishedAt.Add(waitBefore(retry, operation.RetryCount))),
 			fire:    func() { _ = t.api.RetryNow(app) },
-			futile:  counted && operation.RetryCount > attempts,
+			futile:  counted && operation.RetryCount > attempts+1,
 			endless: retry.Limit < 0,
 		})
 	}
