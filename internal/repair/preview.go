@@ -26,7 +26,7 @@ func (r *repairer) applyWithPreview(
 	loadFew := func(ctx context.Context, tree *source.Tree) (*model.Repo, error) {
 		return r.session.LoadExcept(ctx, tree, from.Tree, bystanders)
 	}
-	preview, err := edit.Apply(ctx, edit.State{Tree: from.Tree, Repo: from.Repo}, loadFew, changes)
+	preview, err := edit.Apply(ctx, r.editable(from), loadFew, changes)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -187,6 +187,11 @@ func (r *repairer) pinsOf(state *engine.Result) edit.Pins {
 	return edit.NewPins(state.Tree)
 }
 
+// editable shares the parsed files of the checkout among all plans that start from it.
+func (r *repairer) editable(state *engine.Result) edit.State {
+	return edit.State{Tree: state.Tree, Repo: state.Repo, Pins: r.pinsOf(state)}
+}
+
 func checkLimits(fault *model.Fault, offered plan.Plan) error {
 	limits := rules.CureOf(fault).MayEdit
 	for _, change := range offered.Changes {
@@ -231,7 +236,8 @@ func (s *search) try(
 		// The same fault is often new in every world.
 		group := rules.Groups(fresh)[0]
 		for _, other := range fresh {
-			if other.ID == group[0].ID && !slices.Contains(group, other) {
+			isSameInApp := other.Rule == group[0].Rule && other.App.Name == group[0].App.Name
+			if (other.ID == group[0].ID || isSameInApp) && !slices.Contains(group, other) {
 				group = append(group, other)
 			}
 		}
@@ -249,7 +255,7 @@ func (s *search) try(
 func (r *repairer) apply(
 	ctx context.Context, from *engine.Result, changes []model.Change,
 ) (*edit.Result, *engine.Result, error) {
-	edited, err := edit.Apply(ctx, edit.State{Tree: from.Tree, Repo: from.Repo}, r.session.Load, changes)
+	edited, err := edit.Apply(ctx, r.editable(from), r.session.Load, changes)
 	if err != nil {
 		return nil, nil, err
 	}

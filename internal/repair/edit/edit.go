@@ -15,6 +15,8 @@ import (
 type State struct {
 	Tree *source.Tree
 	Repo *model.Repo
+	// Pins, if given, are those of Tree. The files that they have parsed aren't parsed again.
+	Pins Pins
 }
 
 // Result is a set of changes made real.
@@ -54,7 +56,7 @@ func Apply(
 	ctx context.Context, state State, load func(context.Context, *source.Tree) (*model.Repo, error),
 	changes []model.Change,
 ) (*Result, error) {
-	siteFinder := newFinder(newFileCache(state.Tree), state.Repo)
+	siteFinder := newFinder(cmp.Or(state.Pins.files, newFileCache(state.Tree)), state.Repo)
 	s := &search{before: newIndex(state.Repo), finder: siteFinder, changes: changes, load: load}
 	goals, err := s.goals()
 	if err != nil {
@@ -83,7 +85,7 @@ func Apply(
 
 func (s *search) result(best *outcome) *Result {
 	return &Result{
-		State: State{best.draft.tree(), best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
+		State: State{Tree: best.draft.tree(), Repo: best.repo}, Edits: best.draft.edits(), Lines: best.draft.changes,
 		Reach: best.reach, Others: best.others, Restarts: best.restarts,
 		draft: best.draft, search: s, met: len(best.met),
 	}

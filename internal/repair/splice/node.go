@@ -87,7 +87,10 @@ func (n Node) Text() string {
 }
 
 // Children returns a list's items or a map's values, with those that merge keys bring in last.
-func (n Node) Children() []Node {
+func (n Node) Children() []Node { return n.entries(func(string) bool { return true }) }
+
+// entries is Children without the entries of a map whose keys aren't wanted. A values file may have thousands.
+func (n Node) entries(isWanted func(key string) bool) []Node {
 	if !n.Exists() {
 		return nil
 	}
@@ -102,6 +105,9 @@ func (n Node) Children() []Node {
 	seen := map[string]int{}
 	var merged []*yaml.Node
 	add := func(key, value *yaml.Node) {
+		if !isWanted(key.Value) {
+			return
+		}
 		var step any = key.Value
 		if nth := seen[key.Value]; nth > 0 {
 			step = Branch{key.Value, nth}
@@ -136,7 +142,8 @@ func (n Node) All(path ...any) []Node {
 		return n.inner().All(path[1:]...)
 	}
 	var found []Node
-	for i, child := range n.Children() {
+	name, isName := path[0].(string)
+	for i, child := range n.entries(func(key string) bool { return !isName || key == name }) {
 		isItem := n.IsList() && path[0] == i
 		isEntry := n.IsMap() && (path[0] == child.Key() || path[0] == child.Path[len(child.Path)-1])
 		if isItem || isEntry {
