@@ -41,7 +41,7 @@ func isMadeAnew(s subject) bool {
 
 func withApp(s subject) string {
 	if s.app == nil {
-		return s.obj.Ref.String()
+		return s.obj.String()
 	}
-	return s.obj.Ref.String() + " in " + s.app.Name
+	return s.obj.String() + " in " + s.app.Name
 }
