@@ -99,3 +99,19 @@ func TestATrackedBranchIsFollowedToItsRecovery(t *testing.T) {
 	w.lastComment(1, "has recovered")
 	w.writesNothing(func() { notify(object{"sync": "Synced", "health": "Healthy"}).gives("nothing") })
 }
+
+func TestAnAbsentMasterStandsForTheDefaultBranch(t *testing.T) {
+	for name, base := range map[string]string{"absent": "main", "present": "master"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tracking("master", deadlockedHook))
+			w.repo.Commit(base, files{"README.md": "hello"})
+			w.event("repository_dispatch", object{
+				"action": "argo-out-of-sync", "sender": githubtest.User("dev"),
+				"client_payload": object{"app": "shop", "sync": "OutOfSync", "health": "Missing"},
+			}).gives("opened")
+			if got := w.pulls(1)[0].Base; got != base {
+				t.Errorf("the pull request goes into %s, want %s", got, base)
+			}
+		})
+	}
+}

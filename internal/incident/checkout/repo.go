@@ -159,7 +159,7 @@ func (r *Repo) scanWithTrackedBranches(
 			}
 			diagnosis.Layout = whole.Layout
 		}
-		before := len(added)
+		before := len(added) + len(view.Branches.WorkTree)
 		for _, revision := range diagnosis.Layout.Reads {
 			if slices.Contains(known, revision) || len(known) > maxLookups || len(added) == maxBranches {
 				continue
@@ -169,14 +169,19 @@ func (r *Repo) scanWithTrackedBranches(
 				return nil, err
 			} else if found {
 				added = append(added, revision)
+			} else if isUsualDefault(revision) && slices.Contains(view.Branches.WorkTree, r.DefaultBranch) {
+				view.Branches.WorkTree = append(view.Branches.WorkTree, revision)
 			}
 		}
-		if len(added) == before {
+		if len(added)+len(view.Branches.WorkTree) == before {
 			diagnosis.Layout.Branches = sortedSet(added)
 			return diagnosis, nil
 		}
 	}
 }
+
+// isUsualDefault holds for the names that, where no such branch exists, mean the default one, as in a copy of a repo.
+func isUsualDefault(revision string) bool { return revision == "main" || revision == "master" }
 
 // addBranch reports whether the revision is a branch.
 func (r *Repo) addBranch(ctx context.Context, view View, revision string) (bool, error) {
