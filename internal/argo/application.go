@@ -1,6 +1,7 @@
 package argo
 
 import (
+	"slices"
 	"time"
 
 	"github.com/syncmend/syncmend/internal/kube"
@@ -55,4 +56,10 @@ func DecodeApplication(manifest kube.Fields) Application {
 	}
 	app.Errors = errors
 	return app
+}
+
+// IsOwnKind reports whether a kind is one of Argo CD's three. Argo's other projects share their group.
+func IsOwnKind(kind kube.GroupKind) bool {
+	kinds := []string{ApplicationKind, ApplicationSetKind, AppProjectKind}
+	return kind.Group == Group && slices.Contains(kinds, kind.Kind)
 }

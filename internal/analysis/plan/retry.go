@@ -92,10 +92,7 @@ func SetRetry(app *model.App, retry argo.Retry) []model.Change {
 		what := fmt.Sprintf("give %s a retry with a limit of %d", app.Object.Name, retry.Limit)
 		changes := []model.Change{set(nil, block, what)}
 		if stray := strayRetryPath(app); stray != nil {
-			changes = append(changes, model.Change{
-				App: app, Target: model.OnApplication, Op: model.Remove, Path: stray,
-				What: fmt.Sprintf("remove %s from %s, where it has no effect", stray, app.Object.Name),
-			})
+			changes = append(changes, removeStrayFromApp(app, stray))
 		}
 		return changes
 	}

@@ -158,8 +158,12 @@ func moveStrayOption(summary string, add model.Change, option string) []Plan {
 	if len(options) != 1 || options[0] != option {
 		return nil
 	}
-	return []Plan{Of(summary, add, model.Change{
-		App: add.App, Target: model.OnApplication, Op: model.Remove, Path: at,
-		What: fmt.Sprintf("remove %s from %s, where it has no effect", at, add.App.Object.Name),
-	})}
+	return []Plan{Of(summary, add, removeStrayFromApp(add.App, at))}
+}
+
+func removeStrayFromApp(app *model.App, at kube.Path) model.Change {
+	return model.Change{
+		App: app, Target: model.OnApplication, Op: model.Remove, Path: at,
+		What: fmt.Sprintf("remove %s from %s, where it has no effect", at, app.Object.Name),
+	}
 }

@@ -159,29 +159,31 @@ func (r *Repo) scanWithTrackedBranches(
 			}
 			diagnosis.Layout = whole.Layout
 		}
-		before := len(added) + len(view.Branches.WorkTree)
+		viewChanged := false
 		for _, revision := range diagnosis.Layout.Reads {
 			if slices.Contains(known, revision) || len(known) > maxLookups || len(added) == maxBranches {
 				continue
 			}
 			known = append(known, revision)
-			if found, err := r.addBranch(ctx, view, revision); err != nil {
+			found, err := r.addBranch(ctx, view, revision)
+			switch {
+			case err != nil:
 				return nil, err
-			} else if found {
+			case found:
 				added = append(added, revision)
-			} else if isUsualDefault(revision) && slices.Contains(view.Branches.WorkTree, r.DefaultBranch) {
+				viewChanged = true
+			case slices.Contains(remote.UsualDefaults(), revision) && slices.Contains(view.Branches.WorkTree, r.DefaultBranch):
+				// With no such branch the name means the default one, as in a copy of a repo.
 				view.Branches.WorkTree = append(view.Branches.WorkTree, revision)
+				viewChanged = true
 			}
 		}
-		if len(added)+len(view.Branches.WorkTree) == before {
+		if !viewChanged {
 			diagnosis.Layout.Branches = sortedSet(added)
 			return diagnosis, nil
 		}
 	}
 }
-
-// isUsualDefault holds for the names that, where no such branch exists, mean the default one, as in a copy of a repo.
-func isUsualDefault(revision string) bool { return revision == "main" || revision == "master" }
 
 // addBranch reports whether the revision is a branch.
 func (r *Repo) addBranch(ctx context.Context, view View, revision string) (bool, error) {

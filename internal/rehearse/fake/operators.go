@@ -27,7 +27,7 @@ func (f *Fakes) runOperators() {
 	for _, crd := range f.api.List(kubeapi.CRDs) {
 		resource, served := servedBy(crd)
 		kind := kindDefinedBy(crd)
-		if !served || isArgoCDs(kind) {
+		if !served || argo.IsOwnKind(kind) {
 			continue
 		}
 		for _, object := range f.api.List(resource) {
@@ -43,11 +43,6 @@ func (f *Fakes) runOperators() {
 			}
 		}
 	}
-}
-
-func isArgoCDs(kind kube.GroupKind) bool {
-	kinds := []string{argo.ApplicationKind, argo.ApplicationSetKind, argo.AppProjectKind}
-	return kind.Group == argo.Group && slices.Contains(kinds, kind.Kind)
 }
 
 func (f *Fakes) isAnnotated(kind kube.GroupKind) bool {

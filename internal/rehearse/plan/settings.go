@@ -77,13 +77,8 @@ func healthKey(kind kube.GroupKind) string {
 	return "resource.customizations.health." + strings.TrimPrefix(kind.Group+"_"+kind.Kind, "_")
 }
 
-func isArgoCDs(kind kube.GroupKind) bool {
-	kinds := []string{argo.ApplicationKind, argo.ApplicationSetKind, argo.AppProjectKind}
-	return kind.Group == argo.Group && slices.Contains(kinds, kind.Kind)
-}
-
 func isOperated(kind kube.GroupKind) bool {
-	return !kube.IsBuiltInGroup(kind.Group) && !isArgoCDs(kind)
+	return !kube.IsBuiltInGroup(kind.Group) && !argo.IsOwnKind(kind)
 }
 
 // chooseHealthChecks keeps the repo's checks for the kinds whose status is real here. A check of an operator's kind

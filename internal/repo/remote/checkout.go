@@ -39,6 +39,9 @@ type Branches struct {
 	Folders map[string]string
 }
 
+// UsualDefaults lists the names that a default branch is taken to have where nothing says, the likelier first.
+func UsualDefaults() []string { return []string{"main", "master"} }
+
 // BranchName is the name that a targetRevision gives to a branch. It is HEAD for the default one.
 func BranchName(revision string) string {
 	return cmp.Or(strings.TrimPrefix(strings.TrimSpace(revision), "refs/heads/"), "HEAD")
@@ -180,7 +183,7 @@ func (c *clone) defaultBranch() string {
 		}
 	}
 	for _, folder := range append(c.remoteFolders(), "refs/heads/") {
-		for _, name := range []string{"main", "master"} {
+		for _, name := range UsualDefaults() {
 			if c.refs[folder+name] != "" {
 				return name
 			}

@@ -99,5 +99,5 @@ func isCheckedOut(dir, name string) bool {
 // from, and a plain folder could be any branch.
 func isOtherBranch(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil && !slices.Contains([]string{"main", "master"}, strings.TrimPrefix(name, "refs/heads/"))
+	return err == nil && !slices.Contains(remote.UsualDefaults(), strings.TrimPrefix(name, "refs/heads/"))
 }
